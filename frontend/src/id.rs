@@ -1,0 +1,199 @@
+//! Interned names. An `Id` carries its syntactic kind in its low bits.
+
+use foldhash::HashMap;
+use std::cell::RefCell;
+use std::fmt;
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
+/// Indexes of the encodings that the frontend itself has to name.
+pub mod encoding_index {
+    pub const BINARY: u8 = 0;
+    pub const UTF_8: u8 = 1;
+    pub const US_ASCII: u8 = 2;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u8)]
+pub enum IdKind {
+    Local,
+    Constant,
+    InstanceVariable,
+    ClassVariable,
+    Global,
+    /// An instance variable of the runtime, which reflection does not show. Spelt `%name`.
+    Hidden,
+    /// Operators, setters, predicates and arbitrary text.
+    Other,
+}
+
+const KIND_BITS: u32 = 3;
+const KINDS: [IdKind; 8] = {
+    use IdKind::*;
+    [Local, Constant, InstanceVariable, ClassVariable, Global, Hidden, Other, Other]
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Id(NonZeroU32);
+
+struct Entry {
+    id: Id,
+    bytes: Rc<[u8]>,
+    encoding: u8,
+    /// Made from a string at run time, and not yet used as a name.
+    collectable: bool,
+}
+
+#[derive(Default)]
+struct Table {
+    entries: Vec<Option<Entry>>,
+    by_encoding: Vec<HashMap<Rc<[u8]>, Id>>,
+    free: Vec<usize>,
+    collectable: usize,
+}
+
+thread_local! {
+    // Never dropped: freeing every name would only slow the exit.
+    static TABLE: &'static RefCell<Table> = Box::leak(Box::default());
+}
+
+fn with_table<T>(action: impl FnOnce(&mut Table) -> T) -> T {
+    TABLE.with(|table| action(&mut table.borrow_mut()))
+}
+
+fn classify(bytes: &[u8]) -> IdKind {
+    let is_word = |rest: &[u8]| {
+        rest.first().is_some_and(|first| !first.is_ascii_digit())
+            && rest.iter().all(|&byte| byte == b'_' || byte >= 0x80 || byte.is_ascii_alphanumeric())
+    };
+    match bytes {
+        [b'@', b'@', rest @ ..] if is_word(rest) => IdKind::ClassVariable,
+        [b'@', rest @ ..] if is_word(rest) => IdKind::InstanceVariable,
+        [b'%', rest @ ..] if is_word(rest) => IdKind::Hidden,
+        [b'$', _, ..] => IdKind::Global,
+        _ if !is_word(bytes) => IdKind::Other,
+        [b'A'..=b'Z', ..] => IdKind::Constant,
+        [0x80.., ..] if str::from_utf8(bytes).is_ok_and(|text| text.starts_with(char::is_uppercase)) => {
+            IdKind::Constant
+        }
+        _ => IdKind::Local,
+    }
+}
+
+impl Table {
+    fn entry(&mut self, id: Id) -> &mut Entry {
+        self.entries[id.index()].as_mut().expect("a live symbol")
+    }
+
+    fn pin(&mut self, id: Id) {
+        if std::mem::take(&mut self.entry(id).collectable) {
+            self.collectable -= 1;
+        }
+    }
+
+    fn intern(&mut self, bytes: &[u8], encoding: u8, collectable: bool) -> Id {
+        if self.by_encoding.len() <= encoding as usize {
+            self.by_encoding.resize_with(encoding as usize + 1, HashMap::default);
+        }
+        if let Some(&id) = self.by_encoding[encoding as usize].get(bytes) {
+            if !collectable {
+                self.pin(id);
+            }
+            return id;
+        }
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.entries.push(None);
+            self.entries.len() - 1
+        });
+        let id = Id::from_bits((index as u32 + 1) << KIND_BITS | classify(bytes) as u32).expect("a non-zero id");
+        let bytes: Rc<[u8]> = bytes.into();
+        self.by_encoding[encoding as usize].insert(bytes.clone(), id);
+        self.entries[index] = Some(Entry { id, bytes, encoding, collectable });
+        self.collectable += collectable as usize;
+        id
+    }
+}
+
+impl Id {
+    pub fn new(name: &str) -> Id {
+        Id::intern(name.as_bytes(), encoding_index::UTF_8)
+    }
+
+    /// Interns a name for good. `encoding` must be ASCII-compatible; ASCII names become US-ASCII.
+    pub fn intern(bytes: &[u8], encoding: u8) -> Id {
+        let encoding = if bytes.is_ascii() { encoding_index::US_ASCII } else { encoding };
+        with_table(|table| table.intern(bytes, encoding, false))
+    }
+
+    /// Interns a name, in exactly this encoding, that `release_unless` may free until it is pinned.
+    pub fn intern_collectable(bytes: &[u8], encoding: u8) -> Id {
+        with_table(|table| table.intern(bytes, encoding, true))
+    }
+
+    pub fn pin(self) -> Id {
+        with_table(|table| table.pin(self));
+        self
+    }
+
+    pub fn collectable_count() -> usize {
+        with_table(|table| table.collectable)
+    }
+
+    /// Frees each collectable name that is not `in_use`.
+    pub fn release_unless(in_use: impl Fn(Id) -> bool) {
+        with_table(|table| {
+            for (index, slot) in table.entries.iter_mut().enumerate() {
+                if let Some(entry) = slot.take_if(|entry| entry.collectable && !in_use(entry.id)) {
+                    table.by_encoding[entry.encoding as usize].remove(&entry.bytes);
+                    table.free.push(index);
+                    table.collectable -= 1;
+                }
+            }
+        });
+    }
+
+    pub fn all() -> Vec<Id> {
+        with_table(|table| table.entries.iter().flatten().map(|entry| entry.id).collect())
+    }
+
+    #[inline]
+    pub fn from_bits(bits: u32) -> Option<Id> {
+        NonZeroU32::new(bits).map(Id)
+    }
+
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0.get()
+    }
+
+    /// A dense index, for side tables.
+    #[inline]
+    pub fn index(self) -> usize {
+        ((self.bits() >> KIND_BITS) as usize).wrapping_sub(1)
+    }
+
+    pub fn kind(self) -> IdKind {
+        KINDS[(self.bits() & ((1 << KIND_BITS) - 1)) as usize]
+    }
+
+    pub fn bytes(self) -> Rc<[u8]> {
+        with_table(|table| table.entry(self).bytes.clone())
+    }
+
+    pub fn encoding_index(self) -> u8 {
+        with_table(|table| table.entry(self).encoding)
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&String::from_utf8_lossy(&self.bytes()))
+    }
+}
+
+impl fmt::Debug for Id {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, ":{self}")
+    }
+}

@@ -1,0 +1,163 @@
+//! An instruction sequence: the compiled body of a file, class, method or block.
+
+use crate::{Id, Insn, Pc, Reg};
+use std::rc::Rc;
+
+#[derive(Debug)]
+pub struct Source {
+    pub path: Box<[u8]>,
+    /// The resolved path, if the code came from a file.
+    pub real_path: Option<Box<[u8]>>,
+    pub encoding: u8,
+    /// Part of the core library. Its frames look native, and its operators ignore redefinition.
+    pub prelude: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum IseqKind {
+    Top,
+    Class,
+    Module,
+    SingletonClass,
+    Method,
+    Block,
+    /// Runs like a block without parameters, inside the scopes of its binding.
+    Eval,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Literal {
+    Int(i64),
+    /// The magnitude, least significant digit first.
+    BigInt { negative: bool, digits: Box<[u32]> },
+    Float(f64),
+    Rational(Box<[Literal; 2]>),
+    Imaginary(Box<Literal>),
+    String { bytes: Box<[u8]>, encoding: u8 },
+    /// `flags` has Ruby's option bits (1 `i`, 2 `x`, 4 `m`, 16 fixed encoding, 32 `n`). Bits 8 to 15 hold
+    /// the letter of an encoding option (`e`, `s`, `u` or `n`), or zero.
+    Regexp { source: Box<[u8]>, encoding: u8, flags: u32 },
+    Range { first: Option<i64>, last: Option<i64>, exclusive: bool },
+    /// `__ENCODING__`.
+    Encoding(u8),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Keyword {
+    pub name: Id,
+    pub required: bool,
+}
+
+/// Parameters fill the first locals, in the order of these fields.
+///
+/// An optional or keyword parameter that was not passed is left undefined, and the body starts with a
+/// `JumpIfGiven` for each. The body also takes apart destructuring parameters, which arrive in unnamed locals.
+/// `...` is a rest, a keyword rest and a block, named `*`, `**` and `&` like the anonymous parameters.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub struct Params {
+    pub required: u16,
+    pub optional: u16,
+    pub rest: bool,
+    pub post: u16,
+    /// Required keywords first, as `Method#parameters` lists them.
+    pub keywords: Vec<Keyword>,
+    pub keyword_rest: bool,
+    pub block: bool,
+    /// `**nil`.
+    pub refuses_keywords: bool,
+    /// `|a,|`: a lone Array argument is spread although there is one parameter.
+    pub trailing_comma: bool,
+    /// The parameter is `it`.
+    pub implicit_it: bool,
+}
+
+impl Params {
+    /// How many locals the caller fills.
+    pub fn slots(&self) -> usize {
+        let flagged = self.rest as usize + self.keyword_rest as usize + self.block as usize;
+        self.required as usize + self.optional as usize + self.post as usize + self.keywords.len() + flagged
+    }
+
+    /// Whether there are only required parameters.
+    pub fn is_simple(&self) -> bool {
+        self.slots() == self.required as usize && !self.refuses_keywords
+    }
+
+    pub fn takes_keywords(&self) -> bool {
+        self.keyword_rest || !self.keywords.is_empty()
+    }
+
+    /// Whether a block that is no lambda spreads a lone Array argument over these parameters.
+    pub fn spreads(&self) -> bool {
+        let named = self.required + self.optional + self.post;
+        self.trailing_comma || named > 1 || (named == 1 && self.rest)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum HandlerKind {
+    /// Catches exceptions. `reg` gets the exception and the next register the previous `$!`; `$!` is set.
+    /// The clauses must be covered by a `RestoreError` handler, and end with `RuntimeOp::RestoreError`.
+    Rescue,
+    /// Catches all unwinding. `reg` gets a value for `Rethrow` and the next register the previous `$!`;
+    /// `$!` is set for an exception. The body must be covered by a `RestoreError` handler.
+    Ensure,
+    /// Catches nothing: unwinding through the range sets `$!` to the value in `reg`. `target` is unused.
+    RestoreError,
+    /// Covers one `Call` whose literal block, held in `reg` and no other operand, may `break`.
+    /// The value goes to the call's `dst`, and `target` is the next instruction.
+    Break,
+}
+
+/// Applies to the instructions in `start..end`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Handler {
+    pub kind: HandlerKind,
+    pub start: Pc,
+    pub end: Pc,
+    pub target: Pc,
+    pub reg: Reg,
+}
+
+#[derive(Debug)]
+pub struct Iseq {
+    pub kind: IseqKind,
+    /// The name of the method, class or module.
+    pub name: Option<Id>,
+    pub source: Rc<Source>,
+    pub first_line: i32,
+    pub params: Params,
+    /// Local `n` is register `n + 2`, and starts as nil. Temporaries follow, and start undefined.
+    /// Blocks and handlers may rely on an unnamed local, and blocks never on a temporary.
+    pub locals: Vec<Option<Id>>,
+    pub register_count: u16,
+    pub insns: Vec<Insn>,
+    /// The source line of each instruction.
+    pub lines: Vec<i32>,
+    /// Innermost first.
+    pub handlers: Vec<Handler>,
+    pub literals: Vec<Literal>,
+    pub children: Vec<Rc<Iseq>>,
+    /// The registers live on the heap: the body makes a block, may be reflected on (`binding`, `eval`),
+    /// or owns frame variables. Always true of `Top` and `Eval`.
+    pub needs_env: bool,
+    /// The enclosing method (or file or class body), or a block anywhere in it, may read `$~`, `$_` or frame state.
+    /// It is the same for that body and all of its blocks. Where it is false, matches need not record `$~`.
+    pub uses_frame_variables: bool,
+}
+
+impl Iseq {
+    /// The number of registers that are not temporaries.
+    pub fn fixed_registers(&self) -> usize {
+        Reg::FIRST_LOCAL.index() + self.locals.len()
+    }
+
+    /// Whether `Reg::CONTEXT` holds a Proc whose environment is the enclosing scope.
+    pub fn is_nested(&self) -> bool {
+        matches!(self.kind, IseqKind::Block | IseqKind::Eval)
+    }
+
+    pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &Handler> {
+        self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc))
+    }
+}

@@ -1,0 +1,63 @@
+//! Ruby source to register instruction sequences. This crate knows no heap.
+
+mod id;
+mod insn;
+mod iseq;
+mod runtime_op;
+
+pub use id::{Id, IdKind, encoding_index};
+pub use insn::{BinaryOp, Call, CallKind, Immediate, Insn, Operand, Pc, Reg, Role, SwitchKey, UnaryOp};
+pub use iseq::{Handler, HandlerKind, Iseq, IseqKind, Keyword, Literal, Params, Source};
+pub use runtime_op::RuntimeOp;
+
+use std::rc::Rc;
+
+#[derive(Clone, Default)]
+pub struct Options<'a> {
+    pub path: &'a [u8],
+    pub real_path: Option<&'a [u8]>,
+    /// The number of the first line; 1 if absent.
+    pub line: Option<i32>,
+    /// The name of the encoding that holds without a magic comment; UTF-8 if absent.
+    pub encoding: Option<&'a str>,
+    /// Finds the index of an encoding other than those of `encoding_index`.
+    pub find_encoding: Option<fn(&str) -> Option<u8>>,
+    /// What holds without a magic comment.
+    pub frozen_string_literal: Option<bool>,
+    /// For `eval`: the enclosing scopes, innermost first. The last is not nested.
+    pub scopes: &'a [Rc<Iseq>],
+    /// Enables `Primitive`, and turns `@__name` into the hidden `%name`.
+    pub prelude: bool,
+    /// The program given on the command line.
+    pub main_script: bool,
+    /// Which of the switches `a`, `e`, `l`, `n`, `p` and `x` were given.
+    pub switches: &'a str,
+}
+
+pub struct Warning {
+    pub line: i32,
+    pub message: String,
+    /// Shown only under `-w`.
+    pub verbose: bool,
+}
+
+pub struct Program {
+    pub iseq: Rc<Iseq>,
+    pub warnings: Vec<Warning>,
+    /// Where the text after `__END__` starts.
+    pub data_offset: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    /// File, line and source excerpt, as CRuby words them.
+    pub message: Vec<u8>,
+    /// The fault is an unknown encoding, which Ruby reports as an ArgumentError.
+    pub is_argument_error: bool,
+    /// More input could complete the program.
+    pub incomplete: bool,
+}
+
+pub fn compile(_source: &[u8], _options: &Options) -> Result<Program, SyntaxError> {
+    Err(SyntaxError { message: b"no compiler".to_vec(), is_argument_error: false, incomplete: false })
+}

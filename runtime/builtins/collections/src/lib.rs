@@ -1,0 +1,1 @@
+//! Array, Hash, Range, Struct and their kin.

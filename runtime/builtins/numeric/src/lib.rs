@@ -1,0 +1,1 @@
+//! Integer, Float, Rational, Complex, Math and Random.

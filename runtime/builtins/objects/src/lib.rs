@@ -1,0 +1,1 @@
+//! Kernel, Module, Proc, Exception and the rest of the object model.

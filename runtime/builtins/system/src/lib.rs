@@ -1,0 +1,1 @@
+//! IO, files, processes, time and threads.

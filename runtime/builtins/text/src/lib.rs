@@ -1,0 +1,1 @@
+//! String, Symbol and Encoding.

@@ -1,0 +1,1 @@
+//! The libraries that are native in CRuby.

@@ -1,0 +1,1 @@
+//! Values, heap, classes, frames and calls.
