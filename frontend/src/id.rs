@@ -74,7 +74,7 @@ fn classify(bytes: &[u8]) -> IdKind {
         [b'$', _, ..] => IdKind::Global,
         _ if !is_word(bytes) => IdKind::Other,
         [b'A'..=b'Z', ..] => IdKind::Constant,
-        [0x80.., ..] if str::from_utf8(bytes).is_ok_and(|text| text.starts_with(char::is_uppercase)) => {
+        [0x80..=0xff, ..] if str::from_utf8(bytes).is_ok_and(|text| text.starts_with(char::is_uppercase)) => {
             IdKind::Constant
         }
         _ => IdKind::Local,

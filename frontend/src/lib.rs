@@ -1,14 +1,23 @@
 //! Ruby source to register instruction sequences. This crate knows no heap.
 
+mod compile;
+mod disassemble;
 mod id;
 mod insn;
 mod iseq;
+mod liveness;
+mod parser;
 mod runtime_op;
+mod stack;
+mod verify;
 
+pub use disassemble::disassemble;
 pub use id::{Id, IdKind, encoding_index};
 pub use insn::{BinaryOp, Call, CallKind, Immediate, Insn, Operand, Pc, Reg, Role, SwitchKey, UnaryOp};
 pub use iseq::{Handler, HandlerKind, Iseq, IseqKind, Keyword, Literal, Params, Source};
+pub use liveness::Liveness;
 pub use runtime_op::RuntimeOp;
+pub use verify::verify;
 
 use std::rc::Rc;
 
@@ -58,6 +67,17 @@ pub struct SyntaxError {
     pub incomplete: bool,
 }
 
-pub fn compile(_source: &[u8], _options: &Options) -> Result<Program, SyntaxError> {
-    Err(SyntaxError { message: b"no compiler".to_vec(), is_argument_error: false, incomplete: false })
+pub fn compile(source: &[u8], options: &Options) -> Result<Program, SyntaxError> {
+    stack::with_large_stack(|limit| {
+        let parser = parser::Parser::parse(source, options)?;
+        let iseq = compile::compile_program(&parser, options, limit)?;
+        Ok(Program { iseq, warnings: parser.warnings(), data_offset: parser.data_offset() })
+    })
+}
+
+impl SyntaxError {
+    fn at(path: &[u8], line: i32, message: &str) -> SyntaxError {
+        let message = [path, format!(":{line}: {message}").as_bytes()].concat();
+        SyntaxError { message, is_argument_error: false, incomplete: false }
+    }
 }

@@ -1,0 +1,247 @@
+//! A walk ahead of compilation, for facts about a scope that depend on code not yet reached.
+
+use crate::stack::StackLimit;
+use foldhash::{HashMap, HashSet};
+use ruby_prism::*;
+
+/// The start and end offsets of some source text.
+pub type Span = (u32, u32);
+
+pub fn span(location: Location) -> Span {
+    (location.start(), location.end())
+}
+
+/// Where a local is assigned.
+#[derive(Clone, Default)]
+pub struct Writes {
+    pub offsets: Vec<u32>,
+    /// Also by code that may run at any call, or that lies outside its expression's text (a heredoc).
+    pub anywhere: bool,
+}
+
+#[derive(Default)]
+pub struct Facts<'pr> {
+    pub writes: HashMap<&'pr [u8], Writes>,
+    /// This scope or a block in it may hand out its binding.
+    pub reflective: bool,
+    /// Meaningful for a scope that is no block.
+    pub uses_frame_variables: bool,
+}
+
+struct OpenScope {
+    index: usize,
+    /// The index of the nearest scope that is no block.
+    owner: usize,
+    /// How many loops, interpolations and the like are open whose assignments count as `anywhere`.
+    detached: u32,
+}
+
+pub struct Survey<'pr> {
+    /// The program's come first.
+    pub facts: Vec<Facts<'pr>>,
+    pub scopes: HashMap<Span, usize>,
+    pub begin_blocks: Vec<StatementsNode<'pr>>,
+    pub too_deep: bool,
+    open: Vec<OpenScope>,
+    globals: Vec<(usize, &'pr [u8])>,
+    aliased: HashSet<&'pr [u8]>,
+    limit: StackLimit,
+}
+
+fn is_reflective(name: &[u8]) -> bool {
+    matches!(name, b"binding" | b"eval" | b"local_variables" | b"irb")
+}
+
+fn is_frame_global(name: &[u8]) -> bool {
+    matches!(name, b"$~" | b"$_" | b"$&" | b"$`" | b"$'" | b"$+")
+        || matches!(name, b"$MATCH" | b"$PREMATCH" | b"$POSTMATCH")
+        || matches!(name, b"$LAST_MATCH_INFO" | b"$LAST_PAREN_MATCH" | b"$LAST_READ_LINE")
+}
+
+impl<'pr> Survey<'pr> {
+    pub fn new(program: &ProgramNode<'pr>, limit: StackLimit) -> Survey<'pr> {
+        let mut survey = Survey {
+            facts: vec![Facts::default()],
+            scopes: HashMap::default(),
+            begin_blocks: Vec::new(),
+            too_deep: false,
+            open: vec![OpenScope { index: 0, owner: 0, detached: 0 }],
+            globals: Vec::new(),
+            aliased: HashSet::default(),
+            limit,
+        };
+        survey.visit_program_node(program);
+        for (owner, name) in &survey.globals {
+            survey.facts[*owner].uses_frame_variables |= is_frame_global(name) || survey.aliased.contains(name);
+        }
+        survey
+    }
+
+    fn current(&mut self) -> &mut OpenScope {
+        self.open.last_mut().expect("the program's scope stays open")
+    }
+
+    fn visit_all<const N: usize>(&mut self, nodes: [Option<Node<'pr>>; N]) {
+        nodes.iter().flatten().for_each(|node| self.visit(node));
+    }
+
+    fn scope(&mut self, location: Location, nested: bool, parts: [Option<Node<'pr>>; 2]) {
+        let index = self.facts.len();
+        let owner = if nested { self.current().owner } else { index };
+        self.facts.push(Facts::default());
+        self.scopes.insert(span(location), index);
+        self.open.push(OpenScope { index, owner, detached: 0 });
+        self.visit_all(parts);
+        self.open.pop();
+    }
+
+    fn detached(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.current().detached += 1;
+        walk(self);
+        self.current().detached -= 1;
+    }
+
+    fn note_frame_variables(&mut self) {
+        let owner = self.current().owner;
+        self.facts[owner].uses_frame_variables = true;
+    }
+
+    fn note_reflection(&mut self) {
+        self.note_frame_variables();
+        let owner = self.current().owner;
+        for scope in self.open.iter().rev().take_while(|scope| scope.owner == owner) {
+            self.facts[scope.index].reflective = true;
+        }
+    }
+
+    fn note_write(&mut self, name: ConstantId<'pr>, depth: u32, location: Location) {
+        if let Some(scope) = self.open.iter().rev().nth(depth as usize) {
+            let writes = self.facts[scope.index].writes.entry(name.as_slice()).or_default();
+            writes.anywhere |= depth > 0 || scope.detached > 0;
+            writes.offsets.push(location.start());
+        }
+    }
+
+    fn note_global(&mut self, name: ConstantId<'pr>) {
+        let owner = self.current().owner;
+        self.globals.push((owner, name.as_slice()));
+    }
+
+    fn note_call(&mut self, call: &CallNode<'pr>) {
+        let (function, arguments) = (call.receiver().is_none(), call.arguments().is_some());
+        match call.name().as_slice() {
+            name if is_reflective(name) => self.note_reflection(),
+            b"instance_eval" | b"class_eval" | b"module_eval" if arguments => self.note_reflection(),
+            b"last_match" | b"~" => self.note_frame_variables(),
+            b"print" if !arguments => self.note_frame_variables(),
+            b"sub" | b"gsub" | b"chomp" | b"chop" if function => self.note_frame_variables(),
+            _ => {}
+        }
+    }
+}
+
+/// Defines visitors that run a statement and then walk the children, if the stack allows.
+macro_rules! visitors {
+    (|$this:ident, $node:ident| $action:expr; $($visit:ident: $type:ident),* $(,)?) => {
+        $(fn $visit(&mut self, $node: &$type<'pr>) {
+            let $this = self;
+            $action;
+            $this.too_deep |= $this.limit.is_exceeded();
+            if !$this.too_deep {
+                $visit($this, $node);
+            }
+        })*
+    };
+}
+
+impl<'pr> Visit<'pr> for Survey<'pr> {
+    // The parser builds chains of these in a loop, so its own depth limit does not bound them.
+    visitors! { |this, node| {};
+        visit_and_node: AndNode, visit_or_node: OrNode, visit_if_node: IfNode, visit_unless_node: UnlessNode,
+        visit_while_node: WhileNode, visit_until_node: UntilNode, visit_rescue_node: RescueNode,
+        visit_rescue_modifier_node: RescueModifierNode, visit_constant_path_node: ConstantPathNode,
+        visit_alternation_pattern_node: AlternationPatternNode, visit_capture_pattern_node: CapturePatternNode,
+        visit_multi_target_node: MultiTargetNode, visit_range_node: RangeNode,
+    }
+    visitors! { |this, node| this.note_call(node); visit_call_node: CallNode }
+    visitors! { |this, node| this.note_write(node.name(), node.depth(), node.location());
+        visit_local_variable_write_node: LocalVariableWriteNode,
+        visit_local_variable_target_node: LocalVariableTargetNode,
+        visit_local_variable_and_write_node: LocalVariableAndWriteNode,
+        visit_local_variable_or_write_node: LocalVariableOrWriteNode,
+        visit_local_variable_operator_write_node: LocalVariableOperatorWriteNode,
+    }
+    visitors! { |this, node| this.note_global(node.name());
+        visit_global_variable_read_node: GlobalVariableReadNode,
+        visit_global_variable_write_node: GlobalVariableWriteNode,
+        visit_global_variable_target_node: GlobalVariableTargetNode,
+        visit_global_variable_and_write_node: GlobalVariableAndWriteNode,
+        visit_global_variable_or_write_node: GlobalVariableOrWriteNode,
+        visit_global_variable_operator_write_node: GlobalVariableOperatorWriteNode,
+    }
+    visitors! { |this, node| this.note_frame_variables();
+        visit_back_reference_read_node: BackReferenceReadNode,
+        visit_numbered_reference_read_node: NumberedReferenceReadNode,
+        visit_match_last_line_node: MatchLastLineNode,
+        visit_interpolated_match_last_line_node: InterpolatedMatchLastLineNode,
+        visit_match_write_node: MatchWriteNode,
+        visit_flip_flop_node: FlipFlopNode,
+    }
+
+    fn visit_symbol_node(&mut self, node: &SymbolNode<'pr>) {
+        match node.unescaped() {
+            name if is_reflective(name) => self.note_reflection(),
+            b"last_match" => self.note_frame_variables(),
+            _ => {}
+        }
+    }
+
+    fn visit_alias_global_variable_node(&mut self, node: &AliasGlobalVariableNode<'pr>) {
+        self.aliased.insert(node.new_name().location().as_slice());
+    }
+
+    fn visit_pre_execution_node(&mut self, node: &PreExecutionNode<'pr>) {
+        visit_pre_execution_node(self, node);
+        self.begin_blocks.extend(node.statements());
+    }
+
+    fn visit_post_execution_node(&mut self, node: &PostExecutionNode<'pr>) {
+        self.detached(|this| visit_post_execution_node(this, node));
+    }
+
+    fn visit_for_node(&mut self, node: &ForNode<'pr>) {
+        self.detached(|this| visit_for_node(this, node));
+    }
+
+    fn visit_embedded_statements_node(&mut self, node: &EmbeddedStatementsNode<'pr>) {
+        self.detached(|this| visit_embedded_statements_node(this, node));
+    }
+
+    fn visit_block_node(&mut self, node: &BlockNode<'pr>) {
+        self.scope(node.location(), true, [node.parameters(), node.body()]);
+    }
+
+    fn visit_lambda_node(&mut self, node: &LambdaNode<'pr>) {
+        self.scope(node.location(), true, [node.parameters(), node.body()]);
+    }
+
+    fn visit_def_node(&mut self, node: &DefNode<'pr>) {
+        self.visit_all([node.receiver()]);
+        self.scope(node.location(), false, [node.parameters().map(|list| list.as_node()), node.body()]);
+    }
+
+    fn visit_class_node(&mut self, node: &ClassNode<'pr>) {
+        self.visit_all([Some(node.constant_path()), node.superclass()]);
+        self.scope(node.location(), false, [None, node.body()]);
+    }
+
+    fn visit_module_node(&mut self, node: &ModuleNode<'pr>) {
+        self.visit(&node.constant_path());
+        self.scope(node.location(), false, [None, node.body()]);
+    }
+
+    fn visit_singleton_class_node(&mut self, node: &SingletonClassNode<'pr>) {
+        self.visit(&node.expression());
+        self.scope(node.location(), false, [None, node.body()]);
+    }
+}

@@ -1,0 +1,315 @@
+//! Loops, `rescue` and `ensure`, and the jumps that leave them.
+
+use super::arguments::argument_nodes;
+use super::assembler::RegionId;
+use super::collection::is_single;
+use super::*;
+use ruby_prism::{ArgumentsNode, BeginNode, RescueModifierNode, RescueNode};
+
+#[derive(Clone, Copy)]
+struct Loop {
+    exit: Label,
+    next: Label,
+    redo: Label,
+    result: Dst,
+}
+
+enum Construct<'pr> {
+    Loop(Loop),
+    /// Code whose `ensure` body is still to run.
+    Ensured(Node<'pr>),
+    /// A `rescue` clause, or an `ensure` body that runs during unwinding.
+    Handling {
+        previous_error: Reg,
+        retry: Option<Label>,
+    },
+}
+
+/// A construct that the current code is inside.
+pub struct Control<'pr> {
+    construct: Construct<'pr>,
+    /// The region around the construct.
+    region: RegionId,
+}
+
+impl<'pr> Compiler<'pr> {
+    pub(super) fn protected(&mut self, kind: HandlerKind, reg: Reg, target: Label, body: impl FnOnce(&mut Self)) {
+        let region = self.scope.code.region;
+        self.scope.code.open_region(kind, reg, target);
+        body(self);
+        self.scope.code.region = region;
+    }
+
+    fn inside(&mut self, construct: Construct<'pr>, body: impl FnOnce(&mut Self)) {
+        self.scope.controls.push(Control { construct, region: self.scope.code.region });
+        body(self);
+        self.scope.controls.pop();
+    }
+
+    /// Leaves all but the outermost `kept` constructs, and then emits `jump`.
+    fn leave(&mut self, kept: usize, jump: impl FnOnce(&mut Self)) {
+        let region = self.scope.code.region;
+        let mut left = Vec::new();
+        while self.scope.controls.len() > kept
+            && let Some(control) = self.scope.controls.pop()
+        {
+            self.scope.code.region = control.region;
+            match &control.construct {
+                Construct::Loop(_) => {}
+                Construct::Ensured(body) => self.expression(body, None),
+                Construct::Handling { previous_error, .. } => self.restore_error(*previous_error),
+            }
+            left.push(control);
+        }
+        jump(self);
+        self.scope.controls.extend(left.into_iter().rev());
+        self.scope.code.region = region;
+    }
+
+    fn restore_error(&mut self, previous: Reg) {
+        self.runtime(None, RuntimeOp::RestoreError, &[previous]);
+    }
+
+    /// Repeats `body` while the truthiness of `predicate` is `sense`.
+    pub(super) fn repeat(
+        &mut self,
+        predicate: &Node<'pr>,
+        sense: bool,
+        body: Option<StatementsNode<'pr>>,
+        body_first: bool,
+        dst: Dst,
+    ) {
+        let result = dst.map(|_| self.scratch(dst));
+        let (head, finished) = (self.label_here(), self.label());
+        let labels = Loop { exit: self.label(), next: self.label(), redo: self.label(), result };
+        self.inside(Construct::Loop(labels), |this| {
+            if !body_first {
+                this.branch(predicate, !sense, finished);
+            }
+            this.bind(labels.redo);
+            this.statements(body, None);
+            this.bind(labels.next);
+            if body_first {
+                this.branch(predicate, !sense, finished);
+            }
+            this.jump(head);
+        });
+        self.bind(finished);
+        self.load(result, Immediate::Nil);
+        self.bind(labels.exit);
+        if let Some(result) = result {
+            self.copy(dst, result);
+        }
+    }
+
+    /// The innermost loop, and how many constructs a jump within it keeps.
+    fn innermost_loop(&self) -> Option<(usize, Loop)> {
+        self.scope.controls.iter().enumerate().rev().find_map(|(index, control)| match control.construct {
+            Construct::Loop(labels) => Some((index + 1, labels)),
+            _ => None,
+        })
+    }
+
+    fn jump_value(&mut self, arguments: Option<ArgumentsNode<'pr>>) -> Reg {
+        match &argument_nodes(arguments)[..] {
+            [] => self.immediate(Immediate::Nil),
+            // An `ensure` body may assign the local that is being returned.
+            [value] if is_single(value) && !self.scope.controls.is_empty() => self.fresh_value(value),
+            [value] if is_single(value) || value.as_keyword_hash_node().is_some() => self.value(value),
+            values => {
+                let array = self.temporary();
+                self.array(values, Some(array));
+                array
+            }
+        }
+    }
+
+    fn leave_frame(&mut self, src: Reg) {
+        self.leave(0, |this| this.emit(Insn::Return { src }));
+    }
+
+    pub(super) fn return_statement(&mut self, arguments: Option<ArgumentsNode<'pr>>) {
+        let src = self.jump_value(arguments);
+        if self.scope.is_lambda || matches!(self.scope.kind, IseqKind::Method | IseqKind::Top) {
+            self.leave_frame(src);
+        } else {
+            self.emit(Insn::BlockReturn { src });
+        }
+    }
+
+    fn check_block_exit(&mut self, keyword: &str) {
+        match self.scope.kind {
+            IseqKind::Block => {}
+            IseqKind::Eval => self.fail(&format!("Can't escape from eval with {keyword}")),
+            _ => self.fail(&format!("Invalid {keyword}")),
+        }
+    }
+
+    pub(super) fn break_statement(&mut self, arguments: Option<ArgumentsNode<'pr>>) {
+        if let Some((kept, labels)) = self.innermost_loop() {
+            let value = (arguments.is_some() || labels.result.is_some()).then(|| self.jump_value(arguments));
+            return self.leave(kept, |this| {
+                if let Some(value) = value {
+                    this.copy(labels.result, value);
+                }
+                this.jump(labels.exit);
+            });
+        }
+        self.check_block_exit("break");
+        let src = self.jump_value(arguments);
+        if self.scope.is_lambda {
+            self.leave_frame(src);
+        } else {
+            self.scope.has_break = true;
+            self.emit(Insn::Break { src });
+        }
+    }
+
+    pub(super) fn next_statement(&mut self, arguments: Option<ArgumentsNode<'pr>>) {
+        if let Some((kept, labels)) = self.innermost_loop() {
+            if arguments.is_some() {
+                self.jump_value(arguments);
+            }
+            return self.leave(kept, |this| this.jump(labels.next));
+        }
+        self.check_block_exit("next");
+        let src = self.jump_value(arguments);
+        self.leave_frame(src);
+    }
+
+    pub(super) fn redo_statement(&mut self) {
+        let in_loop = self.innermost_loop().map(|(kept, labels)| (kept, labels.redo));
+        match in_loop.or(self.scope.body_start.map(|start| (0, start))) {
+            Some((kept, target)) => self.leave(kept, |this| this.jump(target)),
+            None => {
+                self.check_block_exit("redo");
+                self.fail("Invalid redo");
+            }
+        }
+    }
+
+    pub(super) fn retry_statement(&mut self) {
+        let clause =
+            self.scope.controls.iter().enumerate().rev().find_map(|(index, control)| match control.construct {
+                Construct::Handling { retry, .. } => Some((index, retry?)),
+                _ => None,
+            });
+        match clause {
+            Some((kept, target)) => self.leave(kept, |this| this.jump(target)),
+            None => self.fail("Invalid retry"),
+        }
+    }
+
+    pub(super) fn begin(&mut self, node: &BeginNode<'pr>, dst: Dst) {
+        let Some(cleanup) = node.ensure_clause().and_then(|clause| clause.statements()) else {
+            return self.rescued_statements(node, dst);
+        };
+        let cleanup = cleanup.as_node();
+        let result = dst.map(|_| self.scratch(dst));
+        let (pending, previous_error) = (self.temporary(), self.temporary());
+        let (handler, done) = (self.label(), self.label());
+        self.inside(Construct::Ensured(share(&cleanup)), |this| {
+            this.protected(HandlerKind::Ensure, pending, handler, |this| this.rescued_statements(node, result));
+        });
+        self.expression(&cleanup, None);
+        if let Some(result) = result {
+            self.copy(dst, result);
+        }
+        self.jump(done);
+        self.bind(handler);
+        self.handling(previous_error, None, |this| {
+            this.expression(&cleanup, None);
+            this.emit(Insn::Rethrow { src: pending });
+        });
+        self.bind(done);
+    }
+
+    fn handling(&mut self, previous_error: Reg, retry: Option<Label>, body: impl FnOnce(&mut Self)) {
+        self.inside(Construct::Handling { previous_error, retry }, |this| {
+            this.protected(HandlerKind::RestoreError, previous_error, 0, body);
+        });
+    }
+
+    /// Lays out a `rescue`. `clauses` gets the exception, and jumps to its label once it has been handled.
+    pub(super) fn rescue(
+        &mut self,
+        body: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+        clauses: impl FnOnce(&mut Self, Reg, Label),
+    ) {
+        let (exception, previous_error) = (self.temporary(), self.temporary());
+        let (start, handler, handled, done) = (self.label_here(), self.label(), self.label(), self.label());
+        self.protected(HandlerKind::Rescue, exception, handler, body);
+        otherwise(self);
+        self.jump(done);
+        self.bind(handler);
+        self.handling(previous_error, Some(start), |this| {
+            clauses(this, exception, handled);
+            this.emit(Insn::Rethrow { src: exception });
+        });
+        self.bind(handled);
+        self.restore_error(previous_error);
+        self.bind(done);
+    }
+
+    fn rescued_statements(&mut self, node: &BeginNode<'pr>, dst: Dst) {
+        if node.rescue_clause().is_none() {
+            return self.statements(node.statements(), dst);
+        }
+        self.rescue(
+            |this| this.statements(node.statements(), dst.filter(|_| node.else_clause().is_none())),
+            |this| node.else_clause().into_iter().for_each(|clause| this.statements(clause.statements(), dst)),
+            |this, exception, handled| {
+                for clause in std::iter::successors(node.rescue_clause(), RescueNode::subsequent) {
+                    this.within(&clause.as_node(), |this| this.rescue_clause(&clause, exception, handled, dst));
+                }
+            },
+        );
+    }
+
+    fn rescue_clause(&mut self, clause: &RescueNode<'pr>, exception: Reg, handled: Label, dst: Dst) {
+        let next = self.label();
+        self.jump_unless_rescued(exception, &nodes(clause.exceptions()), next);
+        if let Some(target) = clause.reference() {
+            self.assign_target(&target, exception);
+        }
+        self.statements(clause.statements(), dst);
+        self.jump(handled);
+        self.bind(next);
+    }
+
+    fn jump_unless_rescued(&mut self, exception: Reg, patterns: &[Node<'pr>], target: Label) {
+        let matched = self.label();
+        let test = |this: &mut Self, op, args: &[Reg], last: bool| {
+            let matches = this.runtime_value(op, args);
+            this.jump_when(matches, !last, if last { target } else { matched });
+        };
+        if patterns.is_empty() {
+            test(self, RuntimeOp::RescueMatches, &[exception], true);
+        }
+        for (index, pattern) in patterns.iter().enumerate() {
+            self.within(pattern, |this| {
+                let (op, operand) = match pattern.as_splat_node() {
+                    Some(splat) => (RuntimeOp::RescueMatchesAny, this.splatted(Some(splat))),
+                    None => (RuntimeOp::RescueMatches, this.value(pattern)),
+                };
+                test(this, op, &[exception, operand], index + 1 == patterns.len());
+            });
+        }
+        self.bind(matched);
+    }
+
+    pub(super) fn rescue_modifier(&mut self, node: &RescueModifierNode<'pr>, dst: Dst) {
+        self.rescue(
+            |this| this.expression(&node.expression(), dst),
+            |_| {},
+            |this, exception, handled| {
+                let unhandled = this.label();
+                this.jump_unless_rescued(exception, &[], unhandled);
+                this.expression(&node.rescue_expression(), dst);
+                this.jump(handled);
+                this.bind(unhandled);
+            },
+        );
+    }
+}

@@ -1,0 +1,38 @@
+# Helpers that the compiler calls for syntax too rare to earn an instruction.
+module Primitive
+  def self.push_keywords(array, keywords)
+    array << keywords unless keywords.empty?
+  end
+
+  def self.deconstructed_array(result)
+    raise TypeError, "deconstruct must return Array" unless Array === result
+    result
+  end
+
+  def self.deconstructed_hash(result)
+    raise TypeError, "deconstruct_keys must return Hash" unless Hash === result
+    result
+  end
+
+  def self.raise_no_matching_pattern(value, mismatch)
+    raise NoMatchingPatternError, value.inspect unless mismatch
+    reason, subject, detail = mismatch
+    message = "#{value.inspect}: #{Primitive.describe_mismatch(reason, subject, detail)}"
+    raise NoMatchingPatternKeyError.new(message, key: detail, matchee: subject) if reason == :key
+    raise NoMatchingPatternError, message
+  end
+
+  def self.describe_mismatch(reason, subject, detail)
+    case reason
+    when :case_equality then "#{subject.inspect} === #{detail.inspect} does not return true"
+    when :guard then "guard clause does not return true"
+    when :deconstruct, :deconstruct_keys then "#{subject.inspect} does not respond to ##{reason}"
+    when :length then "#{subject.inspect} length mismatch (given #{subject.size}, expected #{detail})"
+    when :minimum_length then "#{subject.inspect} length mismatch (given #{subject.size}, expected #{detail}+)"
+    when :find then "#{subject.inspect} does not match to find pattern"
+    when :key then "key not found: #{detail.inspect}"
+    when :empty then "#{subject.inspect} is not empty"
+    when :empty_rest then "rest of #{subject.inspect} is not empty"
+    end
+  end
+end
