@@ -43,12 +43,8 @@ fn description(node: &Node) -> &'static str {
         ConstantReadNode { .. } | ConstantPathNode { .. } => "constant",
         YieldNode { .. } => "yield",
         SuperNode { .. } | ForwardingSuperNode { .. } => "super",
-        CallNode { .. } => match node.as_call_node() {
-            Some(call) if has_literal_block(&call) => "expression",
-            Some(call) if call.is_attribute_write() => "assignment",
-            _ => "method",
-        },
-        MatchWriteNode { .. } => "method",
+        CallNode { .. } if node.as_call_node().is_some_and(|call| has_literal_block(&call)) => "expression",
+        CallNode { .. } | MatchWriteNode { .. } => "method",
         _ if is_assignment(node) => "assignment",
         _ => "expression",
     }

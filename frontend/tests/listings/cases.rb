@@ -1,0 +1,6 @@
+def classify(value)
+  case value
+  when 1, :one then true
+  else value in [Integer, *]
+  end
+end

@@ -1,0 +1,7 @@
+def guarded
+  return attempt
+rescue IOError
+  retry
+ensure
+  release
+end
