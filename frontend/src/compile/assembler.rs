@@ -124,8 +124,8 @@ impl Assembler {
         let mut entered = vec![false; self.regions.len()];
         let mut pending = vec![0];
         while let Some(start) = pending.pop() {
-            for pc in start as usize..self.insns.len() {
-                if std::mem::replace(&mut reached[pc], true) {
+            for (pc, seen) in reached.iter_mut().enumerate().skip(start as usize) {
+                if std::mem::replace(seen, true) {
                     break;
                 }
                 let mut cover = self.covers[pc];
