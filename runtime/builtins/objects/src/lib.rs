@@ -1,1 +1,4 @@
 //! Kernel, Module, Proc, Exception and the rest of the object model.
+
+/// Makes the classes and constants of this crate, before its builtins are defined.
+pub fn init() {}

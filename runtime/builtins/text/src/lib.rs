@@ -1,1 +1,4 @@
 //! String, Symbol and Encoding.
+
+/// Makes the classes and constants of this crate, before its builtins are defined.
+pub fn init() {}

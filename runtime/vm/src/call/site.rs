@@ -1,0 +1,215 @@
+//! A call site: its inline cache, which is also its profile, and the general way to make its call.
+//!
+//! A cache entry keeps nothing alive. While the name's version stands and the class lives, so does the method.
+
+use super::{Args, KeywordArgs, Refusal, method_missing};
+use crate::{
+    Array, Body, ClassId, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, bail, class, error, id,
+};
+use tancho_frontend::{Call, CallKind};
+
+#[derive(Clone, Copy)]
+pub struct CacheEntry {
+    pub class: ClassId,
+    pub method: Gc<Method>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    Method(Gc<Method>),
+    Missing(Refusal),
+}
+
+pub struct CallSite {
+    pub call: Call,
+    /// For `super`, the method's own name.
+    pub name: Id,
+    pub code: Gc<Code>,
+    version: u32,
+    entries: [Option<CacheEntry>; CallSite::WAYS],
+    /// It has seen more classes than it can hold, or one that it cannot cache.
+    pub is_megamorphic: bool,
+}
+
+impl CallSite {
+    pub const WAYS: usize = 4;
+
+    pub fn new(code: Gc<Code>, call: Call) -> CallSite {
+        let is_super = matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper);
+        let name = code.method_identity().filter(|_| is_super).map_or(call.name, |method| method.name);
+        CallSite { call, name, code, version: 0, entries: [None; _], is_megamorphic: false }
+    }
+
+    /// The receiver classes seen that are still alive.
+    pub fn classes(&self) -> impl Iterator<Item = ClassId> {
+        self.entries.iter().flatten().map(|entry| entry.class).filter(|class| class.is_alive())
+    }
+
+    /// Whether the arguments are just what the registers hold.
+    pub fn is_plain(&self) -> bool {
+        !self.call.splat && !self.call.keyword_splat && self.call.keywords.is_empty()
+    }
+
+    /// The method that this site calls for instances of `class`, if that does not depend on the caller's `self`.
+    pub fn find(&self, class: ClassId) -> Option<Gc<Method>> {
+        let is_open =
+            |method: &Gc<Method>| self.call.kind != CallKind::Public || method.visibility == Visibility::Public;
+        self.find_any(class).filter(is_open)
+    }
+
+    /// The method of this name, before visibility is checked.
+    pub fn find_any(&self, class: ClassId) -> Option<Gc<Method>> {
+        match self.call.kind {
+            CallKind::Super | CallKind::ImplicitSuper => {
+                let method = self.code.lexical_chain().find(|code| code.method.is_some())?;
+                let is_allowed = self.call.kind == CallKind::Super || !method.iseq.is_nested();
+                class::find_super(self.code, class).filter(|_| is_allowed)
+            }
+            _ => class::find_lexically(self.code.cref, class, self.name),
+        }
+    }
+
+    #[inline(always)]
+    pub fn resolve(&mut self, receiver: Value, caller_self: Value) -> R<Target> {
+        let class = receiver.class_id();
+        if self.version == class::name_version(self.name).get()
+            && let Some(entry) = self.entries.iter().flatten().find(|entry| entry.class == class)
+        {
+            return Ok(Target::Method(entry.method));
+        }
+        self.resolve_afresh(class, caller_self)
+    }
+
+    #[inline(never)]
+    fn resolve_afresh(&mut self, class: ClassId, caller_self: Value) -> R<Target> {
+        let version = class::name_version(self.name).get();
+        if std::mem::replace(&mut self.version, version) != version {
+            self.entries = [None; _];
+        }
+        let Some(method) = self.find_any(class) else {
+            self.is_megamorphic = true;
+            return self.refusal(class).map(Target::Missing);
+        };
+        if self.call.kind == CallKind::Public && method.visibility != Visibility::Public {
+            self.is_megamorphic = true;
+            return Ok(match method.visibility {
+                Visibility::Protected if caller_self.is_a(method.owner) => Target::Method(method),
+                Visibility::Protected => Target::Missing(Refusal::Protected),
+                _ => Target::Missing(Refusal::Private),
+            });
+        }
+        match self.entries.iter_mut().find(|entry| entry.is_none()) {
+            Some(free) => *free = Some(CacheEntry { class, method }),
+            None => self.is_megamorphic = true,
+        }
+        Ok(Target::Method(method))
+    }
+
+    fn refusal(&self, class: ClassId) -> R<Refusal> {
+        match self.call.kind {
+            CallKind::Variable => Ok(Refusal::Variable),
+            CallKind::Super | CallKind::ImplicitSuper => {
+                let method = self.code.lexical_chain().find_map(|code| Some((code, code.method?)));
+                let Some((code, method)) = method else { bail!(RUNTIME_ERROR, "super called outside of method") };
+                if self.call.kind == CallKind::ImplicitSuper && code.iseq.is_nested() {
+                    bail!(
+                        RUNTIME_ERROR,
+                        "implicit argument passing of super from method defined by define_method() is not supported. Specify all arguments explicitly."
+                    );
+                } else if method.owner.is_class() && !class.inherits(method.owner) {
+                    bail!(
+                        TYPE_ERROR,
+                        "self has wrong type to call super in this context: {} (expected {})",
+                        class.real_class(),
+                        method.owner
+                    );
+                }
+                Ok(Refusal::Super)
+            }
+            _ => Ok(Refusal::Undefined),
+        }
+    }
+
+    /// Runs `body` with the arguments that the operands `values` stand for.
+    #[inline(always)]
+    pub fn with_args<T>(&self, values: &[Value], block: Value, body: impl FnOnce(Args) -> R<T>) -> R<T> {
+        let keywords =
+            if self.call.keywords.is_empty() { KeywordArgs::None } else { KeywordArgs::Named(&self.call.keywords) };
+        let mut args = Args { values, keywords, block: block.cast() };
+        let mut spread = Values::new();
+        if self.call.splat || self.call.keyword_splat {
+            args.keywords = self.spread(args, &mut spread);
+            args.values = &spread;
+        }
+        body(args)
+    }
+
+    fn spread<'a>(&self, args: Args<'a>, out: &mut Values) -> KeywordArgs<'a> {
+        let count = args.positional().len() - self.call.keyword_splat as usize;
+        let (positional, keywords) = args.values.split_at(count);
+        let mut keyword_hash = keywords.last().filter(|_| self.call.keyword_splat).and_then(|last| last.cast::<Hash>());
+        match positional.split_last().filter(|_| self.call.splat) {
+            Some((array, leading)) => {
+                let mut items = array.cast::<Array>().map_or(&[][..], Array::as_slice);
+                if let Some((last, others)) = items.split_last().filter(|_| keywords.is_empty())
+                    && let Some(hash) = last.cast::<Hash>().filter(|hash| hash.is_ruby2_keywords())
+                {
+                    (items, keyword_hash) = (others, Some(hash));
+                }
+                out.extend(leading);
+                out.extend(items);
+            }
+            None => out.extend(positional),
+        }
+        if let Some(hash) = keyword_hash.filter(|hash| !hash.is_empty()) {
+            out.push(hash.copy().value());
+            return KeywordArgs::Hash;
+        } else if !self.call.keyword_splat {
+            out.extend(keywords);
+        }
+        args.keywords
+    }
+
+    /// Makes the call, to a target from `resolve`.
+    #[inline]
+    pub fn call_target(&self, target: Target, receiver: Value, values: &[Value], block: Value) -> R {
+        self.with_args(values, block, |args| match target {
+            Target::Method(method) => method.call(receiver, args),
+            Target::Missing(refusal) => method_missing(receiver, self.name, args, refusal),
+        })
+    }
+
+    /// Makes the call of a `yield`.
+    #[inline]
+    pub fn call_block(&self, block: Value, values: &[Value]) -> R {
+        let block = block.cast::<Proc>().ok_or_else(error::no_block)?;
+        if self.is_plain() {
+            block.call(values)
+        } else {
+            self.with_args(values, Value::NIL, |args| block.call_with(args))
+        }
+    }
+}
+
+impl Target {
+    /// Whether the call would reach a builtin that reads its caller's frame, directly or through `send`.
+    #[inline]
+    pub fn reads_frame(self, receiver: Value, values: &[Value]) -> bool {
+        let Target::Method(method) = self else { return false };
+        let Body::Builtin(builtin) = method.body else { return false };
+        let forwards = || {
+            builtin.keywords == crate::builtin::KeywordUse::Forwarded
+                && [id!("send"), id!("__send__"), id!("public_send")].contains(&method.original_name)
+        };
+        builtin.reads_frame || (forwards() && Target::forwards_to_frame_reader(receiver, values))
+    }
+
+    fn forwards_to_frame_reader(receiver: Value, values: &[Value]) -> bool {
+        let Some((first, rest)) = values.split_first() else { return false };
+        // An Array here is a splat, which holds the name.
+        let first = first.cast::<Array>().map_or(*first, |splat| splat.at(0));
+        let name = first.cast::<crate::Str>().filter(|text| text.is_ascii()).map_or(Ok(first), crate::Str::to_symbol);
+        let method = name.ok().and_then(Value::as_symbol).and_then(|name| receiver.class_id().find_method(name));
+        method.is_some_and(|method| Target::Method(method).reads_frame(receiver, rest))
+    }
+}

@@ -1,0 +1,160 @@
+//! Method entries and their lookup.
+
+use super::{Module, name_changed};
+use crate::builtin::Builtin;
+use crate::{Code, Gc, Id, IdMap, Marker, Proc, Trace, id, prelude};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Visibility {
+    Public,
+    Protected,
+    Private,
+}
+
+#[derive(Clone, Copy)]
+pub enum Body {
+    Code(Gc<Code>),
+    Builtin(&'static Builtin),
+    /// A prelude method that is not compiled yet. Lookup never returns one.
+    Lazy(&'static prelude::Definition),
+    /// `attr_reader`, with the variable's name.
+    Reader(Id),
+    Writer(Id),
+    /// `define_method`: a lambda, run with the receiver as `self`.
+    Proc(Proc),
+    /// Only changes the visibility of an ancestor's method.
+    Inherited,
+    /// `undef`: ends the lookup.
+    Undefined,
+}
+
+/// An entry of a method table. It never changes, but for being compiled: a change makes a new entry.
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub name: Id,
+    /// Differs from `name` in an alias.
+    pub original_name: Id,
+    pub owner: Module,
+    pub visibility: Visibility,
+    pub body: Body,
+}
+
+impl Trace for Method {
+    fn trace(&self, marker: &mut Marker) {
+        self.owner.trace(marker);
+        match self.body {
+            Body::Code(code) => code.trace(marker),
+            Body::Proc(block) => block.trace(marker),
+            _ => {}
+        }
+    }
+}
+
+impl Method {
+    /// Whether it is part of the core library, under its own name.
+    pub fn is_core(&self) -> bool {
+        let is_ours = match self.body {
+            Body::Builtin(_) | Body::Lazy(_) => true,
+            Body::Code(code) => code.is_prelude(),
+            _ => false,
+        };
+        is_ours && self.name == self.original_name
+    }
+
+    /// The first declared name of a builtin, such as `Integer#+`.
+    pub fn builtin_name(&self) -> Option<&'static str> {
+        if let Body::Builtin(builtin) = self.body { Some(builtin.names[0]) } else { None }
+    }
+}
+
+impl Gc<Method> {
+    /// This entry, compiled if it was lazy.
+    #[inline]
+    pub fn resolved(self) -> Gc<Method> {
+        if let Body::Lazy(definition) = self.body {
+            let code = prelude::compile(definition, self.owner, self.original_name);
+            self.edit().body = Body::Code(code);
+        }
+        self
+    }
+}
+
+/// Whether an instance method of this name is private wherever it is defined.
+pub fn is_always_private(name: Id) -> bool {
+    [
+        id!("initialize"),
+        id!("initialize_copy"),
+        id!("initialize_dup"),
+        id!("initialize_clone"),
+        id!("respond_to_missing?"),
+    ]
+    .contains(&name)
+}
+
+impl Module {
+    /// This module's own entries, some of them lazy, inherited or undefined.
+    pub fn methods<'a>(self) -> &'a IdMap<Gc<Method>> {
+        &self.data().methods
+    }
+
+    /// Adds or replaces an entry. No hook runs, and frozenness is not checked.
+    pub fn define(self, name: Id, body: Body, visibility: Visibility) -> Gc<Method> {
+        self.define_entry(Method { name, original_name: name, owner: self, visibility, body })
+    }
+
+    pub fn define_entry(self, method: Method) -> Gc<Method> {
+        let entry = Gc::internal(method);
+        self.edit().methods.insert(method.name.pin(), entry);
+        name_changed(method.name);
+        entry
+    }
+
+    pub fn remove_entry(self, name: Id) -> Option<Gc<Method>> {
+        let removed = self.edit().methods.shift_remove(&name)?;
+        name_changed(name);
+        Some(removed)
+    }
+
+    /// The method that instances would run.
+    #[inline]
+    pub fn find_method(self, name: Id) -> Option<Gc<Method>> {
+        self.id().find_method(name)
+    }
+
+    #[inline(never)]
+    pub(super) fn search_method(self, name: Id) -> Option<Gc<Method>> {
+        self.note_search();
+        first_method(self.ancestors(), name)
+    }
+
+    fn note_search(self) {
+        self.lineage().for_each(|class| class.bookkeeping().was_searched = true);
+    }
+
+    /// The method that `super` finds from `owner`. If that is an ancestor twice, the last counts, so `super` ends.
+    pub fn find_method_after(self, owner: Module, name: Id) -> Option<Gc<Method>> {
+        self.note_search();
+        let passed = self.ancestors().enumerate().filter(|&(_, module)| module == owner).last();
+        match passed {
+            Some((index, _)) => first_method(self.ancestors().skip(index + 1), name),
+            // A module's method can be bound to any object.
+            None if !owner.is_class() => self.find_method(name),
+            None => None,
+        }
+    }
+}
+
+fn first_method(mut modules: impl Iterator<Item = Module>, name: Id) -> Option<Gc<Method>> {
+    let mut entries = modules.by_ref().filter_map(|module| module.data().methods.get(&name).copied());
+    let first = entries.next()?;
+    let mut target = first;
+    while let Body::Inherited = target.body {
+        target = entries.next()?;
+    }
+    match target.body {
+        Body::Undefined => None,
+        // An entry that changes the visibility stays in front, and passes calls on.
+        _ if target.visibility != first.visibility => Some(first),
+        _ => Some(target.resolved()),
+    }
+}

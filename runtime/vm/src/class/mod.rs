@@ -1,0 +1,143 @@
+//! Classes and modules: their tables, ancestors and lookup.
+//!
+//! Every change to a method or constant table goes through `name_changed`, which invalidates by name.
+
+mod ancestors;
+pub mod constants;
+mod core;
+mod cref;
+mod method;
+mod module;
+
+pub use core::*;
+pub use cref::{Cref, find_lexically, find_super};
+pub use method::{Body, Method, Visibility, is_always_private};
+pub use module::{Allocator, Module, ModuleData, ModuleKind};
+
+use crate::{Gc, Id, heap, vm};
+use std::cell::Cell;
+
+/// The number of a class or module, as object headers hold it. Numbers are never reused.
+/// It dereferences to the `Module`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[repr(transparent)]
+pub struct ClassId(u32);
+
+/// The most names that can be interned at once.
+pub(crate) const MOST_NAMES: usize = 1 << 25;
+const LOOKUP_CACHE_SIZE: usize = 1 << 11;
+
+#[derive(Clone, Copy)]
+struct CachedLookup {
+    class: ClassId,
+    name: Option<Id>,
+    version: u32,
+    method: Option<Gc<Method>>,
+}
+
+pub(crate) struct Classes {
+    /// By id. The entries are weak, and have stable addresses.
+    table: *mut Option<Module>,
+    count: u32,
+    /// By name: how often a method or constant of that name has changed.
+    versions: *const Cell<u32>,
+    lookups: Box<[CachedLookup; LOOKUP_CACHE_SIZE]>,
+}
+
+const MOST_CLASSES: usize = 1 << 25;
+
+impl Classes {
+    pub fn new() -> Classes {
+        let reserve = |bytes| heap::reserve(bytes).expect("address space for the class tables");
+        Classes {
+            table: reserve(MOST_CLASSES * size_of::<Module>()).cast(),
+            count: 1,
+            versions: reserve(MOST_NAMES * size_of::<u32>()).cast(),
+            // SAFETY: all zeroes is an entry without a name, which matches nothing.
+            lookups: unsafe { Box::new_zeroed().assume_init() },
+        }
+    }
+}
+
+impl ClassId {
+    /// Marks the cells that are no Ruby objects.
+    pub const INTERNAL: ClassId = ClassId(0);
+
+    fn next() -> ClassId {
+        if vm().classes.count as usize == MOST_CLASSES {
+            heap::out_of_memory();
+        }
+        vm().classes.count += 1;
+        ClassId(vm().classes.count - 1)
+    }
+
+    #[inline(always)]
+    pub const fn index(self) -> u32 {
+        self.0
+    }
+
+    #[inline(always)]
+    fn slot(self) -> &'static mut Option<Module> {
+        // SAFETY: ids are below `MOST_CLASSES`, and the table is never freed.
+        unsafe { &mut *vm().classes.table.add(self.0 as usize) }
+    }
+
+    #[inline(always)]
+    pub fn is_permanent(self) -> bool {
+        self.0 <= LAST_CORE_CLASS.0
+    }
+
+    /// False once the class has been collected.
+    pub fn is_alive(self) -> bool {
+        self.slot().is_some()
+    }
+
+    /// The method that instances would run, through the global cache.
+    #[inline]
+    pub fn find_method(self, name: Id) -> Option<Gc<Method>> {
+        let slot = (self.0.wrapping_mul(0x9e37_79b9) >> 21) as usize ^ name.index();
+        let (cached, version) = (&mut vm().classes.lookups[slot % LOOKUP_CACHE_SIZE], name_version(name).get());
+        if cached.class != self || cached.name != Some(name) || cached.version != version {
+            let method = self.search_method(name);
+            *cached = CachedLookup { class: self, name: Some(name), version, method };
+        }
+        cached.method
+    }
+}
+
+impl std::ops::Deref for ClassId {
+    type Target = Module;
+
+    #[inline(always)]
+    fn deref(&self) -> &Module {
+        self.slot().as_ref().expect("a live class")
+    }
+}
+
+impl From<ClassId> for Module {
+    #[inline(always)]
+    fn from(id: ClassId) -> Module {
+        *id
+    }
+}
+
+impl From<ClassId> for crate::Value {
+    #[inline(always)]
+    fn from(id: ClassId) -> crate::Value {
+        id.value()
+    }
+}
+
+/// A cache of a method or constant of this name is good while this number stays the same.
+#[inline(always)]
+pub fn name_version(name: Id) -> &'static Cell<u32> {
+    // SAFETY: the index is masked to the reservation, which is never freed.
+    unsafe { &*vm().classes.versions.add(name.index() % MOST_NAMES) }
+}
+
+/// Invalidates every cache, and all compiled code, that depends on a method or constant of this name.
+/// Call it after the change.
+pub fn name_changed(name: Id) {
+    name_version(name).update(|version| version.wrapping_add(1));
+    (vm().hooks.name_changed)(name);
+}

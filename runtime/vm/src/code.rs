@@ -1,0 +1,152 @@
+//! An iseq in one lexical setting, with everything that is learnt by running it.
+//!
+//! Each execution of a `def` or class body makes a new `Code`, so the lexical scope and the method's identity
+//! are constants to its caches and to compiled code.
+
+use crate::frame::{self, Entry};
+use crate::{Cref, Gc, Id, Marker, Module, R, Trace, Value, literal, vm};
+use std::any::Any;
+use std::cell::Cell;
+use std::rc::Rc;
+use tancho_frontend::Iseq;
+
+/// A threaded instruction. The interpreter gives the fields their meaning; there is one for each `Insn`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Op {
+    pub handler: usize,
+    pub a: u16,
+    pub b: u16,
+    pub c: u16,
+    pub profile: u16,
+    pub data: u64,
+}
+
+/// What a tier keeps about some code.
+pub trait Attachment: Any + Trace {}
+
+/// What `super`, `__method__` and backtraces need to know of a method.
+#[derive(Clone, Copy)]
+pub struct MethodIdentity {
+    pub name: Id,
+    pub owner: Module,
+}
+
+pub struct Code {
+    /// Compiled code, or a stub that interprets.
+    pub entry: Cell<Entry>,
+    pub is_compiled: Cell<bool>,
+    /// Null until the first run.
+    pub ops: Cell<*mut Op>,
+    /// Calls, and loop turns, left before the JIT is told.
+    pub calls_left: Cell<i32>,
+    pub turns_left: Cell<i32>,
+    /// The number of parameters if all are required, and `usize::MAX` otherwise.
+    pub simple_arity: usize,
+    pub spreads: bool,
+    /// A prelude block `{ |packed| }`, which takes several yielded values as one Array.
+    pub packs: bool,
+    pub needs_env: bool,
+    pub param_slots: u16,
+    pub fixed_registers: u16,
+    pub register_count: u16,
+    pub ruby2_keywords: Cell<bool>,
+    pub iseq: Rc<Iseq>,
+    pub cref: Gc<Cref>,
+    /// The enclosing code of a block or `eval`.
+    pub parent: Option<Gc<Code>>,
+    /// Set on a method's body, and on a block that `define_method` made one. See `method_identity`.
+    pub method: Option<MethodIdentity>,
+    children: Vec<Option<Gc<Code>>>,
+    literals: Vec<Value>,
+    /// The results of `RuntimeOp::Once`, by child.
+    pub once: Vec<(u32, Value)>,
+    pub threaded: Option<Box<dyn Attachment>>,
+    pub compilation: Option<Box<dyn Attachment>>,
+}
+
+impl Code {
+    pub fn new(iseq: Rc<Iseq>, cref: Gc<Cref>, parent: Option<Gc<Code>>, method: Option<MethodIdentity>) -> Gc<Code> {
+        crate::heap::account(iseq.insns.len() * 64);
+        Gc::internal(Code {
+            entry: Cell::new(frame::enter_interpreter),
+            is_compiled: Cell::new(false),
+            ops: Cell::new(std::ptr::null_mut()),
+            calls_left: Cell::new(vm().hot_threshold),
+            turns_left: Cell::new(vm().hot_threshold),
+            simple_arity: if iseq.params.is_simple() { iseq.params.required as usize } else { usize::MAX },
+            spreads: iseq.params.spreads(),
+            packs: iseq.source.prelude && iseq.params.slots() == 1 && iseq.locals[0] == Some(crate::id!("packed")),
+            needs_env: iseq.needs_env,
+            param_slots: iseq.params.slots() as u16,
+            fixed_registers: iseq.fixed_registers() as u16,
+            register_count: iseq.register_count,
+            ruby2_keywords: Cell::new(false),
+            iseq,
+            cref,
+            parent,
+            method,
+            children: Vec::new(),
+            literals: Vec::new(),
+            once: Vec::new(),
+            threaded: None,
+            compilation: None,
+        })
+    }
+
+    pub fn is_prelude(&self) -> bool {
+        self.iseq.source.prelude
+    }
+
+    /// The code of the literal, if it has been made.
+    pub fn existing_literal(&self, index: u32) -> Option<Value> {
+        self.literals.get(index as usize).copied().filter(|&value| value != Value::UNDEF)
+    }
+}
+
+impl Gc<Code> {
+    /// This code and those that enclose it, innermost first.
+    pub fn lexical_chain(self) -> impl Iterator<Item = Gc<Code>> {
+        std::iter::successors(Some(self), |code| code.parent)
+    }
+
+    /// The method that this code is, or is nested in.
+    pub fn method_identity(self) -> Option<MethodIdentity> {
+        self.lexical_chain().find_map(|code| code.method)
+    }
+
+    /// The code of a block.
+    pub fn child(self, index: u32) -> Gc<Code> {
+        self.children.get(index as usize).copied().flatten().unwrap_or_else(|| {
+            let child = Code::new(self.iseq.children[index as usize].clone(), self.cref, Some(self), None);
+            let children = &mut self.edit().children;
+            children.resize(self.iseq.children.len(), None);
+            *children[index as usize].insert(child)
+        })
+    }
+
+    /// The object for a literal, made at its first use.
+    pub fn literal(self, index: u32) -> R {
+        if let Some(value) = self.existing_literal(index) {
+            return Ok(value);
+        }
+        let value = literal::build(&self.iseq.literals[index as usize])?;
+        let literals = &mut self.edit().literals;
+        literals.resize(self.iseq.literals.len(), Value::UNDEF);
+        literals[index as usize] = value;
+        Ok(value)
+    }
+}
+
+impl Trace for Code {
+    fn trace(&self, marker: &mut Marker) {
+        self.cref.trace(marker);
+        self.parent.trace(marker);
+        self.method.map(|method| method.owner).trace(marker);
+        self.children.trace(marker);
+        self.literals.trace(marker);
+        self.once.iter().for_each(|&(_, value)| marker.mark(value));
+        self.threaded.trace(marker);
+        self.compilation.trace(marker);
+    }
+}

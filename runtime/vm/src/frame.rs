@@ -1,0 +1,335 @@
+//! The chain of activations. Interpreted frames live on the value stack; the others on the native stack.
+
+use crate::heap::Marker;
+use crate::{Code, Cref, Env, Gc, Hash, Method, Op, Proc, R, Trace, Value, vm};
+use tancho_frontend::{Pc, Reg};
+
+/// How every activation starts. The low bits of `place` tell its kind.
+#[repr(C)]
+pub struct Link {
+    pub caller: *mut Link,
+    /// The address of the running `Op`, of a builtin's `Method`, or of a `CompiledSite`.
+    pub place: usize,
+}
+
+pub const BUILTIN_TAG: usize = 1;
+pub const COMPILED_TAG: usize = 2;
+const TAG_MASK: usize = 3;
+
+/// An interpreted frame. Unless it has an `Env`, its registers follow it.
+#[repr(C)]
+pub struct Frame {
+    pub link: Link,
+    pub code: Gc<Code>,
+    pub registers: *mut Value,
+    pub flags: usize,
+}
+
+/// What compiled code keeps on its native stack. It sets the fields only before a call that may read them.
+#[repr(C)]
+pub struct CompiledFrame {
+    pub link: Link,
+    /// The code being called, for `enter_interpreter`.
+    pub callee: Option<Gc<Code>>,
+    /// The home of `$~` at this site, if the site's code uses frame variables.
+    pub home: Option<Env>,
+}
+
+/// A call in compiled code.
+pub struct CompiledSite {
+    /// The frames that the call stands for, innermost first.
+    pub locations: Box<[Location]>,
+    /// Keeps the machine code alive while a frame is at this site.
+    pub unit: Value,
+}
+
+/// Code is entered with its caller, `self`, its context and its bound parameters. Of more than
+/// `PARAMS_IN_REGISTERS`, the last word is the address of the remaining ones.
+pub type Entry = unsafe extern "C" fn(*mut Link, Value, Value, Value, Value, Value) -> Value;
+pub const PARAMS_IN_REGISTERS: usize = 3;
+
+/// The entry of code that is not compiled.
+///
+/// # Safety
+/// `caller` must be a `CompiledFrame` whose `callee` takes these parameters.
+pub unsafe extern "C" fn enter_interpreter(
+    caller: *mut Link,
+    this: Value,
+    context: Value,
+    a: Value,
+    b: Value,
+    c: Value,
+) -> Value {
+    // SAFETY: the caller's promise.
+    let code = unsafe { (*caller.cast::<CompiledFrame>()).callee.unwrap_unchecked() };
+    let count = code.param_slots as usize;
+    vm().frame = caller;
+    if count <= PARAMS_IN_REGISTERS {
+        return (vm().hooks.interpret)(code, this, context, &[a, b, c][..count]);
+    }
+    let mut params = crate::Values::new();
+    params.extend(&[a, b]);
+    // SAFETY: the convention of `Entry`.
+    params.extend(unsafe { std::slice::from_raw_parts(c.bits() as *const Value, count - params.len()) });
+    (vm().hooks.interpret)(code, this, context, &params)
+}
+
+impl Frame {
+    /// Returning from it leaves the interpreter.
+    pub const ENTRY: usize = 1;
+    /// The registers are those of an `Env`.
+    pub const HAS_ENV: usize = 2;
+    /// It runs `initialize` for `new`, so its result is `self`.
+    pub const CONSTRUCTOR: usize = 4;
+
+    #[inline(always)]
+    pub fn env(&self) -> Option<Env> {
+        // SAFETY: the flag says so.
+        (self.flags & Frame::HAS_ENV != 0).then(|| unsafe { Env::of_registers(self.registers) })
+    }
+
+    #[inline]
+    pub fn pc(&self) -> Pc {
+        ((self.link.place - self.code.ops.get() as usize) / size_of::<Op>()) as Pc
+    }
+
+    pub fn scope(&self) -> Scope {
+        // SAFETY: every frame has these two registers.
+        let [self_value, context] = unsafe { self.registers.cast::<[Value; 2]>().read() };
+        Scope { code: self.code, self_value, context, env: self.env() }
+    }
+
+    /// Moves the registers to the heap, for reflection that the frontend could not foresee.
+    fn ensure_env(&mut self) {
+        if self.env().is_none() {
+            let env = Env::new(self.code, Value::NIL, Value::NIL);
+            // SAFETY: both have `register_count` registers, and the interpreter reloads its pointer after a call.
+            unsafe { env.registers().copy_from(self.registers, self.code.register_count as usize) };
+            self.registers = env.registers();
+            self.flags |= Frame::HAS_ENV;
+            // Compiled code would not keep the locals where the reflection finds them.
+            self.code.calls_left.set(i32::MAX);
+            self.code.turns_left.set(i32::MAX);
+        }
+    }
+}
+
+/// One line of a backtrace.
+#[derive(Clone, Copy)]
+pub enum Location {
+    Ruby(Gc<Code>, Pc),
+    Builtin(Gc<Method>),
+}
+
+impl Location {
+    /// The code and pc, if this is part of the program and not of the core library.
+    pub fn in_program(self) -> Option<(Gc<Code>, Pc)> {
+        match self {
+            Location::Ruby(code, pc) if !code.is_prelude() => Some((code, pc)),
+            _ => None,
+        }
+    }
+}
+
+impl Trace for Location {
+    fn trace(&self, marker: &mut Marker) {
+        match self {
+            Location::Ruby(code, _) => code.trace(marker),
+            Location::Builtin(method) => method.trace(marker),
+        }
+    }
+}
+
+crate::trace_fields!(CompiledSite { locations, unit });
+
+pub enum Activation {
+    Interpreted(&'static mut Frame),
+    Builtin(Gc<Method>),
+    Compiled(&'static CompiledFrame, Gc<CompiledSite>),
+}
+
+/// The activations from `top` outwards. `top` is `vm().frame`, or the saved frame of a context.
+#[inline]
+pub fn activations(top: *mut Link) -> impl Iterator<Item = Activation> {
+    // SAFETY: the chain holds live activations, each of the kind that its tag names.
+    let links = std::iter::successors(std::ptr::NonNull::new(top), |link| {
+        std::ptr::NonNull::new(unsafe { link.as_ref() }.caller)
+    });
+    links.map(|link| unsafe {
+        let place = link.as_ref().place;
+        match place & TAG_MASK {
+            BUILTIN_TAG => Activation::Builtin(Gc::from_address(place & !TAG_MASK)),
+            COMPILED_TAG => Activation::Compiled(link.cast().as_ref(), Gc::from_address(place & !TAG_MASK)),
+            _ => Activation::Interpreted(link.cast().as_mut()),
+        }
+    })
+}
+
+/// The lines of a backtrace from `top` outwards, whichever tier runs them.
+pub fn locations(top: *mut Link) -> impl Iterator<Item = Location> {
+    activations(top).flat_map(|activation| {
+        let (own, inlined) = match activation {
+            Activation::Interpreted(frame) => (Some(Location::Ruby(frame.code, frame.pc())), &[][..]),
+            Activation::Builtin(method) => (Some(Location::Builtin(method)), &[][..]),
+            Activation::Compiled(_, site) => (None, &site.get().locations[..]),
+        };
+        own.into_iter().chain(inlined.iter().copied())
+    })
+}
+
+/// Where the program is. Any builtin may ask.
+pub fn caller_location() -> Option<(Gc<Code>, Pc)> {
+    locations(vm().frame).find_map(Location::in_program)
+}
+
+/// What a frame offers to reflection and to `def`.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub code: Gc<Code>,
+    pub self_value: Value,
+    /// `Reg::CONTEXT`.
+    pub context: Value,
+    pub env: Option<Env>,
+}
+
+impl Scope {
+    pub fn of_env(env: Env) -> Scope {
+        Scope { code: env.code(), self_value: env.get(Reg::SELF), context: env.get(Reg::CONTEXT), env: Some(env) }
+    }
+
+    /// The Proc that this scope is an activation of.
+    pub fn running_block(self) -> Option<Proc> {
+        self.context.cast().filter(|_| self.code.iseq.is_nested())
+    }
+
+    /// This scope and those that enclose it, innermost first.
+    pub fn chain(self) -> impl Iterator<Item = Scope> {
+        std::iter::successors(Some(self), |scope| scope.running_block()?.env().map(Scope::of_env))
+    }
+
+    /// The scope of the enclosing method, class body or file.
+    pub fn home(self) -> Scope {
+        self.chain().last().unwrap_or(self)
+    }
+
+    /// The block that `yield` would call.
+    pub fn method_block(self) -> Option<Proc> {
+        Some(self.home()).filter(|home| !home.code.iseq.is_nested())?.context.cast()
+    }
+
+    /// Where `def` defines, and with what visibility.
+    pub fn definee(self) -> Gc<Cref> {
+        let rebound = |scope: Scope| scope.running_block()?.definee();
+        self.chain().find_map(rebound).unwrap_or(self.code.cref)
+    }
+}
+
+fn caller_frame() -> R<&'static mut Frame> {
+    for activation in activations(vm().frame) {
+        match activation {
+            Activation::Interpreted(frame) if !frame.code.is_prelude() => return Ok(frame),
+            Activation::Compiled(_, site) => {
+                if site.locations.iter().any(|location| location.in_program().is_some()) {
+                    crate::bail!(
+                        NOT_IMPLEMENTED_ERROR,
+                        "the caller's frame cannot be read through an indirect call from compiled code"
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    crate::bail!(RUNTIME_ERROR, "no Ruby frame to work on")
+}
+
+/// The innermost scope of the program. Only a builtin declared with `frame` may ask.
+pub fn caller() -> R<Scope> {
+    Ok(caller_frame()?.scope())
+}
+
+/// The environment of `caller()`, which gets one if it has none.
+pub fn caller_env() -> R<Env> {
+    let frame = caller_frame()?;
+    frame.ensure_env();
+    Ok(frame.env().expect("an environment, just ensured"))
+}
+
+/// Where the innermost code of the program keeps `$~`, unless it never reads it.
+#[inline]
+fn variables_home() -> Option<Env> {
+    for activation in activations(vm().frame) {
+        match activation {
+            Activation::Interpreted(frame) if !frame.code.is_prelude() => {
+                return frame.code.iseq.uses_frame_variables.then(|| frame.scope().home().env)?;
+            }
+            Activation::Compiled(frame, site) => {
+                if let Some((code, _)) = site.locations.iter().find_map(|location| location.in_program()) {
+                    return code.iseq.uses_frame_variables.then(|| frame.home)?;
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+const LAST_MATCH: usize = 0;
+const LAST_LINE: usize = 1;
+const STATE: usize = 2;
+
+/// `$~`. Any builtin may read and set it, and `$_`.
+pub fn last_match() -> Value {
+    variables_home().map(|env| env.variable(LAST_MATCH)).into()
+}
+
+/// Whether `set_last_match` would have any effect.
+pub fn wants_last_match() -> bool {
+    variables_home().is_some()
+}
+
+pub fn set_last_match(value: Value) {
+    variables_home().into_iter().for_each(|env| env.set_variable(LAST_MATCH, value));
+}
+
+/// Sets the `$~` that `block` sees, which need not be the caller's.
+pub fn set_last_match_for(block: Proc, value: Value) {
+    let env = block.env().filter(|env| env.code().iseq.uses_frame_variables);
+    env.into_iter().for_each(|env| env.home().set_variable(LAST_MATCH, value));
+}
+
+/// `$_`.
+pub fn last_line() -> Value {
+    variables_home().map(|env| env.variable(LAST_LINE)).into()
+}
+
+pub fn set_last_line(value: Value) {
+    variables_home().into_iter().for_each(|env| env.set_variable(LAST_LINE, value));
+}
+
+/// The table behind `RuntimeOp::GetFrameState`.
+pub fn frame_state() -> Hash {
+    let Some(env) = variables_home() else { return Hash::new() };
+    let state = env.variable(STATE).cast().unwrap_or_default();
+    env.set_variable(STATE, Value::from(state));
+    state
+}
+
+/// Marks the registers of running frames that are on the heap. They hold temporaries, and have no barrier.
+///
+/// # Safety
+/// `top` must be a live chain.
+pub(crate) unsafe fn trace_environments(top: *mut Link, marker: &mut Marker) {
+    for activation in activations(top) {
+        if let Activation::Interpreted(frame) = activation
+            && frame.env().is_some()
+        {
+            // SAFETY: the environment has that many registers.
+            unsafe {
+                marker.mark_conservatively(
+                    frame.registers as usize,
+                    frame.registers.add(frame.code.register_count as usize) as usize,
+                )
+            };
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! `hash`, `eql?` and `==`, with direct paths for the core types. Hash codes differ between processes.
+
+use crate::{Array, R, Str, Value, class, id, send, vm};
+use std::hash::{BuildHasher, Hasher};
+
+pub const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The hash code of one word. Every hash code fits a Fixnum.
+#[inline(always)]
+pub fn hash_word(word: u64) -> i64 {
+    let product = (word ^ vm().hash_seed) as u128 * MULTIPLIER as u128;
+    (product as u64 ^ (product >> 64) as u64) as i64 >> 1
+}
+
+#[inline]
+pub fn hash_bytes(bytes: &[u8]) -> i64 {
+    let mut hasher = foldhash::fast::FixedState::with_seed(vm().hash_seed).build_hasher();
+    hasher.write(bytes);
+    hasher.finish() as i64 >> 1
+}
+
+/// Folds the hash code of a part into that of the whole.
+#[inline(always)]
+pub fn combine(whole: i64, part: i64) -> i64 {
+    hash_word((whole as u64).rotate_left(23).wrapping_add(part as u64))
+}
+
+impl Value {
+    /// The hash code of an immediate, a number or a plain String, which no program can override.
+    #[inline(always)]
+    pub fn plain_hash_code(self) -> Option<i64> {
+        if !self.is_heap() {
+            return Some(hash_word(self.bits()));
+        }
+        match self.class_id() {
+            class::STRING => self.cast::<Str>().map(Str::hash_code),
+            class::FLOAT => self.as_float().map(|float| hash_word(float.to_bits())),
+            class::INTEGER => self.as_bignum().map(|big| hash_bytes(&big.to_signed_bytes_le())),
+            _ => None,
+        }
+    }
+
+    /// What `hash` answers, as a Fixnum.
+    #[inline]
+    pub fn hash_code(self) -> R<i64> {
+        self.plain_hash_code().map_or_else(|| self.object_hash_code(), Ok)
+    }
+
+    #[inline(never)]
+    fn object_hash_code(self) -> R<i64> {
+        if let Some(array) = self.plain_array()
+            && let Some(code) = array
+                .as_slice()
+                .iter()
+                .try_fold(array.len() as i64, |code, item| Some(combine(code, item.plain_hash_code()?)))
+        {
+            return Ok(code);
+        }
+        let code = send(self, id!("hash"), &[])?.to_integer()?;
+        Ok(code.as_fixnum().or_else(|| code.plain_hash_code()).unwrap_or_default())
+    }
+
+    fn plain_array(self) -> Option<Array> {
+        self.cast().filter(|_| self.class_id() == class::ARRAY)
+    }
+
+    #[inline(always)]
+    fn plain_strings(self, other: Value) -> Option<(Str, Str)> {
+        self.cast().zip(other.cast()).filter(|_| self.class_id() == class::STRING)
+    }
+
+    /// Identity, or else `eql?`.
+    #[inline]
+    pub fn eql(self, other: Value) -> R<bool> {
+        if self == other || !self.is_heap() {
+            return Ok(self == other);
+        }
+        if let Some((ours, theirs)) = self.plain_strings(other) {
+            return Ok(ours.equals(theirs));
+        }
+        if let Some((ours, theirs)) = self.plain_array().zip(other.cast::<Array>())
+            && ours.as_slice() == theirs.as_slice()
+        {
+            return Ok(true);
+        }
+        Ok(send(self, id!("eql?"), &[other])?.is_truthy())
+    }
+
+    /// Identity, or else `==`: how core methods compare elements.
+    #[inline]
+    pub fn equals(self, other: Value) -> R<bool> {
+        if self == other || self.is_symbol() || (self.is_fixnum() && other.is_fixnum()) {
+            return Ok(self == other);
+        }
+        match self.plain_strings(other) {
+            Some((ours, theirs)) => Ok(ours.equals(theirs)),
+            None => Ok(send(self, id!("=="), &[other])?.is_truthy()),
+        }
+    }
+}
+
+impl Array {
+    /// What `Array#hash` answers if the array does not contain itself.
+    pub fn items_hash_code(self) -> R<i64> {
+        self.iter().try_fold(self.len() as i64, |code, item| Ok(combine(code, item.hash_code()?)))
+    }
+}

@@ -1,0 +1,142 @@
+//! A collection. Marks are sticky: a minor collection keeps them, so it only finds the young survivors.
+
+use super::space::{BLOCK, SIZES, Usage};
+use super::{Header, Heap, Kind, Marker, NativeCell, remember};
+use crate::{Array, ClassId, Trace, Value, context, vm};
+use std::time::{Duration, Instant};
+
+pub(super) const SMALLEST_NURSERY: usize = 4 << 20;
+pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
+/// A block with less free space than this fraction is not worth allocating from.
+const REUSE_FRACTION: usize = 8;
+const MAJOR_EVERY_UNDER_STRESS: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Stats {
+    pub minor_count: usize,
+    pub major_count: usize,
+    pub live_bytes: usize,
+    pub allocated_bytes: usize,
+    pub time: Duration,
+}
+
+/// Collects now. It is a major collection if `full`, or if the old generation has grown enough.
+#[inline(never)]
+pub fn collect(full: bool) {
+    let started = Instant::now();
+    let heap = &mut vm().heap;
+    let stressed =
+        heap.stress > 0 && (heap.stats.minor_count + heap.stats.major_count).is_multiple_of(MAJOR_EVERY_UNDER_STRESS);
+    let major = full || stressed || heap.stats.live_bytes > heap.major_threshold;
+    heap.close_runs();
+    let previous_marks = major.then(|| heap.space.take_marks());
+    let mut marker = Marker::new(&vm().heap.space, previous_marks);
+
+    for object in std::mem::take(&mut heap.remembered) {
+        if !major {
+            marker.visit(object);
+        }
+    }
+    marker.mark_all(&heap.roots);
+    vm().trace(&mut marker);
+    context::trace_running(&mut marker);
+    heap.root_hooks.iter().for_each(|hook| hook(&mut marker));
+    marker.drain();
+
+    vm().side_ivars.retain_live(&marker, major);
+    heap.weak_hooks.iter().for_each(|hook| hook(&marker));
+    marker.release_symbols();
+    heap.drop_dead_natives(major);
+    heap.reclaim_blocks(major);
+    // Rust code may hold a `&mut` into these, whose write barrier has already run.
+    for object in std::mem::take(&mut marker.borrowed_natives) {
+        if object.header().is_some_and(|header| header.has(Header::OLD)) {
+            remember(object);
+        }
+    }
+    heap.plan_next(major, marker.work);
+    heap.stats.time += started.elapsed();
+}
+
+impl Heap {
+    fn drop_dead_natives(&mut self, major: bool) {
+        let mut candidates = std::mem::take(&mut self.young_natives);
+        if major {
+            candidates.append(&mut self.old_natives);
+        }
+        for cell in candidates.drain(..) {
+            if self.space.is_marked(cell.as_ptr() as usize) {
+                self.old_natives.push(cell);
+            } else {
+                // SAFETY: the cell is dead, is not yet reused, and leaves the lists here.
+                unsafe { NativeCell::drop_erased(cell.as_ptr()) };
+            }
+        }
+        self.young_natives = candidates;
+    }
+
+    fn reclaim_blocks(&mut self, major: bool) {
+        self.current.fill(None);
+        let mut blocks = std::mem::take(&mut self.touched);
+        if major {
+            self.available.iter_mut().for_each(Vec::clear);
+            blocks = (0..self.space.blocks.len()).collect();
+        }
+        for &index in blocks.iter().rev() {
+            let block = self.space.blocks[index];
+            let (live, span) = match block.usage {
+                Usage::Free | Usage::SpanRest { .. } => continue,
+                Usage::Cells { class } => {
+                    let live = self.space.marked_cells(index) * SIZES[class as usize];
+                    if live > 0 && BLOCK - live >= SIZES[class as usize].max(BLOCK / REUSE_FRACTION) {
+                        self.available[class as usize].push(index);
+                    }
+                    (live, 1)
+                }
+                Usage::SpanStart { blocks } => (self.space.marked_cells(index) * BLOCK, blocks as usize),
+            };
+            self.stats.live_bytes = self.stats.live_bytes + live * span - block.live_bytes as usize * span;
+            self.space.blocks[index].live_bytes = live as u32;
+            self.space.blocks[index].allocated = 0;
+            if live == 0 {
+                self.space.release(index, span);
+            }
+        }
+    }
+
+    fn plan_next(&mut self, major: bool, work: usize) {
+        let live = self.stats.live_bytes;
+        self.stats.allocated_bytes += std::mem::take(&mut self.allocated);
+        if major {
+            self.stats.major_count += 1;
+            self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + live * 3 / 4);
+        } else {
+            self.stats.minor_count += 1;
+            // A costly minor collection earns a longer pause before the next, within what the live size justifies.
+            let wanted = (work * 64).min(live / 2 + SMALLEST_NURSERY).max(work * 4);
+            self.nursery = SMALLEST_NURSERY.max((self.nursery + wanted) / 2);
+        }
+    }
+}
+
+/// Every live object that a program may see, after a full collection.
+pub fn each_object() -> Array {
+    collect(true);
+    let space = &vm().heap.space;
+    let mut found = Vec::new();
+    for block in 0..space.blocks.len() {
+        let mut offset = 0;
+        while let Some(marked) = space.next_marked(block, offset) {
+            offset = marked + size_of::<Header>();
+            // SAFETY: a marked cell is live.
+            let value = unsafe { Value::from_bits((space.start_of(block) + marked) as u64) };
+            if value.class_id() != ClassId::INTERNAL && !value.is_kind(Kind::Env) {
+                found.push(value);
+            }
+        }
+    }
+    let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
+    let objects = Array::from_slice(&found);
+    vm().heap.disabled = was_disabled;
+    objects
+}

@@ -1,0 +1,166 @@
+//! Marking, on an explicit stack.
+
+use super::space::{BLOCK, Space};
+use super::{Header, Kind, NativeCell};
+use crate::{Array, Env, Hash, Id, Proc, Str, Trace, Value, object, vm};
+
+pub struct Marker {
+    space: &'static Space,
+    pending: Vec<Value>,
+    /// In a major collection, the marks as they were: they tell which old cells are allocated.
+    previous_marks: Option<Vec<u64>>,
+    /// In a major collection with collectable symbols, the ids seen.
+    symbols: Option<Vec<bool>>,
+    /// Buffers of values that a native frame points into.
+    borrowed_buffers: Vec<(usize, usize)>,
+    /// Objects that a native frame may be in the middle of changing.
+    pub(super) borrowed_natives: Vec<Value>,
+    /// References followed, as a measure of this collection's cost.
+    pub(super) work: usize,
+}
+
+impl Marker {
+    pub(super) fn new(space: &'static Space, previous_marks: Option<Vec<u64>>) -> Marker {
+        let symbols = (previous_marks.is_some() && Id::collectable_count() > 0).then(Vec::new);
+        let (borrowed_buffers, borrowed_natives) = Default::default();
+        Marker { space, pending: Vec::new(), previous_marks, symbols, borrowed_buffers, borrowed_natives, work: 0 }
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, value: Value) {
+        if value.is_heap() {
+            if self.space.mark(value.bits() as usize) {
+                self.pending.push(value);
+            }
+        } else if self.symbols.is_some() && value.is_symbol() {
+            self.mark_symbol(value.bits());
+        }
+    }
+
+    #[inline]
+    pub fn mark_all(&mut self, values: &[Value]) {
+        self.work += values.len();
+        values.iter().for_each(|&value| self.mark(value));
+    }
+
+    fn mark_symbol(&mut self, bits: u64) {
+        const MOST_SYMBOLS: usize = crate::class::MOST_NAMES;
+        if let (Some(seen), Some(id)) = (&mut self.symbols, Id::from_bits((bits >> 8) as u32))
+            && id.index() < MOST_SYMBOLS
+        {
+            if seen.len() <= id.index() {
+                seen.resize(id.index() + 1, false);
+            }
+            seen[id.index()] = true;
+        }
+    }
+
+    /// Keeps the payload that `pointer` points into, or just past. Its owner marks the contents.
+    #[inline]
+    pub(crate) fn mark_buffer<T>(&mut self, pointer: *const T) {
+        if let Some((cell, _)) = self.space.cell_around((pointer as usize).wrapping_sub(1)) {
+            self.space.mark(cell);
+        }
+    }
+
+    /// Whether `value` survives this collection. Meaningful once marking is over.
+    pub fn is_live(&self, value: Value) -> bool {
+        match (value.as_symbol(), &self.symbols) {
+            (Some(id), Some(seen)) => seen.get(id.index()) == Some(&true),
+            _ => !value.is_heap() || self.space.is_marked(value.bits() as usize),
+        }
+    }
+
+    fn is_allocated(&self, cell: usize) -> bool {
+        let (word, bit) = self.space.mark_position(cell);
+        cell % BLOCK < self.space.blocks[self.space.block_of(cell)].allocated as usize
+            || self.previous_marks.as_ref().map_or_else(|| self.space.is_marked(cell), |marks| marks[word] & bit != 0)
+    }
+
+    /// Marks whatever the words in `start..end` may refer to.
+    ///
+    /// # Safety
+    /// The range must be readable.
+    pub(crate) unsafe fn mark_conservatively(&mut self, start: usize, end: usize) {
+        self.work += end.saturating_sub(start) / size_of::<usize>();
+        for address in (start.next_multiple_of(size_of::<usize>())..end).step_by(size_of::<usize>()) {
+            // SAFETY: the caller's promise. Volatile, as the word may be one that Rust deems uninitialised.
+            let word = unsafe { (address as *const usize).read_volatile() };
+            let Some((cell, size)) = self.space.cell_around(word) else {
+                if word as u64 & 0xffff_ff00_0000_00ff == Value::SYMBOL_TAG {
+                    self.mark_symbol(word as u64);
+                }
+                continue;
+            };
+            if !self.is_allocated(cell) {
+                continue;
+            }
+            // SAFETY: an allocated cell is initialised.
+            let (value, kind) = unsafe { (Value::from_bits(cell as u64), (*(cell as *const Header)).kind()) };
+            match kind {
+                Kind::Bytes => _ = self.space.mark(cell),
+                Kind::Values => self.borrowed_buffers.push((cell, size)),
+                Kind::Native | Kind::Module => {
+                    self.borrowed_natives.push(value);
+                    self.mark(value);
+                }
+                _ => self.mark(value),
+            }
+        }
+    }
+
+    pub(super) fn drain(&mut self) {
+        loop {
+            while let Some(value) = self.pending.pop() {
+                self.visit(value);
+            }
+            // A buffer that no live owner has marked is a slice that outlived its array.
+            let Some((cell, size)) = self.borrowed_buffers.pop() else { return };
+            if self.space.mark(cell) {
+                // SAFETY: the cell lies in the heap.
+                unsafe { self.mark_conservatively(cell + size_of::<Header>(), cell + size) };
+            }
+        }
+    }
+
+    /// Marks what a marked object refers to.
+    #[inline(always)]
+    pub(super) fn visit(&mut self, value: Value) {
+        // SAFETY: only heap values are visited.
+        let header = unsafe { value.header().unwrap_unchecked() };
+        header.set(Header::OLD, true);
+        self.work += 4;
+        if !header.class_id().is_permanent() {
+            self.mark(header.class_id().value());
+        }
+        if header.has(Header::SIDE_TABLE) {
+            vm().side_ivars[&value].values().for_each(|&ivar| self.mark(ivar));
+        }
+        // SAFETY: each handle is the address of a cell, and the kind says which.
+        unsafe {
+            match header.kind() {
+                Kind::Object => object::trace(value, self),
+                Kind::String => std::mem::transmute::<Value, Str>(value).trace_contents(self),
+                Kind::Array => std::mem::transmute::<Value, Array>(value).trace_contents(self),
+                Kind::Hash => std::mem::transmute::<Value, Hash>(value).trace_contents(self),
+                Kind::Proc => std::mem::transmute::<Value, Proc>(value).trace_contents(self),
+                Kind::Env => std::mem::transmute::<Value, Env>(value).trace_contents(self),
+                Kind::Module | Kind::Native => NativeCell::trace_erased(value.bits() as *mut _, self),
+                Kind::Float | Kind::Bytes | Kind::Values => {}
+            }
+        }
+    }
+
+    pub(super) fn release_symbols(&self) {
+        if self.symbols.is_some() {
+            Id::release_unless(|id| self.is_live(id.into()));
+        }
+    }
+}
+
+impl Trace for Value {
+    #[inline]
+    fn trace(&self, marker: &mut Marker) {
+        marker.mark(*self);
+    }
+}

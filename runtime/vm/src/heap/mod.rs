@@ -1,0 +1,263 @@
+//! The non-moving, generational heap.
+//!
+//! Native stacks are scanned conservatively, interior pointers included, so a `Value`, or a slice of a
+//! string or array, stays valid for as long as a local variable holds it. Memory from `malloc` is not
+//! scanned: collect values in an `Array` or `Values`, never in a `Vec` alone.
+
+mod collect;
+mod gc;
+mod header;
+mod marker;
+mod space;
+
+pub use collect::{Stats, collect, each_object};
+pub use gc::{Gc, Trace};
+pub(crate) use gc::{NativeCell, allocate_native};
+pub use header::{Header, Kind};
+pub use marker::Marker;
+pub use space::{SIZES, reserve, size_class};
+
+use crate::{ClassId, R, Value, error, vm};
+use space::{BLOCK, LARGEST_SMALL, Space, Usage};
+use std::ptr::NonNull;
+
+/// The run of free cells that one size class is handing out.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Bump {
+    pub cursor: usize,
+    pub limit: usize,
+}
+
+pub struct Heap {
+    space: Space,
+    /// For each size class: the block being filled, and the offset to go on from.
+    current: [Option<(usize, usize)>; SIZES.len()],
+    available: [Vec<usize>; SIZES.len()],
+    /// Blocks that have taken new cells since the last collection.
+    touched: Vec<usize>,
+    remembered: Vec<Value>,
+    young_natives: Vec<NonNull<NativeCell<()>>>,
+    old_natives: Vec<NonNull<NativeCell<()>>>,
+    allocated: usize,
+    nursery: usize,
+    major_threshold: usize,
+    stress_countdown: usize,
+    /// Collect at every Nth allocation; 0 for never.
+    stress: usize,
+    pub disabled: bool,
+    pub stats: Stats,
+    roots: Vec<Value>,
+    /// Each marks values that live outside the heap. They run at every collection.
+    pub root_hooks: Vec<fn(&mut Marker)>,
+    /// Each forgets the values for which `Marker::is_live` is false. They must not allocate objects.
+    pub weak_hooks: Vec<fn(&Marker)>,
+}
+
+impl Heap {
+    pub(crate) fn new() -> Heap {
+        Heap {
+            space: Space::new(),
+            current: [None; _],
+            available: std::array::from_fn(|_| Vec::new()),
+            touched: Vec::new(),
+            remembered: Vec::new(),
+            young_natives: Vec::new(),
+            old_natives: Vec::new(),
+            allocated: 0,
+            nursery: collect::SMALLEST_NURSERY,
+            major_threshold: collect::SMALLEST_MAJOR_THRESHOLD,
+            stress_countdown: 0,
+            stress: 0,
+            disabled: true,
+            stats: Stats::default(),
+            roots: Vec::new(),
+            root_hooks: Vec::new(),
+            weak_hooks: Vec::new(),
+        }
+    }
+
+    /// Bytes handed out so far, counted a run of cells at a time.
+    pub fn total_allocated(&self) -> usize {
+        self.stats.allocated_bytes + self.allocated
+    }
+
+    pub fn stress(&self) -> usize {
+        self.stress
+    }
+
+    /// Collects at every `period`th allocation; 0 turns that off.
+    pub fn set_stress(&mut self, period: usize) {
+        (self.stress, self.stress_countdown) = (period, period);
+        self.close_runs();
+    }
+
+    /// Takes back the cells that the size classes have not handed out yet.
+    fn close_runs(&mut self) {
+        for (bump, current) in vm().bumps.iter_mut().zip(&mut self.current) {
+            if let Some((block, offset)) = current {
+                *offset -= bump.limit - bump.cursor;
+                self.space.blocks[*block].allocated = *offset as u32;
+            }
+            *bump = Bump::default();
+        }
+    }
+
+    fn next_run(&mut self, class: usize) -> Option<Bump> {
+        let size = SIZES[class];
+        loop {
+            if let Some((block, offset)) = self.current[class]
+                && let Some((start, end)) = self.space.next_free_run(block, offset, size)
+            {
+                let end = if self.stress > 0 { start + size } else { end };
+                self.current[class] = Some((block, end));
+                self.space.blocks[block].allocated = end as u32;
+                self.allocated += end - start;
+                let base = self.space.start_of(block);
+                return Some(Bump { cursor: base + start, limit: base + end });
+            }
+            let fresh = |space: &mut Space| space.take(1, Usage::Cells { class: class as u8 });
+            let block = self.available[class].pop().or_else(|| fresh(&mut self.space))?;
+            self.touched.push(block);
+            self.current[class] = Some((block, 0));
+        }
+    }
+
+    fn take_span(&mut self, bytes: usize) -> Option<usize> {
+        let blocks = bytes.div_ceil(BLOCK);
+        let start = self.space.take(blocks, Usage::SpanStart { blocks: blocks.try_into().ok()? })?;
+        self.space.blocks[start].allocated = BLOCK as u32;
+        self.touched.push(start);
+        self.allocated += blocks * BLOCK;
+        Some(self.space.start_of(start))
+    }
+}
+
+fn collect_if_due() {
+    let heap = &mut vm().heap;
+    let mut due = heap.allocated >= heap.nursery;
+    if heap.stress > 0 {
+        heap.stress_countdown -= 1;
+        if heap.stress_countdown == 0 {
+            heap.stress_countdown = heap.stress;
+            due = true;
+        }
+    }
+    if due && !heap.disabled {
+        collect(false);
+    }
+}
+
+fn with_full_collection<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
+    collect_if_due();
+    attempt().or_else(|| {
+        collect(true);
+        attempt()
+    })
+}
+
+/// Allocates a cell of a size class whose run is used up.
+#[cold]
+#[inline(never)]
+pub extern "C" fn refill(class: usize) -> *mut u8 {
+    let run = with_full_collection(|| vm().heap.next_run(class)).unwrap_or_else(|| out_of_memory());
+    vm().bumps[class] = Bump { cursor: run.cursor + SIZES[class], limit: run.limit };
+    run.cursor as *mut u8
+}
+
+/// Returns the cell and its real size. The caller initialises it before the next allocation.
+#[inline(always)]
+pub(crate) fn allocate(bytes: usize) -> (NonNull<u8>, usize) {
+    if bytes > LARGEST_SMALL {
+        return allocate_large(bytes).unwrap_or_else(|| out_of_memory());
+    }
+    let class = size_class(bytes);
+    // SAFETY: `size_class` gives an index of `SIZES`.
+    let (bump, size) = unsafe { (vm().bumps.get_unchecked_mut(class), *SIZES.get_unchecked(class)) };
+    let mut cell = bump.cursor as *mut u8;
+    if bump.cursor == bump.limit {
+        cell = refill(class);
+    } else {
+        bump.cursor += size;
+    }
+    // SAFETY: cells lie inside the reservation.
+    (unsafe { NonNull::new_unchecked(cell) }, size)
+}
+
+#[inline(never)]
+fn allocate_large(bytes: usize) -> Option<(NonNull<u8>, usize)> {
+    let start = with_full_collection(|| vm().heap.take_span(bytes))?;
+    Some((NonNull::new(start as *mut u8)?, bytes.next_multiple_of(BLOCK)))
+}
+
+#[inline(always)]
+pub(crate) fn allocate_cell<T>(cell: T) -> NonNull<T> {
+    let pointer = allocate(size_of::<T>()).0.cast::<T>();
+    // SAFETY: the cell is fresh and large enough.
+    unsafe { pointer.write(cell) };
+    pointer
+}
+
+/// An uninitialised payload of at least `count` items. Returns its first item and its capacity.
+#[inline]
+pub(crate) fn allocate_buffer<T>(kind: Kind, count: usize) -> (*mut T, usize) {
+    let (cell, size) = allocate(size_of::<Header>() + count * size_of::<T>());
+    // SAFETY: the cell is fresh and starts with room for a header.
+    unsafe {
+        cell.cast().write(Header::new(kind, 0, ClassId::INTERNAL));
+        (cell.add(size_of::<Header>()).as_ptr().cast(), (size - size_of::<Header>()) / size_of::<T>())
+    }
+}
+
+/// How many bytes of its buffer lie before `payload`, or zero if it is embedded in an object.
+pub(crate) fn room_before(payload: *const u8) -> usize {
+    let Some((cell, _)) = vm().heap.space.cell_around(payload as usize - 1) else { return 0 };
+    // SAFETY: a payload lies in a live cell.
+    let is_buffer = matches!(unsafe { &*(cell as *const Header) }.kind(), Kind::Bytes | Kind::Values);
+    if is_buffer { payload as usize - cell - size_of::<Header>() } else { 0 }
+}
+
+/// Raises NoMemoryError if `bytes` more cannot be had. Call it before allocating a size that a program chose.
+pub fn check_allocation(bytes: usize) -> R<()> {
+    let fits = || bytes < vm().heap.space.reserved().saturating_sub(vm().heap.stats.live_bytes) / 2;
+    if bytes >= LARGEST_SMALL && !fits() {
+        collect(true);
+        if !fits() {
+            return Err(error::no_memory());
+        }
+    }
+    Ok(())
+}
+
+/// Counts memory from `malloc` that a new object owns towards the next collection.
+#[inline]
+pub fn account(bytes: usize) {
+    vm().heap.allocated += bytes;
+}
+
+/// Only a major collection frees symbols, so each new one brings that closer.
+pub(crate) fn account_symbol(len: usize) {
+    const TABLE_COST: usize = 96;
+    account(TABLE_COST + len);
+    vm().heap.major_threshold = vm().heap.major_threshold.saturating_sub(TABLE_COST + len);
+}
+
+/// Keeps `value` alive for good.
+pub fn keep_forever<T: Copy + Into<Value>>(value: T) -> T {
+    vm().heap.roots.push(value.into());
+    value
+}
+
+#[cold]
+#[inline(never)]
+pub extern "C" fn remember(object: Value) {
+    if let Some(header) = object.header() {
+        header.set(Header::OLD, false);
+        vm().heap.remembered.push(object);
+    }
+}
+
+#[cold]
+pub(crate) fn out_of_memory() -> ! {
+    crate::fatal("failed to allocate memory (NoMemoryError)")
+}

@@ -1,0 +1,232 @@
+//! The address space of the heap: blocks, size classes and mark bits.
+//!
+//! A marked cell is live and an unmarked one is free, so nothing is swept: the allocator bumps through the
+//! runs of unmarked cells. A block holds cells of one size; a large cell takes a span of blocks.
+
+pub(super) const BLOCK: usize = 32 << 10;
+const GRANULE: usize = 8;
+const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
+const LARGEST_RESERVATION: usize = 64 << 30;
+const HUGE_PAGE: usize = 2 << 20;
+
+pub const SIZES: [usize; 33] = [
+    16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 896, 1024, 1280,
+    1632, 2048, 2728, 3272, 4096, 5456, 8192, 10920, 16384,
+];
+pub(super) const LARGEST_SMALL: usize = SIZES[SIZES.len() - 1];
+
+static CLASS_BY_WORDS: [u8; LARGEST_SMALL / GRANULE + 1] = {
+    let mut table = [0; LARGEST_SMALL / GRANULE + 1];
+    let (mut words, mut class) = (0, 0);
+    while words < table.len() {
+        if SIZES[class] < words * GRANULE {
+            class += 1;
+        }
+        table[words] = class as u8;
+        words += 1;
+    }
+    table
+};
+
+#[inline(always)]
+pub fn size_class(bytes: usize) -> usize {
+    CLASS_BY_WORDS[bytes.div_ceil(GRANULE)] as usize
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Usage {
+    Free,
+    Cells { class: u8 },
+    SpanStart { blocks: u32 },
+    SpanRest { start: u32 },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub usage: Usage,
+    /// Every cell below this offset was live at the last collection or has been handed out since.
+    pub allocated: u32,
+    pub live_bytes: u32,
+    /// 2^32 / cell size, rounded up.
+    reciprocal: u32,
+}
+
+pub(super) struct Space {
+    pub base: usize,
+    reserved: usize,
+    pub marks: *mut u64,
+    pub blocks: Vec<Block>,
+    /// No block below this one is free.
+    first_free: usize,
+}
+
+/// Zeroed pages that cost nothing until they are touched.
+pub fn reserve(bytes: usize) -> Option<*mut u8> {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: a fresh anonymous mapping aliases nothing.
+    let start = unsafe { libc::mmap(std::ptr::null_mut(), bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+    (start != libc::MAP_FAILED).then_some(start.cast())
+}
+
+fn physical_memory() -> usize {
+    // SAFETY: `sysconf` only reads.
+    unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as usize * libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+fn address_space_limit() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: `limit` is valid for writes.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur as usize
+}
+
+impl Space {
+    pub fn new() -> Space {
+        let mut reserved = LARGEST_RESERVATION.min(physical_memory()).min(address_space_limit() / 2) & !(HUGE_PAGE - 1);
+        let start = loop {
+            match reserve(HUGE_PAGE + reserved + reserved / GRANULE / 8) {
+                Some(start) => break start as usize,
+                None if reserved > 8 * HUGE_PAGE => reserved = (reserved / 2) & !(HUGE_PAGE - 1),
+                None => super::out_of_memory(),
+            }
+        };
+        let base = start.next_multiple_of(HUGE_PAGE);
+        // Short programs stay in the first pages, and do not pay for clearing a huge one.
+        #[cfg(target_os = "linux")]
+        // SAFETY: advice about a part of our own mapping.
+        unsafe {
+            libc::madvise((base + HUGE_PAGE) as *mut _, reserved - HUGE_PAGE, libc::MADV_HUGEPAGE)
+        };
+        Space { base, reserved, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
+    }
+
+    pub fn reserved(&self) -> usize {
+        self.reserved
+    }
+
+    pub fn start_of(&self, block: usize) -> usize {
+        self.base + block * BLOCK
+    }
+
+    pub fn block_of(&self, address: usize) -> usize {
+        address.wrapping_sub(self.base) / BLOCK
+    }
+
+    /// The lowest run of `count` free blocks, which keeps the heap dense.
+    pub fn take(&mut self, count: usize, usage: Usage) -> Option<usize> {
+        let is_free = |block: &Block| block.usage == Usage::Free;
+        self.first_free += self.blocks[self.first_free..].iter().take_while(|block| !is_free(block)).count();
+        let (mut start, mut end) = (self.first_free, self.first_free);
+        while end < self.blocks.len() && end - start < count {
+            end += 1;
+            if !is_free(&self.blocks[end - 1]) {
+                start = end;
+            }
+        }
+        if start + count > self.reserved / BLOCK {
+            return None;
+        }
+        let rest = Block { usage: Usage::SpanRest { start: start as u32 }, allocated: 0, live_bytes: 0, reciprocal: 0 };
+        self.blocks.resize(self.blocks.len().max(start + count), rest);
+        self.blocks[start..start + count].fill(rest);
+        self.blocks[start].usage = usage;
+        if let Usage::Cells { class } = usage {
+            self.blocks[start].reciprocal = (1u64 << 32).div_ceil(SIZES[class as usize] as u64) as u32;
+        }
+        Some(start)
+    }
+
+    pub fn release(&mut self, start: usize, count: usize) {
+        self.blocks[start..start + count].iter_mut().for_each(|block| block.usage = Usage::Free);
+        self.first_free = self.first_free.min(start);
+        if count * BLOCK >= 2 * HUGE_PAGE {
+            // SAFETY: nothing lives in the blocks.
+            unsafe { libc::madvise(self.start_of(start) as *mut _, count * BLOCK, libc::MADV_DONTNEED) };
+        }
+    }
+
+    /// The start and size of the cell around `address`, whether or not it is allocated.
+    #[inline]
+    pub fn cell_around(&self, address: usize) -> Option<(usize, usize)> {
+        let index = self.block_of(address);
+        let block = self.blocks.get(index)?;
+        match block.usage {
+            Usage::Free => None,
+            Usage::Cells { class } => {
+                let size = SIZES[class as usize];
+                let offset = (((address % BLOCK) * block.reciprocal as usize) >> 32) * size;
+                (offset + size <= BLOCK).then(|| (self.start_of(index) + offset, size))
+            }
+            Usage::SpanStart { blocks } => Some((self.start_of(index), blocks as usize * BLOCK)),
+            Usage::SpanRest { start } => match self.blocks[start as usize].usage {
+                Usage::SpanStart { blocks } => Some((self.start_of(start as usize), blocks as usize * BLOCK)),
+                _ => None,
+            },
+        }
+    }
+
+    /// The word and bit of a cell's mark.
+    #[inline(always)]
+    pub fn mark_position(&self, cell: usize) -> (usize, u64) {
+        let granule = (cell - self.base) / GRANULE;
+        (granule / 64, 1 << (granule % 64))
+    }
+
+    #[inline(always)]
+    pub fn is_marked(&self, cell: usize) -> bool {
+        let (word, bit) = self.mark_position(cell);
+        // SAFETY: the bitmap covers the reservation.
+        unsafe { *self.marks.add(word) & bit != 0 }
+    }
+
+    /// Whether the cell was unmarked.
+    #[inline(always)]
+    pub fn mark(&self, cell: usize) -> bool {
+        let (word, bit) = self.mark_position(cell);
+        // SAFETY: the bitmap covers the reservation.
+        unsafe {
+            let before = *self.marks.add(word);
+            *self.marks.add(word) = before | bit;
+            before & bit == 0
+        }
+    }
+
+    fn marks_of(&self, block: usize) -> &[u64] {
+        // SAFETY: the bitmap covers the reservation.
+        unsafe { std::slice::from_raw_parts(self.marks.add(block * WORDS_PER_BLOCK), WORDS_PER_BLOCK) }
+    }
+
+    /// Clears every mark, and returns what they were.
+    pub fn take_marks(&mut self) -> Vec<u64> {
+        // SAFETY: the bitmap covers the reservation.
+        let marks = unsafe { std::slice::from_raw_parts_mut(self.marks, self.blocks.len() * WORDS_PER_BLOCK) };
+        let before = marks.to_vec();
+        marks.fill(0);
+        before
+    }
+
+    pub fn marked_cells(&self, block: usize) -> usize {
+        self.marks_of(block).iter().filter(|&&word| word != 0).map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The offset of the first marked cell of `block` at or after `offset`.
+    pub fn next_marked(&self, block: usize, offset: usize) -> Option<usize> {
+        let (marks, granule) = (self.marks_of(block), offset / GRANULE);
+        let mut index = granule / 64;
+        let mut word = marks.get(index)? & (!0 << (granule % 64));
+        while word == 0 {
+            index += 1;
+            word = *marks.get(index)?;
+        }
+        Some((index * 64 + word.trailing_zeros() as usize) * GRANULE)
+    }
+
+    /// The first run of free cells of `block` at or after `offset`, as offsets.
+    pub fn next_free_run(&self, block: usize, mut offset: usize, size: usize) -> Option<(usize, usize)> {
+        let end = BLOCK / size * size;
+        while offset < end && self.is_marked(self.start_of(block) + offset) {
+            offset += size;
+        }
+        (offset < end).then(|| (offset, self.next_marked(block, offset).unwrap_or(end)))
+    }
+}

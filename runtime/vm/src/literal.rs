@@ -1,0 +1,70 @@
+//! The objects that literals stand for.
+
+use crate::{Encoding, R, Range, Str, Value, class, id, send};
+use num_bigint::{BigInt, Sign};
+use tancho_frontend::Literal;
+
+pub fn build(literal: &Literal) -> R {
+    match literal {
+        Literal::Int(int) => Ok((*int).into()),
+        Literal::BigInt { negative, digits } => {
+            Ok(BigInt::from_slice(if *negative { Sign::Minus } else { Sign::Plus }, digits).into())
+        }
+        Literal::Float(float) => Ok((*float).into()),
+        Literal::Rational(parts) => {
+            send(class::PRIMITIVE, id!("rational_literal"), &[build(&parts[0])?, build(&parts[1])?])
+        }
+        Literal::Imaginary(part) => send(class::PRIMITIVE, id!("imaginary_literal"), &[build(part)?]),
+        Literal::String { bytes, encoding } => Ok(Str::new(bytes, Encoding(*encoding)).deduplicate().value()),
+        Literal::Regexp { source, encoding, flags } => send(
+            class::PRIMITIVE,
+            id!("regexp_literal"),
+            &[(*flags).into(), Str::new(source, Encoding(*encoding)).value()],
+        ),
+        Literal::Range { first, last, exclusive } => {
+            Range { first: (*first).into(), last: (*last).into(), exclusive: *exclusive }.build()
+        }
+        Literal::Encoding(index) => send(class::PRIMITIVE, id!("encoding_at"), &[Value::from(*index)]),
+    }
+}
+
+/// A frozen string, compared by its contents.
+struct Interned(Str);
+
+impl PartialEq for Interned {
+    fn eq(&self, other: &Interned) -> bool {
+        self.0.encoding() == other.0.encoding() && self.0.bytes() == other.0.bytes()
+    }
+}
+
+impl Eq for Interned {}
+
+impl std::hash::Hash for Interned {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0.bytes());
+    }
+}
+
+thread_local! {
+    static INTERNED: &'static std::cell::RefCell<foldhash::HashSet<Interned>> = {
+        crate::vm().heap.weak_hooks.push(|marker| {
+            INTERNED.with(|all| all.borrow_mut().retain(|text| marker.is_live(text.0.value())));
+        });
+        Box::leak(Box::default())
+    };
+}
+
+impl Str {
+    /// The one frozen String with these bytes and encoding. If there is none yet, this one is frozen and becomes it.
+    pub fn deduplicate(self) -> Str {
+        INTERNED.with(|all| {
+            let existing = all.borrow().get(&Interned(self)).map(|text| text.0);
+            existing.unwrap_or_else(|| {
+                self.freeze();
+                self.code_range();
+                all.borrow_mut().insert(Interned(self));
+                self
+            })
+        })
+    }
+}

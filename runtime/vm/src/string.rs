@@ -1,0 +1,342 @@
+//! Strings: bytes, an encoding and a cached code range. Call `check_mutable` before the mutators.
+
+use crate::heap::{Header, Kind};
+use crate::sequence::Sequence;
+use crate::value::handle;
+use crate::{ClassId, Encoding, Id, Marker, Module, R, Value, bail, class, hashing, send, vm};
+use std::borrow::Cow;
+
+handle!(Str, String, Sequence<u8>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u32)]
+pub enum CodeRange {
+    /// Only ASCII, in an ASCII-compatible encoding.
+    Ascii = 1,
+    Valid = 2,
+    Broken = 3,
+}
+
+impl Str {
+    /// A literal from a file without the `frozen_string_literal` comment.
+    pub const CHILLED: u32 = 1 << 10;
+    pub const CODE_RANGE_SHIFT: u32 = 12;
+    /// Zero while the code range is unknown.
+    pub const CODE_RANGE_MASK: u32 = 3 << Str::CODE_RANGE_SHIFT;
+    pub const ENCODING_SHIFT: u32 = 16;
+    pub const ENCODING_MASK: u32 = 0xff << Str::ENCODING_SHIFT;
+    const ASCII: u32 = (CodeRange::Ascii as u32) << Str::CODE_RANGE_SHIFT;
+    const SMALLEST_CAPACITY: usize = 8;
+
+    #[inline(always)]
+    fn header_for(class: ClassId, encoding: Encoding) -> Header {
+        Header::new(Kind::String, (encoding.0 as u32) << Str::ENCODING_SHIFT, class)
+    }
+
+    #[inline]
+    pub fn new(bytes: &[u8], encoding: Encoding) -> Str {
+        Str(Sequence::copy_of(Str::header_for(class::STRING, encoding), bytes, Str::SMALLEST_CAPACITY))
+    }
+
+    pub fn utf8(text: &str) -> Str {
+        Str::new(text.as_bytes(), Encoding::UTF_8)
+    }
+
+    pub fn ascii(text: &str) -> Str {
+        Str::new(text.as_bytes(), Encoding::US_ASCII)
+    }
+
+    pub fn binary(bytes: &[u8]) -> Str {
+        Str::new(bytes, Encoding::BINARY)
+    }
+
+    #[inline]
+    pub fn with_capacity(capacity: usize, encoding: Encoding) -> Str {
+        Str(Sequence::allocate(Str::header_for(class::STRING, encoding), capacity.max(Str::SMALLEST_CAPACITY)))
+    }
+
+    pub fn with_class(class: Module) -> Str {
+        Str(Sequence::allocate(Str::header_for(class.id(), Encoding::BINARY), Str::SMALLEST_CAPACITY))
+    }
+
+    /// Raises NoMemoryError unless a string of `len` bytes can be had.
+    pub fn check_len(len: usize) -> R<()> {
+        Sequence::<u8>::check_len(len)
+    }
+
+    /// In bytes.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.cell().len as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The slice stays readable whatever happens to the string, but may go stale if that is changed.
+    #[inline(always)]
+    pub fn bytes<'a>(self) -> &'a [u8] {
+        self.cell().items()
+    }
+
+    /// For messages and names.
+    pub fn to_text<'a>(self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.bytes())
+    }
+
+    #[inline(always)]
+    pub fn encoding(self) -> Encoding {
+        Encoding((self.cell().header.flags() >> Str::ENCODING_SHIFT) as u8)
+    }
+
+    /// Relabels the bytes.
+    #[inline]
+    pub fn set_encoding(self, encoding: Encoding) -> Str {
+        let stays_ascii = self.known_code_range() == Some(CodeRange::Ascii) && encoding.is_ascii_compatible();
+        let bits = (encoding.0 as u32) << Str::ENCODING_SHIFT | if stays_ascii { Str::ASCII } else { 0 };
+        self.cell().header.replace(Str::ENCODING_MASK | Str::CODE_RANGE_MASK, bits);
+        self
+    }
+
+    #[inline(always)]
+    pub fn known_code_range(self) -> Option<CodeRange> {
+        use CodeRange::*;
+        [None, Some(Ascii), Some(Valid), Some(Broken)]
+            [(self.cell().header.flags() >> Str::CODE_RANGE_SHIFT) as usize & 3]
+    }
+
+    /// Records what the caller knows to be so, to save a scan.
+    #[inline(always)]
+    pub fn set_code_range(self, range: Option<CodeRange>) -> Str {
+        self.cell()
+            .header
+            .replace(Str::CODE_RANGE_MASK, range.map_or(0, |range| (range as u32) << Str::CODE_RANGE_SHIFT));
+        self
+    }
+
+    #[inline(always)]
+    pub fn code_range(self) -> CodeRange {
+        self.known_code_range().unwrap_or_else(|| self.scan_code_range())
+    }
+
+    #[inline(never)]
+    fn scan_code_range(self) -> CodeRange {
+        let range = if self.encoding().is_ascii_compatible() && self.bytes().is_ascii() {
+            CodeRange::Ascii
+        } else if self.encoding().is_valid(self.bytes()) {
+            CodeRange::Valid
+        } else {
+            CodeRange::Broken
+        };
+        self.set_code_range(Some(range));
+        range
+    }
+
+    #[inline(always)]
+    pub fn is_ascii(self) -> bool {
+        self.code_range() == CodeRange::Ascii
+    }
+
+    /// Raises if the string is frozen, and warns once if it is chilled.
+    #[inline]
+    pub fn check_mutable(self) -> R<()> {
+        if self.cell().header.has(Header::FROZEN | Str::CHILLED) { self.thaw() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn thaw(self) -> R<()> {
+        self.check_frozen()?;
+        self.set_chilled(false);
+        if vm().warn_deprecated {
+            send(class::PRIMITIVE, crate::id!("warn_chilled"), &[self.value()])?;
+        }
+        Ok(())
+    }
+
+    pub fn is_chilled(self) -> bool {
+        self.cell().header.has(Str::CHILLED)
+    }
+
+    #[inline]
+    pub fn set_chilled(self, chilled: bool) -> Str {
+        self.cell().header.set(Str::CHILLED, chilled);
+        self
+    }
+
+    #[inline]
+    pub fn bytes_mut<'a>(self) -> &'a mut [u8] {
+        self.set_code_range(None).cell().items_mut()
+    }
+
+    /// Appends bytes whatever their encoding. ASCII added to ASCII keeps the code range.
+    #[inline]
+    pub fn push_bytes(self, bytes: &[u8]) {
+        let keeps_range = match self.known_code_range() {
+            Some(CodeRange::Ascii) => bytes.is_ascii(),
+            Some(CodeRange::Valid) => {
+                self.encoding() == Encoding::BINARY || (self.encoding() == Encoding::UTF_8 && bytes.is_ascii())
+            }
+            _ => false,
+        };
+        if !keeps_range {
+            self.set_code_range(None);
+        }
+        self.cell().extend(bytes);
+    }
+
+    #[inline]
+    pub fn push_str(self, text: &str) {
+        self.push_bytes(text.as_bytes());
+    }
+
+    pub fn reserve(self, extra: usize) {
+        self.cell().reserve(extra);
+    }
+
+    /// Truncates, or pads with zero bytes.
+    pub fn resize(self, len: usize) {
+        if len < self.len() && self.known_code_range() != Some(CodeRange::Ascii) || len > self.len() {
+            self.set_code_range(None);
+        }
+        self.cell().resize(len, 0);
+    }
+
+    /// Replaces `removed` bytes from `at`.
+    pub fn splice(self, at: usize, removed: usize, bytes: &[u8]) {
+        if self.known_code_range() != Some(CodeRange::Ascii) || !bytes.is_ascii() {
+            self.set_code_range(None);
+        }
+        self.cell().splice(at, removed, bytes);
+    }
+
+    /// A new String of `len` bytes from `from`, copy-on-write if it is large.
+    #[inline]
+    pub fn part(self, from: usize, len: usize) -> Str {
+        let part = Str(self.cell().part(Str::header_for(class::STRING, self.encoding()), from, len));
+        part.set_code_range(self.known_code_range().filter(|&range| range == CodeRange::Ascii))
+    }
+
+    #[inline]
+    pub fn copy(self) -> Str {
+        self.part(0, self.len()).set_code_range(self.known_code_range())
+    }
+
+    /// This string if it is frozen, or else a frozen copy.
+    pub fn frozen_copy(self) -> Str {
+        let copy = if self.is_frozen() { self } else { self.copy() };
+        copy.freeze();
+        copy
+    }
+
+    /// The encoding of the two strings joined, if they can be.
+    pub fn compatible_encoding(self, other: Str) -> Option<Encoding> {
+        let (ours, theirs) = (self.encoding(), other.encoding());
+        if ours == theirs || other.is_empty() {
+            Some(ours)
+        } else if self.is_empty() {
+            Some(if ours.is_ascii_compatible() && other.is_ascii() { ours } else { theirs })
+        } else if !ours.is_ascii_compatible() || !theirs.is_ascii_compatible() {
+            None
+        } else if other.is_ascii() {
+            Some(ours)
+        } else {
+            self.is_ascii().then_some(theirs)
+        }
+    }
+
+    #[inline]
+    pub fn check_compatible(self, other: Str) -> R<Encoding> {
+        let (ours, theirs) = (self.encoding(), other.encoding());
+        if ours == theirs {
+            return Ok(ours);
+        }
+        match self.compatible_encoding(other) {
+            Some(encoding) => Ok(encoding),
+            None => bail!(COMPATIBILITY_ERROR, "incompatible character encodings: {ours} and {theirs}"),
+        }
+    }
+
+    /// Appends a string, by Ruby's rules for encodings.
+    #[inline]
+    pub fn append(self, other: Str) -> R<()> {
+        use CodeRange::*;
+        let encoding = self.check_compatible(other)?;
+        let range = match (if self.is_empty() { Some(Ascii) } else { self.known_code_range() }, other) {
+            (Some(ours @ (Ascii | Valid)), other) if !other.is_empty() => match other.code_range() {
+                Ascii => Some(ours),
+                Valid => Some(Valid),
+                Broken => None,
+            },
+            _ => None,
+        };
+        if !other.is_empty() {
+            self.cell().extend(other.bytes());
+            self.set_encoding(encoding).set_code_range(range);
+        }
+        Ok(())
+    }
+
+    /// `==`.
+    #[inline]
+    pub fn equals(self, other: Str) -> bool {
+        self.bytes() == other.bytes()
+            && (self.encoding() == other.encoding() || self.is_empty() || (self.is_ascii() && other.is_ascii()))
+    }
+
+    /// What `String#hash` answers.
+    #[inline]
+    pub fn hash_code(self) -> i64 {
+        hashing::hash_bytes(self.bytes())
+    }
+
+    /// The Symbol of this string, which is collected unless it is pinned.
+    pub fn to_symbol(self) -> R {
+        match self.code_range() {
+            CodeRange::Broken => {
+                bail!(ENCODING_ERROR, "invalid symbol in encoding {} :{}", self.encoding(), self.inspect()?)
+            }
+            CodeRange::Ascii => Ok(self.intern_as(Encoding::US_ASCII)),
+            CodeRange::Valid => Ok(self.intern_as(self.encoding())),
+        }
+    }
+
+    fn intern_as(self, encoding: Encoding) -> Value {
+        let before = Id::collectable_count();
+        let id = Id::intern_collectable(self.bytes(), encoding.0);
+        if Id::collectable_count() > before {
+            crate::heap::account_symbol(self.len());
+        }
+        id.into()
+    }
+
+    #[inline(always)]
+    pub(crate) fn trace_contents(self, marker: &mut Marker) {
+        self.cell().trace_payload(marker);
+    }
+}
+
+impl From<Id> for Str {
+    fn from(name: Id) -> Str {
+        Str::new(&name.bytes(), Encoding(name.encoding_index()))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Str::utf8(text).value()
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Value {
+        Str::utf8(&text).value()
+    }
+}
+
+impl std::fmt::Display for Str {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.to_text())
+    }
+}
