@@ -12,7 +12,7 @@ pub mod class;
 mod code;
 pub mod context;
 mod convert;
-mod encoding;
+pub mod encoding;
 mod env;
 pub mod error;
 pub mod frame;
