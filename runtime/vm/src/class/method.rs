@@ -127,7 +127,7 @@ impl Module {
         first_method(self.ancestors(), name)
     }
 
-    fn note_search(self) {
+    pub(super) fn note_search(self) {
         self.lineage().for_each(|class| class.bookkeeping().was_searched = true);
     }
 
@@ -144,7 +144,7 @@ impl Module {
     }
 }
 
-fn first_method(mut modules: impl Iterator<Item = Module>, name: Id) -> Option<Gc<Method>> {
+pub(super) fn first_method(mut modules: impl Iterator<Item = Module>, name: Id) -> Option<Gc<Method>> {
     let mut entries = modules.by_ref().filter_map(|module| module.data().methods.get(&name).copied());
     let first = entries.next()?;
     let mut target = first;

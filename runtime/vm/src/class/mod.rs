@@ -6,13 +6,19 @@ mod ancestors;
 pub mod constants;
 mod core;
 mod cref;
+mod definition;
 mod method;
 mod module;
+mod refinement;
+mod variables;
 
 pub use core::*;
-pub use cref::{Cref, find_lexically, find_super};
+pub use cref::Cref;
+use definition::warn;
+pub use definition::{call_hook, check_superclass};
 pub use method::{Body, Method, Visibility, is_always_private};
 pub use module::{Allocator, Module, ModuleData, ModuleKind};
+pub use refinement::{Refinements, find_lexically, find_super, is_refined};
 
 use crate::{Gc, Id, heap, vm};
 use std::cell::Cell;

@@ -30,6 +30,8 @@ pub struct ModuleData {
     pub kind: ModuleKind,
     /// The full path, frozen.
     pub name: Option<Str>,
+    /// The name is not a path from Object, so assignment to a constant may replace it.
+    pub has_temporary_name: bool,
     pub superclass: Option<Module>,
     /// The prepended modules, this one, and the included modules, in lookup order.
     pub(super) chain: Vec<ClassId>,
@@ -88,6 +90,7 @@ impl Module {
             id,
             kind,
             name: None,
+            has_temporary_name: false,
             superclass: None,
             chain: vec![id],
             includers: Vec::new(),
@@ -116,6 +119,26 @@ impl Module {
     /// An anonymous module that is an instance of `class`.
     pub fn new_module(class: Module) -> Module {
         Module::bare(class.id(), ModuleKind::Module, None)
+    }
+
+    /// A class that `adopt_superclass` has yet to complete.
+    pub fn uninitialized_class() -> Module {
+        Module::bare(CLASS, ModuleKind::Class, None)
+    }
+
+    /// Completes an `uninitialized_class`.
+    pub fn adopt_superclass(self, superclass: Module) {
+        self.set_superclass(superclass);
+        self.metaclass().edit().superclass = Some(superclass.metaclass());
+    }
+
+    /// Takes the included and prepended modules of `source`, for `dup` and `clone`.
+    pub fn copy_mixins_from(self, source: Module) {
+        let own = |&member: &ClassId| if member == source.id() { self.id() } else { member };
+        self.edit().chain = source.data().chain.iter().map(own).collect();
+        for member in self.own_ancestors().filter(|&member| member != self) {
+            push_weak(&mut member.bookkeeping().includers, self.id());
+        }
     }
 
     fn set_superclass(self, superclass: Module) {
@@ -302,10 +325,13 @@ impl Value {
 /// What the core `Module#to_s` shows.
 impl std::fmt::Display for Module {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if let Some(target) = self.refined() {
+            return write!(out, "#<refinement:{target}@{:?}>", self.ivar(crate::id!("%refiner")));
+        }
         match (self.attached(), self.data().name) {
-            (_, Some(name)) => name.fmt(out),
+            (None, Some(name)) => name.fmt(out),
             (None, None) => out.write_str(&self.default_description()),
-            (Some(object), None) => match object.cast::<Module>() {
+            (Some(object), _) => match object.cast::<Module>() {
                 Some(module) => write!(out, "#<Class:{module}>"),
                 None => write!(out, "#<Class:{}>", object.default_description()),
             },

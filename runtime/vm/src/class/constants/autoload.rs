@@ -1,0 +1,99 @@
+//! Constants that a `require` defines at their first use.
+
+use super::{Constant, announce, program_location, remove, store};
+use crate::class::{self, Module, name_changed};
+use crate::context::{self, Context};
+use crate::{Gc, Id, R, Str, Value, id, send, trace_fields, unwind, vm};
+
+pub struct Autoload {
+    pub path: Str,
+    /// The fiber and the Thread that are loading the file.
+    runner: Option<(Gc<Context>, Value)>,
+}
+
+trace_fields!(Autoload { path, runner });
+
+fn current_thread() -> R {
+    Ok(crate::try_send(class::THREAD.value(), id!("current"), &[])?.into())
+}
+
+impl Autoload {
+    pub fn new(path: Str) -> Gc<Autoload> {
+        Gc::internal(Autoload { path, runner: None })
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.runner.is_some()
+    }
+
+    fn runs_in_this_thread(&self) -> R<bool> {
+        let Some((fiber, thread)) = self.runner else { return Ok(false) };
+        Ok(fiber == context::current() || thread == current_thread()?)
+    }
+
+    /// Whether a use of the constant in this thread would load the file, or wait for it.
+    pub(super) fn is_pending(&self) -> R<bool> {
+        if self.is_running() {
+            return Ok(!self.runs_in_this_thread()?);
+        }
+        let asks = |question| Ok(send(class::PRIMITIVE, question, &[self.path.value()])?.is_truthy());
+        Ok(!asks(id!("feature_loading?"))? && !asks(id!("feature_provided?"))?)
+    }
+}
+
+/// `Module#autoload`. It does nothing if the module has the constant already.
+pub fn register_autoload(module: Module, name: Id, path: Str) -> R<()> {
+    if module.data().constants.contains_key(&name) {
+        return Ok(());
+    }
+    module.check_frozen()?;
+    let autoload = Some(Autoload::new(path.frozen_copy()));
+    store(module, name, Constant { autoload, location: program_location(), ..Constant::EMPTY });
+    announce(module, name)
+}
+
+fn autoload_of(module: Module, name: Id) -> Option<Gc<Autoload>> {
+    module.data().constants.get(&name)?.autoload
+}
+
+/// The file that a use of the module's own constant would load.
+pub fn autoload_path(module: Module, name: Id) -> R<Option<Str>> {
+    let Some(autoload) = autoload_of(module, name) else { return Ok(None) };
+    Ok(autoload.is_pending()?.then_some(autoload.path))
+}
+
+/// Gives the module's own constant its value, if it is waiting for one.
+pub(super) fn load(module: Module, name: Id) -> R<()> {
+    if let Some(loader) = module.data().constants.get(&name).and_then(|constant| constant.loader) {
+        remove(module, name);
+        return loader(module, name);
+    }
+    while let Some(autoload) = autoload_of(module, name) {
+        if !autoload.is_pending()? {
+            break;
+        } else if !autoload.is_running() {
+            return require(module, name, autoload);
+        }
+        send(class::PRIMITIVE, id!("autoload_wait"), &[])?;
+    }
+    Ok(())
+}
+
+fn require(module: Module, name: Id, autoload: Gc<Autoload>) -> R<()> {
+    let thread = current_thread()?;
+    autoload.edit().runner = Some((context::current(), thread));
+    let result = send(vm().main, id!("require"), &[autoload.path.value()]);
+    let succeeded = result.is_ok();
+    unwind::ensure(result.map(drop), || {
+        autoload.edit().runner = None;
+        let entry = module.edit().constants.get_mut(&name).filter(|constant| constant.autoload == Some(autoload));
+        match entry {
+            Some(constant) if !succeeded => constant.value = None,
+            Some(constant) if constant.value.is_some() => constant.autoload = None,
+            Some(_) => _ = remove(module, name),
+            None => {}
+        }
+        name_changed(name);
+        Ok(())
+    })
+}

@@ -1,0 +1,204 @@
+//! Changes that a program makes to method tables, with their checks, warnings and hooks.
+
+use super::{self as class, Body, Method, Module, OBJECT, Visibility, is_always_private};
+use crate::{Code, Gc, Id, MethodIdentity, R, Throw, Value, error, id, send, vm};
+use std::rc::Rc;
+use tancho_frontend::Source;
+
+/// Calls a hook such as `inherited`, unless it is the core library's empty one.
+pub fn call_hook(receiver: Value, name: Id, argument: Value) -> R<()> {
+    let is_empty = |hook: Gc<Method>| hook.builtin_name().is_some_and(|name| name == "Module#included");
+    if !receiver.class_id().find_method(name).is_some_and(is_empty) {
+        send(receiver, name, &[argument])?;
+    }
+    Ok(())
+}
+
+/// Warns of a redefinition, and of where `name` was defined before.
+pub(super) fn warn(mut message: String, name: Id, previous: Option<(Rc<Source>, i32)>) -> R<()> {
+    if let Some((source, line)) = previous {
+        let path = String::from_utf8_lossy(&source.path);
+        message += &format!("\n{path}:{line}: warning: previous definition of {name} was here");
+    }
+    send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(drop)
+}
+
+impl Method {
+    /// The Ruby code of the body.
+    pub fn code(&self) -> Option<Gc<Code>> {
+        match self.body {
+            Body::Code(code) => Some(code),
+            Body::Proc(block) => block.code(),
+            _ => None,
+        }
+    }
+
+    /// A copy for another module, from where its `super` then continues.
+    pub fn moved_to(&self, owner: Module, cref: impl FnOnce(Gc<crate::Cref>) -> Gc<crate::Cref>) -> Method {
+        let Some(code) = self.code() else { return Method { owner, ..*self } };
+        let identity = MethodIdentity { name: self.original_name, owner };
+        let copy = Code::new(code.iseq.clone(), cref(code.cref), code.parent, Some(identity));
+        copy.ruby2_keywords.set(code.ruby2_keywords.get());
+        let body = if let Body::Proc(block) = self.body { Body::Proc(block.with_code(copy)) } else { Body::Code(copy) };
+        Method { owner, body, ..*self }
+    }
+}
+
+impl Gc<Method> {
+    /// The entry that does the work, when this one only changes visibility for instances of `class`.
+    pub fn implementation(self, class: Module) -> Option<Gc<Method>> {
+        let mut method = self;
+        while let Body::Inherited = method.body {
+            let next = class.find_method_after(method.owner, method.name).filter(|&next| next != method);
+            method =
+                next.or_else(|| OBJECT.find_method(method.name).filter(|&next| !class.is_class() && next != method))?;
+        }
+        Some(method.resolved())
+    }
+}
+
+impl Module {
+    /// How messages about missing things name this module: by its `name` method, if that gives a String.
+    pub fn displayed_name(self) -> R<String> {
+        let name = crate::try_send(self.value(), id!("name"), &[])?.and_then(Value::cast::<crate::Str>);
+        Ok(name.map_or_else(|| self.to_string(), |name| name.to_string()))
+    }
+
+    /// Raises FrozenError if the method table must not change.
+    pub fn check_modifiable(self) -> R<()> {
+        let subject = self.attached().unwrap_or(self.value());
+        if !self.is_frozen() && !(subject.is_heap() && subject.is_frozen()) {
+            return Ok(());
+        }
+        let message = format!("can't modify frozen {}: {}", subject.class(), subject.to_s()?);
+        Err(error::raise_with(class::FROZEN_ERROR, message, &[(id!("%receiver"), subject)]))
+    }
+
+    pub fn undefined_method_error(self, name: Id) -> Throw {
+        let kind = if self.is_class() { "class" } else { "module" };
+        error::name_error(self.value(), name, format!("undefined method '{name}' for {kind} '{self}'"))
+    }
+
+    fn announce(self, hook: Id, singleton_hook: Id, name: Id) -> R<()> {
+        match self.attached() {
+            Some(object) => call_hook(object, singleton_hook, name.into()),
+            None => call_hook(self.value(), hook, name.into()),
+        }
+    }
+
+    /// `def`, `attr_reader` and the like.
+    pub fn add_method(self, name: Id, body: Body, visibility: Visibility) -> R<()> {
+        self.add_entry(Method { name, original_name: name, owner: self, visibility, body })
+    }
+
+    pub fn add_entry(self, mut method: Method) -> R<()> {
+        self.check_modifiable()?;
+        let name = method.name.pin();
+        if is_always_private(name) && !self.is_singleton() {
+            method.visibility = Visibility::Private;
+        }
+        self.warn_of_redefinition(&method)?;
+        self.define_entry(method);
+        self.announce(id!("method_added"), id!("singleton_method_added"), name)
+    }
+
+    fn warn_of_redefinition(self, method: &Method) -> R<()> {
+        let name = method.name;
+        let is_real = |old: &Gc<Method>| !matches!(old.body, Body::Inherited | Body::Undefined);
+        let old = self.methods().get(&name).copied().filter(is_real);
+        if let Some(old) = old.filter(|old| vm().verbose.is_truthy() && old.name == old.original_name)
+            && name == method.original_name
+            && old.value().find_ivar(id!("%aliased")).is_none()
+        {
+            let source = old.code().filter(|code| !code.is_prelude());
+            let location = source.map(|code| (code.iseq.source.clone(), code.iseq.first_line));
+            warn(format!("method redefined; discarding old {name}"), name, location)?;
+        }
+        let is_vital = [id!("object_id"), id!("__id__"), id!("__send__")].contains(&name);
+        if is_vital && method.code().is_some() && self.find_method(name).is_some_and(|old| old.is_core()) {
+            warn(format!("redefining '{name}' may cause serious problems"), name, None)?;
+        } else if self == *OBJECT && name == id!("initialize") && method.code().is_some() {
+            warn("redefining Object#initialize may cause infinite loop".into(), name, None)?;
+        }
+        Ok(())
+    }
+
+    /// The method that `alias` and `private` mean: a module also sees what it refines, and Object.
+    pub fn method_to_modify(self, name: Id) -> R<Gc<Method>> {
+        let own = self.methods().get(&name).filter(|own| !matches!(own.body, Body::Undefined | Body::Inherited));
+        let fallback = || self.refined().unwrap_or(*OBJECT).find_method(name).filter(|_| !self.is_class());
+        let found = own.map(|own| own.resolved()).or_else(|| self.find_method(name)).or_else(fallback);
+        found.ok_or_else(|| self.undefined_method_error(name))
+    }
+
+    pub fn alias_method(self, name: Id, old_name: Id) -> R<()> {
+        self.check_modifiable()?;
+        let found = self.find_method(old_name).map_or_else(|| self.method_to_modify(old_name), Ok)?;
+        let old = found.implementation(self).ok_or_else(|| self.undefined_method_error(old_name))?;
+        old.value().init_ivar(id!("%aliased"), Value::TRUE);
+        self.add_entry(Method { name, owner: self, visibility: found.visibility, ..*old })
+    }
+
+    pub fn set_visibility(self, name: Id, visibility: Visibility) -> R<()> {
+        self.check_modifiable()?;
+        let current = self.method_to_modify(name)?;
+        match self.methods().get(&name).filter(|own| !matches!(own.body, Body::Undefined)) {
+            Some(own) if own.visibility == visibility => {}
+            Some(own) => _ = self.define_entry(Method { visibility, ..*own.resolved() }),
+            None if current.visibility == visibility => {}
+            None => {
+                self.define(name, Body::Inherited, visibility);
+                self.announce(id!("method_added"), id!("singleton_method_added"), name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies an instance method to the singleton class.
+    pub fn add_module_function(self, name: Id) -> R<()> {
+        let method = self.method_to_modify(name)?.implementation(self);
+        let method = method.ok_or_else(|| self.undefined_method_error(name))?;
+        let copy = method.moved_to(self.metaclass(), |cref| cref);
+        self.metaclass().add_entry(Method { name, visibility: Visibility::Public, ..copy })
+    }
+
+    fn prepare_removal(self, verb: &str, name: Id) -> R<()> {
+        self.check_modifiable()?;
+        if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
+            warn(format!("{verb} '{name}' may cause serious problems"), name, None)?;
+        }
+        Ok(())
+    }
+
+    pub fn undef_method(self, name: Id) -> R<()> {
+        self.prepare_removal("undefining", name)?;
+        if self.find_method(name).or_else(|| self.refined()?.find_method(name)).is_none() {
+            return Err(self.attached().and_then(Value::cast).unwrap_or(self).undefined_method_error(name));
+        }
+        self.define(name, Body::Undefined, Visibility::Public);
+        self.announce(id!("method_undefined"), id!("singleton_method_undefined"), name)
+    }
+
+    pub fn remove_method(self, name: Id) -> R<()> {
+        self.prepare_removal("removing", name)?;
+        if self.methods().get(&name).is_none_or(|own| matches!(own.body, Body::Undefined)) {
+            return Err(error::name_error(self.value(), name, format!("method '{name}' not defined in {self}")));
+        }
+        self.remove_entry(name);
+        self.announce(id!("method_removed"), id!("singleton_method_removed"), name)
+    }
+}
+
+/// The operand of `<` in a class definition, or of `Class.new`.
+pub fn check_superclass(superclass: Value) -> R<Module> {
+    match superclass.cast::<Module>().filter(|module| module.is_class()) {
+        Some(class) if class.is_singleton() => Err(error!(TYPE_ERROR, "can't make subclass of singleton class")),
+        Some(class) if class == *class::CLASS => Err(error!(TYPE_ERROR, "can't make subclass of Class")),
+        Some(class) => Ok(class),
+        None => Err(error!(
+            TYPE_ERROR,
+            "superclass must be an instance of Class (given an instance of {})",
+            superclass.class()
+        )),
+    }
+}

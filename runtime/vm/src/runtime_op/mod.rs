@@ -1,0 +1,116 @@
+//! The operations behind `Insn::Runtime`, for both tiers.
+
+mod collection;
+mod definition;
+mod matching;
+
+use crate::class::constants::{self, Search};
+use crate::{Array, Hash, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, send, vm};
+use tancho_frontend::RuntimeOp;
+
+/// Whether `op` reads `Scope::context` or `Scope::env`. Compiled code passes nil and `None` to the others.
+pub fn needs_whole_scope(op: RuntimeOp) -> bool {
+    use RuntimeOp::*;
+    matches!(op, Once { .. } | DefineMethod { .. } | DefineSingletonMethod { .. } | AliasMethod | UndefMethod)
+}
+
+fn operand<T: crate::Handle>(value: Value) -> T {
+    value.cast().expect("an operand of the kind that the compiler promises")
+}
+
+pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
+    use RuntimeOp::*;
+    let (first, rest) = args.split_first().map_or((Value::NIL, args), |(first, rest)| (*first, rest));
+    let cref = scope.code.cref;
+    Ok(match op {
+        ArrayPush => collection::append(operand(first), rest)?,
+        ArrayConcat => collection::append(operand(first), operand::<Array>(rest[0]).as_slice())?,
+        ArrayCopy => operand::<Array>(first).copy().value(),
+        ArrayMiddle { before, after } => collection::middle(operand(first), before.into(), after.into()).value(),
+        ArrayPost { before, after, index } => {
+            collection::post(operand(first), before.into(), after.into(), index.into())
+        }
+        HashInsert => collection::insert(operand(first), rest)?,
+        HashMerge => collection::merge(operand(first), rest[0])?,
+        ToHash => first.non_nil().map(Value::to_hash).transpose()?.into(),
+        Intern => operand::<Str>(first).to_symbol()?,
+        NewRegexp { flags } => new_regexp(flags, args)?,
+        Freeze => first.freeze(),
+
+        SetConst(name) => definition::set_constant(scope, cref.constant_base(), name, first)?,
+        SetScopedConst(name) => definition::set_constant(scope, constants::require_module(first)?, name, rest[0])?,
+        GetClassVariable(name) => cref.class_variable_base()?.class_variable(name)?,
+        SetClassVariable(name) => cref.class_variable_base()?.set_class_variable(name, first).map(|()| first)?,
+        NthRef(number) => match_group(Value::fixnum(number.into()))?,
+        NamedRef(name) => match_group(name.into())?,
+        GetFrameState(key) => frame::frame_state().get_immediate(Value::fixnum(key.into())).into(),
+        SetFrameState(key) => Hash::insert(frame::frame_state(), Value::fixnum(key.into()), first).map(|()| first)?,
+        Once { child } => once(scope, child)?,
+        AtExit => {
+            call::send_with(class::KERNEL.value(), id!("at_exit"), call::Args::new(&[]).with_block(first.cast()))?
+        }
+
+        DefineMethod { name, child } => definition::method(scope, name, child)?,
+        DefineSingletonMethod { name, child } => definition::singleton_method(scope, first, name, child)?,
+        DefineClass { name, child, scoped, inherits } => {
+            let superclass = args.last().copied().filter(|_| inherits);
+            let class = definition::open_class(scope, scoped.then_some(first), name, superclass)?;
+            definition::run_body(scope, class, child)?
+        }
+        DefineModule { name, child, scoped } => {
+            definition::run_body(scope, definition::open_module(scope, scoped.then_some(first), name)?, child)?
+        }
+        OpenSingletonClass { child } => definition::run_body(scope, first.singleton_class()?, child)?,
+        AliasMethod => scope.definee().method_base()?.alias_method(first.to_id()?, rest[0].to_id()?)?.into(),
+        UndefMethod => scope.definee().method_base()?.undef_method(first.to_id()?)?.into(),
+        AliasGlobal { new, old } => globals::alias(new, old).into(),
+
+        DefinedIvar(name) => scope.self_value.find_ivar(name).is_some().into(),
+        DefinedGlobal(name) => globals::is_defined(name).into(),
+        DefinedClassVariable(name) => {
+            cref.find_class_variable_base().unwrap_or(*class::OBJECT).has_class_variable(name).into()
+        }
+        DefinedConst(name) => constants::is_defined_lexically(cref, name)?.into(),
+        DefinedScopedConst(name) => {
+            first.cast().map_or(Ok(false), |module| constants::is_defined(module, name, Search::Scoped, true))?.into()
+        }
+        DefinedMethod { name, explicit } => matching::is_method_defined(scope, first, name, explicit)?.into(),
+        DefinedSuper => matching::is_super_defined(scope)?.into(),
+
+        RescueMatches if rest.is_empty() => first.is_a(class::STANDARD_ERROR).into(),
+        RescueMatches => matching::rescues(first, rest.iter().copied())?.into(),
+        RescueMatchesAny => matching::rescues(first, operand::<Array>(rest[0]).iter())?.into(),
+        WhenMatchesAny => match rest {
+            [] => operand::<Array>(first).iter().any(Value::is_truthy).into(),
+            [patterns, ..] => matching::any_matches(scope, first, operand(*patterns))?.into(),
+        },
+        RestoreError => {
+            vm().current_error = first;
+            Value::NIL
+        }
+    })
+}
+
+fn new_regexp(flags: u32, parts: &[Value]) -> R {
+    let mut args = Values::new();
+    args.push(Value::fixnum(flags.into()));
+    args.extend(parts);
+    send(class::PRIMITIVE, id!("regexp_literal"), &args)
+}
+
+fn match_group(group: Value) -> R {
+    frame::last_match().non_nil().map_or(Ok(Value::NIL), |data| send(data, id!("[]"), &[group]))
+}
+
+fn once(scope: Scope, child: u32) -> R {
+    let known = || scope.code.once.iter().find(|&&(index, _)| index == child).map(|&(_, value)| value);
+    if let Some(value) = known() {
+        return Ok(value);
+    }
+    let value = Proc::new(scope.code.child(child), scope.env, scope.self_value, false).call(&[])?;
+    // Another thread may have got here first.
+    Ok(known().unwrap_or_else(|| {
+        scope.code.edit().once.push((child, value));
+        value
+    }))
+}
