@@ -1,0 +1,9 @@
+//! The Ruby methods.
+
+mod construct;
+pub mod describe;
+mod match_data;
+mod matching;
+mod needle;
+mod replace;
+mod template;

@@ -1,0 +1,113 @@
+//! A parsed source with its options and encoding. Equal Regexps share one, and with it their compiled matchers.
+
+use crate::engine::{Charset, Matcher, Outcome, Query, UNSET};
+use crate::syntax::{self, Node, Parsed, Tree};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use tancho_vm::{CodeRange, Encoding, Str};
+
+pub const IGNORE_CASE: u32 = 1;
+pub const EXTENDED: u32 = 2;
+pub const MULTILINE: u32 = 4;
+pub const FIXED_ENCODING: u32 = 16;
+pub const NO_ENCODING: u32 = 32;
+pub const ALL_OPTIONS: u32 = IGNORE_CASE | EXTENDED | MULTILINE | FIXED_ENCODING | NO_ENCODING;
+
+/// How many patterns are kept for interpolated literals and `Regexp.new` to find again.
+const CACHE_SIZE: usize = 512;
+
+pub struct Pattern {
+    pub tree: Tree,
+    pub options: u32,
+    pub encoding: Encoding,
+    pub charset: Charset,
+    state: RefCell<State>,
+}
+
+struct State {
+    matchers: Vec<Matcher>,
+    slots: Vec<u32>,
+}
+
+type CacheKey = (Vec<u8>, Encoding, u32);
+
+thread_local! {
+    static CACHE: &'static RefCell<HashMap<CacheKey, Rc<Pattern>>> = Box::leak(Box::default());
+}
+
+impl Pattern {
+    pub fn find_or_parse(source: Str, options: u32) -> Parsed<Rc<Pattern>> {
+        let key = (source.bytes().to_vec(), source.encoding(), options);
+        let cache = CACHE.with(|cache| *cache);
+        if let Some(known) = cache.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let pattern = Rc::new(Pattern::parse(source, options)?);
+        let mut cache = cache.borrow_mut();
+        if cache.len() >= CACHE_SIZE {
+            cache.clear();
+        }
+        cache.insert(key, pattern.clone());
+        Ok(pattern)
+    }
+
+    fn parse(source: Str, options: u32) -> Parsed<Pattern> {
+        let mut given = source.encoding();
+        if options & NO_ENCODING != 0 && given != Encoding::BINARY {
+            if !source.is_ascii() {
+                return Err("/.../n has a non escaped non ASCII character in non ASCII-8BIT script".into());
+            }
+            given = Encoding::BINARY;
+        }
+        if source.code_range() == CodeRange::Broken {
+            return Err("invalid multibyte character".into());
+        }
+        let tree = syntax::parse(source.bytes(), given, options)?;
+        let is_tied = tree.has_property || !given.is_ascii_compatible();
+        let required = tree.required_encoding.or(is_tied.then_some(given));
+        if required.is_some_and(|required| required != given) && options & (FIXED_ENCODING | NO_ENCODING) != 0 {
+            return Err("incompatible character encoding".into());
+        }
+        let (encoding, options) = match required.or((options & FIXED_ENCODING != 0).then_some(given)) {
+            Some(encoding) => (encoding, options | FIXED_ENCODING),
+            None => (Encoding::US_ASCII, options),
+        };
+        let charset = Charset::of(encoding);
+        let mut state = State { matchers: Vec::new(), slots: vec![UNSET; tree.group_count * 2] };
+        // The engine finds the faults in these, so it cannot wait for the first match.
+        if tree.has_property
+            || tree.root.contains(&|node| matches!(node, Node::Look { behind: true, .. } | Node::Call(_)))
+        {
+            state.matchers.push(Matcher::new(&tree, charset)?);
+        }
+        Ok(Pattern { tree, options, encoding, charset, state: RefCell::new(state) })
+    }
+
+    pub fn has_fixed_encoding(&self) -> bool {
+        self.options & FIXED_ENCODING != 0
+    }
+
+    /// After a match, `with_slots` has its offsets until the next run.
+    #[inline]
+    pub fn run(&self, charset: Charset, query: Query, budget: u64) -> Parsed<Outcome> {
+        let State { matchers, slots } = &mut *self.state.borrow_mut();
+        let index = match matchers.iter().position(|matcher| matcher.charset == charset) {
+            Some(index) => index,
+            None => {
+                matchers.push(Matcher::new(&self.tree, charset)?);
+                matchers.len() - 1
+            }
+        };
+        Ok(matchers[index].run(&self.tree, query, budget, slots))
+    }
+
+    #[inline]
+    pub fn with_slots<T>(&self, read: impl FnOnce(&[u32]) -> T) -> T {
+        read(&self.state.borrow().slots)
+    }
+
+    pub fn groups_named(&self, name: &[u8]) -> Option<&[usize]> {
+        self.tree.names.iter().find(|known| known.name == name).map(|known| &known.groups[..])
+    }
+}
