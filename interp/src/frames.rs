@@ -1,0 +1,208 @@
+//! Entering and leaving frames, and handing hot code to the tier above.
+
+use crate::dispatch::{self, At, Step};
+use crate::{threading, unwinding};
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use tancho_frontend::{Pc, Reg};
+use tancho_vm::frame::{Frame, Link};
+use tancho_vm::{Code, Env, Gc, Id, R, Value, call, interrupt, vm};
+
+pub enum LoopOutcome {
+    /// The interpreter goes on where the innermost frame says, which may be one that compiled code rebuilt.
+    Resume,
+    /// The frame's result.
+    Returned(Value),
+    /// The innermost frame must unwind.
+    Thrown,
+}
+
+/// The JIT, as the interpreter sees it.
+#[derive(Clone, Copy)]
+pub struct Tier {
+    /// `Code::calls_left` has run out.
+    pub hot_call: fn(Gc<Code>),
+    /// `Code::turns_left` has run out, and the frame is at the head of a loop.
+    pub hot_loop: fn(&mut Frame) -> LoopOutcome,
+    pub name_changed: fn(Id),
+}
+
+thread_local! {
+    pub(crate) static TIER: Cell<Option<Tier>> = const { Cell::new(None) };
+}
+
+pub fn install_tier(tier: Tier) {
+    TIER.set(Some(tier));
+}
+
+/// Counts a call. True if the code is compiled.
+#[inline(always)]
+fn count_call(code: Gc<Code>) -> bool {
+    let left = code.calls_left.get();
+    if left > 0 {
+        code.calls_left.set(left - 1);
+        return false;
+    }
+    code.is_compiled.get() || offer(code)
+}
+
+#[cold]
+fn offer(code: Gc<Code>) -> bool {
+    code.calls_left.set(i32::MAX);
+    TIER.get().into_iter().for_each(|tier| (tier.hot_call)(code));
+    code.is_compiled.get()
+}
+
+/// Where a frame for `code` would end, if there is room for it and no interrupt is waiting.
+#[inline(always)]
+pub(crate) fn room_for(code: Gc<Code>) -> Option<*mut Value> {
+    let top = vm().stack_top.cast::<Frame>().wrapping_add(1).cast::<Value>().wrapping_add(code.register_count as usize);
+    (top as usize <= vm().stack_limit.load(Relaxed)).then_some(top)
+}
+
+#[cold]
+fn make_room(code: Gc<Code>) -> R<()> {
+    interrupt::serve()?;
+    let overflows = room_for(code).is_none() && vm().stack_limit.load(Relaxed) != 0;
+    // A fresh interrupt hides the limit, so it is served too.
+    if overflows {
+        Err(interrupt::stack_overflow())
+    } else {
+        room_for(code).map_or_else(|| make_room(code), |_| Ok(()))
+    }
+}
+
+/// Pushes a frame that ends at `top`, without initialising its registers.
+#[inline(always)]
+pub(crate) fn link_frame(code: Gc<Code>, caller: *mut Link, env: Option<Env>, top: *mut Value, flags: usize) -> At {
+    let (frame, op) = (vm().stack_top.cast::<Frame>(), code.ops.get());
+    let registers = env.map_or(frame.wrapping_add(1).cast(), Env::registers);
+    let flags = flags | if env.is_some() { Frame::HAS_ENV } else { 0 };
+    // SAFETY: `top` is within the stack.
+    unsafe { frame.write(Frame { link: Link { caller, place: op as usize }, code, registers, flags }) };
+    (vm().frame, vm().stack_top) = (frame.cast(), top);
+    At { op, registers, frame }
+}
+
+#[inline(always)]
+pub(crate) fn clear_locals(at: At, from: u16, code: Gc<Code>) {
+    // SAFETY: the frame has these registers. Volatile keeps so short a loop from being vectorised.
+    (from..code.fixed_registers)
+        .for_each(|index| unsafe { at.registers.add(index as usize).write_volatile(Value::NIL) });
+}
+
+#[inline(always)]
+fn push(code: Gc<Code>, this: Value, context: Value, params: impl Iterator<Item = Value>, flags: usize) -> R<Step> {
+    if code.ops.get().is_null() {
+        threading::thread(code);
+    }
+    let top = loop {
+        match room_for(code) {
+            Some(top) => break top,
+            None => make_room(code)?,
+        }
+    };
+    let env = code.needs_env.then(|| Env::new(code, this, context));
+    let at = link_frame(code, vm().frame, env, top, flags);
+    if env.is_none() {
+        at.set(Reg::SELF.0, this);
+        at.set(Reg::CONTEXT.0, context);
+        clear_locals(at, Reg::FIRST_LOCAL.0 + code.param_slots, code);
+    }
+    // SAFETY: there is one value for each parameter slot.
+    params
+        .enumerate()
+        .for_each(|(index, value)| unsafe { at.registers.add(Reg::FIRST_LOCAL.index() + index).write_volatile(value) });
+    Ok(at.op)
+}
+
+/// Calls code from the instruction at `at`, with bound parameters.
+#[inline(always)]
+pub(crate) fn call_code(at: At, code: Gc<Code>, this: Value, context: Value, params: &[Value], flags: usize) -> Step {
+    if count_call(code) {
+        let result = call::enter(code, this, context, params);
+        return at.complete(result.map(|value| if flags & Frame::CONSTRUCTOR != 0 { this } else { value }));
+    }
+    push(code, this, context, params.iter().copied(), flags).unwrap_or_else(|_| unwinding::unwind())
+}
+
+/// `Hooks::interpret`.
+pub fn interpret(code: Gc<Code>, this: Value, context: Value, params: &[Value]) -> Value {
+    if count_call(code) {
+        return Value::from_result(call::enter(code, this, context, params));
+    }
+    let entered =
+        interrupt::check_stack().and_then(|()| push(code, this, context, params.iter().copied(), Frame::ENTRY));
+    entered.map_or(Value::THROWN, dispatch::take)
+}
+
+/// Pushes a frame at `pc` for compiled code that is handing over. The caller fills the registers.
+/// The frame may pass the stack's limit, into the margin that is kept for this.
+pub fn push_frame(code: Gc<Code>, env: Option<Env>, pc: Pc, flags: usize) -> &'static mut Frame {
+    if code.ops.get().is_null() {
+        threading::thread(code);
+    }
+    let top = vm().stack_top.cast::<Frame>().wrapping_add(1).cast::<Value>().wrapping_add(code.register_count as usize);
+    let at = link_frame(code, vm().frame, env, top, flags);
+    if env.is_none() {
+        clear_locals(at, 0, code);
+    }
+    At { op: at.op.wrapping_add(pc as usize), ..at }.save();
+    at.frame()
+}
+
+/// Interprets the frames that `push_frame` made, until the one with `Frame::ENTRY` returns.
+pub fn resume(thrown: bool) -> Value {
+    dispatch::take(if thrown { unwinding::unwind() } else { innermost().link.place as Step })
+}
+
+#[inline(always)]
+pub(crate) fn innermost() -> &'static mut Frame {
+    // SAFETY: while the interpreter runs, the innermost activation is its frame.
+    unsafe { &mut *vm().frame.cast::<Frame>() }
+}
+
+/// Pops the innermost frame, and returns its caller unless that is Rust code.
+#[inline(always)]
+pub(crate) fn pop(frame: &mut Frame) -> Option<At> {
+    frame.env().into_iter().for_each(Env::finish);
+    (vm().frame, vm().stack_top) = (frame.link.caller, (frame as *mut Frame).cast());
+    (frame.flags & Frame::ENTRY == 0).then(|| {
+        let caller = innermost();
+        At { op: caller.link.place as Step, registers: caller.registers, frame: caller }
+    })
+}
+
+/// Ends the run of the interpreter with `value`, once the entry frame is popped.
+#[inline(always)]
+pub(crate) fn exit_with(value: Value) -> Step {
+    // SAFETY: the popped frame was here.
+    unsafe { *vm().stack_top = value };
+    std::ptr::null_mut()
+}
+
+/// Returns from the innermost frame.
+#[inline(always)]
+pub(crate) fn leave(value: Value) -> Step {
+    let frame = innermost();
+    let value = if frame.flags & Frame::CONSTRUCTOR != 0 { frame.scope().self_value } else { value };
+    pop(frame).map_or_else(|| exit_with(value), |caller| caller.complete(Ok(value)))
+}
+
+/// A back edge whose counter has run out, or that found an interrupt.
+pub(crate) fn turn_slowly(at: At) -> Step {
+    if vm().stack_limit.load(Relaxed) == 0 && interrupt::serve().is_err() {
+        return unwinding::unwind();
+    }
+    let (head, code) = (at.op().data as Step, at.code());
+    if code.turns_left.get() > 0 {
+        return head;
+    }
+    code.turns_left.set(i32::MAX);
+    At { op: head, ..at }.save();
+    match TIER.get().map_or(LoopOutcome::Resume, |tier| (tier.hot_loop)(at.frame())) {
+        LoopOutcome::Resume => innermost().link.place as Step,
+        LoopOutcome::Returned(value) => leave(value),
+        LoopOutcome::Thrown => unwinding::unwind(),
+    }
+}

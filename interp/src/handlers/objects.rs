@@ -1,0 +1,140 @@
+//! Instructions that make or take apart objects.
+
+use crate::dispatch::{At, handlers, steps};
+use crate::profile::{Threaded, seen};
+use tancho_frontend::{Insn, Pc, Reg};
+use tancho_vm::call::{CallSite, Target};
+use tancho_vm::{Array, Encoding, Hash, Proc, R, Range, Str, Value, Values};
+
+/// Runs `body` with the values of `registers`.
+#[inline(always)]
+pub(crate) fn gather<T>(at: At, registers: &[Reg], body: impl FnOnce(&[Value]) -> T) -> T {
+    let mut values = Values::new();
+    registers.iter().for_each(|register| values.push(at.get(register.0)));
+    body(&values)
+}
+
+/// `Insn::Stringify`.
+pub fn stringify(site: &mut CallSite, value: Value) -> R {
+    if value.is::<Str>() {
+        return Ok(value);
+    }
+    let target = site.resolve(value, value)?;
+    Ok(value.string_or_description(site.call_target(target, value, &[], Value::NIL)?).value())
+}
+
+/// `Insn::Concat`.
+pub fn concat(encoding: Encoding, parts: &[Value]) -> R {
+    let strings = || parts.iter().filter_map(|part| part.cast::<Str>());
+    let len = strings().map(Str::len).sum();
+    Str::check_len(len)?;
+    let whole = Str::with_capacity(len, encoding);
+    strings().try_for_each(|part| whole.append(part))?;
+    Ok(whole.value())
+}
+
+#[inline(never)]
+fn pair(first: Value, second: Value) -> Value {
+    Array::pair(first, second).value()
+}
+
+handlers! {
+    fn copy(at) {
+        at.give(at.b())
+    }
+
+    fn load(at) {
+        at.give(at.constant())
+    }
+
+    fn new_pair(at) {
+        at.give(pair(at.b(), at.c()))
+    }
+
+    fn to_array(at) {
+        if at.b().is::<Array>() { at.give(at.b()) } else { at.pass_to(convert_to_array) }
+    }
+
+    fn array_size(at) {
+        at.give(Value::fixnum(at.b().cast().map_or(0, Array::len) as i64))
+    }
+
+    fn array_at[const CONSTANT: bool](at) {
+        let index = if CONSTANT { at.constant() } else { at.c() };
+        at.give(at.b().cast::<Array>().and_then(|array| array.get(index.as_fixnum()? as usize)).into())
+    }
+}
+
+steps! {
+    fn load_literal(at) {
+        let literal = at.code().literal(at.op().data as u32);
+        if let Ok(value) = literal {
+            at.op().data = value.bits();
+            at.install(load);
+        }
+        at.complete(literal)
+    }
+
+    fn new_string(at) {
+        let template = at.code().literal(at.op().data as u32);
+        at.complete(template.map(|template| template.cast::<Str>().map(|text| text.copy().set_chilled(at.op().c != 0)).into()))
+    }
+
+    fn to_string(at) {
+        at.op().profile |= if at.b().is::<Str>() { seen::REACHED } else { seen::OTHER };
+        if at.b().is::<Str>() {
+            return at.complete(Ok(at.b()));
+        }
+        at.complete(stringify(&mut Threaded::of(at.code()).site(at.pc() as Pc).general, at.b()))
+    }
+
+    fn new_concatenation(at) {
+        let Insn::Concat { parts, .. } = at.insn() else { unreachable!("a concat instruction") };
+        at.complete(gather(at, parts, |parts| concat(Encoding(at.code().iseq.source.encoding), parts)))
+    }
+
+    fn new_array(at) {
+        let Insn::NewArray { items, .. } = at.insn() else { unreachable!("an array instruction") };
+        let array = if items.is_empty() { Array::new() } else { gather(at, items, Array::from_slice) };
+        at.complete(Ok(array.value()))
+    }
+
+    fn new_hash(at) {
+        let Insn::NewHash { pairs, .. } = at.insn() else { unreachable!("a hash instruction") };
+        at.complete(gather(at, pairs, Hash::from_pairs).map(Hash::value))
+    }
+
+    fn new_range(at) {
+        at.op().profile |= if at.b().is_fixnum() && at.c().is_fixnum() { seen::INT_INT } else { seen::OTHER };
+        at.complete(Range { first: at.b(), last: at.c(), exclusive: at.op().data != 0 }.build())
+    }
+
+    fn new_block(at) {
+        let code = at.code().child(at.op().data as u32);
+        at.complete(Ok(Proc::new(code, at.frame().env(), at.this(), at.op().c != 0).value()))
+    }
+
+    fn to_proc(at) {
+        let value = at.b();
+        let is_block = value.is_nil() || value.is::<Proc>();
+        at.op().profile |= if is_block { seen::REACHED } else { seen::OTHER };
+        if is_block {
+            return at.complete(Ok(value));
+        }
+        let site = &mut Threaded::of(at.code()).site(at.pc() as Pc).general;
+        let refined = site.resolve(value, value).ok().filter(|target| matches!(target, Target::Method(_)) && at.code().cref.has_refinements());
+        at.complete(match refined {
+            Some(target) => site.call_target(target, value, &[], Value::NIL).and_then(Value::to_block).map(Value::from),
+            None => value.to_block().map(Value::from),
+        })
+    }
+
+    fn convert_to_array(at) {
+        at.op().profile = seen::OTHER;
+        let value = at.b();
+        at.complete(match at.insn() {
+            Insn::Splat { .. } => value.splat().map(Array::value),
+            _ => value.try_to_ary().map(|array| array.unwrap_or_else(|| Array::from_slice(&[value])).value()),
+        })
+    }
+}

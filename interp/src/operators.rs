@@ -1,0 +1,332 @@
+//! Operators: `b` is the receiver, and the argument is register `c`, or the Fixnum in `data`.
+
+use crate::calls;
+use crate::dispatch::{At, Handler, Step, handlers, steps};
+use crate::profile::{Threaded, seen};
+use crate::redefinition::{is_pristine, may_bypass};
+use crate::unwinding::unwind;
+use tancho_frontend::{BinaryOp, Insn, Operand, Pc, UnaryOp};
+use tancho_vm::heap::Header;
+use tancho_vm::number::{floor_div, floor_mod};
+use tancho_vm::{Array, ClassId, Hash, Id, Value, class, id};
+
+#[inline(always)]
+fn compare<T: PartialOrd>(op: BinaryOp, left: T, right: T) -> Option<Value> {
+    let holds = match op {
+        BinaryOp::Lt => left < right,
+        BinaryOp::Le => left <= right,
+        BinaryOp::Gt => left > right,
+        BinaryOp::Ge => left >= right,
+        BinaryOp::Eq => left == right,
+        BinaryOp::Ne => left != right,
+        _ => return None,
+    };
+    Some(holds.into())
+}
+
+/// The result for two Fixnums, if it is an immediate.
+#[inline(always)]
+pub fn on_fixnums(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    let (tagged, other) = (left.bits() as i64, right.bits() as i64);
+    let (a, b) = (tagged >> 1, other >> 1);
+    let shift_left = |count: i64| {
+        if (0..63).contains(&count) && (a << count) >> count == a { Value::try_fixnum(a << count) } else { None }
+    };
+    let bits = match op {
+        BinaryOp::Add => tagged.checked_add(other - 1)?,
+        BinaryOp::Sub => tagged.checked_sub(other - 1)?,
+        BinaryOp::Mul => (tagged - 1).checked_mul(b)? | 1,
+        BinaryOp::And => tagged & other,
+        BinaryOp::Or => tagged | other,
+        BinaryOp::Xor => tagged ^ other | 1,
+        BinaryOp::Div => return Value::try_fixnum(floor_div(a, b)?),
+        BinaryOp::Mod => return Some(Value::fixnum(floor_mod(a, b)?)),
+        BinaryOp::Shl => return shift_left(b),
+        BinaryOp::Shr => return (b >= 0).then(|| Value::fixnum(a >> b.min(63))),
+        BinaryOp::Index => return (b >= 0).then(|| Value::fixnum(a >> b.min(63) & 1)),
+        _ => return compare(op, tagged, other),
+    };
+    // SAFETY: each of these is odd.
+    Some(unsafe { Value::from_bits(bits as u64) })
+}
+
+#[inline(always)]
+fn on_floats(op: BinaryOp, left: f64, right: f64) -> Option<Value> {
+    match op {
+        BinaryOp::Add => Some((left + right).into()),
+        BinaryOp::Sub => Some((left - right).into()),
+        BinaryOp::Mul => Some((left * right).into()),
+        BinaryOp::Div => Some((left / right).into()),
+        _ => compare(op, left, right),
+    }
+}
+
+/// A Float, or a Fixnum that converts exactly.
+#[inline(always)]
+fn exact_float(value: Value) -> Option<f64> {
+    value.as_float().or_else(|| {
+        value.as_fixnum().filter(|int| int.unsigned_abs() < 1 << f64::MANTISSA_DIGITS).map(|int| int as f64)
+    })
+}
+
+#[inline(always)]
+fn kinds(left: Value, right: Value) -> u16 {
+    match (left.is_fixnum(), right.is_fixnum()) {
+        (true, true) => seen::INT_INT,
+        (true, false) if right.is_float() => seen::INT_FLOAT,
+        (false, true) if left.is_float() => seen::FLOAT_INT,
+        (false, false) if left.is_float() && right.is_float() => seen::FLOAT_FLOAT,
+        _ => seen::OTHER,
+    }
+}
+
+#[inline(always)]
+fn argument<const CONSTANT: bool>(at: At) -> Value {
+    if CONSTANT { at.constant() } else { at.c() }
+}
+
+/// What follows an instruction: nothing that it can do too, or a branch on its result.
+const ALONE: u8 = 0;
+const THEN_JUMP_IF: u8 = 1;
+const THEN_JUMP_UNLESS: u8 = 2;
+
+#[inline(always)]
+fn finish<const THEN: u8>(at: At, result: Option<Value>, otherwise: Handler) -> Value {
+    let Some(result) = result else { return at.pass_to(otherwise) };
+    at.set(at.op().a, result);
+    if THEN == ALONE { at.next() } else { at.following().branch(result.is_truthy() == (THEN == THEN_JUMP_IF)) }
+}
+
+handlers! {
+    fn fixnums[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        let (left, right) = (at.b(), argument::<CONSTANT>(at));
+        let are_fixnums = left.is_fixnum() && (CONSTANT || right.is_fixnum());
+        finish::<THEN>(at, if are_fixnums { on_fixnums(const { BinaryOp::ALL[OP] }, left, right) } else { None }, binary)
+    }
+
+    fn floats[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        let operands = at.b().as_float().zip(argument::<CONSTANT>(at).as_float());
+        finish::<THEN>(at, operands.and_then(|(left, right)| on_floats(const { BinaryOp::ALL[OP] }, left, right)), binary)
+    }
+
+    fn numbers[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        let (op, left, right) = (const { BinaryOp::ALL[OP] }, at.b(), argument::<CONSTANT>(at));
+        let kinds = kinds(left, right);
+        at.op().profile |= kinds;
+        let result = match kinds {
+            seen::INT_INT => on_fixnums(op, left, right),
+            _ => exact_float(left).zip(exact_float(right)).and_then(|(left, right)| on_floats(op, left, right)),
+        };
+        finish::<THEN>(at, result, binary)
+    }
+
+    /// `==` and `!=` where the receiver is of the one class seen, whose instances equal only themselves.
+    fn identity[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        let (left, right) = (at.b(), argument::<CONSTANT>(at));
+        let result = compare(const { BinaryOp::ALL[OP] }, left.bits(), right.bits());
+        finish::<THEN>(at, result.filter(|_| left.is_symbol()), binary)
+    }
+
+    fn not[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        finish::<THEN>(at, Some((!at.b().is_truthy()).into()), unary)
+    }
+
+    fn is_nil[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        // BasicObject has no `nil?`, so a heap receiver must be of the class that was seen to have it.
+        let has_method = !at.b().is_heap() || at.b().class_id().index() as u64 == at.op().data;
+        finish::<THEN>(at, has_method.then(|| at.b().is_nil().into()), unary)
+    }
+
+    fn array_element[const CONSTANT: bool](at) {
+        let element = plain_array(at.b()).and_then(|array| array.get(argument::<CONSTANT>(at).as_fixnum()? as usize));
+        finish::<ALONE>(at, element, binary)
+    }
+
+    fn array_size(at) {
+        finish::<ALONE>(at, plain_array(at.b()).map(|array| Value::fixnum(array.len() as i64)), unary)
+    }
+
+    fn set_array_element(at) {
+        let (value, index) = (at.get(at.op().data as u16), at.c().as_fixnum().map_or(usize::MAX, |index| index as usize));
+        let is_writable = |array: &Array| array.header().is_some_and(|header| !header.has(Header::FROZEN | Header::SHARED));
+        let Some(array) = plain_array(at.b()).filter(is_writable).filter(|array| index < array.len()) else { return at.pass_to(set_index) };
+        // SAFETY: the index is in range, and the payload is the array's own.
+        unsafe { *array.as_slice().as_ptr().cast_mut().add(index) = value };
+        if value.is_heap() {
+            array.write_barrier();
+        }
+        at.give(value)
+    }
+}
+
+#[inline(always)]
+fn plain_array(value: Value) -> Option<Array> {
+    // SAFETY: every instance of Array is an array cell.
+    matches!(value.header(), Some(header) if header.class_id() == class::ARRAY)
+        .then(|| unsafe { std::mem::transmute(value) })
+}
+
+fn plain_hash(value: Value) -> Option<Hash> {
+    value.cast().filter(|_| value.class_id() == class::HASH)
+}
+
+/// Picks the instance of a generic handler for this instruction.
+macro_rules! select {
+    ($handler:ident, $op:expr, $constant:expr, $then:expr, [$($plain:ident)*], [$($test:ident)*]) => {
+        match ($op, $constant, $then) {
+            $(
+                (BinaryOp::$plain, false, _) => Some($handler::<{ BinaryOp::$plain as usize }, false, ALONE> as Handler),
+                (BinaryOp::$plain, true, _) => Some($handler::<{ BinaryOp::$plain as usize }, true, ALONE> as Handler),
+            )*
+            $(
+                (BinaryOp::$test, false, THEN_JUMP_IF) => Some($handler::<{ BinaryOp::$test as usize }, false, THEN_JUMP_IF> as Handler),
+                (BinaryOp::$test, false, THEN_JUMP_UNLESS) => Some($handler::<{ BinaryOp::$test as usize }, false, THEN_JUMP_UNLESS> as Handler),
+                (BinaryOp::$test, false, _) => Some($handler::<{ BinaryOp::$test as usize }, false, ALONE> as Handler),
+                (BinaryOp::$test, true, THEN_JUMP_IF) => Some($handler::<{ BinaryOp::$test as usize }, true, THEN_JUMP_IF> as Handler),
+                (BinaryOp::$test, true, THEN_JUMP_UNLESS) => Some($handler::<{ BinaryOp::$test as usize }, true, THEN_JUMP_UNLESS> as Handler),
+                (BinaryOp::$test, true, _) => Some($handler::<{ BinaryOp::$test as usize }, true, ALONE> as Handler),
+            )*
+            #[allow(unreachable_patterns)]
+            _ => None,
+        }
+    };
+}
+
+fn what_follows(at: At) -> u8 {
+    match at.code().iseq.insns.get(at.pc() + 1) {
+        Some(Insn::JumpIf { condition, .. }) if condition.0 == at.op().a => THEN_JUMP_IF,
+        Some(Insn::JumpUnless { condition, .. }) if condition.0 == at.op().a => THEN_JUMP_UNLESS,
+        _ => ALONE,
+    }
+}
+
+/// Installs the handler for what the instruction has seen, if it may bypass the methods.
+#[cold]
+fn specialise_binary(at: At, op: BinaryOp, constant: bool) {
+    let (profile, then, name) = (at.op().profile, what_follows(at), Id::new(op.method_name()));
+    let (handler, classes): (_, &[ClassId]) = match (profile & seen::NUMBERS, at.b().class_id(), op) {
+        (seen::INT_INT, ..) => (
+            select!(fixnums, op, constant, then, [Add Sub Mul Div Mod And Or Xor Shl Shr Index], [Lt Le Gt Ge Eq Ne]),
+            &[class::INTEGER],
+        ),
+        (seen::FLOAT_FLOAT, ..) => {
+            (select!(floats, op, constant, then, [Add Sub Mul Div], [Lt Le Gt Ge Eq Ne]), &[class::FLOAT])
+        }
+        (1.., ..) => (
+            select!(numbers, op, constant, then, [Add Sub Mul Div], [Lt Le Gt Ge Eq Ne]),
+            &[class::INTEGER, class::FLOAT],
+        ),
+        (0, class::ARRAY, BinaryOp::Index) => {
+            (Some(if constant { array_element::<true> } else { array_element::<false> }), &[class::ARRAY])
+        }
+        (0, class::HASH, BinaryOp::Index) if !constant => (Some(hash_element), &[class::HASH]),
+        (0, class::ARRAY, BinaryOp::Shl) if !constant => (Some(array_append), &[class::ARRAY]),
+        (0, class::SYMBOL, _) => (select!(identity, op, constant, then, [], [Eq Ne]), &[class::SYMBOL]),
+        _ => (None, &[]),
+    };
+    let names = [name, if op == BinaryOp::Ne { id!("==") } else { name }];
+    let methods: Vec<_> = classes.iter().flat_map(|&class| names.map(|name| (class, name))).collect();
+    at.install(handler.filter(|_| may_bypass(at, &methods)).unwrap_or(binary));
+}
+
+/// Records how an array is indexed.
+fn index_kind(array: Value, index: Value) -> u16 {
+    match array.cast::<Array>().map(|array| (array.len() as i64, index.as_fixnum())) {
+        Some((_, None)) => seen::UNUSUAL,
+        Some((_, Some(..0))) => seen::NEGATIVE_INDEX,
+        Some((len, Some(index))) if index >= len => seen::PAST_END,
+        _ => 0,
+    }
+}
+
+/// Adds to the profile. True if this is news, or if the handlers were taken back since the last time.
+#[inline(always)]
+fn record(at: At, kinds: u16) -> bool {
+    let before = at.op().profile;
+    at.op().profile = before | kinds | seen::REACHED;
+    at.op().profile != before
+}
+
+#[inline(always)]
+fn call(at: At, values: &[Value]) -> Step {
+    let site = Threaded::of(at.code()).site(at.pc() as Pc);
+    match site.general.resolve(at.b(), at.this()) {
+        Ok(target) => calls::invoke(at, site, target, at.b(), values, Value::NIL),
+        Err(_) => unwind(),
+    }
+}
+
+steps! {
+    fn binary(at) {
+        let Insn::Binary { op, rhs, .. } = *at.insn() else { unreachable!("a binary instruction") };
+        let constant = matches!(rhs, Operand::Int(_));
+        let (left, right) = (at.b(), if constant { at.constant() } else { at.c() });
+        let mut kinds = kinds(left, right);
+        let immediate = if kinds == seen::INT_INT { on_fixnums(op, left, right) } else { None };
+        if kinds == seen::INT_INT && immediate.is_none() {
+            kinds |= seen::UNUSUAL;
+        } else if op == BinaryOp::Index {
+            kinds |= index_kind(left, right);
+        }
+        if record(at, kinds) {
+            specialise_binary(at, op, constant);
+        }
+        match immediate {
+            Some(result) if at.code().is_prelude() => at.complete(Ok(result)),
+            _ => call(at, &[right]),
+        }
+    }
+
+    fn hash_element(at) {
+        match plain_hash(at.b()) {
+            Some(hash) => at.complete(hash.fetch_or_default(at.c())),
+            None => {
+                record(at, kinds(at.b(), at.c()) | index_kind(at.b(), at.c()));
+                call(at, &[at.c()])
+            }
+        }
+    }
+
+    fn array_append(at) {
+        let Some(array) = plain_array(at.b()).filter(|array| !array.is_frozen()) else {
+            record(at, kinds(at.b(), at.c()));
+            return call(at, &[at.c()]);
+        };
+        array.push(at.c());
+        at.complete(Ok(array.value()))
+    }
+
+    fn unary(at) {
+        let Insn::Unary { op, .. } = *at.insn() else { unreachable!("a unary instruction") };
+        if record(at, seen::OTHER) || (op == UnaryOp::IsNil && at.op().data == 0 && at.b().is_heap()) {
+            specialise_unary(at, op);
+        }
+        call(at, &[])
+    }
+
+    fn set_index(at) {
+        if record(at, seen::OTHER | index_kind(at.b(), at.c())) && plain_array(at.b()).is_some() && may_bypass(at, &[(class::ARRAY, id!("[]="))]) {
+            at.install(set_array_element);
+        }
+        call(at, &[at.c(), at.get(at.op().data as u16)])
+    }
+}
+
+#[cold]
+fn specialise_unary(at: At, op: UnaryOp) {
+    let (name, then, class) = (Id::new(op.method_name()), what_follows(at), at.b().class_id());
+    let is_universal = |name| at.code().is_prelude() || is_pristine(name);
+    let handler = match op {
+        UnaryOp::Not if is_universal(name) => select!(not, BinaryOp::Eq, false, then, [], [Eq]),
+        UnaryOp::IsNil if is_universal(name) && class.find_method(name).is_some() => {
+            at.op().data = if at.b().is_heap() { class.index() as u64 } else { 0 };
+            select!(is_nil, BinaryOp::Eq, false, then, [], [Eq])
+        }
+        UnaryOp::Size | UnaryOp::Length if class == class::ARRAY => Some(array_size as Handler),
+        _ => None,
+    };
+    let relied = if matches!(op, UnaryOp::Size | UnaryOp::Length) { class::ARRAY } else { class::NIL_CLASS };
+    if let Some(handler) = handler.filter(|_| may_bypass(at, &[(relied, name)])) {
+        at.install(handler);
+    }
+}

@@ -1,0 +1,80 @@
+//! Handlers that do the work of a core method check nothing. When one is redefined, they are all taken back.
+
+use crate::dispatch::At;
+use crate::frames::TIER;
+use crate::profile::Threaded;
+use crate::threading;
+use std::cell::RefCell;
+use std::collections::HashSet;
+use tancho_vm::{ClassId, Id, Visibility, id, vm};
+
+#[derive(Default)]
+struct Reliance {
+    methods: Vec<(ClassId, Id)>,
+    /// The code that has such handlers.
+    users: HashSet<*mut Threaded>,
+    /// Those of `!` and `nil?` that a program has defined somewhere.
+    overridden: Vec<Id>,
+}
+
+thread_local! {
+    static RELIANCE: &'static RefCell<Reliance> = Box::leak(Box::default());
+}
+
+fn with_reliance<T>(action: impl FnOnce(&mut Reliance) -> T) -> T {
+    RELIANCE.with(|reliance| action(&mut reliance.borrow_mut()))
+}
+
+fn is_core(class: ClassId, name: Id) -> bool {
+    class.find_method(name).is_some_and(|method| method.is_core() && method.visibility == Visibility::Public)
+}
+
+/// Whether no class at all has its own `!`, or `nil?`.
+pub fn is_pristine(name: Id) -> bool {
+    with_reliance(|reliance| !reliance.overridden.contains(&name))
+}
+
+/// Whether the instruction may do the work of these core methods itself, until it is told otherwise.
+pub(crate) fn may_bypass(at: At, methods: &[(ClassId, Id)]) -> bool {
+    let code = at.code();
+    if code.is_prelude() {
+        return true;
+    } else if code.cref.has_refinements() || !methods.iter().all(|&(class, name)| is_core(class, name)) {
+        return false;
+    }
+    with_reliance(|reliance| {
+        for method in methods {
+            if !reliance.methods.contains(method) {
+                reliance.methods.push(*method);
+            }
+        }
+        reliance.users.insert(Threaded::of(code));
+    });
+    true
+}
+
+pub(crate) fn forget(threaded: &mut Threaded) {
+    with_reliance(|reliance| reliance.users.remove(&(threaded as *mut Threaded)));
+}
+
+/// `Hooks::name_changed`.
+pub fn name_changed(name: Id) {
+    let is_booting = vm().frame.is_null();
+    if is_booting {
+        return;
+    }
+    let newly_overridden = (name == id!("!") || name == id!("nil?")) && is_pristine(name);
+    let classes: Vec<ClassId> = with_reliance(|reliance| {
+        reliance.overridden.extend(newly_overridden.then_some(name));
+        reliance.methods.iter().filter(|method| method.1 == name).map(|method| method.0).collect()
+    });
+    if newly_overridden || classes.into_iter().any(|class| !is_core(class, name)) {
+        let users = with_reliance(|reliance| {
+            reliance.methods.clear();
+            std::mem::take(&mut reliance.users)
+        });
+        // SAFETY: code leaves the set as it is dropped.
+        users.into_iter().for_each(|threaded| threading::reset_bypasses(unsafe { &mut *threaded }));
+    }
+    TIER.get().into_iter().for_each(|tier| (tier.name_changed)(name));
+}
