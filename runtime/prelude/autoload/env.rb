@@ -1,0 +1,149 @@
+# defines: ENV
+
+class << Primitive
+  def env_text(value, role)
+    text = to_str(value)
+    raise ArgumentError, "bad environment variable #{role}: ASCII incompatible encoding: #{text.encoding}" unless text.encoding.ascii_compatible?
+    raise ArgumentError, "bad environment variable #{role}: contains null byte" if text.b.include?("\0")
+    text
+  end
+
+  def env_string(bytes) = bytes && file_name(bytes, Encoding.find("locale")).freeze
+
+  def env_get(name) = env_string(sys_getenv(env_text(name, "name")))
+
+  def env_set(name, value)
+    name = env_text(name, "name")
+    return sys_unsetenv(name) if value.nil?
+    check_errno(sys_setenv(name, env_text(value, "value")), "setenv(#{name})")
+  end
+
+  def env_pairs = sys_environ.map { |name, value| [env_string(name), env_string(value)] }
+
+  # Removes the variables for which the block's answer is `verdict`, and tells whether there were any.
+  def env_remove_if(verdict)
+    env_pairs.count { |name, value| !yield(name, value) != verdict && sys_unsetenv(name) } > 0
+  end
+end
+
+ENV = Object.new
+
+class << ENV
+  include Enumerable
+
+  def [](name) = Primitive.env_get(name)
+
+  def []=(name, value)
+    Primitive.env_set(name, value)
+    value
+  end
+  alias store []=
+
+  def fetch(name, default = (no_default = true; nil))
+    Primitive.warn("block supersedes default value argument") if block_given? && !no_default
+    value = Primitive.env_get(name)
+    return value if value
+    return yield name if block_given?
+    no_default ? raise(KeyError.new("key not found: \"#{name}\"", receiver: self, key: name)) : default
+  end
+
+  def delete(name)
+    text = Primitive.env_text(name, "name")
+    value = Primitive.env_get(text)
+    Primitive.sys_unsetenv(text)
+    value.nil? && block_given? ? yield(name) : value
+  end
+
+  def include?(name) = !Primitive.env_get(name).nil?
+  alias member? include?
+  alias key? include?
+  alias has_key? include?
+
+  def value?(value) = (value = Primitive.try_to_str(value)) && values.include?(value)
+  alias has_value? value?
+
+  def assoc(name)
+    name = Primitive.env_text(name, "name")
+    (value = Primitive.env_get(name)) && [name, value]
+  end
+
+  def rassoc(value) = (value = Primitive.try_to_str(value)) && Primitive.env_pairs.rassoc(value)
+
+  def key(value) = Primitive.env_pairs.rassoc(Primitive.to_str(value))&.first
+
+  def keys = Primitive.env_pairs.map(&:first)
+  def values = Primitive.env_pairs.map(&:last)
+  def values_at(*names) = names.map { |name| Primitive.env_get(name) }
+  def to_a = Primitive.env_pairs
+  def to_hash = Primitive.env_pairs.to_h
+  def to_h(&block) = to_hash.to_h(&block)
+  def invert = to_hash.invert
+  def empty? = size == 0
+  def rehash = nil
+  def to_s = +"ENV"
+  def inspect = to_hash.inspect
+
+  def size = Primitive.sys_environ.size
+  alias length size
+
+  def slice(*names) = names.to_h { |name| [name, Primitive.env_get(name)] }.compact
+
+  def except(*names) = to_hash.except(*names.map { |name| Primitive.to_str(name) })
+
+  def each(&block)
+    return to_enum(__callee__) { size } unless block
+    Primitive.env_pairs.each { |pair| block.arity > 1 ? yield(*pair) : yield(pair) }
+    self
+  end
+  alias each_pair each
+
+  def each_key(&block) = block ? keys.each(&block) && self : to_enum(:each_key) { size }
+
+  def each_value(&block) = block ? values.each(&block) && self : to_enum(:each_value) { size }
+
+  def select(&block) = block ? to_hash.select(&block) : to_enum(__callee__) { size }
+  alias filter select
+
+  def reject(&block) = block ? to_hash.reject(&block) : to_enum(:reject) { size }
+
+  def select!(&block) = block ? (self if Primitive.env_remove_if(false, &block)) : to_enum(__callee__) { size }
+  alias filter! select!
+
+  def reject!(&block) = block ? (self if Primitive.env_remove_if(true, &block)) : to_enum(:reject!) { size }
+
+  def keep_if(&block) = block ? select!(&block) || self : to_enum(:keep_if) { size }
+
+  def delete_if(&block) = block ? reject!(&block) || self : to_enum(:delete_if) { size }
+
+  def clear = delete_if { true }
+
+  def shift = Primitive.env_pairs.first&.tap { |name, _| Primitive.sys_unsetenv(name) }
+
+  def update(*hashes)
+    hashes.each do |hash|
+      next if Primitive.same?(hash, self) && !block_given?
+      Primitive.to_hash(hash).each_pair do |name, value|
+        value = yield name, Primitive.env_get(name), value if block_given? && Primitive.env_get(name)
+        Primitive.env_set(name, value)
+      end
+    end
+    self
+  end
+  alias merge! update
+
+  def replace(hash)
+    pairs = Primitive.to_hash(hash).map { |name, value| [Primitive.env_text(name, "name"), value && Primitive.env_text(value, "value")] }
+    pairs.each { |name, value| Primitive.env_set(name, value) }
+    (keys - pairs.map(&:first)).each { |name| Primitive.sys_unsetenv(name) }
+    self
+  end
+
+  def freeze = raise(TypeError, "ENV cannot be frozen")
+
+  def dup = raise(TypeError, "Cannot dup ENV, use ENV.to_h to get a copy of ENV as a hash")
+
+  def clone(freeze: nil)
+    raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash" if freeze.nil? || freeze == false || freeze == true
+    raise ArgumentError, "unexpected value for freeze: #{freeze.class}"
+  end
+end

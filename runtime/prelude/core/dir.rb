@@ -1,0 +1,197 @@
+class Dir
+  def self.pwd
+    path = Primitive.check_errno(Primitive.sys_getcwd, "getcwd")
+    path.ascii_only? || Encoding.default_external != Encoding::US_ASCII ? path.force_encoding(Encoding.default_external) : path
+  end
+
+  def self.getwd = Dir.pwd
+
+  def self.home(user = nil)
+    unless user.nil? || (user = Primitive.to_str(user)).empty?
+      account = Primitive.account_of_user(user)
+      return account ? Primitive.file_name(account[5]) : raise(ArgumentError, "user #{user} doesn't exist")
+    end
+    home = Primitive.sys_getenv("HOME") || Primitive.account_of_user(Primitive.sys_getuid)&.at(5)
+    home ? Primitive.file_name(home) : raise(ArgumentError, "couldn't find HOME environment -- expanding '~'")
+  end
+
+  def self.chdir(path = ENV["HOME"] || ENV["LOGDIR"] || raise(ArgumentError, "HOME/LOGDIR not set"))
+    path = Primitive.to_path(path)
+    Primitive.dir_check_conflict(block_given?)
+    previous = Dir.pwd if block_given?
+    Primitive.check_errno(Primitive.sys_chdir(path), path, block_given? ? "dir_chdir0" : "chdir_path")
+    return 0 unless previous
+    begin
+      Primitive.dir_changed { yield path }
+    ensure
+      Primitive.check_errno(Primitive.sys_chdir(previous), previous, "dir_chdir0")
+    end
+  end
+
+  def self.fchdir(fd, &block)
+    Primitive.dir_check_conflict(block)
+    return Primitive.check_errno(Primitive.sys_fchdir(fd), "fchdir") unless block
+    Dir.open(".") do |previous|
+      Primitive.check_errno(Primitive.sys_fchdir(fd), "fchdir")
+      Primitive.dir_changed(&block)
+    ensure
+      Primitive.check_errno(Primitive.sys_fchdir(previous.fileno), "fchdir")
+    end
+  end
+
+  def self.chroot(path)
+    path = Primitive.to_path(path)
+    Primitive.check_errno(Primitive.sys_chroot(path), path, "dir_s_chroot")
+  end
+
+  def self.mkdir(path, mode = 0o777)
+    path = Primitive.to_path(path)
+    Primitive.check_errno(Primitive.sys_mkdir(path, mode), path, "dir_s_mkdir")
+  end
+
+  def self.rmdir(path)
+    path = Primitive.to_path(path)
+    Primitive.check_errno(Primitive.sys_rmdir(path), path, "dir_s_rmdir")
+  end
+
+  def self.delete(path) = Dir.rmdir(path)
+
+  def self.unlink(path) = Dir.rmdir(path)
+
+  def self.empty?(path)
+    Dir.open(path) { |directory| directory.each_child { return false } }
+    true
+  rescue Errno::ENOTDIR
+    false
+  end
+
+  def self.entries(path, encoding: nil) = Dir.open(path, encoding:) { |directory| directory.to_a }
+
+  def self.children(path, encoding: nil) = Dir.open(path, encoding:) { |directory| directory.children }
+
+  def self.foreach(path, encoding: nil, &block)
+    return to_enum(:foreach, path, encoding:) unless block
+    Dir.open(path, encoding:) { |directory| directory.each(&block) }
+    nil
+  end
+
+  def self.each_child(path, encoding: nil, &block)
+    return to_enum(:each_child, path, encoding:) unless block
+    Dir.open(path, encoding:) { |directory| directory.each_child(&block) }
+    nil
+  end
+
+  def self.glob(patterns, positional_flags = 0, flags: positional_flags, base: nil, sort: true, &block)
+    flags = Primitive.to_c_int(flags)
+    Primitive.io_check_boolean(sort, "sort")
+    base = Dir === base ? base.path || "/dev/fd/#{base.fileno}" : base.nil? ? "" : Primitive.to_path(base)
+    if String === patterns && patterns.encoding.ascii_compatible? && patterns.include?("\0")
+      raise ArgumentError, "nul-separated glob pattern is deprecated"
+    end
+    paths = (Primitive.try_to_ary(patterns) || [patterns]).flat_map do |pattern|
+      pattern = Primitive.to_path(pattern)
+      pattern.force_encoding(Encoding.default_external) if pattern.encoding == Encoding::US_ASCII
+      Primitive.dir_glob(pattern, flags, base, sort)
+    end
+    return paths unless block
+    paths.each(&block)
+    nil
+  end
+
+  def self.[](*patterns, base: nil, sort: true) = Dir.glob(patterns.size == 1 ? patterns[0] : patterns, base:, sort:)
+
+  def self.open(path, encoding: nil)
+    directory = allocate
+    Primitive.dir_open(directory, path, encoding)
+    return directory unless block_given?
+    begin
+      yield directory
+    ensure
+      directory.close
+    end
+  end
+
+  def self.for_fd(fd)
+    stream = Primitive.check_errno(Primitive.sys_fdopendir(fd), "fdopendir")
+    allocate.tap { |directory| directory.instance_exec { @__stream, @__encoding = stream, Encoding.default_external } }
+  end
+
+  def initialize(path, encoding: nil) = Primitive.dir_open(self, path, encoding)
+
+  def path = @__path&.dup
+  alias to_path path
+
+  def inspect = @__path ? "#<#{self.class}:#{@__path}>" : to_s
+
+  def fileno = Primitive.sys_dirfd(Primitive.dir_stream(@__stream))
+
+  def close
+    Primitive.check_errno(Primitive.sys_closedir(Primitive.dir_stream(@__stream)), "closedir")
+    nil
+  end
+
+  def read
+    name = Primitive.sys_readdir(Primitive.dir_stream(@__stream))
+    name && Primitive.file_name(name, @__encoding)
+  end
+
+  def each
+    return to_enum(:each) unless block_given?
+    rewind
+    while (name = read)
+      yield name
+    end
+    self
+  end
+
+  def each_child
+    return to_enum(:each_child) unless block_given?
+    each { |name| yield name unless name.b == "." || name.b == ".." }
+  end
+
+  def children = [].tap { |names| each_child { |name| names << name } }
+
+  def tell = Primitive.sys_telldir(Primitive.dir_stream(@__stream))
+  alias pos tell
+
+  def seek(position)
+    Primitive.sys_seekdir(Primitive.dir_stream(@__stream), position)
+    self
+  end
+
+  def pos=(position)
+    seek(position)
+    position
+  end
+
+  def rewind
+    Primitive.sys_rewinddir(Primitive.dir_stream(@__stream))
+    self
+  end
+
+  def chdir(&block) = Dir.fchdir(fileno, &block)
+end
+
+module Primitive
+  def self.dir_stream(stream) = stream || raise(IOError, "uninitialized Dir")
+
+  def self.dir_open(directory, path, encoding)
+    path, encoding = to_path(path), encoding.nil? ? Encoding.default_external : io_encoding(encoding)
+    stream = check_errno(sys_opendir(path), path, "dir_initialize")
+    directory.instance_exec { @__stream, @__path, @__encoding = stream, path, encoding }
+  end
+
+  # Runs the block of a `chdir`.
+  def self.dir_changed
+    outer, @__dir_changer = @__dir_changer, Thread.current
+    yield
+  ensure
+    @__dir_changer = outer
+  end
+
+  def self.dir_check_conflict(has_block)
+    return unless @__dir_changer
+    raise RuntimeError, "conflicting chdir during another chdir block" unless same?(@__dir_changer, Thread.current)
+    warn("conflicting chdir during another chdir block") unless has_block
+  end
+end

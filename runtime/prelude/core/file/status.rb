@@ -1,0 +1,106 @@
+# What File and FileTest tell about a file, mostly by way of File::Stat.
+
+class File
+  def self.stat(path) = Primitive.file_stat(Primitive.to_path(path), true, "rb_file_s_stat")
+  def self.lstat(path) = Primitive.file_stat(Primitive.to_path(path), false, "rb_file_s_lstat")
+  def self.ftype(path) = Primitive.file_stat(Primitive.to_path(path), false, "rb_file_s_ftype").ftype
+  def self.size(file) = Primitive.file_stat(file, true, "rb_file_s_size").size
+  def self.atime(file) = Primitive.file_stat(file, true, "rb_file_s_atime").atime
+  def self.mtime(file) = Primitive.file_stat(file, true, "rb_file_s_mtime").mtime
+  def self.ctime(file) = Primitive.file_stat(file, true, "rb_file_s_ctime").ctime
+  def self.birthtime(file) = Primitive.file_birthtime(Primitive.to_path(file))
+
+  def self.blockdev?(file) = Primitive.file_test(file, :blockdev?)
+  def self.chardev?(file) = Primitive.file_test(file, :chardev?)
+  def self.pipe?(file) = Primitive.file_test(file, :pipe?)
+  def self.socket?(file) = Primitive.file_test(file, :socket?)
+  def self.setuid?(file) = Primitive.file_test(file, :setuid?)
+  def self.setgid?(file) = Primitive.file_test(file, :setgid?)
+  def self.sticky?(file) = Primitive.file_test(file, :sticky?)
+  def self.owned?(file) = Primitive.file_test(file, :owned?)
+  def self.grpowned?(file) = Primitive.file_test(file, :grpowned?)
+  def self.zero?(file) = Primitive.file_test(file, :zero?)
+  def self.empty?(file) = Primitive.file_test(file, :zero?)
+  def self.size?(file) = Primitive.file_test(file, :size?) || nil
+  def self.world_readable?(file) = Primitive.file_test(file, :world_readable?) || nil
+  def self.world_writable?(file) = Primitive.file_test(file, :world_writable?) || nil
+  def self.symlink?(path) = Primitive.file_test(Primitive.to_path(path), :symlink?, false)
+
+  def self.readable?(path) = Primitive.file_accessible?(path, 4)
+  def self.writable?(path) = Primitive.file_accessible?(path, 2)
+  def self.executable?(path) = Primitive.file_accessible?(path, 1)
+  def self.readable_real?(path) = Primitive.sys_access(Primitive.to_path(path), 4) == 0
+  def self.writable_real?(path) = Primitive.sys_access(Primitive.to_path(path), 2) == 0
+  def self.executable_real?(path) = Primitive.sys_access(Primitive.to_path(path), 1) == 0
+
+  def self.identical?(file, other)
+    ours, theirs = Primitive.sys_stat(file, true), Primitive.sys_stat(other, true)
+    Array === ours && Array === theirs && ours[2, 2] == theirs[2, 2]
+  end
+
+  def lstat = Primitive.io_fd(self) && path && File.lstat(path)
+  def atime = stat.atime
+  def mtime = stat.mtime
+  def ctime = stat.ctime
+  def birthtime = Primitive.file_birthtime("/dev/fd/#{Primitive.io_fd(self)}")
+  def size = flush.stat.size
+end
+
+module FileTest
+  module_function
+
+  def blockdev?(file) = File.blockdev?(file)
+  def chardev?(file) = File.chardev?(file)
+  def directory?(file) = File.directory?(file)
+  def empty?(file) = File.empty?(file)
+  def executable?(file) = File.executable?(file)
+  def executable_real?(file) = File.executable_real?(file)
+  def exist?(file) = File.exist?(file)
+  def file?(file) = File.file?(file)
+  def grpowned?(file) = File.grpowned?(file)
+  def owned?(file) = File.owned?(file)
+  def pipe?(file) = File.pipe?(file)
+  def readable?(file) = File.readable?(file)
+  def readable_real?(file) = File.readable_real?(file)
+  def setgid?(file) = File.setgid?(file)
+  def setuid?(file) = File.setuid?(file)
+  def size(file) = File.size(file)
+  def size?(file) = File.size?(file)
+  def socket?(file) = File.socket?(file)
+  def sticky?(file) = File.sticky?(file)
+  def symlink?(file) = File.symlink?(file)
+  def world_readable?(file) = File.world_readable?(file)
+  def world_writable?(file) = File.world_writable?(file)
+  def writable?(file) = File.writable?(file)
+  def writable_real?(file) = File.writable_real?(file)
+  def zero?(file) = File.zero?(file)
+  def identical?(file, other) = File.identical?(file, other)
+end
+
+module Primitive
+  def self.file_stat(file, follow, place)
+    file = IO.try_convert(file) || to_path(file)
+    fields = check_errno(sys_stat(file, follow), IO === file ? io_path(file) : file, place)
+    file_wrap_stat(File::Stat.allocate, fields, file)
+  end
+
+  def self.file_wrap_stat(stat, fields, file)
+    stat.instance_exec { @__fields, @__file = fields, file }
+    stat
+  end
+
+  def self.file_test(file, question, follow = true)
+    fields = sys_stat(file, follow)
+    Array === fields && file_wrap_stat(File::Stat.allocate, fields, nil).__send__(question)
+  end
+
+  def self.file_accessible?(path, access)
+    sys_faccessat(c_constant(:AT_FDCWD), to_path(path), access, c_constant(:AT_EACCESS)) == 0
+  end
+
+  def self.file_birthtime(path)
+    seconds, nanoseconds = check_errno(file_birth(path), path, "rb_file_s_birthtime")
+    raise NotImplementedError, "birthtime() function is unimplemented on this filesystem" unless seconds
+    Time.at(seconds, nanoseconds, :nsec)
+  end
+end

@@ -1,0 +1,44 @@
+# Kernel's shorthands for IO.
+
+module Kernel
+  module_function
+
+  def gets(...) = Primitive.argf.gets(...)
+
+  def readline(...) = Primitive.argf.readline(...)
+
+  def readlines(...) = Primitive.argf.readlines(...)
+
+  def select(readers, writers = nil, priorities = nil, timeout = nil) = IO.select(readers, writers, priorities, timeout)
+
+  def open(*arguments, **options, &block)
+    return File.open(*arguments, **options, &block) unless Primitive.responds_to?(arguments[0], :to_open)
+    io = arguments[0].to_open(*arguments.drop(1), **options)
+    return io unless block
+    begin
+      yield io
+    ensure
+      Primitive.io_close_quietly(io) if Primitive.responds_to?(io, :close)
+    end
+  end
+
+  def test(command, *files)
+    letter = String === command && !command.empty? ? command[0] : (Primitive.to_c_int(command) & 0xff).chr
+    name = {
+      "b" => :blockdev?, "c" => :chardev?, "d" => :directory?, "e" => :exist?, "f" => :file?, "g" => :setgid?,
+      "G" => :grpowned?, "k" => :sticky?, "l" => :symlink?, "o" => :owned?, "O" => :owned?, "p" => :pipe?,
+      "r" => :readable?, "R" => :readable_real?, "s" => :size?, "S" => :socket?, "u" => :setuid?, "w" => :writable?,
+      "W" => :writable_real?, "x" => :executable?, "X" => :executable_real?, "z" => :zero?, "M" => :mtime,
+      "A" => :atime, "C" => :ctime, "-" => :identical?, "=" => :==, "<" => :<, ">" => :>,
+    }[letter]
+    raise ArgumentError, "unknown command '#{"\\" if "'\\".include?(letter)}#{letter}'" unless name
+    count = "-=<>".include?(letter) ? 3 : 2
+    Primitive.check_argument_count([command, *files], count, count)
+    return File.public_send(name, *files) unless "=<>".include?(letter)
+    files.all? { |file| File.exist?(file) } && File.mtime(files[0]).public_send(name, File.mtime(files[1]))
+  end
+end
+
+module Primitive
+  def self.argf = ::ARGF
+end

@@ -1,0 +1,57 @@
+class SystemCallError
+  def initialize(*arguments)
+    if Primitive.same?(Primitive.class_of(self), SystemCallError)
+      Primitive.check_argument_count(arguments, 1, 3)
+      detail, number, place = arguments
+      detail, number = nil, detail if arguments.size == 1 && Integer === detail
+      specific = number && Primitive.errno_class(Primitive.to_c_int(number))
+      Primitive.errno_set_class(self, specific) if specific
+    else
+      Primitive.check_argument_count(arguments, 0, 2)
+      detail, place = arguments
+      number = Primitive.class_of(self).const_get(:Errno)
+    end
+    @__errno = number
+    message = number.nil? ? "unknown error" : Primitive.errno_message(Primitive.to_c_int(number))
+    return super(message.dup) if detail.nil?
+    super(Primitive.errno_explain(message, Primitive.to_str(detail), place))
+  end
+
+  def errno = @__errno
+
+  def self.===(exception)
+    return true if Primitive.is_a?(exception, self)
+    return false if Primitive.same?(self, SystemCallError)
+    return false unless Primitive.is_a?(exception, SystemCallError) || Primitive.responds_to?(exception, :errno)
+    exception.errno == const_get(:Errno)
+  end
+end
+
+module Primitive
+  def self.check_argument_count(arguments, min, max)
+    return if arguments.size >= min && (max.nil? || arguments.size <= max)
+    expected = max.nil? ? "#{min}+" : min == max ? min : "#{min}..#{max}"
+    raise ArgumentError, "wrong number of arguments (given #{arguments.size}, expected #{expected})"
+  end
+
+  def self.errno_classes = @__errno_classes ||= {}
+
+  def self.errno_class(number) = ::Errno && errno_classes[number]
+
+  def self.errno_explain(message, detail, place)
+    message = "#{message} @ #{place}" if place
+    "#{message} - ".b.concat(detail.b).force_encoding(detail.encoding.ascii_compatible? ? detail.encoding : Encoding::BINARY)
+  end
+
+  def self.errno_exception(number, detail = nil, place = nil)
+    known = errno_class(number)
+    known ? known.new(detail, place) : SystemCallError.new(detail, number, place)
+  end
+
+  def self.raise_errno(number, detail = nil, place = nil) = raise(errno_exception(number, detail, place))
+
+  # Passes on the result of a `sys_` primitive, unless it is a negated errno.
+  def self.check_errno(result, detail = nil, place = nil)
+    Integer === result && result < 0 ? raise_errno(-result, detail, place) : result
+  end
+end
