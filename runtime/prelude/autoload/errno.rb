@@ -8,7 +8,7 @@ module Errno
   ]
   classes = Primitive.errno_classes
   [["NOERROR", 0], *Primitive.errno_numbers].each do |name, number|
-    const_set(name, classes[number] ||= Primitive.errno_new_class(name, number))
+    classes[number] ? const_set(name, classes[number]) : classes[number] = Primitive.errno_new_class(name, number)
   end
   foreign.each { |name| const_set(name, NOERROR) }
 end

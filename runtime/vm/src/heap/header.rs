@@ -70,7 +70,7 @@ impl Header {
         self.class.get()
     }
 
-    pub(crate) fn set_class_id(&self, class: ClassId) {
+    pub fn set_class_id(&self, class: ClassId) {
         self.class.set(class);
     }
 

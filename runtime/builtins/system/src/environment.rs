@@ -1,0 +1,30 @@
+//! The process's environment, beneath ENV.
+
+use crate::syscall::{Text, from_c_string, outcome};
+use std::os::unix::ffi::OsStrExt;
+use tancho_vm::{Array, Str, Value, ruby};
+
+#[ruby("Primitive.sys_getenv")]
+fn get(_: Value, name: Text) -> Option<Str> {
+    // SAFETY: getenv gives null or a string, which is copied at once.
+    unsafe { from_c_string(libc::getenv(name.0.as_ptr())) }
+}
+
+#[ruby("Primitive.sys_setenv")]
+fn set(_: Value, name: Text, value: Text) -> i64 {
+    // SAFETY: only the thread that runs Ruby code uses the environment.
+    outcome(unsafe { libc::setenv(name.0.as_ptr(), value.0.as_ptr(), 1) })
+}
+
+#[ruby("Primitive.sys_unsetenv")]
+fn unset(_: Value, name: Text) -> i64 {
+    // SAFETY: only the thread that runs Ruby code uses the environment.
+    outcome(unsafe { libc::unsetenv(name.0.as_ptr()) })
+}
+
+#[ruby("Primitive.sys_environ")]
+fn pairs(_: Value) -> Array {
+    std::env::vars_os()
+        .map(|(name, value)| Array::pair(Str::binary(name.as_bytes()), Str::binary(value.as_bytes())))
+        .collect()
+}

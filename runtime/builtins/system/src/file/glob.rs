@@ -1,0 +1,126 @@
+//! Finding the paths that match a pattern.
+
+use super::os_path;
+use super::pattern::{CASE_FOLD, DOT_MATCH, Matcher, NO_ESCAPE};
+use std::os::unix::ffi::OsStringExt;
+use tancho_vm::{Array, R, Str, Value, interrupt, ruby};
+
+/// What lies between two slashes of a pattern.
+#[derive(PartialEq)]
+enum Step {
+    Literal(Vec<u8>),
+    Wildcard(Vec<u8>),
+    /// `**/`.
+    Descend,
+}
+
+fn parse(pattern: &[u8], matcher: Matcher) -> Vec<Step> {
+    let mut parts = pattern.split(|&byte| byte == b'/').peekable();
+    let mut steps = Vec::new();
+    while let Some(part) = parts.next() {
+        if steps.last() == Some(&Step::Descend) && matches!(part, b"" | b"**") && parts.peek().is_some() {
+            continue;
+        }
+        let (mut literal, mut is_wild, mut bytes) = (Vec::new(), false, part.iter());
+        while let Some(&byte) = bytes.next() {
+            is_wild |= matches!(byte, b'*' | b'?' | b'[');
+            literal.extend(if byte == b'\\' && !matcher.has(NO_ESCAPE) { bytes.next() } else { Some(&byte) });
+        }
+        steps.push(match part {
+            b"**" if parts.peek().is_some() => Step::Descend,
+            _ if is_wild => Step::Wildcard(part.to_vec()),
+            _ => Step::Literal(literal),
+        });
+    }
+    steps
+}
+
+struct Search<'a> {
+    matcher: Matcher,
+    /// Empty, or ending in a slash.
+    base: &'a [u8],
+    sorts: bool,
+    found: Array,
+}
+
+impl Search<'_> {
+    fn locate(&self, path: &[u8]) -> Vec<u8> {
+        match (self.base, path) {
+            (_, [b'/', ..]) => path.to_vec(),
+            ([], []) => b".".to_vec(),
+            (base, path) => [base, path].concat(),
+        }
+    }
+
+    /// The names in a directory, each with whether it is a directory and not a link.
+    fn entries(&self, directory: &[u8]) -> Vec<(Vec<u8>, bool)> {
+        let Ok(listing) = std::fs::read_dir(os_path(&self.locate(directory))) else { return Vec::new() };
+        let describe = |entry: std::fs::DirEntry| {
+            (entry.file_name().into_vec(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        };
+        let mut entries: Vec<_> = listing.flatten().map(describe).chain([(b".".to_vec(), false)]).collect();
+        if self.sorts {
+            entries.sort();
+        }
+        entries
+    }
+
+    /// Goes on from an entry of `directory` that matched, with the steps that are left.
+    fn accept(&self, directory: &[u8], name: &[u8], rest: &[Step], after_wildcard: bool) -> R<()> {
+        if rest.is_empty() {
+            self.found.push(Str::new(&[directory, name].concat(), self.matcher.encoding));
+            return Ok(());
+        }
+        self.walk(&[directory, name, b"/"].concat(), rest, after_wildcard)
+    }
+
+    /// `directory` is empty, or ends in a slash. Below a wildcard, `.` would only repeat its directory.
+    fn walk(&self, directory: &[u8], steps: &[Step], after_wildcard: bool) -> R<()> {
+        interrupt::poll()?;
+        let (descends, current) = match steps {
+            [Step::Descend, rest @ ..] => (true, rest),
+            _ => (false, steps),
+        };
+        let Some((step, rest)) = current.split_first() else { return Ok(()) };
+        let mut unlisted = None;
+        if let Step::Literal(name) = step {
+            if descends && !matches!(&name[..], b"" | b"." | b"..") {
+                unlisted = Some(name);
+            } else {
+                let path = [directory, name].concat();
+                let exists = || std::fs::symlink_metadata(os_path(&self.locate(&path))).is_ok();
+                if !rest.is_empty() || (!path.is_empty() && exists()) {
+                    self.accept(directory, name, rest, after_wildcard)?;
+                } else if descends && path.is_empty() && !self.base.is_empty() && exists() {
+                    self.accept(b"/", name, rest, after_wildcard)?;
+                }
+                if !descends {
+                    return Ok(());
+                }
+            }
+        }
+        for (name, is_directory) in self.entries(directory) {
+            let hides_dot = after_wildcard || descends && !self.matcher.has(DOT_MATCH);
+            let matches = match step {
+                Step::Wildcard(pattern) => !(name == b"." && hides_dot) && self.matcher.matches_name(pattern, &name),
+                _ => unlisted == Some(&name),
+            };
+            if matches {
+                self.accept(directory, &name, rest, true)?;
+            }
+            if descends && is_directory && (self.matcher.has(DOT_MATCH) || !name.starts_with(b".")) {
+                self.walk(&[directory, &name, b"/"].concat(), steps, true)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[ruby("Primitive.dir_glob")]
+fn glob(_: Value, pattern: Str, flags: i64, base: Str, sorts: bool) -> R<Array> {
+    let matcher = Matcher { flags: flags & !CASE_FOLD, encoding: pattern.encoding() };
+    let base = if base.is_empty() { Vec::new() } else { [base.bytes(), b"/"].concat() };
+    let search = Search { matcher, base: &base, sorts, found: Array::new() };
+    matcher.expand_braces(pattern.copy().bytes(), &mut |pattern| search.walk(b"", &parse(pattern, matcher), false))?;
+    Ok(search.found)
+}

@@ -1,0 +1,167 @@
+//! Reading lines.
+
+use super::Io;
+use super::read::end_of_file;
+use super::standard::{self, LAST_LINE_NUMBER};
+use std::sync::atomic::Ordering::Relaxed;
+use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, class, frame, id, ruby, send};
+
+#[derive(Clone, Copy)]
+struct LineFormat {
+    /// `None` reads to the end, and an empty one reads paragraphs.
+    separator: Option<Str>,
+    limit: Option<usize>,
+    chomp: bool,
+}
+
+impl LineFormat {
+    fn new(separator: Value, limit: Value, chomp: bool) -> R<LineFormat> {
+        let separator = separator.non_nil().map(Value::to_str).transpose()?;
+        let limit = limit.non_nil().map(Value::to_i64).transpose()?.and_then(|limit| limit.try_into().ok());
+        Ok(LineFormat { separator, limit, chomp })
+    }
+
+    /// From `()`, `(separator)`, `(limit)` or `(separator, limit)`.
+    fn parse(first: Option<Value>, second: Option<Value>, keywords: Keywords) -> R<LineFormat> {
+        let (separator, limit) = match (first, second) {
+            (Some(separator), Some(limit)) => (separator, limit),
+            (Some(Value::NIL), None) => (Value::NIL, Value::NIL),
+            (Some(only), None) => match only.try_to_str()? {
+                Some(separator) => (separator.value(), Value::NIL),
+                None => (standard::input_separator()?, only),
+            },
+            (None, _) => (standard::input_separator()?, Value::NIL),
+        };
+        LineFormat::new(separator, limit, keywords.get(id!("chomp")).is_some_and(Value::is_truthy))
+    }
+
+    fn check_progress(self, method: impl std::fmt::Display) -> R<LineFormat> {
+        if self.limit == Some(0) {
+            bail!(ARGUMENT_ERROR, "invalid limit: 0 for {method}");
+        }
+        Ok(self)
+    }
+}
+
+impl Io {
+    /// `text` as it would appear in the stream.
+    #[inline]
+    fn encode_separator(self, text: Str, encoding: Encoding) -> R<Str> {
+        if text.encoding() == encoding && self.0.internal.is_none() || text.is_ascii() && encoding.is_ascii_compatible()
+        {
+            return Ok(text);
+        }
+        send(class::PRIMITIVE, id!("io_encode_separator"), &[self.into(), text.value()])?.to_str()
+    }
+
+    fn skip_repeats(self, unit: Str) -> R<()> {
+        while self.has_text(unit.len())? && self.pending().starts_with(unit.bytes()) {
+            self.0.edit().consumed += unit.len();
+        }
+        Ok(())
+    }
+
+    /// Buffers a line, and gives its length and whether it ends in the separator.
+    #[inline]
+    fn find_line(self, separator: Option<Str>, limit: usize, encoding: Encoding) -> R<(usize, bool)> {
+        let mut searched = 0;
+        loop {
+            let window = &self.pending()[..limit.min(self.pending().len())];
+            let (rest, size) = (window.get(searched..).unwrap_or_default(), window.len());
+            let width = separator.map_or(0, Str::len);
+            let found = separator.and_then(|separator| match separator.bytes() {
+                [byte] => memchr::memchr(*byte, rest),
+                bytes => memchr::memmem::find(rest, bytes),
+            });
+            if let Some(at) = found.map(|offset| searched + offset) {
+                if encoding.char_start(window, at) == at {
+                    return Ok((at + width, true));
+                }
+                searched = at + 1;
+            } else if size == limit {
+                let last = encoding.char_start(self.pending(), limit - 1);
+                return Ok((limit.max(last + self.character_length(last, encoding)?), false));
+            } else if self.has_text(size + 1)? {
+                searched = (size + 1).saturating_sub(width.max(1));
+            } else {
+                return Ok((size, false));
+            }
+        }
+    }
+
+    fn read_line(self, format: LineFormat) -> R<Option<Str>> {
+        self.readable()?;
+        let encoding = self.source_encoding();
+        if format.limit == Some(0) {
+            return Ok(Some(Str::new(b"", self.0.internal.unwrap_or(encoding))));
+        }
+        let (mut separator, mut blank_line) = (format.separator, None);
+        if separator.is_some_and(Str::is_empty) {
+            blank_line = Some(self.encode_separator(Str::ascii("\n"), encoding)?);
+            separator = Some(Str::ascii("\n\n"));
+        }
+        let is_newline = separator.is_some_and(|separator| separator.bytes() == b"\n");
+        let separator = separator.map(|separator| self.encode_separator(separator, encoding)).transpose()?;
+        blank_line.map_or(Ok(()), |blank| self.skip_repeats(blank))?;
+        let limit = format.limit.unwrap_or(usize::MAX);
+        let (length, is_complete) = self.find_line(separator, limit, encoding)?;
+        if length == 0 {
+            return Ok(None);
+        }
+        let line = self.take(length, encoding);
+        if let Some(separator) = separator.filter(|_| format.chomp && is_complete) {
+            let width = if is_newline && line.bytes().ends_with(b"\r\n") { 2 } else { separator.len() };
+            line.resize(line.len().saturating_sub(width));
+        }
+        blank_line.map_or(Ok(()), |blank| self.skip_repeats(blank))?;
+        if is_complete || length < limit {
+            self.0.edit().line_number += 1;
+            LAST_LINE_NUMBER.store(self.0.line_number, Relaxed);
+        }
+        self.decode_input(line).map(Some)
+    }
+}
+
+#[ruby("IO#gets")]
+fn gets(this: Io, first: Option<Value>, second: Option<Value>, keywords: Keywords) -> R<Option<Str>> {
+    let line = this.read_line(LineFormat::parse(first, second, keywords)?)?;
+    frame::set_last_line(line.into());
+    Ok(line)
+}
+
+#[ruby("IO#readline")]
+fn readline(this: Io, first: Option<Value>, second: Option<Value>, keywords: Keywords) -> R<Str> {
+    keywords.only([id!("chomp")])?;
+    gets(this, first, second, keywords)?.ok_or_else(end_of_file)
+}
+
+#[ruby("IO#readlines")]
+fn readlines(this: Io, first: Option<Value>, second: Option<Value>, keywords: Keywords) -> R<Array> {
+    let format = LineFormat::parse(first, second, keywords)?.check_progress("readlines")?;
+    let lines = Array::new();
+    while let Some(line) = this.read_line(format)? {
+        lines.push(line);
+    }
+    Ok(lines)
+}
+
+/// The separator and the limit that the arguments of `method` mean.
+#[ruby("Primitive.io_line_format")]
+fn line_format(_: Value, method: Str, arguments: Array) -> R<Array> {
+    if arguments.len() > 2 {
+        return Err(tancho_vm::error::arity_error(arguments.len(), 0, Some(2)));
+    }
+    let format = LineFormat::parse(arguments.get(0), arguments.get(1), Keywords(None))?.check_progress(method)?;
+    Ok(Array::pair(format.separator, format.limit.map(|limit| limit as i64)))
+}
+
+#[ruby("Primitive.io_read_line")]
+fn read_line(_: Value, io: Io, separator: Value, limit: Value, chomp: bool) -> R<Option<Str>> {
+    io.read_line(LineFormat::new(separator, limit, chomp)?)
+}
+
+#[ruby("Primitive.io_set_last_line")]
+fn set_last_line(_: Value, line: Value) -> Value {
+    frame::set_last_line(line);
+    line
+}

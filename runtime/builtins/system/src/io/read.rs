@@ -1,0 +1,285 @@
+//! Reading bytes and characters, through the buffer.
+
+use super::{AFTER_CR, BUFFER_SIZE, Descriptor, HOLDS_CHARACTERS, Io, READABLE, UNIVERSAL_NEWLINE};
+use crate::syscall::outcome;
+use std::rc::Rc;
+use tancho_vm::encoding::CharLen;
+use tancho_vm::{Encoding, R, Str, Throw, Value, bail, class, error, id, interrupt, ruby, send};
+
+/// The most that one system call is asked for.
+const LARGEST_READ: usize = 1 << 24;
+
+pub fn end_of_file() -> Throw {
+    error!(EOF_ERROR, "end of file reached")
+}
+
+impl Io {
+    /// What is buffered and not yet handed out. Stale once the buffer changes.
+    #[inline]
+    pub(super) fn pending<'a>(self) -> &'a [u8] {
+        &self.0.get().input[self.0.consumed..]
+    }
+
+    pub(super) fn discard_input(self) {
+        self.0.edit().input.clear();
+        self.0.edit().consumed = 0;
+    }
+
+    /// Gives buffered input back to the file, if that can seek.
+    pub(super) fn unread(self) {
+        let count = self.pending().len() as i64;
+        if count > 0 && self.0.descriptor.as_ref().is_some_and(|file| file.seek(-count, libc::SEEK_CUR).is_some()) {
+            self.discard_input();
+        }
+    }
+
+    #[inline]
+    pub(super) fn readable(self) -> R<Rc<Descriptor>> {
+        let descriptor = self.open()?;
+        if !self.has(READABLE) {
+            bail!(IO_ERROR, "not opened for reading");
+        } else if !descriptor.output.borrow().is_empty() {
+            self.flush()?;
+        }
+        Ok(descriptor)
+    }
+
+    #[inline]
+    fn byte_readable(self) -> R<Rc<Descriptor>> {
+        if self.has(HOLDS_CHARACTERS) {
+            if !self.pending().is_empty() {
+                bail!(IO_ERROR, "byte oriented read for character buffered IO");
+            }
+            self.set(HOLDS_CHARACTERS, false);
+        }
+        self.readable()
+    }
+
+    /// Reads up to `limit` more bytes into the buffer, waiting for the first. False at the end of the file.
+    fn fill_bytes(self, limit: usize, place: &str) -> R<bool> {
+        loop {
+            let descriptor = self.open()?;
+            if !descriptor.is_file() {
+                let before = self.pending().len();
+                self.wait(libc::POLLIN)?;
+                // Another thread may have got in first.
+                if self.pending().len() > before {
+                    return Ok(true);
+                } else if !descriptor.poll(libc::POLLIN, 0) {
+                    continue;
+                }
+            }
+            let stream = self.0.edit();
+            stream.input.drain(..std::mem::take(&mut stream.consumed));
+            match descriptor.read(&mut stream.input, limit.min(LARGEST_READ)) {
+                Ok(count) => return Ok(count > 0),
+                Err(libc::EAGAIN | libc::EINTR) => interrupt::poll()?,
+                Err(number) => return Err(self.failure(number, place)),
+            }
+        }
+    }
+
+    /// Like `fill_bytes`, with newlines translated if the mode asks for that.
+    pub(super) fn fill_text(self, limit: usize, place: &str) -> R<bool> {
+        interrupt::poll()?;
+        let kept = self.pending().len();
+        let more = self.fill_bytes(limit, place)?;
+        if more && self.has(UNIVERSAL_NEWLINE) {
+            let (input, mut after_cr) = (&mut self.0.edit().input, self.has(AFTER_CR));
+            for byte in input.split_off(kept.min(input.len())) {
+                if !(std::mem::replace(&mut after_cr, byte == b'\r') && byte == b'\n') {
+                    input.push(if byte == b'\r' { b'\n' } else { byte });
+                }
+            }
+            self.set(AFTER_CR, after_cr);
+        }
+        Ok(more)
+    }
+
+    /// Whether `count` bytes are buffered, after reading as needed.
+    #[inline]
+    pub(super) fn has_text(self, count: usize) -> R<bool> {
+        while self.pending().len() < count {
+            if !self.fill_text(BUFFER_SIZE, "io_fillbuf")? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Hands out up to `count` buffered bytes.
+    #[inline]
+    pub(super) fn take(self, count: usize, encoding: Encoding) -> Str {
+        let text = Str::new(&self.pending()[..count.min(self.pending().len())], encoding);
+        let stream = self.0.edit();
+        stream.consumed += text.len();
+        if stream.consumed == stream.input.len() && stream.consumed > 8 * BUFFER_SIZE {
+            (stream.input, stream.consumed) = (Vec::new(), 0);
+        }
+        text
+    }
+
+    #[inline]
+    pub(super) fn source_encoding(self) -> Encoding {
+        self.0.external.unwrap_or_else(Encoding::default_external)
+    }
+
+    #[inline]
+    pub(super) fn decode_input(self, text: Str) -> R<Str> {
+        if self.0.internal.is_none() {
+            return Ok(text);
+        }
+        send(class::PRIMITIVE, id!("io_convert_input"), &[self.into(), text.value()])?.to_str()
+    }
+
+    /// The length of the character that starts `at` bytes into the buffer. A broken one is a single byte.
+    pub(super) fn character_length(self, at: usize, encoding: Encoding) -> R<usize> {
+        let mut wanted = 1;
+        while self.has_text(at + wanted)? {
+            match encoding.precise_char_len(&self.pending()[at..]) {
+                CharLen::Valid(length) => return Ok(length),
+                CharLen::Invalid => return Ok(1),
+                _ => wanted = self.pending().len() - at + 1,
+            }
+        }
+        Ok((wanted - 1).max(1))
+    }
+
+    fn read_all(self) -> R<Str> {
+        let descriptor = self.readable()?;
+        let size = crate::file::fstat(descriptor.fd.get()).map_or(0, |stat| stat.st_size as usize);
+        while self.fill_text(size.saturating_sub(self.pending().len()).max(BUFFER_SIZE), "io_fread")? {}
+        self.decode_input(self.take(usize::MAX, self.source_encoding()))
+    }
+}
+
+fn length_argument(length: Value) -> R<usize> {
+    let length = length.to_i64()?;
+    usize::try_from(length).or_else(|_| bail!(ARGUMENT_ERROR, "negative length {length} given"))
+}
+
+fn buffer_argument(buffer: Option<Value>) -> R<Option<Str>> {
+    let buffer = buffer.and_then(Value::non_nil).map(Value::to_str).transpose()?;
+    buffer.map_or(Ok(()), Str::check_mutable).map(|()| buffer)
+}
+
+/// Moves `text` into the caller's buffer, if there is one, which keeps its encoding.
+fn deliver(text: Str, buffer: Option<Str>) -> R<Str> {
+    let Some(buffer) = buffer else { return Ok(text) };
+    buffer.check_mutable()?;
+    buffer.splice(0, buffer.len(), text.bytes());
+    Ok(buffer)
+}
+
+#[ruby("IO#read")]
+fn read(this: Io, length: Option<Value>, buffer: Option<Value>) -> R<Option<Str>> {
+    let length = length.and_then(Value::non_nil).map(length_argument).transpose()?;
+    let buffer = buffer_argument(buffer)?;
+    let Some(length) = length else {
+        let text = this.read_all()?;
+        return Ok(Some(deliver(text, buffer)?.set_encoding(text.encoding())));
+    };
+    this.byte_readable()?;
+    // Only a file is read ahead: what is left in a pipe may be meant for another reader.
+    let least = if length > this.pending().len() && this.open()?.is_file() { BUFFER_SIZE } else { 0 };
+    while this.pending().len() < length && this.fill_bytes((length - this.pending().len()).max(least), "io_fread")? {}
+    let text = deliver(this.take(length, Encoding::BINARY), buffer)?;
+    Ok((length == 0 || !text.is_empty()).then_some(text))
+}
+
+fn read_available(io: Io, length: usize, buffer: Option<Str>, place: &str) -> R<Str> {
+    if length > 0 && io.pending().is_empty() {
+        io.fill_bytes(length, place)?;
+    }
+    let text = deliver(io.take(length, Encoding::BINARY), buffer)?;
+    if length > 0 && text.is_empty() { Err(end_of_file()) } else { Ok(text) }
+}
+
+#[ruby("IO#readpartial")]
+fn read_partial(this: Io, length: Value, buffer: Option<Value>) -> R<Str> {
+    let (length, buffer) = (length_argument(length)?, buffer_argument(buffer)?);
+    this.byte_readable()?;
+    read_available(this, length, buffer, "io_getpartial")
+}
+
+#[ruby("IO#sysread")]
+fn read_unbuffered(this: Io, length: i64, buffer: Option<Value>) -> R<Str> {
+    let Ok(length) = usize::try_from(length) else { bail!(ARGUMENT_ERROR, "negative length") };
+    let buffer = buffer_argument(buffer)?;
+    if length == 0 {
+        return Ok(buffer.unwrap_or_else(|| Str::binary(b"")));
+    }
+    this.byte_readable()?;
+    if !this.pending().is_empty() {
+        bail!(IO_ERROR, "sysread for buffered IO");
+    }
+    read_available(this, length, buffer, "rb_io_sysread")
+}
+
+#[ruby("Primitive.io_check_readable")]
+fn check_readable(_: Value, io: Io) -> R<()> {
+    io.readable().map(drop)
+}
+
+#[ruby("Primitive.io_deliver")]
+fn deliver_to(_: Value, text: Str, buffer: Value) -> R<Str> {
+    deliver(text, buffer_argument(Some(buffer))?)
+}
+
+#[ruby("Primitive.sys_pread")]
+fn read_at(_: Value, io: Io, length: i64, offset: i64) -> R {
+    let fd = io.byte_readable()?.fd.get();
+    Str::check_len(length as usize)?;
+    let text = Str::binary(b"");
+    text.resize(length as usize);
+    // SAFETY: the pointer and length are those of the string.
+    let count = outcome(unsafe { libc::pread(fd, text.bytes_mut().as_mut_ptr().cast(), text.len(), offset) } as i64);
+    text.resize(count.max(0) as usize);
+    Ok(if count < 0 { count.into() } else { text.value() })
+}
+
+#[ruby("IO#getbyte")]
+fn get_byte(this: Io) -> R<Option<i64>> {
+    this.byte_readable()?;
+    if this.pending().is_empty() {
+        this.fill_bytes(BUFFER_SIZE, "io_fillbuf")?;
+    }
+    Ok(this.pending().first().map(|&byte| byte.into()).inspect(|_| this.0.edit().consumed += 1))
+}
+
+#[ruby("Primitive.io_getbyte")]
+fn next_byte(_: Value, io: Io) -> R<Option<i64>> {
+    get_byte(io)
+}
+
+#[ruby("IO#getc")]
+fn get_character(this: Io) -> R<Option<Str>> {
+    this.readable()?;
+    if !this.has_text(1)? {
+        return Ok(None);
+    }
+    let encoding = this.source_encoding();
+    this.decode_input(this.take(this.character_length(0, encoding)?, encoding)).map(Some)
+}
+
+#[ruby("Primitive.io_getc")]
+fn next_character(_: Value, io: Io) -> R<Option<Str>> {
+    get_character(io)
+}
+
+#[ruby("IO#eof?", "IO#eof")]
+fn is_at_end(this: Io) -> R<bool> {
+    this.readable()?;
+    Ok(!this.has_text(1)?)
+}
+
+#[ruby("Primitive.io_unget")]
+fn unget(_: Value, io: Io, text: Str, as_characters: bool) -> R<()> {
+    io.readable()?;
+    io.set(HOLDS_CHARACTERS, as_characters && (io.0.internal.is_some() || io.has(UNIVERSAL_NEWLINE)));
+    let stream = io.0.edit();
+    let start = stream.consumed.saturating_sub(text.len());
+    stream.input.splice(start..stream.consumed, text.bytes().iter().copied());
+    stream.consumed = start;
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! The standard streams, and the global variables of IO.
+
+use super::{Descriptor, Io, READABLE, STANDARD, SYNC, TERMINAL, WRITABLE};
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use tancho_vm::class::{self, constants};
+use tancho_vm::globals::{self, Global};
+use tancho_vm::{Id, R, Value, bail, call, id, ruby, send};
+
+/// `$.`.
+pub static LAST_LINE_NUMBER: AtomicI64 = AtomicI64::new(0);
+
+thread_local! {
+    static STDOUT: &'static Global = globals::find(id!("$stdout"));
+    static INPUT_SEPARATOR: &'static Global = globals::find(id!("$/"));
+}
+
+/// `$stdout`.
+pub fn output() -> Value {
+    STDOUT.with(|global| global.value.get())
+}
+
+/// `$/`.
+pub fn input_separator() -> R {
+    INPUT_SEPARATOR.with(|global| global.get())
+}
+
+fn define_stream(name: &str, fd: i32, flags: u32) -> Value {
+    let io = Io::allocate(*class::IO);
+    io.0.edit().descriptor = Some(Descriptor::new(fd));
+    let path = Value::from(format!("<{name}>"));
+    io.0.edit().path = path;
+    io.set(flags | STANDARD, true);
+    // SAFETY: the call takes only an integer.
+    io.set(TERMINAL, fd < 2 && unsafe { libc::isatty(fd) } == 1);
+    constants::define(*class::OBJECT, Id::new(name), io.into());
+    io.into()
+}
+
+fn check_writer(name: Id, value: Value) -> R {
+    if !call::responds_to(value, id!("write"), false)? {
+        bail!(TYPE_ERROR, "{name} must have write method, {} given", value.class());
+    }
+    Ok(value)
+}
+
+fn argf() -> R {
+    send(class::PRIMITIVE, id!("argf"), &[])
+}
+
+pub fn init() {
+    globals::define_checked("$stdin", define_stream("STDIN", 0, READABLE), |_, value| Ok(value));
+    globals::define_checked("$stdout", define_stream("STDOUT", 1, WRITABLE), check_writer);
+    globals::define_checked("$stderr", define_stream("STDERR", 2, WRITABLE | SYNC), check_writer);
+    globals::define_virtual("$>", || Ok(output()), Some(|value| STDOUT.with(|global| global.set(value))));
+    globals::define_virtual("$<", argf, None);
+    globals::define_virtual("$FILENAME", || send(argf()?, id!("filename"), &[]), None);
+    globals::define_virtual(
+        "$.",
+        || Ok(LAST_LINE_NUMBER.load(Relaxed).into()),
+        Some(|number| send(argf()?, id!("lineno="), &[number]).map(drop)),
+    );
+}
+
+#[ruby("Primitive.io_set_last_line_number")]
+fn set_last_line_number(_: Value, number: i64) {
+    LAST_LINE_NUMBER.store(number, Relaxed);
+}

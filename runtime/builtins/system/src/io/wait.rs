@@ -1,0 +1,88 @@
+//! Waiting for descriptors, while other threads run.
+
+use super::Io;
+use crate::concurrency;
+use std::time::Duration;
+use tancho_vm::{Array, R, Value, bail, class, id, ruby, send, try_send};
+
+/// A time interval, where nil is for ever.
+pub fn duration(interval: Value) -> R<Option<Duration>> {
+    if interval.is_nil() {
+        return Ok(None);
+    }
+    let seconds = if interval.is_integer() || interval.is_float() {
+        interval.to_f64()?
+    } else if let Some(parts) = try_send(interval, id!("divmod"), &[Value::fixnum(1)])?.and_then(Value::cast::<Array>) {
+        parts.at(0).to_f64()? + parts.at(1).to_f64()?
+    } else {
+        bail!(TYPE_ERROR, "can't convert {} into time interval", interval.class());
+    };
+    if seconds < 0.0 {
+        bail!(ARGUMENT_ERROR, "time interval must not be negative");
+    } else if seconds.is_nan() {
+        bail!(FLOAT_DOMAIN_ERROR, "NaN");
+    }
+    Ok(Duration::try_from_secs_f64(seconds).ok().filter(|duration| duration.as_secs() < u32::MAX.into()))
+}
+
+impl Io {
+    /// The events that came about, or none if the time ran out.
+    fn wait_up_to(self, events: i16, timeout: Option<Duration>) -> R<i16> {
+        let descriptor = self.open()?;
+        let mut entry = [libc::pollfd { fd: descriptor.fd.get(), events, revents: 0 }];
+        descriptor.waiters.update(|count| count + 1);
+        let waited = concurrency::wait_for_fds(&mut entry, timeout);
+        descriptor.waiters.update(|count| count - 1);
+        waited?;
+        if descriptor.fd.get() < 0 {
+            bail!(IO_ERROR, "stream closed in another thread");
+        }
+        Ok(entry[0].revents)
+    }
+
+    /// Waits as long as `IO#timeout` allows.
+    pub(super) fn wait(self, events: i16) -> R<()> {
+        if self.wait_up_to(events, duration(self.0.timeout)?)? == 0 {
+            send(class::PRIMITIVE, id!("io_timed_out"), &[])?;
+        }
+        Ok(())
+    }
+}
+
+/// Which of the `wanted` events would now not block. A failure or hang-up lets a read or write go ahead.
+fn ready_events(happened: i16, wanted: i16) -> i64 {
+    let failed = if happened & (libc::POLLERR | libc::POLLNVAL) != 0 { libc::POLLIN | libc::POLLOUT } else { 0 };
+    let hung_up = if happened & libc::POLLHUP != 0 { libc::POLLIN } else { 0 };
+    ((happened | failed | hung_up) & wanted).into()
+}
+
+#[ruby("Primitive.io_wait")]
+fn wait(_: Value, io: Io, events: i64, timeout: Value) -> R<i64> {
+    let (events, timeout) = (events as i16, duration(timeout)?);
+    io.open()?;
+    if events & libc::POLLIN != 0 && !io.pending().is_empty() {
+        return Ok(libc::POLLIN.into());
+    }
+    Ok(ready_events(io.wait_up_to(events, timeout)?, events))
+}
+
+/// Takes `[io, events]` pairs, and gives the ready events of each.
+#[ruby("Primitive.io_select")]
+fn select(_: Value, requests: Array, timeout: Value) -> R<Array> {
+    let mut timeout = duration(timeout)?;
+    let (mut entries, mut buffered) = (Vec::new(), Vec::new());
+    let io_at = |request: Value| <Io as tancho_vm::builtin::FromValue>::from_value(request.to_ary()?.at(0));
+    for request in requests.iter() {
+        let (io, events) = (io_at(request)?, request.to_ary()?.at(1).to_i64()? as i16);
+        entries.push(libc::pollfd { fd: io.fd()?, events, revents: 0 });
+        buffered.push(if io.pending().is_empty() { 0 } else { events & libc::POLLIN });
+    }
+    if buffered.iter().any(|&events| events != 0) {
+        timeout = Some(Duration::ZERO);
+    }
+    concurrency::wait_for_fds(&mut entries, timeout)?;
+    for request in requests.iter() {
+        io_at(request)?.open()?;
+    }
+    Ok(entries.iter().zip(buffered).map(|(entry, early)| ready_events(entry.revents | early, entry.events)).collect())
+}

@@ -1,0 +1,182 @@
+//! System calls for the prelude. Each `Primitive.sys_*` gives its result, or the negated errno.
+
+use crate::errno;
+use std::ffi::{CStr, CString};
+use tancho_vm::builtin::FromValue;
+use tancho_vm::{R, Str, Value, bail, ruby};
+
+pub fn c_string(text: Str) -> R<CString> {
+    CString::new(text.bytes()).or_else(|_| bail!(ARGUMENT_ERROR, "string contains null byte"))
+}
+
+/// A C string as a binary String, or `None` for a null pointer.
+///
+/// # Safety
+/// `text` must be null or a C string.
+pub unsafe fn from_c_string(text: *const libc::c_char) -> Option<Str> {
+    // SAFETY: the caller's promise.
+    (!text.is_null()).then(|| Str::binary(unsafe { CStr::from_ptr(text) }.to_bytes()))
+}
+
+pub fn outcome(result: impl Into<i64>) -> i64 {
+    match result.into() {
+        -1 => -i64::from(errno::last()),
+        result => result,
+    }
+}
+
+/// A `char *` argument.
+pub struct Text(pub CString);
+
+impl FromValue for Text {
+    fn from_value(value: Value) -> R<Text> {
+        c_string(value.to_str()?).map(Text)
+    }
+}
+
+/// An `int` argument.
+#[derive(Clone, Copy)]
+pub struct Int(pub i32);
+
+impl FromValue for Int {
+    fn from_value(value: Value) -> R<Int> {
+        let wide = value.to_i64()?;
+        let side = if wide < 0 { "small" } else { "big" };
+        i32::try_from(wide).map(Int).or_else(|_| bail!(RANGE_ERROR, "integer {wide} too {side} to convert to 'int'"))
+    }
+}
+
+/// An `unsigned int` argument, for which -1 is the largest value.
+struct Unsigned(u32);
+
+impl FromValue for Unsigned {
+    fn from_value(value: Value) -> R<Unsigned> {
+        match value.to_i64()? {
+            wide @ -0x8000_0000..=0xffff_ffff => Ok(Unsigned(wide as u32)),
+            wide => bail!(
+                RANGE_ERROR,
+                "integer {wide} too {} to convert to 'unsigned int'",
+                if wide < 0 { "small" } else { "big" }
+            ),
+        }
+    }
+}
+
+#[ruby("Primitive.to_c_int")]
+fn to_c_int(_: Value, int: Int) -> i64 {
+    int.0.into()
+}
+
+macro_rules! pass {
+    (Text $argument:ident) => {
+        $argument.0.as_ptr()
+    };
+    (i64 $argument:ident) => {
+        $argument
+    };
+    ($integer:ident $argument:ident) => {
+        $argument.0 as _
+    };
+}
+
+macro_rules! plain_calls {
+    ($($ruby_name:tt $function:ident($($argument:ident: $type:ident),*);)*) => {$(
+        #[ruby($ruby_name)]
+        fn $function(_: Value $(, $argument: $type)*) -> i64 {
+            // SAFETY: the call takes only integers, and strings that it reads.
+            outcome(unsafe { libc::$function($(pass!($type $argument)),*) })
+        }
+    )*};
+}
+
+plain_calls! {
+    "Primitive.sys_access" access(path: Text, mode: Int);
+    "Primitive.sys_chdir" chdir(path: Text);
+    "Primitive.sys_chmod" chmod(path: Text, mode: Unsigned);
+    "Primitive.sys_chown" chown(path: Text, owner: Unsigned, group: Unsigned);
+    "Primitive.sys_chroot" chroot(path: Text);
+    "Primitive.sys_close" close(fd: Int);
+    "Primitive.sys_dup2" dup2(from: Int, to: Int);
+    "Primitive.sys_faccessat" faccessat(directory: Int, path: Text, mode: Int, flags: Int);
+    "Primitive.sys_fchdir" fchdir(fd: Int);
+    "Primitive.sys_fchmod" fchmod(fd: Int, mode: Unsigned);
+    "Primitive.sys_fchmodat" fchmodat(directory: Int, path: Text, mode: Unsigned, flags: Int);
+    "Primitive.sys_fchown" fchown(fd: Int, owner: Unsigned, group: Unsigned);
+    "Primitive.sys_flock" flock(fd: Int, operation: Int);
+    "Primitive.sys_fsync" fsync(fd: Int);
+    "Primitive.sys_ftruncate" ftruncate(fd: Int, size: i64);
+    "Primitive.sys_getegid" getegid();
+    "Primitive.sys_geteuid" geteuid();
+    "Primitive.sys_getgid" getgid();
+    "Primitive.sys_getpgid" getpgid(pid: Int);
+    "Primitive.sys_getppid" getppid();
+    "Primitive.sys_getsid" getsid(pid: Int);
+    "Primitive.sys_getuid" getuid();
+    "Primitive.sys_initgroups" initgroups(user: Text, group: Unsigned);
+    "Primitive.sys_isatty" isatty(fd: Int);
+    "Primitive.sys_kill" kill(pid: Int, signal: Int);
+    "Primitive.sys_lchown" lchown(path: Text, owner: Unsigned, group: Unsigned);
+    "Primitive.sys_link" link(from: Text, to: Text);
+    "Primitive.sys_lseek" lseek(fd: Int, offset: i64, whence: Int);
+    "Primitive.sys_mkdir" mkdir(path: Text, mode: Unsigned);
+    "Primitive.sys_mkfifo" mkfifo(path: Text, mode: Unsigned);
+    "Primitive.sys_rename" rename(from: Text, to: Text);
+    "Primitive.sys_rmdir" rmdir(path: Text);
+    "Primitive.sys_setegid" setegid(group: Unsigned);
+    "Primitive.sys_seteuid" seteuid(user: Unsigned);
+    "Primitive.sys_setgid" setgid(group: Unsigned);
+    "Primitive.sys_setpgid" setpgid(pid: Int, group: Int);
+    "Primitive.sys_setpriority" setpriority(kind: Int, who: Int, priority: Int);
+    "Primitive.sys_setregid" setregid(real: Unsigned, effective: Unsigned);
+    "Primitive.sys_setreuid" setreuid(real: Unsigned, effective: Unsigned);
+    "Primitive.sys_setsid" setsid();
+    "Primitive.sys_setuid" setuid(user: Unsigned);
+    "Primitive.sys_symlink" symlink(target: Text, path: Text);
+    "Primitive.sys_sysconf" sysconf(name: Int);
+    "Primitive.sys_truncate" truncate(path: Text, size: i64);
+    "Primitive.sys_umask" umask(mask: Unsigned);
+    "Primitive.sys_unlink" unlink(path: Text);
+}
+
+#[cfg(target_os = "linux")]
+plain_calls! {
+    "Primitive.sys_fadvise" posix_fadvise(fd: Int, offset: i64, length: i64, advice: Int);
+    "Primitive.sys_fdatasync" fdatasync(fd: Int);
+    "Primitive.sys_setresgid" setresgid(real: Unsigned, effective: Unsigned, saved: Unsigned);
+    "Primitive.sys_setresuid" setresuid(real: Unsigned, effective: Unsigned, saved: Unsigned);
+}
+
+/// The argument of `fcntl` or `ioctl`: a number, or the address of a String that the caller has made long enough.
+fn control_argument(argument: Value) -> R<usize> {
+    match argument.cast::<Str>() {
+        Some(buffer) => Ok(buffer.bytes_mut().as_mut_ptr() as usize),
+        None => Ok(argument.to_i64()? as usize),
+    }
+}
+
+#[ruby("Primitive.sys_fcntl")]
+fn fcntl(_: Value, fd: Int, command: Int, argument: Value) -> R<i64> {
+    // SAFETY: as in C, the program must pass what the command expects.
+    Ok(outcome(unsafe { libc::fcntl(fd.0, command.0, control_argument(argument)?) }))
+}
+
+#[ruby("Primitive.sys_ioctl")]
+fn ioctl(_: Value, fd: Int, request: i64, argument: Value) -> R<i64> {
+    // SAFETY: as in C, the program must pass what the request expects.
+    Ok(outcome(unsafe { libc::ioctl(fd.0, request as _, control_argument(argument)?) }))
+}
+
+/// A constant of the C library that Ruby does not show.
+#[ruby("Primitive.c_constant")]
+fn c_constant(_: Value, name: tancho_vm::Id) -> Option<i64> {
+    let known = crate::named!(
+        F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW F_RDLCK F_UNLCK F_WRLCK
+        FD_CLOEXEC O_ACCMODE O_NDELAY AT_FDCWD AT_EACCESS AT_SYMLINK_NOFOLLOW TIOCGWINSZ TIOCSWINSZ FIONREAD
+    );
+    known.into_iter().find(|(known, _)| known.as_bytes() == &*name.bytes()).map(|(_, value)| value)
+}
+
+#[ruby("Primitive.sleep_briefly")]
+fn sleep_briefly(_: Value) -> R<()> {
+    crate::concurrency::sleep_briefly()
+}
