@@ -152,3 +152,8 @@ impl Global {
         target.set_kind(target.kind.get());
     }
 }
+
+/// Reads the variable of this name.
+pub fn get(name: Id) -> R {
+    find(name).get()
+}

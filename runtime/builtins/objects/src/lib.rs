@@ -1,4 +1,9 @@
 //! Kernel, Module, Proc, Exception and the rest of the object model.
 
+mod kernel;
+pub mod program;
+
 /// Makes the classes and constants of this crate, before its builtins are defined.
-pub fn init() {}
+pub fn init() {
+    kernel::init();
+}

@@ -1,0 +1,59 @@
+//! `catch` and `throw`, and Kernel's conversion functions.
+
+use tancho_vm::unwind::Unwind;
+use tancho_vm::{Array, Block, Hash, R, Str, Value, bail, class, context, error, id, ruby, try_send};
+
+/// The tags that this fiber is catching.
+fn active_tags() -> Array {
+    let holder = context::current().value();
+    holder.ivar(id!("%catch_tags")).cast().unwrap_or_else(|| {
+        let tags = Array::new();
+        holder.init_ivar(id!("%catch_tags"), tags.value());
+        tags
+    })
+}
+
+#[ruby("Kernel#catch", module_function)]
+fn catch(_: Value, tag: Option<Value>, block: Block) -> R {
+    let block = block.ok_or_else(|| error::local_jump_error("no block given", id!("noreason"), Value::NIL))?;
+    let (tag, tags) = (tag.unwrap_or_else(|| class::OBJECT.new_object()), active_tags());
+    tags.push(tag);
+    let result = block.call(&[tag]);
+    tags.pop();
+    result.or_else(|throw| throw.catch(tag))
+}
+
+#[ruby("Kernel#throw", module_function)]
+fn throw(_: Value, tag: Value, value: Option<Value>) -> R {
+    let value = value.into();
+    if active_tags().as_slice().contains(&tag) {
+        return Err(Unwind::Tagged { tag, value }.throw());
+    }
+    let message = format!("uncaught throw {}", tag.inspect()?);
+    Err(error::raise_with(class::UNCAUGHT_THROW_ERROR, message, &[(id!("%tag"), tag), (id!("%value"), value)]))
+}
+
+#[ruby("Kernel#Array", module_function)]
+fn array(_: Value, value: Value) -> R<Array> {
+    value.try_to_ary()?.map_or_else(|| value.splat(), Ok)
+}
+
+#[ruby("Kernel#String", module_function)]
+pub fn string(_: Value, value: Value) -> R<Str> {
+    if let Some(text) = value.try_to_str()? {
+        return Ok(text);
+    }
+    let Some(result) = try_send(value, id!("to_s"), &[])? else {
+        bail!(TYPE_ERROR, "can't convert {} into String", value.type_name());
+    };
+    result.cast().ok_or_else(|| value.bad_conversion("String", id!("to_s"), result))
+}
+
+#[ruby("Kernel#Hash", module_function)]
+fn hash(_: Value, value: Value) -> R<Hash> {
+    match value.try_to_hash()? {
+        Some(hash) => Ok(hash),
+        None if value.is_nil() || value.cast().is_some_and(Array::is_empty) => Ok(Hash::new()),
+        None => bail!(TYPE_ERROR, "can't convert {} into Hash", value.class()),
+    }
+}

@@ -1,0 +1,116 @@
+//! `dup` and `clone`.
+
+use tancho_vm::{
+    Args, Body, Code, Hash, Id, Keywords, Method, MethodIdentity, Module, R, Str, Value, bail, class, id, ruby, send,
+    send_with,
+};
+
+fn is_unique(value: Value) -> bool {
+    !value.is_heap() || [class::INTEGER, class::FLOAT].contains(&value.class_id())
+}
+
+fn blank_copy(original: Value) -> R {
+    let copy = original.class().allocate()?;
+    copy.copy_ivars_from(original);
+    Ok(copy)
+}
+
+/// The name of the first method that the class overrides on the way from `hook` to `initialize_copy`.
+fn initializer(copy: Value, hook: Id) -> Id {
+    let is_default =
+        copy.class_id().find_method(hook).is_some_and(|found| found.owner == *class::KERNEL && found.is_core());
+    if is_default { id!("initialize_copy") } else { hook }
+}
+
+#[ruby("Kernel#dup")]
+fn dup(this: Value) -> R {
+    if is_unique(this) {
+        return Ok(this);
+    }
+    let copy = blank_copy(this)?;
+    send(copy, initializer(copy, id!("initialize_dup")), &[this])?;
+    Ok(copy)
+}
+
+fn freeze_option(keywords: Keywords) -> R<Option<bool>> {
+    match keywords.only([id!("freeze")])? {
+        [None | Some(Value::NIL)] => Ok(None),
+        [Some(flag @ (Value::TRUE | Value::FALSE))] => Ok(Some(flag.is_truthy())),
+        [Some(other)] => bail!(ARGUMENT_ERROR, "unexpected value for freeze: {}", other.class()),
+    }
+}
+
+#[ruby("Kernel#clone")]
+fn clone(this: Value, keywords: Keywords) -> R {
+    let freeze = freeze_option(keywords)?;
+    if is_unique(this) {
+        if freeze == Some(false) {
+            bail!(ARGUMENT_ERROR, "can't unfreeze {}", this.class());
+        }
+        return Ok(this);
+    }
+    let copy = blank_copy(this)?;
+    if let Some(singleton) = this.own_singleton() {
+        copy_singleton(singleton, copy.singleton_class()?)?;
+    }
+    match freeze {
+        None => send(copy, initializer(copy, id!("initialize_clone")), &[this])?,
+        Some(flag) => {
+            let keywords = Hash::from_pairs(&[id!("freeze").into(), flag.into()])?;
+            send_with(copy, id!("initialize_clone"), Args::new(&[this, keywords.value()]).with_keyword_hash())?
+        }
+    };
+    if freeze.unwrap_or(this.is_frozen()) {
+        copy.own_singleton().into_iter().for_each(|singleton| _ = singleton.freeze());
+        copy.freeze();
+    } else if let (Some(original), Some(copy), None) = (this.cast::<Str>(), copy.cast::<Str>(), freeze) {
+        copy.set_chilled(original.is_chilled());
+    }
+    Ok(copy)
+}
+
+fn copy_singleton(source: Module, target: Module) -> R<()> {
+    let ancestors: Vec<Module> = source.own_ancestors().collect();
+    let own = ancestors.iter().position(|&module| module == source).unwrap_or(0);
+    ancestors[own + 1..].iter().rev().try_for_each(|&module| target.include(module))?;
+    ancestors[..own].iter().rev().try_for_each(|&module| target.prepend(module))?;
+    for method in source.methods().values().copied().collect::<Vec<_>>() {
+        let body = match method.body {
+            Body::Code(code) if code.method.is_some_and(|identity| identity.owner == source) => {
+                let identity = MethodIdentity { name: method.original_name, owner: target };
+                Body::Code(Code::new(code.iseq.clone(), code.cref, code.parent, Some(identity)))
+            }
+            other => other,
+        };
+        target.define_entry(Method { owner: target, body, ..*method });
+    }
+    for name in source.data().constants.keys().copied().collect::<Vec<_>>() {
+        if let Some(value) = class::constants::own_value(source, name) {
+            class::constants::define(target, name, value);
+        }
+    }
+    target.copy_ivars_from(source.value());
+    Ok(())
+}
+
+#[ruby("Kernel#initialize_copy")]
+fn initialize_copy(this: Value, original: Value) -> R {
+    if this != original {
+        this.check_frozen()?;
+        if this.class() != original.class() {
+            bail!(TYPE_ERROR, "initialize_copy should take same class object");
+        }
+    }
+    Ok(this)
+}
+
+#[ruby("Kernel#initialize_dup")]
+fn initialize_dup(this: Value, original: Value) -> R {
+    send(this, id!("initialize_copy"), &[original]).map(|_| this)
+}
+
+#[ruby("Kernel#initialize_clone")]
+fn initialize_clone(this: Value, original: Value, keywords: Keywords) -> R {
+    freeze_option(keywords)?;
+    initialize_dup(this, original)
+}

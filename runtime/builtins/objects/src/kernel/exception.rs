@@ -1,0 +1,138 @@
+//! Raising, and the methods of Exception that every `raise` and `rescue` runs.
+
+use tancho_vm::backtrace::{self, Backtrace};
+use tancho_vm::unwind::Unwind;
+use tancho_vm::{
+    Args, Array, Gc, Hash, Module, R, Str, Value, bail, call, class, error, id, ruby, send, send_with, try_send, vm,
+};
+
+#[ruby("Exception#initialize")]
+fn initialize(this: Value, args: &[Value]) -> R {
+    this.set_ivar(id!("%message"), args.first().copied()).map(|()| this)
+}
+
+#[ruby("Exception.exception")]
+fn class_exception(this: Module, args: Args) -> R {
+    let exception = this.allocate()?;
+    send_with(exception, id!("initialize"), args).map(|_| exception)
+}
+
+#[ruby("Exception#exception")]
+fn exception(this: Value, message: Option<Value>) -> R {
+    let Some(message) = message.filter(|&message| message != this) else { return Ok(this) };
+    let copy = send(this, id!("clone"), &[])?;
+    copy.init_ivar(id!("%message"), message);
+    Ok(copy)
+}
+
+#[ruby("Exception#to_s")]
+fn to_s(this: Value) -> R<Str> {
+    match this.ivar(id!("%message")).non_nil() {
+        Some(message) => super::control::string(this, message),
+        None => Ok(Str::utf8(&this.class().to_string())),
+    }
+}
+
+#[ruby("Exception#message")]
+fn message(this: Value) -> R<Str> {
+    this.to_s()
+}
+
+#[ruby("Exception#cause")]
+fn cause(this: Value) -> Value {
+    this.ivar(id!("%cause"))
+}
+
+pub fn frames(exception: Value) -> Option<Gc<Backtrace>> {
+    exception.ivar(id!("%frames")).cast()
+}
+
+#[ruby("Exception#backtrace")]
+fn backtrace(this: Value) -> Value {
+    this.find_ivar(id!("%backtrace")).unwrap_or_else(|| {
+        let lines = frames(this).map(|frames| frames.lines().map(backtrace::Line::to_s).collect::<Array>());
+        lines.inspect(|lines| this.init_ivar(id!("%backtrace"), lines.value())).into()
+    })
+}
+
+/// Splits off `cause:`, and runs `body` with the other arguments.
+fn without_cause<T>(args: Args, body: impl FnOnce(Args, Option<Value>) -> R<T>) -> R<T> {
+    let keywords: Option<Hash> = args.keyword_hash()?;
+    let Some(cause) = keywords.map(|keywords| keywords.remove(id!("cause"))).transpose()?.flatten() else {
+        return body(args, None);
+    };
+    let args = Args::new(args.values).with_keyword_hash();
+    if args.values.is_empty() {
+        bail!(ARGUMENT_ERROR, "only cause is given with no arguments");
+    }
+    body(args, Some(cause))
+}
+
+/// What `raise` makes of at least one argument.
+fn make_exception(args: Args) -> R {
+    let (&source, rest) = match args.values.split_first() {
+        Some(split) if args.values.len() <= 3 => split,
+        _ => return Err(error::arity_error(args.values.len(), 0, Some(3))),
+    };
+    if rest.is_empty() && !source.is::<Module>() && !source.is_a(class::EXCEPTION) {
+        if let Some(message) = source.try_to_str()? {
+            return Ok(error::new(class::RUNTIME_ERROR, message));
+        }
+    }
+    let message = if rest.len() == 1 { Args { values: rest, ..args } } else { Args::new(&rest[..rest.len().min(1)]) };
+    let exception = match source.class_id().find_method(id!("exception")) {
+        Some(method) => method.call(source, message)?,
+        None if call::responds_to(source, id!("exception"), true)? => send_with(source, id!("exception"), message)?,
+        None => bail!(TYPE_ERROR, "exception class/object expected"),
+    };
+    if !exception.is_a(class::EXCEPTION) {
+        bail!(TYPE_ERROR, "exception object expected");
+    }
+    if let Some(&lines) = rest.get(1) {
+        send(exception, id!("set_backtrace"), &[lines])?;
+    }
+    Ok(exception)
+}
+
+fn causes(first: Value) -> impl Iterator<Item = Value> {
+    // Marshal can load a circular chain.
+    const MOST_CAUSES: usize = 1 << 16;
+    std::iter::successors(first.non_nil(), |&exception| cause(exception).non_nil()).take(MOST_CAUSES)
+}
+
+/// The exception that `raise` with these arguments would raise, with its cause set.
+#[ruby("Primitive.prepare_exception")]
+fn prepare_exception(_: Value, args: Args) -> R {
+    without_cause(args.with_block(None), |args, given| {
+        let current = vm().current_error;
+        let exception = match args.values {
+            [] => current.non_nil().unwrap_or_else(|| error::new(class::RUNTIME_ERROR, "unhandled exception")),
+            _ => make_exception(args)?,
+        };
+        if given.is_some_and(|cause| !cause.is_nil() && !cause.is_a(class::EXCEPTION)) {
+            bail!(TYPE_ERROR, "exception object expected");
+        }
+        let chosen = given.or_else(|| exception.find_ivar(id!("%cause")).is_none().then_some(current));
+        match chosen.filter(|&cause| cause != exception && !exception.is_frozen()) {
+            Some(cause) if !causes(cause).any(|earlier| earlier == exception) => {
+                exception.init_ivar(id!("%cause"), cause);
+            }
+            Some(_) if given.is_some() => bail!(ARGUMENT_ERROR, "circular causes"),
+            _ => {}
+        }
+        Ok(exception)
+    })
+}
+
+#[ruby("Kernel#raise", "Kernel#fail", module_function)]
+fn raise(this: Value, args: Args) -> R {
+    let exception = prepare_exception(this, args)?;
+    let has_own_backtrace = exception.class_id().find_method(id!("backtrace")).is_some_and(|found| !found.is_core());
+    if !has_own_backtrace || try_send(exception, id!("backtrace"), &[])?.is_none_or(Value::is_nil) {
+        backtrace::attach(exception);
+    }
+    if super::variables::is_debugging() && !exception.is_a(class::SYSTEM_EXIT) {
+        send(class::PRIMITIVE, id!("exception_report_raised"), &[exception])?;
+    }
+    Err(Unwind::Raise(exception).throw())
+}

@@ -1,0 +1,181 @@
+//! The helpers that all of the prelude shares.
+
+use super::roots;
+use tancho_vm::{
+    Array, Block, Hash, Id, Module, R, Str, Value, backtrace, bail, builtin, call, class, error, frame, id, ruby, send,
+    vm,
+};
+
+#[ruby("Primitive.to_int")]
+fn to_int(_: Value, value: Value) -> R {
+    value.to_integer()
+}
+
+#[ruby("Primitive.to_long")]
+fn to_long(_: Value, value: i64) -> i64 {
+    value
+}
+
+#[ruby("Primitive.to_str")]
+fn to_str(_: Value, value: Str) -> Str {
+    value
+}
+
+#[ruby("Primitive.to_ary")]
+fn to_ary(_: Value, value: Array) -> Array {
+    value
+}
+
+#[ruby("Primitive.to_hash")]
+fn to_hash(_: Value, value: Hash) -> Hash {
+    value
+}
+
+#[ruby("Primitive.try_to_str")]
+fn try_to_str(_: Value, value: Value) -> R<Option<Str>> {
+    value.try_to_str()
+}
+
+#[ruby("Primitive.try_to_ary")]
+fn try_to_ary(_: Value, value: Value) -> R<Option<Array>> {
+    value.try_to_ary()
+}
+
+#[ruby("Primitive.try_to_hash")]
+fn try_to_hash(_: Value, value: Value) -> R<Option<Hash>> {
+    value.try_to_hash()
+}
+
+#[ruby("Primitive.to_float")]
+fn to_float(_: Value, value: f64) -> f64 {
+    value
+}
+
+#[ruby("Primitive.to_symbol")]
+fn to_symbol(_: Value, name: Id) -> Id {
+    name
+}
+
+#[ruby("Primitive.check_frozen")]
+fn check_frozen(_: Value, value: Value) -> R {
+    value.check_frozen().map(|()| value)
+}
+
+#[ruby("Primitive.class_of")]
+fn class_of(_: Value, value: Value) -> Module {
+    value.class()
+}
+
+#[ruby("Primitive.is_a?")]
+fn is_a(_: Value, value: Value, module: Module) -> bool {
+    value.is_a(module)
+}
+
+#[ruby("Primitive.same?")]
+fn same(_: Value, left: Value, right: Value) -> bool {
+    left == right
+}
+
+#[ruby("Primitive.equals?")]
+fn equals(_: Value, left: Value, right: Value) -> R<bool> {
+    left.equals(right)
+}
+
+#[ruby("Primitive.compare")]
+fn compare(_: Value, left: Value, right: Value) -> R<i64> {
+    Ok(left.compare(right)? as i64)
+}
+
+#[ruby("Primitive.to_ordering")]
+fn to_ordering(_: Value, result: Value, left: Value, right: Value) -> R<i64> {
+    Ok(result.to_ordering(left, right)? as i64)
+}
+
+#[ruby("Primitive.responds_to?")]
+fn responds_to(_: Value, value: Value, name: Id, include_private: Option<bool>) -> R<bool> {
+    call::responds_to(value, name, include_private == Some(true))
+}
+
+#[ruby("Primitive.inspect")]
+fn inspect(this: Value, value: Option<Value>) -> R<Str> {
+    value.map_or_else(|| Ok(Str::utf8(&format!("{this:?}"))), Value::inspect)
+}
+
+#[ruby("Primitive.to_s")]
+fn to_s(this: Value, value: Option<Value>) -> R<Str> {
+    value.map_or_else(|| Ok(Str::utf8(&format!("{this:?}"))), Value::to_s)
+}
+
+#[ruby("Primitive.type_name")]
+fn type_name(_: Value, value: Value) -> String {
+    value.type_name()
+}
+
+/// `#<Class:0x...>`.
+#[ruby("Primitive.default_description")]
+fn default_description(_: Value, value: Value) -> String {
+    value.default_description()
+}
+
+#[ruby("Primitive.guard_recursion")]
+fn guard_recursion(_: Value, operation: Id, object: Value, other: Option<Value>, block: Block) -> R {
+    let block = block.ok_or_else(error::no_block)?;
+    tancho_vm::guard_recursion(operation, object, other.into(), |again| block.call(&[again.into()]))
+}
+
+#[ruby("Primitive.undefined")]
+fn undefined(_: Value) -> Value {
+    roots().undefined
+}
+
+/// A Hash for the prelude's process-wide state. Keys are Symbols that start with the area's name.
+#[ruby("Primitive.state")]
+fn state(_: Value) -> Hash {
+    roots().state
+}
+
+#[ruby("Primitive.define_builtins")]
+fn define_builtins(_: Value, library: Str) -> R<()> {
+    if library.is_empty() {
+        bail!(ARGUMENT_ERROR, "no library named");
+    }
+    builtin::define_all(&library.to_text());
+    Ok(())
+}
+
+/// Whether the receiver's method of this name is still the core library's.
+#[ruby("Primitive.core_method?")]
+fn is_core_method(_: Value, receiver: Value, name: Id) -> bool {
+    receiver.class_id().find_method(name).is_some_and(|method| method.is_core())
+}
+
+fn warn_from_caller(message: Str, category: Value) -> R {
+    let mut line = Vec::new();
+    if let Some((code, pc)) = frame::caller_location() {
+        line.extend(&code.iseq.source.path);
+        line.extend(format!(":{}: ", backtrace::line_of(code, pc)).bytes());
+    }
+    line.extend([b"warning: ", message.bytes(), b"\n"].concat());
+    send(class::PRIMITIVE, id!("warning_emit"), &[backtrace::path_string(&line).value(), category])
+}
+
+#[ruby("Primitive.warn")]
+fn warn(_: Value, message: Str, category: Option<Value>) -> R {
+    if vm().verbose.is_nil() { Ok(Value::NIL) } else { warn_from_caller(message, category.into()) }
+}
+
+#[ruby("Primitive.warn_verbose")]
+fn warn_verbose(_: Value, message: Str) -> R {
+    if vm().verbose.is_truthy() { warn_from_caller(message, Value::NIL) } else { Ok(Value::NIL) }
+}
+
+#[ruby("Primitive.warn_deprecated")]
+fn warn_deprecated(this: Value, message: Str) -> R {
+    if vm().warn_deprecated { warn(this, message, Some(id!("deprecated").into())) } else { Ok(Value::NIL) }
+}
+
+#[ruby("Primitive.warns_deprecated")]
+fn warns_deprecated(_: Value, enabled: Option<bool>) -> bool {
+    vm().warn_deprecated = enabled.unwrap_or(vm().warn_deprecated);
+    vm().warn_deprecated
+}

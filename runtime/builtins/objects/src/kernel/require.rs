@@ -1,0 +1,153 @@
+//! `require`, `require_relative` and `load`.
+
+use super::features::{self, Feature, Request, to_path};
+use super::roots;
+use super::source::{as_path, load_error, run_file};
+use tancho_vm::backtrace::path_string;
+use tancho_vm::context::{self, Context};
+use tancho_vm::{Array, Gc, Module, R, Str, Throw, Value, bail, class, frame, id, prelude, ruby, send, try_send};
+
+/// Features that are part of the core.
+const ALWAYS_PROVIDED: [&str; 8] =
+    ["complex", "enumerator", "fiber", "rational", "ruby2_keywords", "set", "thread", "pathname.so"];
+
+fn is_always_provided(name: Str) -> bool {
+    let name = name.to_text();
+    ALWAYS_PROVIDED
+        .iter()
+        .any(|&core| [Some(&*name), name.strip_suffix(".rb"), name.strip_suffix(".so")].contains(&Some(core)))
+}
+
+fn not_found(name: Str) -> Throw {
+    load_error(name.value(), &format!("cannot load such file -- {name}"))
+}
+
+/// The files being required, each with the context that runs it.
+fn loading() -> impl Iterator<Item = (Str, Gc<Context>)> {
+    roots()
+        .loading
+        .iter()
+        .filter_map(|pair| pair.cast::<Array>())
+        .filter_map(|pair| pair.at(0).cast().zip(pair.at(1).cast()))
+}
+
+#[ruby("Kernel#require", module_function)]
+fn require(_: Value, name: Value) -> R<bool> {
+    let name = to_path(name)?;
+    if is_always_provided(name) {
+        return Ok(false);
+    }
+    loop {
+        let request = Request::new(name.bytes())?;
+        if request.is_provided() {
+            return Ok(false);
+        }
+        match request.find() {
+            Some(feature @ (Feature::File(_) | Feature::BuiltIn(_))) => return require_feature(&feature),
+            _ if request.is_provided_otherwise() => return Ok(false),
+            Some(Feature::Extension(path)) => {
+                let reason = format!("{} is a C extension, which Tancho cannot load", path_string(&path));
+                return Err(load_error(name.value(), &format!("cannot load such file -- {name} ({reason})")));
+            }
+            None if features::is_explicit(name.bytes()) => return Err(not_found(name)),
+            None => {
+                let extended = try_send(class::PRIMITIVE.value(), id!("library_extend_load_path"), &[name.value()])?;
+                if !extended.is_some_and(Value::is_truthy) {
+                    return Err(not_found(name));
+                }
+            }
+        }
+    }
+}
+
+fn require_feature(feature: &Feature) -> R<bool> {
+    let path = path_string(feature.name());
+    while let Some((_, loader)) = loading().find(|(other, _)| other.bytes() == feature.name()) {
+        let waited = loader != context::current()
+            && send(class::PRIMITIVE, id!("thread_wait_unless_running"), &[loader.owner])?.is_truthy();
+        if !waited {
+            let warning = format!("loading in progress, circular require considered harmful - {path}");
+            if let Feature::File(_) = feature {
+                send(class::PRIMITIVE, id!("warn_verbose"), &[warning.into()])?;
+            }
+            return Ok(false);
+        }
+    }
+    if features::is_loaded(feature) {
+        return Ok(false);
+    }
+    let (entry, in_progress) = (Array::pair(path, context::current()).value(), roots().loading);
+    in_progress.push(entry);
+    let result = match feature {
+        Feature::BuiltIn(file) => prelude::run(*file),
+        _ => run_file(feature.name(), None),
+    };
+    if let Some(position) = in_progress.iter().position(|other| other == entry) {
+        in_progress.splice(position, 1, &[]);
+    }
+    result.and_then(|()| features::provide(feature)).map(|()| true)
+}
+
+/// The folder of the program's innermost file. Evaluated code has one only if it was given a file name.
+fn caller_folder() -> Option<Vec<u8>> {
+    let source = frame::caller_location()?.0.iseq.source.clone();
+    let has_name = !source.path.starts_with(b"(eval") && &*source.path != b"-e";
+    let file = source.real_path.as_deref().or(has_name.then_some(&*source.path))?;
+    let folder = as_path(file).parent().map(|folder| folder.as_os_str().as_encoded_bytes());
+    Some(folder.filter(|folder| !folder.is_empty()).unwrap_or(b".").to_vec())
+}
+
+#[ruby("Kernel#__dir__", module_function)]
+fn dir(_: Value) -> Option<Str> {
+    let is_inline = || frame::caller_location().is_some_and(|(code, _)| &*code.iseq.source.path == b"-e");
+    caller_folder().or_else(|| is_inline().then(|| b".".to_vec())).map(|folder| path_string(&folder))
+}
+
+#[ruby("Kernel#require_relative", module_function)]
+fn require_relative(this: Value, name: Value) -> R<bool> {
+    let Some(folder) = caller_folder() else { bail!(LOAD_ERROR, "cannot infer basepath") };
+    let name = to_path(name)?.bytes();
+    let path = if name.starts_with(b"/") { name.to_vec() } else { [&folder, &b"/"[..], name].concat() };
+    require(this, path_string(&features::expand(&path)).value())
+}
+
+#[ruby("Kernel#load", module_function)]
+fn load(_: Value, name: Value, wrap: Option<Value>) -> R<bool> {
+    let name = to_path(name)?;
+    let found = features::candidates(name.bytes())?.into_iter().find(|path| features::is_file(path));
+    let keeps_name = name.bytes().starts_with(b".") || name.bytes().starts_with(b"/");
+    let path = match found {
+        Some(path) if !keeps_name || !features::is_file(name.bytes()) => path,
+        _ if features::is_file(name.bytes()) => name.bytes().to_vec(),
+        _ => return Err(not_found(name)),
+    };
+    let wrapper = wrap.filter(|wrap| wrap.is_truthy()).map(|wrap| {
+        wrap.cast().filter(|module: &Module| !module.is_class()).unwrap_or_else(|| Module::new_module(*class::MODULE))
+    });
+    run_file(&path, wrapper).map(|()| true)
+}
+
+#[ruby("Primitive.feature_provided?")]
+fn is_provided(_: Value, name: Value) -> R<bool> {
+    let request = Request::new(to_path(name)?.bytes())?;
+    Ok(request.is_provided() || request.is_provided_otherwise())
+}
+
+/// Whether this fiber is in the middle of requiring the feature.
+#[ruby("Primitive.feature_loading?")]
+fn is_loading(_: Value, name: Value) -> R<bool> {
+    if roots().loading.is_empty() {
+        return Ok(false);
+    }
+    let request = Request::new(to_path(name)?.bytes())?;
+    Ok(loading().any(|(path, loader)| loader == context::current() && request.may_mean(path.bytes())))
+}
+
+/// `$LOAD_PATH.resolve_feature_path`.
+#[ruby("Primitive.resolve_feature")]
+fn resolve_feature(_: Value, name: Value) -> R<Option<Array>> {
+    Ok(Request::new(to_path(name)?.bytes())?.find().map(|feature| {
+        let kind = if feature.name().ends_with(b".so") { id!("so") } else { id!("rb") };
+        Array::pair(kind, path_string(feature.name()))
+    }))
+}

@@ -1,0 +1,69 @@
+//! Kernel's special global variables, and the reflection on globals.
+
+use super::roots;
+use tancho_vm::globals::{self, define_checked, define_virtual, read_only};
+use tancho_vm::{Array, Id, R, Str, Value, bail, class, id, ruby, send, vm};
+
+pub fn init() {
+    define_virtual("$!", || Ok(vm().current_error), None);
+    define_virtual("$@", current_backtrace, Some(set_current_backtrace));
+    define_virtual("$VERBOSE", || Ok(vm().verbose), Some(set_verbose));
+    define_virtual("$-W", || Ok(Value::fixnum(vm().verbose.non_nil().map_or(0, |on| 1 + on.is_truthy() as i64))), None);
+    define_virtual("$=", || ignore_case("").map(|()| Value::FALSE), Some(|_| ignore_case("; ignored")));
+    define_checked("$DEBUG", Value::FALSE, |_, value| Ok(value));
+    define_checked("$0", Str::ascii("tancho").value(), |_, name| Ok(name.to_str()?.frozen_copy().value()));
+    define_checked("$:", roots().load_path.value(), read_only);
+    define_checked("$\"", roots().loaded_features.value(), read_only);
+    let aliases = [
+        ("$-v", "$VERBOSE"),
+        ("$-w", "$VERBOSE"),
+        ("$-d", "$DEBUG"),
+        ("$PROGRAM_NAME", "$0"),
+        ("$LOAD_PATH", "$:"),
+        ("$-I", "$:"),
+        ("$LOADED_FEATURES", "$\""),
+    ];
+    aliases.into_iter().for_each(|(new, old)| globals::alias(Id::new(new), Id::new(old)));
+}
+
+pub fn is_debugging() -> bool {
+    thread_local! {
+        static DEBUG: &'static globals::Global = globals::find(id!("$DEBUG"));
+    }
+    DEBUG.with(|debug| debug.value.get().is_truthy())
+}
+
+fn set_verbose(value: Value) -> R<()> {
+    vm().verbose = if value.is_truthy() { Value::TRUE } else { value };
+    Ok(())
+}
+
+fn ignore_case(suffix: &str) -> R<()> {
+    let message = format!("variable $= is no longer effective{suffix}");
+    send(class::PRIMITIVE, id!("warn_deprecated"), &[message.into()]).map(drop)
+}
+
+fn current_backtrace() -> R {
+    vm().current_error.non_nil().map_or(Ok(Value::NIL), |error| send(error, id!("backtrace"), &[]))
+}
+
+fn set_current_backtrace(lines: Value) -> R<()> {
+    let Some(error) = vm().current_error.non_nil() else { bail!(ARGUMENT_ERROR, "$! not set") };
+    send(error, id!("set_backtrace"), &[lines]).map(drop)
+}
+
+#[ruby("Kernel#global_variables", module_function)]
+fn global_variables(_: Value) -> Array {
+    globals::names().into_iter().chain((1..=9).map(|group| Id::new(&format!("${group}")))).collect()
+}
+
+/// The commands that trace a variable, or nil if there is no such variable.
+#[ruby("Primitive.global_tracers")]
+fn global_tracers(_: Value, name: Id) -> Option<Array> {
+    globals::existing(name).map(|global| global.tracers().unwrap_or_default())
+}
+
+#[ruby("Primitive.set_global_tracers")]
+fn set_global_tracers(_: Value, name: Id, tracers: Array) {
+    globals::find(name).set_tracers(tracers);
+}

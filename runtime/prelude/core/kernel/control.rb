@@ -1,0 +1,76 @@
+module Kernel
+  def itself = self
+
+  def tap
+    yield self
+    self
+  end
+
+  def then
+    return to_enum(:then) { 1 } unless block_given?
+    yield self
+  end
+
+  alias yield_self then
+
+  module_function
+
+  def loop
+    return to_enum(:loop) { Float::INFINITY } unless block_given?
+    begin
+      yield while true
+    rescue StopIteration => stop
+      stop.result
+    end
+  end
+
+  def at_exit(&handler)
+    raise ArgumentError, "called without a block" unless handler
+    Primitive.at_exit(handler)
+  end
+
+  def exit(status = true)
+    ::Kernel.raise SystemExit.new(Primitive.exit_code(status), "exit")
+  end
+
+  def abort(message = Primitive.undefined)
+    if Primitive.same?(message, Primitive.undefined)
+      Primitive.exception_report($!) if $!
+      ::Kernel.raise SystemExit.new(1, "exit")
+    end
+    message = Primitive.to_str(message)
+    $stderr.puts(message)
+    ::Kernel.raise SystemExit.new(1, message)
+  end
+
+  def trace_var(name, command = Primitive.undefined, &block)
+    name = Primitive.to_symbol(name)
+    if Primitive.same?(command, Primitive.undefined)
+      command = block or raise ArgumentError, "tried to create Proc object without a block"
+    end
+    return ::Kernel.untrace_var(name) if nil.equal?(command)
+    Primitive.set_global_tracers(name, [*Primitive.global_tracers(name), command])
+  end
+
+  def untrace_var(name, command = nil)
+    name = Primitive.to_symbol(name)
+    tracers = Primitive.global_tracers(name) or raise NameError.new("undefined global variable #{name}", name)
+    removed, kept = tracers.partition { |tracer| nil.equal?(command) || tracer.equal?(command) }
+    Primitive.set_global_tracers(name, kept)
+    removed.reverse unless command && removed.empty?
+  end
+end
+
+module Primitive
+  def self.exit_code(status)
+    case status
+    when true then 0
+    when false then 1
+    else Primitive.to_long(status)
+    end
+  end
+
+  def self.run_global_tracers(tracers, value)
+    tracers.reverse_each { |command| String === command ? TOPLEVEL_BINDING.eval(command) : command.call(value) }
+  end
+end

@@ -1,0 +1,76 @@
+# The text of Exception#full_message, and of the report of an uncaught exception.
+module Primitive
+  def self.exception_highlight(highlight)
+    return highlight ? true : false if nil.equal?(highlight) || true.equal?(highlight) || false.equal?(highlight)
+    raise ArgumentError, "expected true or false as highlight: #{highlight.inspect}"
+  end
+
+  # Adds the class's name to the first line of the message.
+  def self.exception_decorate(exception, message, highlight)
+    type = Primitive.class_of(exception)
+    if message.empty?
+      text = type.equal?(RuntimeError) ? +"unhandled exception" : type.to_s.dup
+      return highlight ? "\e[1;4m#{text}\e[m" : text
+    end
+    name = type.name unless type.to_s.start_with?("#")
+    first, newline, rest = message.partition("\n")
+    return name ? "#{first} (#{name})#{newline unless rest.empty?}#{rest}" : message.dup unless highlight
+    text = name ? "\e[1m#{first} (\e[1;4m#{name}\e[m\e[1m)\e[m" : "\e[1m#{first}\e[m"
+    return text if rest.empty?
+    "#{text}\n#{rest.split("\n", -1).map { |line| line.empty? ? line : "\e[1m#{line}\e[m" }.join("\n")}"
+  end
+
+  def self.exception_detail(exception, options)
+    if Primitive.responds_to?(exception, :detailed_message)
+      detail = Primitive.try_to_str(exception.detailed_message(**options))
+    end
+    return detail if detail && !detail.empty?
+    name = Primitive.class_of(exception).to_s
+    options[:highlight] ? "\e[1;4m#{name}\e[m" : name
+  end
+
+  def self.exception_full_message(exception, innermost_last, options)
+    chain = [exception]
+    while Exception === (cause = chain.last.cause) && chain.none? { |seen| seen.equal?(cause) }
+      chain << cause
+    end
+    parts = chain.map { |error| Primitive.exception_section(error, innermost_last, options, chain.size > 1) }
+    return parts.join unless innermost_last
+    "#{options[:highlight] ? "\e[1mTraceback\e[m" : "Traceback"} (most recent call last):\n#{parts.reverse.join}"
+  end
+
+  def self.exception_section(exception, innermost_last, options, chained)
+    lines = Primitive.try_to_ary(exception.backtrace)
+    heading = "#{lines&.first || Primitive.caller_place(0) || $0}: #{Primitive.exception_detail(exception, options)}"
+    heading << "\n" if (lines || chained) && !heading.end_with?("\n")
+    return heading unless lines && lines.size > 1
+    callers = Primitive.exception_callers(exception, lines, innermost_last)
+    innermost_last ? callers.reverse.join << heading : heading << callers.join
+  end
+
+  def self.exception_callers(exception, lines, numbered)
+    width = (lines.size - 1).to_s.size + 4
+    callers = Array.new(lines.size - 1) { |i| "\t#{"#{(i + 1).to_s.rjust(width)}: " if numbered}from #{lines[i + 1]}\n" }
+    limit = Thread::Backtrace.limit
+    if SystemStackError === exception && callers.size > 17
+      callers[8...-4] = "\t ... #{callers.size - 12} levels...\n"
+    elsif limit >= 0 && callers.size > limit + 1
+      callers[limit..] = "\t ... #{callers.size - limit} levels...\n"
+    end
+    callers
+  end
+
+  def self.exception_report(exception)
+    text = Primitive.exception_full_message(exception, false, { highlight: Exception.to_tty? })
+    $stderr.write(text.end_with?("\n") ? text : "#{text}\n")
+  end
+
+  # What $DEBUG shows at each raise.
+  def self.exception_report_raised(exception)
+    $stderr.write("Exception '#{exception.class}' at #{Primitive.caller_place(-1)} - #{exception}\n")
+  end
+end
+
+class Thread::Backtrace
+  def self.limit = Primitive.state.fetch(:backtrace_limit, -1)
+end
