@@ -1,4 +1,11 @@
 //! String, Symbol and Encoding.
 
+mod encoding;
+mod string;
+mod symbol;
+mod transcode;
+
 /// Makes the classes and constants of this crate, before its builtins are defined.
-pub fn init() {}
+pub fn init() {
+    encoding::init();
+}

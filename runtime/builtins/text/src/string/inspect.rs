@@ -1,0 +1,69 @@
+//! Showing a string as a literal.
+
+use tancho_vm::{Encoding, Str, ruby};
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+/// Characters with an escape of their own, and the letters that stand for them.
+pub const NAMED_ESCAPES: (&[u8], &[u8]) = (b"\"\\\n\r\t\x0c\x0b\x08\x07\x1b", b"\"\\nrtfvbae");
+
+pub fn is_printable(code: u32, encoding: Encoding) -> bool {
+    use GeneralCategory::*;
+    if code < 0x80 {
+        (0x20..0x7f).contains(&code)
+    } else if encoding.is_unicode() {
+        let category = char::from_u32(code).map(UnicodeGeneralCategory::general_category);
+        !matches!(category, None | Some(Control | Unassigned | LineSeparator | ParagraphSeparator))
+    } else {
+        encoding != Encoding::BINARY && encoding != Encoding::US_ASCII && code >= 0xa0
+    }
+}
+
+/// Writes an ASCII character that needs no numeric escape. `next` is the character after it.
+#[inline]
+pub fn push_ascii(out: Str, code: u32, next: impl FnOnce() -> Option<u32>) -> bool {
+    let Ok(byte) = u8::try_from(code) else { return false };
+    if let Some(index) = NAMED_ESCAPES.0.iter().position(|&named| named == byte) {
+        out.push_bytes(&[b'\\', NAMED_ESCAPES.1[index]]);
+    } else if byte == b'#' && next().and_then(char::from_u32).is_some_and(|next| "{$@".contains(next)) {
+        out.push_str("\\#");
+    } else if (b' '..=b'~').contains(&byte) {
+        out.push_bytes(&[byte]);
+    } else {
+        return false;
+    }
+    true
+}
+
+pub fn push_byte_escape(out: Str, byte: u8) {
+    let digit = |nibble: u8| b"0123456789ABCDEF"[nibble as usize];
+    out.push_bytes(&[b'\\', b'x', digit(byte >> 4), digit(byte & 0xf)]);
+}
+
+pub fn push_unicode_escape(out: Str, code: u32) {
+    out.push_str(&if code > 0xffff { format!("\\u{{{code:X}}}") } else { format!("\\u{code:04X}") });
+}
+
+#[ruby("String#inspect")]
+pub fn inspect(this: Str) -> Str {
+    let (encoding, out) = (this.encoding(), Str::with_capacity(this.len() + 2, Encoding::for_inspect()));
+    let is_plain = |byte: &u8| matches!(byte, b' ' | b'!' | b'$'..=b'[' | b']'..=b'~');
+    let mut rest = this.bytes();
+    out.push_str("\"");
+    while !rest.is_empty() {
+        let plain =
+            if encoding.is_ascii_compatible() { rest.iter().take_while(|byte| is_plain(byte)).count() } else { 0 };
+        let (bytes, after) = rest.split_at(if plain > 0 { plain } else { encoding.char_len(rest) });
+        match encoding.decode(bytes).filter(|_| !encoding.is_dummy()) {
+            _ if plain > 0 => out.push_bytes(bytes),
+            Some((code, _)) if push_ascii(out, code, || Some(encoding.decode(after)?.0)) => {}
+            Some((code, _)) if encoding == out.encoding() && is_printable(code, encoding) => out.push_bytes(bytes),
+            Some((code, _)) if encoding.is_unicode() => push_unicode_escape(out, code),
+            Some((code @ 0x100.., _)) => out.push_str(&format!("\\x{{{code:X}}}")),
+            Some((code, _)) => push_byte_escape(out, code as u8),
+            None => bytes.iter().for_each(|&byte| push_byte_escape(out, byte)),
+        }
+        rest = after;
+    }
+    out.push_str("\"");
+    out
+}

@@ -1,0 +1,160 @@
+//! Counting, deleting, squeezing and translating the characters that selectors select.
+
+use super::selector::{CharSet, Selector};
+use super::{assign, assign_if_changed, check_valid, code_points};
+use tancho_vm::{CodeRange, Encoding, R, Str, Value, error, ruby};
+
+fn required_set(this: Str, selectors: &[Value]) -> R<CharSet> {
+    if selectors.is_empty() { Err(error::arity_error(0, 1, None)) } else { CharSet::new(this, selectors) }
+}
+
+#[ruby("String#count")]
+fn count(this: Str, selectors: &[Value]) -> R<usize> {
+    if let [selector] = selectors
+        && let Some(selector) = selector.cast::<Str>().filter(|selector| selector.len() == 1 && selector.is_ascii())
+        && (this.encoding() == Encoding::UTF_8 || this.is_ascii())
+    {
+        return Ok(memchr::memchr_iter(selector.bytes()[0], this.bytes()).count());
+    }
+    let set = required_set(this, selectors)?;
+    if set.works_on_bytes_of(this) && (this.is_single_byte() || !this.is_broken()) {
+        return Ok(this.bytes().iter().filter(|&&byte| set.contains(byte as u32)).count());
+    }
+    code_points(this).map(|point| Ok(set.contains(point?.0) as usize)).sum()
+}
+
+/// A copy with only the characters that are `wanted`.
+#[inline]
+fn retain(this: Str, set: &CharSet, mut wanted: impl FnMut(u32) -> bool) -> R<Str> {
+    if !set.works_on_bytes_of(this) {
+        let kept = Str::with_capacity(this.len(), this.encoding());
+        for point in code_points(this) {
+            let (code, bytes) = point?;
+            if wanted(code) {
+                kept.push_bytes(bytes);
+            }
+        }
+        return Ok(kept);
+    }
+    let kept = Str::new(this.bytes(), this.encoding());
+    let (room, mut len) = (kept.bytes_mut(), 0);
+    for &byte in this.bytes() {
+        room[len] = byte;
+        len += wanted(byte as u32) as usize;
+    }
+    kept.resize(len);
+    Ok(kept.set_code_range(this.known_code_range().filter(|&range| range == CodeRange::Ascii)))
+}
+
+#[ruby("String#delete")]
+fn delete(this: Str, selectors: &[Value]) -> R<Str> {
+    let set = required_set(this, selectors)?;
+    retain(this, &set, |code| !set.contains(code))
+}
+
+#[ruby("String#delete!")]
+fn delete_in_place(this: Str, selectors: &[Value]) -> R<Option<Str>> {
+    let result = delete(this, selectors)?;
+    this.check_mutable()?;
+    Ok(assign_if_changed(this, result))
+}
+
+#[ruby("String#squeeze")]
+fn squeeze(this: Str, selectors: &[Value]) -> R<Str> {
+    let (set, mut last) = (CharSet::new(this, selectors)?, None);
+    retain(this, &set, |code| last.replace(code) != Some(code) || !set.contains(code))
+}
+
+#[ruby("String#squeeze!")]
+fn squeeze_in_place(this: Str, selectors: &[Value]) -> R<Option<Str>> {
+    let result = squeeze(this, selectors)?;
+    this.check_mutable()?;
+    Ok(assign_if_changed(this, result))
+}
+
+struct Translation {
+    from: Selector,
+    to: Selector,
+}
+
+impl Translation {
+    fn apply(&self, code: u32) -> Option<u32> {
+        if self.from.negated {
+            self.to.ranges.last().filter(|_| self.from.contains(code)).map(|range| *range.end())
+        } else {
+            self.to.at(self.from.last_position(code)?)
+        }
+    }
+
+    fn byte_table(&self) -> [u8; 256] {
+        let mut table = std::array::from_fn(|byte| byte as u8);
+        let last = self.to.ranges.last().map_or(0, |range| *range.end());
+        let targets = self.to.ranges.iter().cloned().flatten().chain(std::iter::repeat(last));
+        for (from, to) in self.from.ranges.iter().cloned().flatten().zip(targets) {
+            table[from as usize] = to as u8;
+        }
+        table
+    }
+}
+
+/// The translated copy, unless no character is selected.
+fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
+    if this.is_empty() {
+        return Ok(None);
+    } else if to.is_empty() {
+        return Ok(Some(delete(this, &[from.value()])?).filter(|result| result.len() < this.len()));
+    }
+    let (with_from, with_to) = (this.check_compatible(from)?, this.check_compatible(to)?);
+    let encoding = if with_from == with_to { with_to } else { from.check_compatible(to)? };
+    let translation = Translation { from: Selector::parse(from, true)?, to: Selector::parse(to, false)? };
+    let is_bytewise = |text: Str| text.is_single_byte();
+    let on_bytes = [this, from, to].into_iter().all(is_bytewise)
+        || (encoding == Encoding::UTF_8 && from.is_ascii() && to.is_ascii() && !this.is_broken());
+    if on_bytes && !squeezes && !translation.from.negated {
+        let (table, result) = (translation.byte_table(), Str::new(this.bytes(), this.encoding()));
+        result.bytes_mut().iter_mut().for_each(|byte| *byte = table[*byte as usize]);
+        if !result.is_ascii() && this.is_ascii() {
+            result.set_encoding(encoding);
+        }
+        return Ok(Some(result).filter(|result| result.bytes() != this.bytes()));
+    }
+    if !this.is_single_byte() {
+        check_valid(this)?;
+    }
+    let (result, mut last, mut changed) = (Str::with_capacity(this.len(), encoding), None, false);
+    for bytes in this.encoding().chars(this.bytes()) {
+        let translated = translation.apply(this.encoding().scheme().decode(bytes));
+        match translated {
+            Some(_) if squeezes && translated == last => {}
+            Some(code) => result.push_bytes(&encoding.encode_checked(code)?),
+            None => result.push_bytes(bytes),
+        }
+        (last, changed) = (translated, changed || translated.is_some());
+    }
+    Ok(changed.then(|| if result.is_ascii() { result.set_encoding(this.encoding()) } else { result }))
+}
+
+fn translate_in_place(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
+    this.check_mutable()?;
+    Ok(translate(this, from, to, squeezes)?.map(|result| assign(this, result)))
+}
+
+#[ruby("String#tr")]
+fn tr(this: Str, from: Str, to: Str) -> R<Str> {
+    Ok(translate(this, from, to, false)?.unwrap_or_else(|| this.copy()))
+}
+
+#[ruby("String#tr!")]
+fn tr_in_place(this: Str, from: Str, to: Str) -> R<Option<Str>> {
+    translate_in_place(this, from, to, false)
+}
+
+#[ruby("String#tr_s")]
+fn tr_squeezing(this: Str, from: Str, to: Str) -> R<Str> {
+    Ok(translate(this, from, to, true)?.unwrap_or_else(|| this.copy()))
+}
+
+#[ruby("String#tr_s!")]
+fn tr_squeezing_in_place(this: Str, from: Str, to: Str) -> R<Option<Str>> {
+    translate_in_place(this, from, to, true)
+}
