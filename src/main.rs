@@ -1,1 +1,80 @@
-fn main() {}
+//! The `tancho` command: reads the options, wires the crates together, and runs a program.
+
+mod compare;
+mod jit;
+mod options;
+mod run;
+mod script;
+mod settings;
+
+use options::{Action, Options, StartError};
+use std::io::Write;
+use std::process::exit;
+use tancho_vm::{Hooks, context, vm};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The exit status for a fault in Tancho itself.
+const INTERNAL_FAULT: i32 = 70;
+
+fn main() {
+    let folder = std::env::current_dir().unwrap_or_default();
+    let options = Options::from_process().unwrap_or_else(|error| refuse(error));
+    if options.action == Action::Help {
+        return print(options::HELP);
+    }
+    if let Some(comparison) = &options.compare {
+        return compare::run(&options, comparison, &folder).unwrap_or_else(|error| refuse(error));
+    }
+    boot();
+    context::run_main(|| {
+        let status = tancho_objects::program::finish(run::run(options));
+        jit::finish();
+        exit(status)
+    });
+}
+
+fn boot() {
+    tancho_vm::boot(Hooks {
+        interpret: tancho_interp::interpret,
+        name_changed: tancho_interp::name_changed,
+        first_singleton: |_| {},
+        serve_interrupt: || Ok(()),
+        flush_output: || {},
+    });
+    std::panic::set_hook(Box::new(report_panic));
+    tancho_objects::init();
+    tancho_numeric::init();
+    tancho_text::init();
+    tancho_regexp::init();
+    tancho_collections::init();
+    tancho_system::init();
+    tancho_stdlib::init();
+    tancho_objects::program::load_prelude(tancho_prelude::files());
+}
+
+fn report_panic(panic: &std::panic::PanicHookInfo) {
+    // The VM's state belongs to the main thread.
+    if std::thread::current().name() == Some("main") {
+        (vm().hooks.flush_output)();
+    }
+    eprintln!("tancho: internal fault (a bug in Tancho, not in your program): {panic}");
+    let backtrace = std::backtrace::Backtrace::capture();
+    if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
+        eprintln!("{backtrace}");
+    }
+    exit(INTERNAL_FAULT);
+}
+
+/// Ends the process before any program has started.
+fn refuse(StartError { message, class }: StartError) -> ! {
+    eprintln!("tancho: {message} ({class})");
+    exit(1)
+}
+
+/// Like `print!`, but a closed pipe is no fault.
+fn print(text: &str) {
+    let mut out = std::io::stdout();
+    _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+}

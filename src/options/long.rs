@@ -1,0 +1,111 @@
+//! Options that start with two dashes.
+
+use super::reader::{Reader, invalid_option, text};
+use super::{Action, StartError, Verbosity};
+
+/// Switches for parts of CRuby that Tancho does not have, and so that change nothing.
+const IDLE_FEATURES: [&str; 2] = ["error_highlight", "syntax_suggest"];
+
+fn positive(option: &str, value: &str) -> Result<u32, StartError> {
+    let number = value.parse().ok().filter(|number| (1..=i32::MAX as u32).contains(number));
+    number.ok_or_else(|| StartError::new(format!("{option} needs a positive number, not '{value}'")))
+}
+
+fn one_of(option: &str, value: &str, choices: &[&str]) -> Result<String, StartError> {
+    let error = || StartError::new(format!("{option} needs one of {}, not '{value}'", choices.join(", ")));
+    choices.contains(&value).then(|| value.into()).ok_or_else(error)
+}
+
+impl Reader<'_> {
+    /// `word` comes without its dashes.
+    pub fn long_option(&mut self, word: &str) -> Result<(), StartError> {
+        let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let option = &format!("--{name}");
+        if matches!(name, "help" | "version" | "copyright" | "dump") || name.starts_with("compare") {
+            self.refuse_in_environment(option)?;
+        }
+        let mut operand =
+            || value.map_or_else(|| self.next_word(option).map(|word| text(&word)), |value| Ok(value.into()));
+        match (name, value) {
+            ("help", None) => self.options.action = Action::Help,
+            ("version", None) => self.options.action = Action::Version,
+            ("copyright", None) => self.options.action = Action::Copyright,
+            ("verbose", None) => {
+                self.set_verbosity(Verbosity::Verbose);
+                self.options.script_optional = true;
+            }
+            ("debug", None) => self.short_options(b"d")?,
+            ("parser", _) => drop(one_of(option, &operand()?, &["prism"])?),
+            ("dump", _) => {
+                let kind = one_of(option, &operand()?, &["insns", "syntax"])?;
+                self.options.action = if kind == "insns" { Action::DumpInsns } else { Action::CheckSyntax };
+            }
+            ("encoding" | "external-encoding" | "internal-encoding", _) => {
+                let names = format!("{}{}", if name == "internal-encoding" { ":" } else { "" }, operand()?);
+                self.set_encodings(option, &names)?;
+            }
+            ("backtrace-limit", _) => {
+                let limit = operand()?.parse().ok().filter(|&limit| limit >= -1);
+                self.options.backtrace_limit = Some(limit.ok_or(StartError::new("wrong limit for backtrace length"))?);
+            }
+            ("enable" | "disable", _) => {
+                let features = operand()?;
+                self.switch_features(name, &features);
+            }
+            _ if let Some((verb @ ("enable" | "disable"), features)) = word.split_once('-') => {
+                self.switch_features(verb, features);
+            }
+            ("gc-stress", _) => self.options.gc_stress = Some(positive(option, value.unwrap_or("1"))?),
+            ("compare", None) => drop(self.options.compare.get_or_insert_default()),
+            ("compare-with", Some(command)) => self.options.compare.get_or_insert_default().rivals.push(command.into()),
+            ("compare-json", Some(path)) => self.options.compare.get_or_insert_default().json_path = Some(path.into()),
+            ("jit" | "yjit" | "zjit", None) => self.options.features.jit = Some(true),
+            _ if name.starts_with("jit-") => self.jit_option(option, value)?,
+            _ => return Err(invalid_option(&format!("--{word}"))),
+        }
+        Ok(())
+    }
+
+    fn jit_option(&mut self, option: &str, value: Option<&str>) -> Result<(), StartError> {
+        let jit = &mut self.options.jit;
+        let given = value.unwrap_or_default();
+        match option {
+            "--jit-sync" if value.is_none() => jit.sync = true,
+            "--jit-stats" if value.is_none() => jit.stats = true,
+            "--jit-threshold" => jit.threshold = Some(positive(option, given)?),
+            "--jit-mem-size" => jit.mem_size = Some(positive(option, given)?),
+            "--jit-stress-deopt" => jit.stress_deopt = Some(positive(option, value.unwrap_or("50"))?),
+            "--jit-dump" => jit.dump = Some(one_of(option, value.unwrap_or("asm"), &["asm", "clif", "ir"])?),
+            "--jit-dump-only" if value.is_some() => jit.dump_only = Some(given.into()),
+            "--jit-dump-target" => jit.dump_target = Some(one_of(option, given, &["x86_64", "aarch64"])?),
+            _ => return Err(invalid_option(option)),
+        }
+        self.options.features.jit = Some(true);
+        Ok(())
+    }
+
+    fn switch_features(&mut self, verb: &str, names: &str) {
+        let features = &mut self.options.features;
+        for given in names.split([',', ' ']).filter(|name| !name.is_empty()) {
+            let name = given.to_ascii_lowercase().replace('-', "_");
+            let slots = [
+                (&["gems", "gem"][..], &mut features.gems),
+                (&["did_you_mean"], &mut features.did_you_mean),
+                (&["rubyopt"], &mut features.rubyopt),
+                (&["frozen_string_literal"], &mut features.frozen_string_literal),
+                (&["jit", "yjit", "zjit"], &mut features.jit),
+            ];
+            let mut known = IDLE_FEATURES.contains(&&*name);
+            for (names, slot) in slots {
+                let built_in = cfg!(feature = "jit") || names[0] != "jit";
+                if names.contains(&&*name) || (name == "all" && built_in) {
+                    *slot = Some(verb == "enable");
+                    known = true;
+                }
+            }
+            if !known {
+                eprintln!("tancho: warning: unknown argument for --{verb}: '{given}'");
+            }
+        }
+    }
+}

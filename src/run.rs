@@ -1,0 +1,79 @@
+//! Does what the options ask, once the VM is up.
+
+use crate::options::{Action, Options, StartError};
+use crate::script::Script;
+use crate::{jit, print, refuse, settings};
+use tancho_frontend::{Program, compile, disassemble};
+use tancho_objects::program;
+use tancho_vm::backtrace::path_string;
+use tancho_vm::{Encoding, Id, R, Value, class, id, send};
+
+pub fn run(mut options: Options) -> R {
+    let has_script = options.inline_source.is_some() || !options.operands.is_empty();
+    if options.action == Action::Copyright {
+        return print_constant(id!("RUBY_COPYRIGHT"));
+    }
+    if options.action == Action::Version || options.has('v') {
+        print_constant(id!("RUBY_DESCRIPTION"))?;
+    }
+    if options.action == Action::Version || (!has_script && (options.has('v') || options.script_optional)) {
+        return Ok(Value::NIL);
+    }
+
+    let script = Script::load(&mut options).unwrap_or_else(|error| refuse(error));
+    if options.features.jit == Some(true) {
+        jit::enable(&options.jit).unwrap_or_else(|message| refuse(StartError::new(message)));
+    }
+    settings::apply(&options, &script)?;
+    let program = compile_script(&options, &script)?;
+    match options.action {
+        Action::CheckSyntax => print("Syntax OK\n"),
+        Action::DumpInsns => print(&disassemble(&program.iseq)),
+        _ => {
+            if let Some(offset) = program.data_offset {
+                define_data(&script, &program, offset)?;
+            }
+            return program::run(program);
+        }
+    }
+    Ok(Value::NIL)
+}
+
+fn print_constant(name: Id) -> R {
+    let text = class::constants::own_value(*class::OBJECT, name).unwrap_or(Value::NIL).to_str()?;
+    print(&format!("{text}\n"));
+    Ok(Value::NIL)
+}
+
+fn compile_script(options: &Options, script: &Script) -> R<Program> {
+    let is_file = script.real_path.is_some();
+    let settings = tancho_frontend::Options {
+        path: &script.path,
+        real_path: script.real_path.as_deref(),
+        line: Some(script.first_line()),
+        encoding: options.source_encoding.or((!is_file).then(|| Encoding::locale().name())),
+        find_encoding: Some(|name| Encoding::find(name).map(|encoding| encoding.0)),
+        frozen_string_literal: options.features.frozen_string_literal,
+        main_script: true,
+        // The script has been found already, so the parser is not to look for it.
+        switches: &options.switches.replace('x', ""),
+        ..Default::default()
+    };
+    let program = compile(script.source(), &settings).map_err(|fault| program::syntax_error(&fault, &script.path))?;
+    program::report_warnings(&script.path, &program.warnings)?;
+    Ok(program)
+}
+
+fn define_data(script: &Script, program: &Program, offset: usize) -> R {
+    let encoding = Encoding(program.iseq.source.encoding).value();
+    match script.real_path {
+        Some(_) => {
+            let position = Value::fixnum((script.start + offset) as i64);
+            send(class::PRIMITIVE, id!("command_data_file"), &[path_string(&script.path).value(), position, encoding])
+        }
+        None => {
+            let text = path_string(&script.source()[offset..]).value();
+            send(class::PRIMITIVE, id!("command_data_text"), &[text, encoding])
+        }
+    }
+}

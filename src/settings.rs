@@ -1,0 +1,93 @@
+//! Turns options into the state that a program sees.
+
+use crate::options::{Options, StartError, Verbosity};
+use crate::script::{Script, search_path};
+use std::os::unix::ffi::OsStrExt;
+use tancho_vm::{Array, Encoding, Id, R, Str, Value, class, globals, id, send, vm};
+
+pub fn apply(options: &Options, script: &Script) -> R<()> {
+    set_encodings(options);
+    set_variables(options, script)?;
+    set_warnings(options)?;
+    tancho_objects::program::set_frozen_string_literal(options.features.frozen_string_literal);
+    if let Some(period) = options.gc_stress {
+        vm().heap.set_stress(period as usize);
+    }
+    load_libraries(options)
+}
+
+fn text(bytes: &[u8]) -> Value {
+    Str::new(bytes, Encoding::default_external()).value()
+}
+
+fn helper(name: Id, arguments: &[Value]) -> R<()> {
+    send(class::PRIMITIVE, name, arguments).map(drop)
+}
+
+fn set_encodings(options: &Options) {
+    let find = |name: &String| match Encoding::find(name) {
+        Some(encoding) if encoding.is_dummy() => {
+            crate::refuse(StartError::new(format!("dummy encoding is not acceptable - {name}")))
+        }
+        Some(encoding) => encoding,
+        None => crate::refuse(StartError::new(format!("unknown encoding name - {name}"))),
+    };
+    if let Some(name) = &options.external_encoding {
+        Encoding::set_default_external(find(name));
+    }
+    if let Some(name) = &options.internal_encoding {
+        Encoding::set_default_internal(Some(find(name)));
+    }
+}
+
+fn set_variables(options: &Options, script: &Script) -> R<()> {
+    let set = |name: Id, value: Value| globals::find(name).set(value);
+    set(id!("$0"), text(&script.path))?;
+    set(id!("$DEBUG"), options.debug.into())?;
+    for (name, letter) in [("$-a", 'a'), ("$-l", 'l'), ("$-p", 'p')] {
+        globals::define_checked(name, options.has(letter).into(), globals::read_only);
+    }
+    for (name, separator) in [(id!("$/"), &options.record_separator), (id!("$\\"), &options.output_separator)] {
+        if let Some(separator) = separator {
+            set(name, separator.as_ref().map_or(Value::NIL, |bytes| text(bytes).freeze()))?;
+        }
+    }
+
+    let argv: Array = options.operands.iter().map(|operand| text(operand)).collect();
+    class::constants::define(*class::OBJECT, id!("ARGV"), argv.value());
+    globals::define_checked("$*", argv.value(), globals::read_only);
+    if options.has('s') {
+        helper(id!("command_take_switches"), &[])?;
+    }
+    if options.has('n') || options.has('p') {
+        helper(id!("command_define_line_editors"), &[])?;
+    }
+    if let Some(pattern) = &options.field_separator {
+        helper(id!("command_set_field_separator"), &[text(pattern)])?;
+    }
+    if let Some(suffix) = &options.in_place_suffix {
+        set(id!("$-i"), text(suffix))?;
+    }
+    options.backtrace_limit.map_or(Ok(()), |limit| helper(id!("command_limit_backtraces"), &[Value::fixnum(limit)]))
+}
+
+fn set_warnings(options: &Options) -> R<()> {
+    vm().verbose = match options.verbosity {
+        Some(Verbosity::Silent) => Value::NIL,
+        Some(Verbosity::Normal) | None => Value::FALSE,
+        Some(Verbosity::Verbose) => Value::TRUE,
+    };
+    options.warning_categories.iter().try_for_each(|&(category, enabled)| {
+        helper(id!("command_switch_warnings"), &[Id::new(category).into(), enabled.into()])
+    })
+}
+
+fn load_libraries(options: &Options) -> R<()> {
+    let rubylib = std::env::var_os("RUBYLIB").unwrap_or_default();
+    let folders: Array =
+        options.load_path.iter().map(Vec::as_slice).chain(search_path(rubylib.as_bytes())).map(text).collect();
+    if let Some(load_path) = globals::find(id!("$:")).get()?.cast::<Array>() {
+        load_path.splice(0, 0, folders.as_slice());
+    }
+    options.requires.iter().try_for_each(|library| send(vm().main, id!("require"), &[text(library)]).map(drop))
+}
