@@ -1,4 +1,56 @@
-//! Integer, Float, Rational, Complex, Math and Random.
+//! Numbers, Math, Random, `format` and Time. Rational, Complex and most of Time are Ruby, in the prelude.
+
+mod float;
+mod format;
+mod integer;
+mod math;
+mod number;
+mod parse;
+mod random;
+mod rounding;
+mod time;
+
+use tancho_vm::class::{self, Allocator, constants};
+use tancho_vm::{Id, Value, id};
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
-pub fn init() {}
+pub fn init() {
+    let floats = [
+        ("EPSILON", f64::EPSILON),
+        ("INFINITY", f64::INFINITY),
+        ("NAN", f64::NAN),
+        ("MIN", f64::MIN_POSITIVE),
+        ("MAX", f64::MAX),
+    ];
+    for (name, value) in floats {
+        constants::define(*class::FLOAT, Id::new(name), value.into());
+    }
+    let limits = [
+        ("RADIX", f64::RADIX as i32),
+        ("MANT_DIG", f64::MANTISSA_DIGITS as i32),
+        ("DIG", f64::DIGITS as i32),
+        ("MIN_EXP", f64::MIN_EXP),
+        ("MAX_EXP", f64::MAX_EXP),
+        ("MIN_10_EXP", f64::MIN_10_EXP),
+        ("MAX_10_EXP", f64::MAX_10_EXP),
+    ];
+    for (name, value) in limits {
+        constants::define(*class::FLOAT, Id::new(name), value.into());
+    }
+    constants::define(*class::MATH, id!("PI"), std::f64::consts::PI.into());
+    constants::define(*class::MATH, id!("E"), std::f64::consts::E.into());
+    class::define("Math::DomainError", class::ARGUMENT_ERROR);
+    constants::define(*class::COMPLEX, id!("I"), number::new_complex(class::COMPLEX.value(), 0.into(), 1.into()));
+    for class in [class::RATIONAL, class::COMPLEX] {
+        class.set_allocator(Allocator::Undefined);
+    }
+    for class in [class::INTEGER, class::FLOAT, class::RATIONAL, class::COMPLEX] {
+        class.metaclass().define(id!("new"), class::Body::Undefined, class::Visibility::Public);
+    }
+    random::init();
+}
+
+/// Calls a helper of the prelude.
+fn primitive(name: Id, args: &[Value]) -> tancho_vm::R {
+    tancho_vm::send(class::PRIMITIVE.value(), name, args)
+}

@@ -1,0 +1,145 @@
+//! Float's arithmetic.
+
+pub mod text;
+
+use crate::number::{self, Int, coerce_and_apply, divided_by_zero, plain_float};
+use crate::primitive;
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
+use std::cmp::Ordering;
+use tancho_vm::{Array, Id, R, Value, error, id, ruby, try_send};
+
+/// The whole part as an Integer.
+#[inline]
+pub fn to_integer(float: f64) -> R {
+    if float.abs() < Value::FIXNUM_MAX as f64 {
+        return Ok(Value::fixnum(float as i64));
+    }
+    BigInt::from_f64(float).map(Value::from).ok_or_else(|| error!(FLOAT_DOMAIN_ERROR, "{}", text::shortest(float)))
+}
+
+#[inline]
+pub fn modulo(dividend: f64, divisor: f64) -> R<f64> {
+    if divisor == 0.0 {
+        return Err(divided_by_zero());
+    }
+    let rest = dividend % divisor;
+    Ok(if divisor * rest < 0.0 { rest + divisor } else { rest })
+}
+
+pub fn divmod(dividend: f64, divisor: f64) -> R {
+    let (modulus, rest) = (modulo(dividend, divisor)?, dividend % divisor);
+    let quotient =
+        if dividend.is_infinite() && divisor.is_finite() { dividend } else { ((dividend - rest) / divisor).round() };
+    Ok(Array::pair(to_integer(quotient - f64::from(divisor * rest < 0.0))?, modulus).value())
+}
+
+#[inline]
+pub fn power(base: f64, exponent: f64) -> R {
+    if exponent == 2.0 {
+        Ok((base * base).into())
+    } else if base < 0.0 && exponent != exponent.round() && !exponent.is_nan() {
+        primitive(id!("complex_from_half_turns"), &[(-base).powf(exponent).into(), exponent.into()])
+    } else {
+        Ok(base.powf(exponent).into())
+    }
+}
+
+#[inline(always)]
+fn arithmetic(this: f64, operator: Id, other: Value, apply: impl FnOnce(f64, f64) -> R) -> R {
+    match plain_float(other) {
+        Some(other) => apply(this, other),
+        None => coerce_and_apply(this.into(), operator, other),
+    }
+}
+
+#[ruby("Float#+")]
+fn add(this: f64, other: Value) -> R {
+    arithmetic(this, id!("+"), other, |ours, theirs| Ok((ours + theirs).into()))
+}
+
+#[ruby("Float#-")]
+fn subtract(this: f64, other: Value) -> R {
+    arithmetic(this, id!("-"), other, |ours, theirs| Ok((ours - theirs).into()))
+}
+
+#[ruby("Float#*")]
+fn multiply(this: f64, other: Value) -> R {
+    arithmetic(this, id!("*"), other, |ours, theirs| Ok((ours * theirs).into()))
+}
+
+#[ruby("Float#/")]
+fn divide(this: f64, other: Value) -> R {
+    arithmetic(this, id!("/"), other, |ours, theirs| Ok((ours / theirs).into()))
+}
+
+#[ruby("Float#%", "Float#modulo")]
+fn float_modulo(this: f64, other: Value) -> R {
+    arithmetic(this, id!("%"), other, |ours, theirs| Ok(modulo(ours, theirs)?.into()))
+}
+
+#[ruby("Float#divmod")]
+fn float_divmod(this: f64, other: Value) -> R {
+    arithmetic(this, id!("divmod"), other, divmod)
+}
+
+#[ruby("Float#**")]
+fn float_power(this: f64, other: Value) -> R {
+    arithmetic(this, id!("**"), other, power)
+}
+
+#[ruby("Float#==", "Float#===")]
+fn equals(this: Value, other: Value) -> R<bool> {
+    number::equals(this, other)
+}
+
+#[ruby("Float#eql?")]
+fn eql(this: f64, other: Value) -> bool {
+    other.as_float() == Some(this)
+}
+
+#[ruby("Float#hash")]
+fn hash(this: f64) -> Option<i64> {
+    Value::from(this + 0.0).plain_hash_code()
+}
+
+#[ruby("Float#<=>")]
+fn compare(this: Value, other: Value) -> R {
+    if let Some(ordering) = number::plain_ordering(this, other) {
+        return Ok(number::ordering_value(ordering));
+    }
+    let float = this.to_f64()?;
+    if float.is_infinite()
+        && let Some(answer) = try_send(other, id!("infinite?"), &[])?
+    {
+        let sign = if float < 0.0 { Ordering::Less } else { Ordering::Greater };
+        let is_same = answer.is_truthy() && answer.to_ordering(this, other)?.is_lt() == sign.is_lt();
+        return Ok(if is_same { 0 } else { sign as i64 }.into());
+    }
+    number::coerce_and_compare(this, id!("<=>"), other)
+}
+
+#[ruby("Float#to_i", "Float#to_int")]
+fn to_i(this: f64) -> R {
+    to_integer(this)
+}
+
+#[ruby("Float#next_float")]
+fn next_float(this: f64) -> f64 {
+    this.next_up()
+}
+
+#[ruby("Float#prev_float")]
+fn prev_float(this: f64) -> f64 {
+    this.next_down()
+}
+
+#[ruby("Primitive.float_sign_bit?")]
+fn sign_bit(_: Value, float: f64) -> bool {
+    float.is_sign_negative()
+}
+
+#[ruby("Primitive.float_from_ratio")]
+fn from_ratio(_: Value, numerator: Int, denominator: Int) -> f64 {
+    crate::integer::arithmetic::ratio_to_float(numerator, denominator)
+}

@@ -1,0 +1,267 @@
+//! Integer's arithmetic and equality.
+
+use crate::number::{self, Int, Int::Small, coerce_and_apply, divided_by_zero, plain_float};
+use crate::{float, math, primitive};
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Pow, ToPrimitive};
+use tancho_vm::number::{floor_div, floor_mod};
+use tancho_vm::{Array, Id, R, Value, bail, class, error, heap, id, ruby, send};
+
+/// A longer power is refused outright.
+const MAX_POWER_BITS: u64 = 1 << 35;
+
+/// Raises NoMemoryError unless a number of this length can be had.
+pub fn check_bits(bits: u64) -> R<()> {
+    if bits >= MAX_POWER_BITS { Err(error::no_memory()) } else { heap::check_allocation((bits / 8) as usize) }
+}
+
+/// Runs an operation that Integer and Float both have.
+#[inline(always)]
+fn mixed(
+    (this, operator, other): (Int, Id, Value),
+    on_integers: impl FnOnce(Int) -> R,
+    on_floats: impl FnOnce(f64, f64) -> R,
+) -> R {
+    match (Int::of(other), other.as_float()) {
+        (Some(other), _) => on_integers(other),
+        (_, Some(other)) => on_floats(this.to_f64(), other),
+        _ => coerce_and_apply(this.value(), operator, other),
+    }
+}
+
+#[ruby("Integer#+")]
+fn add(this: Int, other: Value) -> R {
+    let sum = |other| match (this, other) {
+        (Small(ours), Small(theirs)) => Ok((ours + theirs).into()),
+        (Small(small), Int::Big(_, big)) | (Int::Big(_, big), Small(small)) => Ok((big + small).into()),
+        (Int::Big(_, ours), Int::Big(_, theirs)) => Ok((ours + theirs).into()),
+    };
+    mixed((this, id!("+"), other), sum, |ours, theirs| Ok((ours + theirs).into()))
+}
+
+#[ruby("Integer#-")]
+fn subtract(this: Int, other: Value) -> R {
+    let difference = |other| match (this, other) {
+        (Small(ours), Small(theirs)) => Ok((ours - theirs).into()),
+        _ => Ok((&*this.big() - &*other.big()).into()),
+    };
+    mixed((this, id!("-"), other), difference, |ours, theirs| Ok((ours - theirs).into()))
+}
+
+#[ruby("Integer#*")]
+fn multiply(this: Int, other: Value) -> R {
+    let product = |other| match (this, other) {
+        (Small(ours), Small(theirs)) => Ok((ours as i128 * theirs as i128).into()),
+        (Small(small), Int::Big(_, big)) | (Int::Big(_, big), Small(small)) => Ok((big * small).into()),
+        (Int::Big(_, ours), Int::Big(_, theirs)) => {
+            check_bits(ours.bits() + theirs.bits())?;
+            Ok((ours * theirs).into())
+        }
+    };
+    mixed((this, id!("*"), other), product, |ours, theirs| Ok((ours * theirs).into()))
+}
+
+#[inline]
+fn quotient(dividend: Int, divisor: Int) -> R {
+    match (dividend, divisor) {
+        (_, Small(0)) => Err(divided_by_zero()),
+        (Small(dividend), Small(divisor)) => Ok(floor_div(dividend, divisor).into()),
+        _ => Ok(dividend.big().div_floor(&divisor.big()).into()),
+    }
+}
+
+#[inline]
+fn modulus(dividend: Int, divisor: Int) -> R {
+    match (dividend, divisor) {
+        (_, Small(0)) => Err(divided_by_zero()),
+        (Small(dividend), Small(divisor)) => Ok(floor_mod(dividend, divisor).into()),
+        (Int::Big(_, big), Small(divisor)) => {
+            let rest = big.magnitude().iter_u64_digits().rev().fold(0, |rest: u64, digit| {
+                (((rest as u128) << 64 | digit as u128) % divisor.unsigned_abs() as u128) as u64
+            }) as i64;
+            Ok(floor_mod(if dividend.is_negative() { -rest } else { rest }, divisor).into())
+        }
+        _ => Ok(dividend.big().mod_floor(&divisor.big()).into()),
+    }
+}
+
+#[ruby("Integer#/")]
+fn divide(this: Int, other: Value) -> R {
+    mixed((this, id!("/"), other), |other| quotient(this, other), |ours, theirs| Ok((ours / theirs).into()))
+}
+
+#[ruby("Integer#div")]
+fn div(this: Int, other: Value) -> R {
+    let on_floats = |ours: f64, theirs: f64| {
+        if theirs == 0.0 { Err(divided_by_zero()) } else { float::to_integer((ours / theirs).floor()) }
+    };
+    mixed((this, id!("div"), other), |other| quotient(this, other), on_floats)
+}
+
+#[ruby("Integer#%", "Integer#modulo")]
+fn modulo(this: Int, other: Value) -> R {
+    mixed((this, id!("%"), other), |other| modulus(this, other), |ours, theirs| Ok(float::modulo(ours, theirs)?.into()))
+}
+
+#[ruby("Integer#divmod")]
+fn divmod(this: Int, other: Value) -> R {
+    let on_integers = |other| match (this, other) {
+        (Int::Big(..), Int::Big(..)) => {
+            let (quotient, modulus) = this.big().div_mod_floor(&other.big());
+            Ok(Array::pair(quotient, modulus).value())
+        }
+        _ => Ok(Array::pair(quotient(this, other)?, modulus(this, other)?).value()),
+    };
+    mixed((this, id!("divmod"), other), on_integers, float::divmod)
+}
+
+#[ruby("Integer#remainder")]
+fn remainder(this: Int, other: Value) -> R {
+    match (this, Int::of(other)) {
+        (_, Some(Small(0))) => Err(divided_by_zero()),
+        (Small(ours), Some(Small(theirs))) => Ok((ours % theirs).into()),
+        (_, Some(other)) => Ok((&*this.big() % &*other.big()).into()),
+        (Small(_), None) => primitive(id!("numeric_remainder"), &[this.value(), other]),
+        (_, None) => coerce_and_apply(this.value(), id!("remainder"), other),
+    }
+}
+
+/// The nearest float to an exact quotient.
+pub fn ratio_to_float(dividend: Int, divisor: Int) -> f64 {
+    const PRECISION: i64 = f64::MANTISSA_DIGITS as i64;
+    if dividend.bits().max(divisor.bits()) <= PRECISION as u64 || divisor.is_zero() || dividend.is_zero() {
+        return dividend.to_f64() / divisor.to_f64();
+    }
+    // The quotient keeps a few bits more than a float holds, and its lowest tells whether anything was dropped.
+    let shift = (PRECISION + 3 - (dividend.bits() as i64 - divisor.bits() as i64)).min(1076);
+    let (top, bottom) = (dividend.big(), divisor.big());
+    let (quotient, rest) = (top.magnitude() << shift.max(0)).div_rem(&(bottom.magnitude() << (-shift).max(0)));
+    let sticky = quotient.to_u64().unwrap_or_default() | (rest.bits() != 0) as u64;
+    let magnitude = math::scale(sticky as f64, (-shift).min(i32::MAX as i64) as i32);
+    if dividend.is_negative() == divisor.is_negative() { magnitude } else { -magnitude }
+}
+
+#[ruby("Integer#fdiv")]
+fn fdiv(this: Int, other: Value) -> R {
+    if let Some(other) = Int::of(other) {
+        Ok(ratio_to_float(this, other).into())
+    } else if let Some(other) = other.as_float() {
+        Ok((this.to_f64() / other).into())
+    } else {
+        Ok(coerce_and_apply(this.value(), id!("fdiv"), other)?.to_f64()?.into())
+    }
+}
+
+fn integer_power(base: Int, exponent: Int) -> R {
+    match (base, exponent) {
+        (Small(1), _) | (_, Small(0)) if !exponent.is_negative() => Ok(1.into()),
+        (Small(1), _) => Ok(1.into()),
+        (Small(-1), _) => Ok(if exponent.big().is_even() { 1 } else { -1 }.into()),
+        (Small(0), _) if exponent.is_negative() => Err(divided_by_zero()),
+        (Small(0), _) => Ok(0.into()),
+        (_, Small(count)) if count < 0 => {
+            let denominator = integer_power(base, Small(-count.max(-Value::FIXNUM_MAX)))?;
+            primitive(id!("rational_reduce"), &[1.into(), denominator])
+        }
+        (_, Small(count)) if base.bits().saturating_mul(count as u64) <= MAX_POWER_BITS => {
+            if let (Small(small), Ok(count)) = (base, u32::try_from(count))
+                && let Some(power) = small.checked_pow(count)
+            {
+                return Ok(power.into());
+            }
+            check_bits((base.bits() - 1) * count as u64)?;
+            let zeros = base.big().trailing_zeros().unwrap_or_default();
+            Ok((Pow::pow(&*base.big() >> zeros, count as u64) << (zeros * count as u64)).into())
+        }
+        _ => bail!(ARGUMENT_ERROR, "exponent is too large"),
+    }
+}
+
+#[ruby("Integer#**")]
+fn power(this: Int, exponent: Value) -> R {
+    mixed((this, id!("**"), exponent), |exponent| integer_power(this, exponent), float::power)
+}
+
+#[ruby("Integer#pow")]
+fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
+    let Some(modulus) = modulus else { return power(this, exponent) };
+    let Some(exponent) = Int::of(exponent) else {
+        bail!(TYPE_ERROR, "Integer#pow() 2nd argument not allowed unless a 1st argument is integer")
+    };
+    if exponent.is_negative() {
+        bail!(RANGE_ERROR, "Integer#pow() 1st argument cannot be negative when 2nd argument specified");
+    }
+    match (this, exponent, Int::of(modulus)) {
+        (.., None) => bail!(TYPE_ERROR, "Integer#pow() 2nd argument not allowed unless all arguments are integers"),
+        (.., Some(Small(0))) => Err(divided_by_zero()),
+        (Small(base), Small(mut count), Some(Small(modulus))) => {
+            let times = |a: i64, b: i64| (a as i128 * b as i128 % modulus as i128) as i64;
+            let (mut result, mut square) = (1, base);
+            while count > 0 {
+                result = if count & 1 == 1 { times(result, square) } else { result };
+                (square, count) = (times(square, square), count >> 1);
+            }
+            Ok(floor_mod(result, modulus).into())
+        }
+        (.., Some(modulus)) => Ok(this.big().modpow(&exponent.big(), &modulus.big()).into()),
+    }
+}
+
+fn exact_integer(value: Value) -> R<Int> {
+    Int::of(value).ok_or_else(|| error!(TYPE_ERROR, "not an integer"))
+}
+
+#[ruby("Integer#gcd")]
+fn gcd(this: Int, other: Value) -> R {
+    Ok(match (this, exact_integer(other)?) {
+        (Small(ours), Small(theirs)) => ours.gcd(&theirs).into(),
+        (ours, theirs) => big_gcd(ours.big().into_owned(), theirs.big().into_owned()).into(),
+    })
+}
+
+/// Euclid's algorithm, which brings operands of unequal length together in one step.
+fn big_gcd(mut larger: BigInt, mut smaller: BigInt) -> BigInt {
+    while smaller.bits() > 0 && larger.bits().max(smaller.bits()) > 128 {
+        let rest = larger % &smaller;
+        (larger, smaller) = (smaller, rest);
+    }
+    match larger.magnitude().to_u128().zip(smaller.magnitude().to_u128()) {
+        Some((larger, smaller)) => larger.gcd(&smaller).into(),
+        None => larger.into_parts().1.into(),
+    }
+}
+
+#[ruby("Integer.sqrt")]
+fn sqrt(_: Value, square: Int) -> R {
+    match square {
+        _ if square.is_negative() => Err(math::domain_error("isqrt")),
+        Small(small) => Ok(small.isqrt().into()),
+        Int::Big(_, big) => Ok(big.sqrt().into()),
+    }
+}
+
+#[ruby("Integer#==", "Integer#===")]
+fn equals(this: Value, other: Value) -> R<bool> {
+    number::equals(this, other)
+}
+
+#[ruby("Integer#<=>")]
+fn compare(this: Value, other: Value) -> R {
+    match number::plain_ordering(this, other) {
+        Some(ordering) => Ok(number::ordering_value(ordering)),
+        None => number::coerce_and_compare(this, id!("<=>"), other),
+    }
+}
+
+#[ruby("Integer#coerce")]
+fn coerce(this: Int, other: Value) -> R<Array> {
+    if other.is_integer() {
+        return Ok(Array::pair(other, this.value()));
+    }
+    let float = match plain_float(other) {
+        Some(float) => float.into(),
+        None => send(class::KERNEL.value(), id!("Float"), &[other])?,
+    };
+    Ok(Array::pair(float, this.to_f64()))
+}

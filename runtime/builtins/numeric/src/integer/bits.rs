@@ -1,0 +1,98 @@
+//! Integers as endless two's complement bit strings.
+
+use super::arithmetic::check_bits;
+use crate::number::{Int, Int::Small, coerce_and_apply_bitwise};
+use crate::primitive;
+use tancho_vm::builtin::FromValue;
+use tancho_vm::{R, Range, Value, bail, error, id, ruby};
+
+macro_rules! bitwise {
+    ($($name:tt $function:ident $text:literal $operator:tt,)*) => {$(
+        #[ruby($name)]
+        fn $function(this: Int, other: Value) -> R {
+            match (this, Int::of(other)) {
+                (Small(ours), Some(Small(theirs))) => Ok(Value::fixnum(ours $operator theirs)),
+                (_, Some(other)) => Ok((&*this.big() $operator &*other.big()).into()),
+                (_, None) => coerce_and_apply_bitwise(this.value(), id!($text), other),
+            }
+        }
+    )*};
+}
+
+bitwise! {
+    "Integer#|" or "|" |,
+    "Integer#^" xor "^" ^,
+}
+
+#[ruby("Integer#&")]
+fn and(this: Int, other: Value) -> R {
+    match (this, Int::of(other)) {
+        (Small(ours), Some(Small(theirs))) => Ok(Value::fixnum(ours & theirs)),
+        (Small(mask), Some(big)) | (big, Some(Small(mask))) if mask >= 0 => Ok(Value::fixnum(low_word(big) & mask)),
+        (_, Some(other)) => Ok((&*this.big() & &*other.big()).into()),
+        (_, None) => coerce_and_apply_bitwise(this.value(), id!("&"), other),
+    }
+}
+
+fn low_word(int: Int) -> i64 {
+    let magnitude = int.big().iter_u64_digits().next().unwrap_or_default() as i64;
+    if int.is_negative() { magnitude.wrapping_neg() } else { magnitude }
+}
+
+fn shift(this: Int, count: Int, leftwards: bool) -> R {
+    let distance = if let Small(count) = count { count.unsigned_abs() } else { u64::MAX };
+    match (this, leftwards != count.is_negative()) {
+        (Small(0), _) => Ok(0.into()),
+        (Small(small), false) => Ok((small >> distance.min(63)).into()),
+        (Int::Big(_, big), false) => Ok((big >> distance.min(big.bits() + 1)).into()),
+        (Small(small), true) if distance <= 64 => Ok(((small as i128) << distance).into()),
+        (_, true) if count.bits() > 67 => bail!(RANGE_ERROR, "shift width too big"),
+        (_, true) => {
+            check_bits(distance.checked_add(this.bits()).ok_or_else(error::no_memory)?)?;
+            Ok((&*this.big() << distance).into())
+        }
+    }
+}
+
+#[ruby("Integer#<<")]
+fn shift_left(this: Int, count: Int) -> R {
+    shift(this, count, true)
+}
+
+#[ruby("Integer#>>")]
+fn shift_right(this: Int, count: Int) -> R {
+    shift(this, count, false)
+}
+
+#[ruby("Integer#[]")]
+fn bit(this: Int, index: Value, length: Option<Value>) -> R {
+    if let Some(length) = length {
+        return primitive(id!("integer_bit_field"), &[this.value(), index, length]);
+    } else if !index.is_fixnum() && Range::of(index).is_some() {
+        return primitive(id!("integer_bit_range"), &[this.value(), index]);
+    }
+    let index = match index.as_float() {
+        Some(float) => Int::from_value(crate::float::to_integer(float)?)?,
+        None => Int::from_value(index)?,
+    };
+    let is_set = match (this, index) {
+        _ if index.is_negative() => false,
+        (Small(small), Small(index)) => small >> index.min(63) & 1 == 1,
+        (Int::Big(_, big), Small(index)) => big.bit(index as u64),
+        _ => this.is_negative(),
+    };
+    Ok(Value::fixnum(is_set as i64))
+}
+
+#[ruby("Integer#bit_length")]
+fn bit_length(this: Int) -> u64 {
+    match this {
+        Small(small) => Small(if small < 0 { !small } else { small }).bits(),
+        Int::Big(_, big) => big.bits() - (this.is_negative() && big.trailing_zeros() == Some(big.bits() - 1)) as u64,
+    }
+}
+
+#[ruby("Integer#size")]
+fn size(this: Int) -> u64 {
+    this.bits().div_ceil(8).max(8)
+}

@@ -1,0 +1,103 @@
+//! Integers as text, characters, digits and floats.
+
+use crate::number::{Int, Int::Small, Int32};
+use crate::primitive;
+use num_integer::Integer;
+use tancho_vm::{Array, CodeRange, Encoding, R, Str, Value, bail, class, error, id, ruby};
+
+/// Writes the digits at the end of `buffer`, and tells where they start.
+#[inline(always)]
+fn write_digits(mut magnitude: u64, radix: u64, buffer: &mut [u8; 65]) -> usize {
+    let mut start = buffer.len();
+    loop {
+        start -= 1;
+        buffer[start] = b"0123456789abcdefghijklmnopqrstuvwxyz"[(magnitude % radix) as usize];
+        magnitude /= radix;
+        if magnitude == 0 {
+            return start;
+        }
+    }
+}
+
+/// The digits of the magnitude, in lower case.
+pub fn magnitude_digits(int: Int, radix: u32) -> Vec<u8> {
+    match int {
+        Small(small) => {
+            let mut buffer = [0; _];
+            let start = write_digits(small.unsigned_abs(), radix as u64, &mut buffer);
+            buffer[start..].to_vec()
+        }
+        Int::Big(_, big) => big.magnitude().to_str_radix(radix).into_bytes(),
+    }
+}
+
+#[ruby("Integer#to_s", "Integer#inspect")]
+fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
+    let radix = radix.map_or(10, |radix| radix.0);
+    if !(2..=36).contains(&radix) {
+        bail!(ARGUMENT_ERROR, "invalid radix {radix}");
+    }
+    let text = match this {
+        Small(small) => {
+            let mut buffer = [b'-'; _];
+            let start = match radix {
+                10 => write_digits(small.unsigned_abs(), 10, &mut buffer),
+                _ => write_digits(small.unsigned_abs(), radix as u64, &mut buffer),
+            };
+            Str::new(&buffer[start - (small < 0) as usize..], Encoding::US_ASCII)
+        }
+        Int::Big(_, big) => Str::ascii(&big.to_str_radix(radix as u32)),
+    };
+    Ok(text.set_code_range(Some(CodeRange::Ascii)))
+}
+
+#[ruby("Integer#to_f")]
+fn to_f(this: Int) -> R<f64> {
+    let float = this.to_f64();
+    if float.is_infinite() {
+        primitive(id!("warn_verbose"), &["out of Float range".into()])?;
+    }
+    Ok(float)
+}
+
+pub fn character(code: u32, encoding: Encoding) -> R<Str> {
+    Ok(Str::new(&encoding.encode_checked(code)?, encoding))
+}
+
+#[ruby("Integer#chr")]
+fn chr(this: Int, encoding: Option<Value>) -> R<Str> {
+    let Small(code) = this else { bail!(RANGE_ERROR, "bignum out of char range") };
+    let out_of_range = || error!(RANGE_ERROR, "{code} out of char range");
+    let code = u32::try_from(code).map_err(|_| out_of_range())?;
+    let encoding = match (encoding, code) {
+        (None, ..0x80) => return Ok(Str::new(&[code as u8], Encoding::US_ASCII).set_code_range(Some(CodeRange::Ascii))),
+        (None, ..0x100) => return Ok(Str::binary(&[code as u8])),
+        (None, _) => Encoding::default_internal().ok_or_else(out_of_range)?,
+        (Some(encoding), _) => Encoding(primitive(id!("encoding_index"), &[encoding])?.to_i64()? as u8),
+    };
+    character(code, encoding)
+}
+
+#[ruby("Integer#digits")]
+fn digits(this: Int, radix: Option<Int>) -> R<Array> {
+    let radix = radix.unwrap_or(Small(10));
+    match (this, radix) {
+        _ if radix.is_negative() => bail!(ARGUMENT_ERROR, "negative radix"),
+        (_, Small(radix @ ..2)) => bail!(ARGUMENT_ERROR, "invalid radix {radix}"),
+        _ if this.is_negative() => bail!((class::expect("Math::DomainError")), "out of domain"),
+        (Small(small), Small(radix)) => {
+            let rests = std::iter::successors(Some(small), |rest| Some(rest / radix).filter(|&rest| rest > 0));
+            Ok(rests.map(|rest| rest % radix).collect())
+        }
+        (_, Small(radix @ ..=256)) => Ok(this.big().to_radix_le(radix as u32).1.into_iter().collect()),
+        _ => {
+            let (digits, mut rest) = (Array::new(), this.big().into_owned());
+            while digits.is_empty() || rest.bits() > 0 {
+                let (quotient, digit) = rest.div_rem(&radix.big());
+                digits.push(digit);
+                rest = quotient;
+            }
+            Ok(digits)
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Reading numbers from text: `String#to_i`, `String#to_f`, `Integer()` and `Float()`.
+
+use crate::number::{Int32, plain_float};
+use crate::{float, math, primitive};
+use num_bigint::BigUint;
+use num_traits::Pow;
+use tancho_vm::builtin::FromValue;
+use tancho_vm::{Keywords, R, Str, Value, bail, class, error, id, ruby, try_send};
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// The text that is still to be read.
+#[derive(Clone, Copy)]
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn of(text: Str) -> R<Reader<'a>> {
+        if !text.encoding().is_ascii_compatible() {
+            bail!(COMPATIBILITY_ERROR, "ASCII incompatible encoding: {}", text.encoding());
+        }
+        Ok(Reader(text.bytes()))
+    }
+
+    fn skip_spaces(&mut self) {
+        self.0 = &self.0[self.0.iter().take_while(|&&byte| is_space(byte)).count()..];
+    }
+
+    fn only_spaces_remain(self) -> bool {
+        self.0.iter().all(|&byte| is_space(byte))
+    }
+
+    /// Takes `prefix`, in either case.
+    fn take(&mut self, prefix: &[u8]) -> bool {
+        let found = self.0.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+        self.0 = &self.0[if found { prefix.len() } else { 0 }..];
+        found
+    }
+
+    /// Takes a sign, and tells whether it is a minus.
+    fn sign(&mut self) -> bool {
+        !self.take(b"+") && self.take(b"-")
+    }
+
+    /// Takes digits, with single underscores between them.
+    fn digits(&mut self, radix: u32) -> &'a [u8] {
+        let is_digit = |at: usize| self.0.get(at).is_some_and(|&byte| (byte as char).is_digit(radix));
+        let mut end = 0;
+        while is_digit(end) || (end > 0 && self.0.get(end) == Some(&b'_') && is_digit(end + 1)) {
+            end += 1;
+        }
+        let (digits, rest) = self.0.split_at(end);
+        self.0 = rest;
+        digits
+    }
+
+    /// Takes an exponent such as `e-3`, if it is whole.
+    fn exponent(&mut self, marker: &[u8]) -> i64 {
+        let mut ahead = *self;
+        let (marked, negative, digits) = (ahead.take(marker), ahead.sign(), ahead.digits(10));
+        if !marked || digits.is_empty() {
+            return 0;
+        }
+        *self = ahead;
+        let size = digit_values(digits).fold(0, |size: i64, digit| (size * 10 + digit as i64).min(1 << 40));
+        if negative { -size } else { size }
+    }
+
+    /// A radix of zero or less lets a prefix choose, and is negated for the default.
+    fn integer(&mut self, radix: i32) -> R<Option<Value>> {
+        self.skip_spaces();
+        let negative = self.sign();
+        let prefixes = [(b"0x", 16), (b"0b", 2), (b"0o", 8), (b"0d", 10)];
+        let prefixed = prefixes.iter().find(|(prefix, own)| (radix <= 0 || radix == *own) && self.take(*prefix));
+        let radix = match (prefixed, radix) {
+            (Some(&(_, own)), _) => own,
+            (None, ..=0) if self.0.len() > 1 && self.0[0] == b'0' => 8,
+            (None, -1 | 0) => 10,
+            (None, _) => radix.saturating_abs(),
+        };
+        if !(2..=36).contains(&radix) {
+            bail!(ARGUMENT_ERROR, "invalid radix {radix}");
+        }
+        let digits = self.digits(radix as u32);
+        if digits.is_empty() {
+            return Ok(None);
+        }
+        let small =
+            digit_values(digits).try_fold(0i64, |sum, digit| sum.checked_mul(radix as i64)?.checked_add(digit as i64));
+        Ok(Some(match small {
+            Some(small) => if negative { -small } else { small }.into(),
+            None => {
+                let big =
+                    num_bigint::BigInt::from(big_from_digits(&digit_values(digits).collect::<Vec<_>>(), radix as u32));
+                if negative { -big } else { big }.into()
+            }
+        }))
+    }
+
+    fn float(&mut self, allows_hex: bool) -> Option<f64> {
+        self.skip_spaces();
+        let negative = self.sign();
+        let radix = if allows_hex && self.take(b"0x") { 16 } else { 10 };
+        let whole = self.digits(radix);
+        let fraction = if self.take(b".") { self.digits(radix) } else { &[] };
+        if whole.is_empty() && fraction.is_empty() {
+            return None;
+        }
+        let digits = digit_values(whole).chain(digit_values(fraction));
+        let places = digit_values(fraction).count() as i64;
+        let size = if radix == 16 {
+            hex_float(digits, self.exponent(b"p") - 4 * places)
+        } else {
+            decimal_float(digits, self.exponent(b"e") - places)
+        };
+        Some(if negative { -size } else { size })
+    }
+}
+
+fn digit_values(digits: &[u8]) -> impl Iterator<Item = u8> + Clone {
+    digits.iter().filter_map(|&byte| Some((byte as char).to_digit(36)? as u8))
+}
+
+/// Halves long runs, so that the cost is that of multiplication and not quadratic.
+fn big_from_digits(digits: &[u8], radix: u32) -> BigUint {
+    if digits.len() < 4000 || radix.is_power_of_two() {
+        return BigUint::from_radix_be(digits, radix).unwrap_or_default();
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    big_from_digits(high, radix) * Pow::pow(BigUint::from(radix), low.len()) + big_from_digits(low, radix)
+}
+
+fn decimal_float(digits: impl Iterator<Item = u8> + Clone, exponent: i64) -> f64 {
+    // Both operands are exact in the short case, so the one rounding gives the nearest float.
+    let short = digits.clone().try_fold(0u64, |sum, digit| Some(sum * 10 + digit as u64).filter(|&sum| sum < 1 << 53));
+    if let (Some(short), -22..=0) = (short, exponent) {
+        return short as f64 / 10f64.powi(-exponent as i32);
+    }
+    let text: String = digits.map(|digit| (b'0' + digit) as char).collect();
+    format!("{text}e{exponent}").parse().unwrap_or_default()
+}
+
+fn hex_float(digits: impl Iterator<Item = u8>, exponent: i64) -> f64 {
+    let (bits, exponent) = digits.fold((0u64, exponent), |(bits, exponent), digit| {
+        if bits >> 60 == 0 { (bits << 4 | digit as u64, exponent) } else { (bits | (digit != 0) as u64, exponent + 4) }
+    });
+    math::scale(bits as f64, exponent.clamp(-9999, 9999) as i32)
+}
+
+fn leading_integer(text: Str, radix: i32) -> R {
+    Ok(Reader::of(text)?.integer(radix)?.unwrap_or(0.into()))
+}
+
+#[ruby("String#to_i")]
+fn to_i(this: Str, radix: Option<Int32>) -> R {
+    match radix.map_or(10, |radix| radix.0) {
+        radix @ ..0 => bail!(ARGUMENT_ERROR, "invalid radix {radix}"),
+        radix => leading_integer(this, radix),
+    }
+}
+
+#[ruby("String#hex")]
+fn hex(this: Str) -> R {
+    leading_integer(this, 16)
+}
+
+#[ruby("String#oct")]
+fn oct(this: Str) -> R {
+    leading_integer(this, -8)
+}
+
+#[ruby("String#to_f")]
+fn to_f(this: Str) -> R<f64> {
+    Ok(Reader::of(this)?.float(false).unwrap_or_default())
+}
+
+fn whole_integer(text: Str, radix: i32) -> R {
+    let mut reader = Reader::of(text)?;
+    match reader.integer(radix)? {
+        Some(integer) if reader.only_spaces_remain() => Ok(integer),
+        _ => bail!(ARGUMENT_ERROR, "invalid value for Integer(): {}", text.inspect()?),
+    }
+}
+
+fn whole_float(text: Str) -> R<f64> {
+    let mut reader = Reader::of(text)?;
+    match reader.float(true) {
+        Some(float) if reader.only_spaces_remain() => Ok(float),
+        _ if text.bytes().contains(&0) => bail!(ARGUMENT_ERROR, "string for Float contains null byte"),
+        _ => bail!(ARGUMENT_ERROR, "invalid value for Float(): {}", text.inspect()?),
+    }
+}
+
+/// `Integer(value)`.
+pub fn convert_to_integer(value: Value) -> R {
+    if value.is_integer() {
+        return Ok(value);
+    } else if let Some(float) = value.as_float() {
+        return float::to_integer(float);
+    } else if let Some(text) = value.cast() {
+        return whole_integer(text, 0);
+    }
+    let cannot = || error!(TYPE_ERROR, "can't convert {} into Integer", value.type_name());
+    if value.is_nil() {
+        return Err(cannot());
+    }
+    let implicit = try_send(value, id!("to_int"), &[]).or_else(|throw| throw.rescue(class::EXCEPTION).map(|_| None))?;
+    if let Some(integer) = implicit.filter(|result| result.is_integer()) {
+        return Ok(integer);
+    } else if let Some(text) = value.try_to_str()? {
+        return whole_integer(text, 0);
+    }
+    let result = try_send(value, id!("to_i"), &[])?.ok_or_else(cannot)?;
+    if result.is_integer() { Ok(result) } else { Err(value.bad_conversion("Integer", id!("to_i"), result)) }
+}
+
+/// `Float(value)`.
+pub fn convert_to_float(value: Value) -> R<f64> {
+    if let Some(float) = plain_float(value) {
+        return Ok(float);
+    }
+    let cannot = || error!(TYPE_ERROR, "can't convert {} into Float", value.type_name());
+    if value.is_nil() {
+        return Err(cannot());
+    } else if let Some(text) = value.try_to_str()? {
+        return whole_float(text);
+    }
+    let result = try_send(value, id!("to_f"), &[])?.ok_or_else(cannot)?;
+    result.as_float().ok_or_else(|| value.bad_conversion("Float", id!("to_f"), result))
+}
+
+/// Runs a conversion, which gives nil for an error if the call said `exception: false`.
+fn converting(keywords: Keywords, convert: impl FnOnce() -> R) -> R {
+    if keywords.0.is_none() {
+        return convert();
+    }
+    let exception = keywords.only([id!("exception")])?[0].unwrap_or(Value::TRUE);
+    if primitive(id!("numeric_raises?"), &[exception])?.is_truthy() {
+        convert()
+    } else {
+        convert().or_else(|throw| throw.rescue(class::STANDARD_ERROR).map(|_| Value::NIL))
+    }
+}
+
+#[ruby("Kernel#Integer", module_function, arity = -2)]
+fn kernel_integer(_: Value, value: Value, radix: Option<Value>, keywords: Keywords) -> R {
+    let radix = radix.and_then(Value::non_nil).map(Int32::from_value).transpose()?.filter(|radix| radix.0 != 0);
+    converting(keywords, || match radix {
+        None => convert_to_integer(value),
+        Some(Int32(radix)) => match value.try_to_str()? {
+            Some(text) => whole_integer(text, radix),
+            None => bail!(ARGUMENT_ERROR, "base specified for non string value"),
+        },
+    })
+}
+
+#[ruby("Kernel#Float", module_function, arity = -2)]
+fn kernel_float(_: Value, value: Value, keywords: Keywords) -> R {
+    converting(keywords, || if value.is_float() { Ok(value) } else { convert_to_float(value).map(Value::from) })
+}
