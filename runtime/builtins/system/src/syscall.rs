@@ -132,7 +132,6 @@ plain_calls! {
     "Primitive.sys_setsid" setsid();
     "Primitive.sys_setuid" setuid(user: Unsigned);
     "Primitive.sys_symlink" symlink(target: Text, path: Text);
-    "Primitive.sys_sysconf" sysconf(name: Int);
     "Primitive.sys_truncate" truncate(path: Text, size: i64);
     "Primitive.sys_umask" umask(mask: Unsigned);
     "Primitive.sys_unlink" unlink(path: Text);

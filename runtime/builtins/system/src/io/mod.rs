@@ -6,6 +6,7 @@ mod print;
 mod read;
 mod standard;
 mod state;
+mod terminal;
 mod wait;
 mod write;
 

@@ -4,7 +4,7 @@ use super::{Descriptor, Io, READABLE, STANDARD, SYNC, TERMINAL, WRITABLE};
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use tancho_vm::class::{self, constants};
 use tancho_vm::globals::{self, Global};
-use tancho_vm::{Id, R, Value, bail, call, id, ruby, send};
+use tancho_vm::{Id, Module, R, Str, Value, bail, call, id, ruby, send};
 
 /// `$.`.
 pub static LAST_LINE_NUMBER: AtomicI64 = AtomicI64::new(0);
@@ -64,4 +64,13 @@ pub fn init() {
 #[ruby("Primitive.io_set_last_line_number")]
 fn set_last_line_number(_: Value, number: i64) {
     LAST_LINE_NUMBER.store(number, Relaxed);
+}
+
+/// ARGF's class has a name that no constant could give it.
+#[ruby("Primitive.argf_new_class")]
+fn new_argf_class(_: Value) -> Module {
+    let class = Module::new_class(*class::OBJECT);
+    let name = Str::ascii("ARGF.class").frozen_copy();
+    class.edit().name = Some(name);
+    class
 }

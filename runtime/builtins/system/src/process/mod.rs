@@ -1,16 +1,34 @@
 //! Processes: clocks, children, limits and accounts.
 
+mod accounts;
+mod children;
 mod clock;
+mod resources;
+mod title;
 
-use tancho_vm::{Value, class, globals, id, ruby, send};
+use tancho_vm::class::{self, constants};
+use tancho_vm::{Id, Value, globals, id, ruby, send};
 
 pub fn init() {
+    let portable = crate::named!(
+        CLOCK_REALTIME CLOCK_MONOTONIC CLOCK_PROCESS_CPUTIME_ID CLOCK_THREAD_CPUTIME_ID CLOCK_MONOTONIC_RAW
+        WNOHANG WUNTRACED PRIO_PROCESS PRIO_PGRP PRIO_USER RLIMIT_AS RLIMIT_CORE RLIMIT_CPU RLIMIT_DATA RLIMIT_FSIZE
+        RLIMIT_MEMLOCK RLIMIT_NOFILE RLIMIT_NPROC RLIMIT_RSS RLIMIT_STACK
+    );
+    crate::define_integers(*class::PROCESS, &portable);
+    #[cfg(target_os = "linux")]
     crate::define_integers(
         *class::PROCESS,
-        &crate::named!(CLOCK_REALTIME CLOCK_MONOTONIC CLOCK_PROCESS_CPUTIME_ID CLOCK_THREAD_CPUTIME_ID CLOCK_MONOTONIC_RAW WNOHANG WUNTRACED),
+        &crate::named!(
+            CLOCK_BOOTTIME CLOCK_BOOTTIME_ALARM CLOCK_MONOTONIC_COARSE CLOCK_REALTIME_ALARM CLOCK_REALTIME_COARSE
+            CLOCK_TAI RLIMIT_MSGQUEUE RLIMIT_NICE RLIMIT_RTPRIO RLIMIT_RTTIME RLIMIT_SIGPENDING
+        ),
     );
+    for name in ["RLIM_INFINITY", "RLIM_SAVED_CUR", "RLIM_SAVED_MAX"] {
+        constants::define(*class::PROCESS, Id::new(name), libc::RLIM_INFINITY.into());
+    }
     globals::define_virtual("$$", || Ok(pid(Value::NIL).into()), None);
-    globals::define_virtual("$?", || send(class::PROCESS, id!("last_status"), &[]), None);
+    globals::define_virtual("$?", || send(class::PRIMITIVE, id!("process_last_status"), &[]), None);
 }
 
 #[ruby("Process#pid", module_function)]

@@ -1,0 +1,213 @@
+//! Starting programs, forking and waiting.
+
+use super::resources;
+use crate::syscall::{Int, c_string, outcome};
+use crate::{concurrency, errno};
+use std::ffi::CString;
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use tancho_vm::builtin::FromValue;
+use tancho_vm::{Array, R, Str, Value, bail, ruby};
+
+/// Something to do before a program starts. The prelude writes each as `[name, *arguments]`.
+enum Step {
+    Group(i32),
+    Limit(i32, libc::rlimit),
+    Umask(i32),
+    Duplicate(i32, i32),
+    Close(i32),
+    Directory(CString),
+    GroupId(i32),
+    UserId(i32),
+}
+
+impl Step {
+    fn parse(step: Array) -> R<Step> {
+        let int = |at| Int::from_value(step.at(at)).map(|int| int.0);
+        Ok(match &*step.at(0).to_name()?.bytes() {
+            b"pgroup" => Step::Group(int(1)?),
+            b"rlimit" => Step::Limit(int(1)?, resources::limit(step.at(2), step.at(3))?),
+            b"umask" => Step::Umask(int(1)?),
+            b"dup2" => Step::Duplicate(int(1)?, int(2)?),
+            b"close" => Step::Close(int(1)?),
+            b"chdir" => Step::Directory(c_string(step.at(1).to_str()?)?),
+            b"gid" => Step::GroupId(int(1)?),
+            b"uid" => Step::UserId(int(1)?),
+            _ => bail!(ARGUMENT_ERROR, "wrong exec option"),
+        })
+    }
+
+    fn perform(&self) -> bool {
+        // SAFETY: these calls read only what they are lent, and are allowed after a fork.
+        unsafe {
+            match *self {
+                Step::Group(group) => libc::setpgid(0, group) == 0,
+                Step::Limit(resource, ref limit) => libc::setrlimit(resource as _, limit) == 0,
+                Step::Umask(mask) => (libc::umask(mask as _), true).1,
+                Step::Duplicate(from, to) => libc::dup2(from, to) >= 0,
+                Step::Close(fd) => (libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC), true).1,
+                Step::Directory(ref path) => libc::chdir(path.as_ptr()) == 0,
+                Step::GroupId(group) => libc::setgid(group as _) == 0,
+                Step::UserId(user) => libc::setuid(user as _) == 0,
+            }
+        }
+    }
+}
+
+/// A null-terminated list of C strings.
+struct StringList {
+    _strings: Vec<CString>,
+    pointers: Vec<*const libc::c_char>,
+}
+
+impl StringList {
+    fn new(texts: impl Iterator<Item = Value>) -> R<StringList> {
+        let strings = texts.map(|text| c_string(text.to_str()?)).collect::<R<Vec<_>>>()?;
+        let pointers = strings.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
+        Ok(StringList { _strings: strings, pointers })
+    }
+}
+
+/// Everything is prepared beforehand, as a forked child must not allocate.
+struct Launch {
+    program: CString,
+    arguments: StringList,
+    /// For a script without a `#!` line.
+    shell_arguments: StringList,
+    environment: StringList,
+    steps: Vec<Step>,
+}
+
+impl Launch {
+    fn new(program: Str, arguments: Array, environment: Array, steps: Array) -> R<Launch> {
+        Ok(Launch {
+            program: c_string(program)?,
+            arguments: StringList::new(arguments.iter())?,
+            shell_arguments: StringList::new(
+                ["sh".into(), program.value()].into_iter().chain(arguments.iter().skip(1)),
+            )?,
+            environment: StringList::new(environment.iter())?,
+            steps: steps.iter().map(|step| Step::parse(step.to_ary()?)).collect::<R<_>>()?,
+        })
+    }
+
+    /// Returns only on failure, with the errno and the index of the step, or -1 for the program itself.
+    fn exec(&self) -> [i32; 2] {
+        if let Some(failed) = self.steps.iter().position(|step| !step.perform()) {
+            return [errno::last(), failed as i32];
+        }
+        let environment = self.environment.pointers.as_ptr();
+        // SAFETY: the lists are null-terminated, and these calls are allowed after a fork.
+        unsafe {
+            // Programs expect blocking standard streams, and to die of a broken pipe.
+            for fd in 0..3 {
+                libc::fcntl(fd, libc::F_SETFL, libc::fcntl(fd, libc::F_GETFL) & !libc::O_NONBLOCK);
+            }
+            let on_broken_pipe = libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::execve(self.program.as_ptr(), self.arguments.pointers.as_ptr(), environment);
+            if errno::last() == libc::ENOEXEC {
+                libc::execve(c"/bin/sh".as_ptr(), self.shell_arguments.pointers.as_ptr(), environment);
+            }
+            let number = errno::last();
+            libc::signal(libc::SIGPIPE, on_broken_pipe);
+            [number, -1]
+        }
+    }
+
+    /// The child's pid, with its failure if it could not start.
+    fn spawn(&self) -> std::io::Result<(i32, Option<[i32; 2]>)> {
+        let (reader, writer) = crate::file::retry_with_free_descriptors(std::io::pipe)?;
+        let targets = self.steps.iter().map(|step| if let Step::Duplicate(_, to) = step { *to } else { 2 });
+        // SAFETY: the copy is this function's own. The child makes only calls that are allowed after a fork.
+        unsafe {
+            let lowest = targets.max().unwrap_or(2).saturating_add(1);
+            let report = libc::fcntl(writer.as_raw_fd(), libc::F_DUPFD_CLOEXEC, lowest);
+            let report =
+                if report < 0 { Err(std::io::Error::last_os_error()) } else { Ok(OwnedFd::from_raw_fd(report)) }?;
+            let pid = libc::fork();
+            if pid < 0 {
+                return Err(std::io::Error::last_os_error());
+            } else if pid == 0 {
+                let failure = self.exec();
+                libc::write(report.as_raw_fd(), failure.as_ptr().cast(), size_of_val(&failure));
+                libc::_exit(127);
+            }
+            drop((report, writer));
+            let mut failure = [[0; 4]; 2];
+            let failed = File::from(OwnedFd::from(reader)).read_exact(failure.as_flattened_mut()).is_ok();
+            Ok((pid, failed.then_some(failure.map(i32::from_ne_bytes))))
+        }
+    }
+}
+
+/// `[errno, failed step, pid]`, where the errno is 0 for success.
+#[ruby("Primitive.sys_spawn")]
+fn spawn(_: Value, program: Str, arguments: Array, environment: Array, steps: Array) -> R<Array> {
+    let (pid, failure) = match Launch::new(program, arguments, environment, steps)?.spawn() {
+        Ok((pid, failure)) => (pid, failure.unwrap_or([0, -1])),
+        Err(error) => (-1, [error.raw_os_error().unwrap_or(libc::EINVAL), -1]),
+    };
+    Ok(failure.into_iter().chain([pid]).map(i64::from).collect())
+}
+
+/// `[errno, failed step]`, if it returns at all.
+#[ruby("Primitive.sys_exec")]
+fn exec(_: Value, program: Str, arguments: Array, environment: Array, steps: Array) -> R<Array> {
+    let launch = Launch::new(program, arguments, environment, steps)?;
+    crate::io::flush_all();
+    Ok(launch.exec().into_iter().map(i64::from).collect())
+}
+
+#[ruby("Primitive.sys_fork")]
+fn fork(_: Value) -> i64 {
+    // SAFETY: only this native thread runs Ruby code, and `after_fork` sees to the helpers that are lost.
+    let pid = outcome(unsafe { libc::fork() });
+    if pid == 0 {
+        concurrency::after_fork();
+    }
+    pid
+}
+
+#[ruby("Primitive.sys_exit")]
+fn exit(_: Value, status: Int) {
+    // SAFETY: the call takes only an integer.
+    unsafe { libc::_exit(status.0) }
+}
+
+/// Lets other threads run until the child may have ended.
+fn await_change(pid: i32, flags: i32) -> R<()> {
+    #[cfg(target_os = "linux")]
+    if pid > 0 && flags == 0 {
+        // SAFETY: the call takes only integers, and gives a descriptor that nothing else owns.
+        let handle = unsafe {
+            let fd = libc::syscall(libc::SYS_pidfd_open, pid, 0) as i32;
+            (fd >= 0).then(|| OwnedFd::from_raw_fd(fd))
+        };
+        if let Some(handle) = handle {
+            let entry = libc::pollfd { fd: handle.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+            return concurrency::wait_for_fds(&mut [entry], None).map(drop);
+        }
+    }
+    concurrency::sleep_briefly()
+}
+
+/// The pid or negated errno, and the status.
+#[ruby("Primitive.sys_waitpid")]
+fn wait(_: Value, pid: Int, flags: Int) -> R<Array> {
+    loop {
+        let mut status = 0;
+        // SAFETY: the call fills the status.
+        let found = outcome(unsafe { libc::waitpid(pid.0, &mut status, flags.0 | libc::WNOHANG) });
+        if found != 0 || flags.0 & libc::WNOHANG != 0 {
+            return Ok(Array::pair(found, i64::from(status)));
+        }
+        await_change(pid.0, flags.0)?;
+    }
+}
+
+/// Handles a signal that the process has just sent to itself.
+#[ruby("Primitive.process_serve_signals")]
+fn serve_signals(_: Value) -> R<()> {
+    tancho_vm::interrupt::poll()
+}

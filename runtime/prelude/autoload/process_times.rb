@@ -1,0 +1,3 @@
+# defines: Process::Tms
+
+Process::Tms = Struct.new(:utime, :stime, :cutime, :cstime)

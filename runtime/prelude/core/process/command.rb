@@ -1,0 +1,184 @@
+# What spawn, exec, system and popen make of their arguments. A command is a Hash of :name, :arguments, :shell,
+# :environment, :redirections, :steps (see `sys_spawn`) and a few switches.
+
+module Primitive
+  def self.command_parse(arguments, extra_options = nil)
+    arguments = arguments.dup
+    options = arguments.pop if !(String === arguments.last || Array === arguments.last) && (found = try_to_hash(arguments.last))
+    options &&= found
+    environment = command_environment(arguments)
+    check_argument_count(arguments, 1, nil)
+    command = { environment:, redirections: {}, steps: [] }
+    command_parse_program(command, arguments)
+    options&.each_pair { |key, value| command_parse_option(command, key, value) }
+    extra_options&.each_pair { |key, value| command_parse_option(command, key, value) }
+    command
+  end
+
+  # Takes the Hash off the front of the arguments, if there is one.
+  def self.command_environment(arguments)
+    return {} if String === arguments[0] || Array === arguments[0] || !(changes = try_to_hash(arguments[0]))
+    arguments.shift
+    changes.to_h do |name, value|
+      name = command_word(name)
+      raise ArgumentError, "environment name contains a equal : #{name}" if name.include?("=")
+      [name.b, value.nil? ? nil : command_word(value).b]
+    end
+  end
+
+  def self.command_word(value)
+    word = to_str(value)
+    word.b.include?("\0") ? raise(ArgumentError, "string contains null byte") : word
+  end
+
+  def self.command_parse_program(command, arguments)
+    first, *rest = arguments
+    if (pair = try_to_ary(first))
+      raise ArgumentError, "wrong first argument" unless pair.size == 2
+      command[:name] = to_path(pair[0])
+      command[:arguments] = [pair[1], *rest].map { |word| command_word(word) }
+    elsif !rest.empty?
+      command[:name] = to_path(first)
+      command[:arguments] = [command[:name], *rest.map { |word| command_word(word) }]
+    else
+      line = command_word(String === first ? first : to_path(first))
+      words = line.b.tr("\t", " ").split(" ").each { |word| word.force_encoding(line.encoding) }
+      command[:shell] = command_needs_shell?(line.b, words[0] || "")
+      command[:name], command[:arguments] = command[:shell] ? [line, ["sh", "-c", line]] : [words[0] || "", words]
+    end
+  end
+
+  def self.command_needs_shell?(line, first_word)
+    built_in = %w[
+      ! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for getopts hash
+      if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while
+    ]
+    line.each_char.any? { |character| "*?{}[]<>()~&|\\$;'`\"\n#".include?(character) } ||
+      built_in.include?(first_word) || first_word.b.partition("/")[0].include?("=")
+  end
+
+  def self.command_parse_option(command, key, value)
+    steps = command[:steps]
+    case key
+    when :pgroup
+      group = true.equal?(value) || !value ? 0 : to_c_int(value)
+      raise ArgumentError, "negative process group ID : #{group}" if group < 0
+      steps << [:pgroup, group] if value
+    when :umask then steps << [:umask, to_c_int(value)]
+    when :chdir then command[:directory] = to_path(value)
+    when :uid then command[:user] = process_user_id(value)
+    when :gid then command[:group] = process_group_id(value)
+    when :unsetenv_others, :close_others, :exception then command[key] = value.nil? ? false : io_check_boolean(value, key)
+    when :in, :out, :err, Integer, IO, Array then command_parse_redirection(command, key, value)
+    when Symbol then steps << command_parse_limit(key, value)
+    else
+      raise ArgumentError, "wrong exec option" unless (io = IO.try_convert(key))
+      command_parse_redirection(command, io, value)
+    end
+  end
+
+  def self.command_parse_limit(key, value)
+    raise ArgumentError, "wrong exec option symbol: #{key}" unless key.start_with?("rlimit_")
+    raise ArgumentError, "wrong exec rlimit option: #{key}" unless key.downcase == key && Process.const_defined?(key.upcase)
+    limits = try_to_ary(value) || [value]
+    raise ArgumentError, "wrong exec rlimit option" unless limits.size == 1 || limits.size == 2
+    [:rlimit, Process.const_get(key.upcase), to_int(limits[0]), to_int(limits[-1])]
+  end
+
+  def self.command_descriptor(name)
+    fd = { in: 0, out: 1, err: 2 }[name] if Symbol === name
+    fd = name if Integer === name
+    if !fd && (io = IO.try_convert(name))
+      raise ArgumentError, "duplex IO doesn't correspond to an fd" unless same?(io_writer(io), io)
+      io_flush(io)
+      fd = io_fd(io)
+    end
+    raise ArgumentError, "wrong exec redirect" unless fd
+    fd < 0 ? raise(ArgumentError, "negative file descriptor") : fd
+  end
+
+  def self.command_parse_redirection(command, key, value)
+    targets = (Array === key ? key : [key]).map { |name| command_descriptor(name) }
+    source =
+      case value
+      when :close then [:close]
+      when :in, :out, :err, Integer, IO then [:fd, command_descriptor(value)]
+      when Symbol then raise ArgumentError, "wrong exec redirect symbol: #{value}"
+      when String then [:file, to_path(value), io_parse_mode(targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r", {}, 0o644)]
+      when Array
+        raise ArgumentError, "wrong exec redirect child fd" if value[0] == :child && value.size != 2
+        value[0] == :child ? [:child, command_descriptor(value[1])] : [:file, to_path(value[0]), io_parse_mode(value[1], {}, value[2] || 0o644)]
+      else [:fd, command_descriptor(IO.try_convert(value) || raise(ArgumentError, "wrong exec redirect action"))]
+      end
+    targets.each do |fd|
+      raise ArgumentError, "fd #{fd} specified twice" if command[:redirections].key?(fd)
+      command[:redirections][fd] = source
+    end
+  end
+
+  def self.command_program(command)
+    name = command[:name]
+    return "/bin/sh" if command[:shell]
+    return name if name.b.include?("/")
+    folders = (command[:environment]["PATH"] || sys_getenv("PATH") || "/usr/local/bin:/usr/bin:/bin").split(":", -1)
+    paths = folders.map { |folder| File.join(folder.empty? ? "." : folder, name.b) }
+    paths.find { |path| File.file?(path) && File.executable?(path) } || ""
+  end
+
+  def self.command_variables(command)
+    variables = command[:unsetenv_others] ? {} : sys_environ.to_h
+    variables.merge(command[:environment]).filter_map { |name, value| "#{name}=#{value}" if value }
+  end
+
+  # Each source is first copied above every target, so that the order of the redirections does not matter.
+  def self.command_redirection_steps(command, copies)
+    redirections, steps = command[:redirections], []
+    lowest = [2, *redirections.keys].max + 1
+    redirections.each do |fd, source|
+      source = command_child_source(redirections, fd)
+      next steps << [:close, fd] if source[0] == :close
+      unless copies.key?(source)
+        from = source[0] == :file ? check_errno(sys_open(source[1], source[2][:flags], source[2][:permissions]), source[1]) : source[1]
+        copy = sys_fcntl(from, c_constant(:F_DUPFD_CLOEXEC), lowest)
+        sys_close(from) if source[0] == :file
+        copies[source] = check_errno(copy, command[:name])
+      end
+      steps << [:dup2, copies[source], fd]
+    end
+    return steps unless command[:close_others]
+    steps + (Dir.children("/dev/fd").map(&:to_i) - [0, 1, 2] - redirections.keys).map { |fd| [:close, fd] }
+  end
+
+  # Follows `[:child, fd]` to the redirection that it stands for.
+  def self.command_child_source(redirections, fd)
+    source = redirections[fd]
+    (redirections.size + 1).times do
+      return source unless source[0] == :child
+      source = redirections[other = source[1]]
+      raise ArgumentError, "child fd #{other} is not redirected" if source ? source[0] == :close : other > 2
+      source ||= [:fd, other]
+    end
+    raise ArgumentError, "cyclic child fd redirection from #{fd}"
+  end
+
+  # Runs the command by `sys_spawn` or `sys_exec`, and gives the pid.
+  def self.command_launch(command, call = :sys_spawn)
+    copies = {}.compare_by_identity
+    steps = command[:steps] + command_redirection_steps(command, copies)
+    steps << [:chdir, command[:directory]] if command[:directory]
+    steps << [:gid, command[:group]] if command[:group]
+    steps << [:uid, command[:user]] if command[:user]
+    process_flush_standard_streams
+    number, failed, pid = __send__(call, command_program(command), command[:arguments], command_variables(command), steps)
+    return pid if number == 0
+    process_reap(pid) if pid && pid > 0
+    raise_errno(number, failed < 0 ? command[:name] : steps[failed][0] == :chdir ? command[:directory] : steps[failed][0].name)
+  ensure
+    copies&.each_value { |fd| sys_close(fd) }
+  end
+
+  def self.command_parse_plain(arguments)
+    command = command_parse(arguments)
+    command.key?(:exception) ? raise(ArgumentError, "exception option is not allowed") : command
+  end
+end
