@@ -1,4 +1,8 @@
 //! The libraries that are native in CRuby.
 
+mod digest;
+mod escape;
+mod stringio;
+
 /// Links the libraries in. Each defines its classes when it is required.
 pub fn init() {}

@@ -1,0 +1,3 @@
+require "digest"
+
+Digest::MD5 = Primitive.digest_class(:md5, 64)

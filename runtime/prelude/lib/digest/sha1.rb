@@ -1,0 +1,3 @@
+require "digest"
+
+Digest::SHA1 = Primitive.digest_class(:sha1, 64)
