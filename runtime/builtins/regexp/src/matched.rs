@@ -1,7 +1,7 @@
 //! The result of a search. It lives on the stack until a program wants it as a MatchData.
 
 use crate::Regexp;
-use crate::engine::{Charset, UNSET};
+use crate::engine::UNSET;
 use std::ops::Range;
 use tancho_vm::{Array, Gc, R, Str, Value, bail, class, frame, trace_fields};
 
@@ -143,12 +143,7 @@ impl Match {
     /// A byte offset of the subject, in characters.
     #[inline]
     pub fn char_offset(&self, offset: usize) -> usize {
-        let bytes = self.subject.bytes();
-        if self.subject.is_ascii() {
-            offset
-        } else {
-            Charset::of(self.subject.encoding()).count(&bytes[..offset.min(bytes.len())])
-        }
+        self.subject.char_count_between(0, offset.min(self.subject.len()))
     }
 
     /// The names of the groups, each with the number that it stands for in this match.

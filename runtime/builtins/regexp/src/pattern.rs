@@ -26,7 +26,7 @@ pub struct Pattern {
 }
 
 struct State {
-    matchers: Vec<Matcher>,
+    matchers: Vec<(Charset, Matcher)>,
     slots: Vec<u32>,
 }
 
@@ -79,7 +79,7 @@ impl Pattern {
         if tree.has_property
             || tree.root.contains(&|node| matches!(node, Node::Look { behind: true, .. } | Node::Call(_)))
         {
-            state.matchers.push(Matcher::new(&tree, charset)?);
+            state.matchers.push((charset, Matcher::new(&tree, charset)?));
         }
         Ok(Pattern { tree, options, encoding, charset, state: RefCell::new(state) })
     }
@@ -92,19 +92,19 @@ impl Pattern {
     #[inline]
     pub fn run(&self, charset: Charset, query: Query, budget: u64) -> Parsed<Outcome> {
         let State { matchers, slots } = &mut *self.state.borrow_mut();
-        let index = match matchers.iter().position(|matcher| matcher.charset == charset) {
+        let index = match matchers.iter().position(|(known, _)| *known == charset) {
             Some(index) => index,
             None => {
-                matchers.push(Matcher::new(&self.tree, charset)?);
+                matchers.push((charset, Matcher::new(&self.tree, charset)?));
                 matchers.len() - 1
             }
         };
-        Ok(matchers[index].run(&self.tree, query, budget, slots))
+        Ok(matchers[index].1.run(&self.tree, query, budget, slots))
     }
 
     #[inline]
     pub fn with_slots<T>(&self, read: impl FnOnce(&[u32]) -> T) -> T {
-        read(&self.state.borrow().slots)
+        read(&self.state.borrow().slots[..self.tree.group_count * 2])
     }
 
     pub fn groups_named(&self, name: &[u8]) -> Option<&[usize]> {

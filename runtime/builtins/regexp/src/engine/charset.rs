@@ -92,19 +92,40 @@ impl Charset {
         std::iter::from_fn(move || bytes.split_off(..self.char_len(bytes)))
     }
 
-    pub fn count(self, bytes: &[u8]) -> usize {
-        match self {
-            _ if self == Charset::UTF_8 => bytes.iter().filter(|&&byte| byte as i8 >= -0x40).count(),
-            _ if self.is_single_byte() => bytes.len(),
-            _ => self.chars(bytes).count(),
-        }
-    }
-
     pub fn code(self, character: &[u8]) -> u32 {
         let bytes = padded(character);
         let range = bytes[..character.len().min(PADDED)].as_ptr_range();
         // SAFETY: the buffer is longer than any character.
         self.table().mbc_to_code.map_or(0, |code| unsafe { code(range.start, range.end) })
+    }
+
+    /// The character type of a POSIX bracket.
+    pub fn posix_type(name: &str) -> Option<u32> {
+        let in_order = [
+            "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "xdigit", "word",
+            "alnum",
+        ];
+        in_order.iter().position(|&known| known == name).map(|index| index as u32 + 1)
+    }
+
+    /// The character type that `\p{name}` stands for.
+    pub fn property_type(self, name: &str) -> Option<u32> {
+        let name = name.is_ascii().then(|| name.as_bytes().as_ptr_range()).filter(|_| self.table().min_enc_len == 1)?;
+        // SAFETY: the name is whole characters of this encoding, and is only read.
+        u32::try_from(unsafe {
+            self.table().property_name_to_ctype?(self.0, name.start.cast_mut(), name.end.cast_mut())
+        })
+        .ok()
+    }
+
+    /// `kind` comes from `posix_type` or `property_type`.
+    pub fn has_type(self, code: u32, kind: u32) -> bool {
+        // SAFETY: it takes any code.
+        self.table().is_code_ctype.is_some_and(|test| unsafe { test(code, kind) } != 0)
+    }
+
+    pub fn is_word(self, code: u32) -> bool {
+        self.has_type(code, onig::OnigEncCtype_ONIGENC_CTYPE_WORD as u32)
     }
 
     pub fn decode(self, bytes: &[u8]) -> Vec<u32> {

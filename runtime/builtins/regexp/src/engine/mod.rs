@@ -1,5 +1,9 @@
 //! Matching a tree against text in one encoding.
+//!
+//! `backtrack` takes the everyday patterns on bytes and UTF-8. Oniguruma takes the rest (subexpression calls,
+//! absence, graphemes, Unicode case folding, other encodings), and supplies the character tables for both.
 
+mod backtrack;
 mod charset;
 mod oniguruma;
 mod spelling;
@@ -7,6 +11,7 @@ mod spelling;
 pub use charset::Charset;
 
 use crate::syntax::{Parsed, Tree};
+use backtrack::Backtracker;
 use oniguruma::Oniguruma;
 
 /// In place of the offsets of a group that took no part in the match.
@@ -37,19 +42,25 @@ pub enum Outcome {
     OutOfMemory,
 }
 
-pub struct Matcher {
-    pub charset: Charset,
-    general: Oniguruma,
+pub enum Matcher {
+    Fast(Backtracker),
+    General(Oniguruma),
 }
 
 impl Matcher {
     pub fn new(tree: &Tree, charset: Charset) -> Parsed<Matcher> {
-        Ok(Matcher { charset, general: Oniguruma::compile(&tree.root, charset)? })
+        match Backtracker::compile(tree, charset) {
+            Some(fast) => Ok(Matcher::Fast(fast)),
+            None => Oniguruma::compile(&tree.root, charset).map(Matcher::General),
+        }
     }
 
-    /// On a match, `slots` gets the start and end of each group.
+    /// On a match, `slots` begins with the start and end of each group.
     #[inline]
-    pub fn run(&mut self, _tree: &Tree, query: Query, budget: u64, slots: &mut [u32]) -> Outcome {
-        self.general.run(query, budget, slots)
+    pub fn run(&mut self, tree: &Tree, query: Query, budget: u64, slots: &mut Vec<u32>) -> Outcome {
+        match self {
+            Matcher::Fast(fast) => fast.run(tree, query, budget, slots),
+            Matcher::General(general) => general.run(query, budget, slots),
+        }
     }
 }

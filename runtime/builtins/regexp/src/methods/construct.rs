@@ -147,8 +147,8 @@ fn has_fixed_encoding(this: Regexp) -> R<bool> {
 }
 
 #[ruby("Regexp#encoding")]
-fn encoding(this: Regexp) -> R {
-    send(class::PRIMITIVE, id!("encoding_at"), &[this.encoding().0.into()])
+fn encoding(this: Regexp) -> Encoding {
+    this.encoding()
 }
 
 #[ruby("Regexp#names")]

@@ -32,8 +32,8 @@ fn push_source(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, target: Cha
                     .for_each(|byte| push_ascii(out, target, &format!(r"\x{byte:02X}")));
             }
             _ if keeps_foreign => out.extend(character),
-            0..0x10000 if encoding.name().starts_with("UTF") => push_ascii(out, target, &format!(r"\u{code:04X}")),
-            _ if encoding.name().starts_with("UTF") => push_ascii(out, target, &format!(r"\u{{{code:X}}}")),
+            0..0x10000 if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{code:04X}")),
+            _ if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{{{code:X}}}")),
             0..0x100 => push_ascii(out, target, &format!(r"\x{code:02X}")),
             _ => push_ascii(out, target, &format!(r"\x{{{code:X}}}")),
         }
@@ -45,7 +45,7 @@ fn push_source(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, target: Cha
 pub fn literal(source: Str, options: u32) -> Str {
     let encoding = source.encoding();
     let mut out = vec![b'/'];
-    push_source(&mut out, source.bytes(), encoding, Charset::ASCII, encoding == Encoding::UTF_8);
+    push_source(&mut out, source.bytes(), encoding, Charset::ASCII, encoding == Encoding::for_inspect());
     out.extend(format!("/{}{}", letters(options), if options & NO_ENCODING != 0 { "n" } else { "" }).bytes());
     Str::new(&out, if encoding.is_ascii_compatible() { encoding } else { Encoding::US_ASCII })
 }

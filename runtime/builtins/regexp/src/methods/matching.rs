@@ -1,6 +1,5 @@
 //! Finding one match: `=~`, `===`, `match` and `match?`.
 
-use crate::engine::Charset;
 use crate::{Direction, Match, Regexp, record};
 use tancho_vm::{Args, Block, Gc, R, Str, Value, error, frame, id, ruby, send, send_with};
 
@@ -11,18 +10,13 @@ pub fn operand(value: Value) -> R<Str> {
 }
 
 /// The byte at a position in characters, which counts from the end if negative.
+#[inline]
 fn byte_position(subject: Str, position: i64) -> Option<usize> {
-    if position == 0 {
-        return Some(0);
+    match position {
+        0 => Some(0),
+        1.. => subject.skip_chars(0, position as usize),
+        _ => subject.skip_chars(0, subject.char_count().checked_add_signed(position as isize)?),
     }
-    let charset = if subject.is_ascii() { Charset::ASCII } else { Charset::of(subject.encoding()) };
-    let position = if position < 0 { position + charset.count(subject.bytes()) as i64 } else { position };
-    let position = usize::try_from(position).ok()?;
-    Some(if charset.is_single_byte() {
-        position.min(subject.len())
-    } else {
-        charset.chars(subject.bytes()).take(position).map(<[u8]>::len).sum()
-    })
 }
 
 #[inline]
@@ -31,7 +25,8 @@ fn find(regexp: Regexp, subject: Value, position: i64) -> R<Option<Match>> {
         return regexp.pattern().map(|_| None);
     }
     let subject = operand(subject)?;
-    byte_position(subject, position).map_or(Ok(None), |start| regexp.search(subject, start, Direction::Forward))
+    let start = byte_position(subject, position).or((position > 0).then(|| subject.len()));
+    start.map_or(Ok(None), |start| regexp.search(subject, start, Direction::Forward))
 }
 
 #[ruby("Regexp#=~")]
@@ -77,10 +72,7 @@ fn is_match(this: Regexp, subject: Value, position: Option<i64>) -> R<bool> {
         return Ok(false);
     }
     let (subject, position) = (operand(subject)?, position.unwrap_or(0));
-    let is_within = |&start: &usize| {
-        start < subject.len() || position <= Charset::of(subject.encoding()).count(subject.bytes()) as i64
-    };
-    byte_position(subject, position).filter(is_within).map_or(Ok(false), |start| this.is_match(subject, start))
+    byte_position(subject, position).map_or(Ok(false), |start| this.is_match(subject, start))
 }
 
 #[ruby("Regexp.last_match")]

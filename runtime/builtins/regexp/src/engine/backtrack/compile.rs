@@ -1,0 +1,379 @@
+//! From a tree to instructions. `None` means that the tree is one for the general engine.
+
+use super::sets::{CharSet, END, Lookahead};
+use crate::engine::Charset;
+use crate::syntax::{Anchor, Class, Node, Tree};
+use std::rc::Rc;
+
+/// Counted repetitions are unrolled, up to this many instructions.
+const MAX_LEN: usize = 50_000;
+
+#[derive(Clone)]
+pub enum Op {
+    Byte(u8),
+    Bytes(Box<[u8]>),
+    /// Lower-case ASCII, in either case.
+    FoldedBytes(Box<[u8]>),
+    Char(Rc<CharSet>),
+    /// As many members as there are, or up to `max`. It gives them back one by one if `yields`.
+    Run {
+        set: Rc<CharSet>,
+        min: u32,
+        max: Option<u32>,
+        yields: bool,
+    },
+    /// Goes on at `first`, and at `second` if that fails.
+    Split {
+        first: u32,
+        second: u32,
+    },
+    Jump(u32),
+    /// Stores the position in a slot.
+    Save(u32),
+    /// Leaves a loop whose last round began at the position in `slot` and got no further.
+    ExitIfEmpty {
+        slot: u32,
+        exit: u32,
+    },
+    Anchor(Anchor),
+    /// Moves back by characters.
+    Back(u32),
+    /// Matches what follows, up to its `Succeed`, once and for all. Then it goes on at `next`.
+    Inner {
+        kind: Inner,
+        next: u32,
+    },
+    Backreference {
+        groups: Box<[usize]>,
+        fold: bool,
+    },
+    JumpIfUnset {
+        group: u32,
+        target: u32,
+    },
+    /// Fails if this place in the pattern has failed at this position before.
+    Memo(u32),
+    Succeed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inner {
+    Atomic,
+    Assert,
+    Refute,
+}
+
+pub struct Program {
+    pub ops: Vec<Op>,
+    /// For each instruction, what must come next in the text for it to lead to a match.
+    pub lookaheads: Vec<Lookahead>,
+    /// Two for each group, then one for each loop that may go round without advancing.
+    pub slot_count: usize,
+    pub memo_count: usize,
+    pub charset: Charset,
+    /// What matches depends on the groups, and not only on the position.
+    pub reads_groups: bool,
+}
+
+struct Compiler {
+    program: Program,
+    memoizes: bool,
+}
+
+pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Option<Program> {
+    if charset != Charset::ASCII && charset != Charset::UTF_8 {
+        return None;
+    }
+    let reads_groups = tree.root.contains(&|node| matches!(node, Node::Backreference { .. } | Node::Condition { .. }));
+    let (ops, lookaheads, slot_count) = (Vec::new(), Vec::new(), tree.group_count * 2);
+    let program = Program { ops, lookaheads, slot_count, memo_count: 0, charset, reads_groups };
+    let mut compiler = Compiler { program, memoizes };
+    compiler.node(&tree.root)?;
+    compiler.emit(Op::Succeed);
+    let mut program = compiler.program;
+    program.find_lookaheads();
+    program.drop_useless_yields();
+    Some(program)
+}
+
+impl Compiler {
+    fn here(&self) -> u32 {
+        self.program.ops.len() as u32
+    }
+
+    fn emit(&mut self, op: Op) -> u32 {
+        self.program.ops.push(op);
+        self.here() - 1
+    }
+
+    /// Room for an instruction whose target is not known yet.
+    fn reserve(&mut self) -> u32 {
+        self.emit(Op::Succeed)
+    }
+
+    fn reserve_split(&mut self) -> u32 {
+        if self.memoizes {
+            self.emit(Op::Memo(self.program.memo_count as u32));
+            self.program.memo_count += 1;
+        }
+        self.reserve()
+    }
+
+    fn patch(&mut self, at: u32, op: Op) {
+        self.program.ops[at as usize] = op;
+    }
+
+    /// The choice is between what follows `at` and what comes now.
+    fn patch_split(&mut self, at: u32, prefers_following: bool) {
+        let (first, second) = if prefers_following { (at + 1, self.here()) } else { (self.here(), at + 1) };
+        self.patch(at, Op::Split { first, second });
+    }
+
+    fn node(&mut self, node: &Node) -> Option<()> {
+        if self.program.ops.len() > MAX_LEN {
+            return None;
+        }
+        let op = match node {
+            Node::Text { codes, fold } => return self.text(codes, *fold),
+            Node::Class { .. } | Node::Any { .. } => Op::Char(self.char_set(node)?),
+            Node::Anchor(anchor) => Op::Anchor(*anchor),
+            Node::Sequence(nodes) => return nodes.iter().try_for_each(|node| self.node(node)),
+            Node::Choice(branches) => return self.choice(branches, Compiler::node),
+            Node::Repeat { body, min, max, greedy } => return self.repeat(body, *min, *max, *greedy),
+            Node::Capture { group, body } => {
+                if body.contains(&|inner| refers_to(inner, *group)) {
+                    return None;
+                }
+                self.emit(Op::Save(*group as u32 * 2));
+                self.node(body)?;
+                Op::Save(*group as u32 * 2 + 1)
+            }
+            Node::Atomic(inside) => match &**inside {
+                &Node::Repeat { ref body, min, max, greedy: true } if let Some(set) = self.char_set(body) => {
+                    Op::Run { set, min, max, yields: false }
+                }
+                _ => return self.inner(Inner::Atomic, |this| this.node(inside)),
+            },
+            Node::Look { behind, negated, body } => return self.look(*behind, *negated, body),
+            Node::Backreference { groups, level: None, fold } if !fold || self.program.charset == Charset::ASCII => {
+                Op::Backreference { groups: groups[..].into(), fold: *fold }
+            }
+            Node::Condition { group, branches } => return self.condition(*group as u32, branches),
+            Node::Keep => Op::Save(0),
+            Node::LineBreak => return self.node(&line_break(self.program.charset)),
+            Node::Backreference { .. } | Node::Absent(_) | Node::Call(_) | Node::Grapheme => return None,
+        };
+        self.emit(op);
+        Some(())
+    }
+
+    fn text(&mut self, codes: &[u32], fold: bool) -> Option<()> {
+        let mut bytes = Vec::with_capacity(codes.len());
+        codes.iter().for_each(|&code| self.program.charset.encode(code, &mut bytes));
+        let is_utf8 = self.program.charset == Charset::UTF_8;
+        if !fold || bytes.iter().all(|byte| !byte.is_ascii_alphabetic() && (byte.is_ascii() || !is_utf8)) {
+            self.emit(if let [byte] = bytes[..] { Op::Byte(byte) } else { Op::Bytes(bytes.into()) });
+            return Some(());
+        }
+        bytes.make_ascii_lowercase();
+        let spells_ligature = || bytes.windows(2).any(|pair| matches!(pair, b"ss" | b"st" | b"ff" | b"fi" | b"fl"));
+        if is_utf8 && (!bytes.is_ascii() || spells_ligature()) {
+            return None;
+        }
+        // These two letters have a third case beyond ASCII.
+        let is_plain = |byte: &u8| !is_utf8 || !b"ks".contains(byte);
+        for chunk in bytes.chunk_by(|left, right| is_plain(left) && is_plain(right)) {
+            let letter = Node::Text { codes: vec![chunk[0].into()], fold };
+            self.emit(if is_plain(&chunk[0]) {
+                Op::FoldedBytes(chunk.into())
+            } else {
+                Op::Char(self.char_set(&letter)?)
+            });
+        }
+        Some(())
+    }
+
+    /// The set of a node that matches exactly one character.
+    fn char_set(&self, node: &Node) -> Option<Rc<CharSet>> {
+        let build = |class: &Class, fold| CharSet::new(class, fold, self.program.charset).map(Rc::new);
+        match node {
+            Node::Text { codes, fold } if let [code] = codes[..] => build(&Class::Range(code, code), *fold),
+            Node::Class { class, fold } => build(class, *fold),
+            Node::Any { newline } => {
+                build(&Class::Ascii(if *newline { &[] } else { &[(b'\n', b'\n')] }).negated_if(true), false)
+            }
+            _ => None,
+        }
+    }
+
+    fn choice(&mut self, branches: &[Node], compile: fn(&mut Compiler, &Node) -> Option<()>) -> Option<()> {
+        let ((last, others), mut exits) = (branches.split_last()?, Vec::new());
+        for branch in others {
+            let split = self.reserve_split();
+            compile(self, branch)?;
+            exits.push(self.reserve());
+            self.patch_split(split, true);
+        }
+        compile(self, last)?;
+        exits.into_iter().for_each(|exit| self.patch(exit, Op::Jump(self.here())));
+        Some(())
+    }
+
+    fn repeat(&mut self, body: &Node, min: u32, max: Option<u32>, greedy: bool) -> Option<()> {
+        // A run hides its choices from the memo.
+        if (max == Some(min) || greedy && !self.memoizes)
+            && let Some(set) = self.char_set(body)
+        {
+            self.emit(Op::Run { set, min, max, yields: max != Some(min) });
+            return Some(());
+        }
+        let may_be_empty = min_len(body) == 0;
+        // An empty round that only changes groups does not end a loop, which shows only if they are read.
+        if may_be_empty && (min as usize > MAX_LEN / 100 || self.program.reads_groups && body.contains(&is_capture)) {
+            return None;
+        }
+        (0..min).try_for_each(|_| self.node(body))?;
+        let (head, mut splits, mut checks) = (self.here(), Vec::new(), Vec::new());
+        for _ in 0..max.map_or(1, |max| max - min) {
+            splits.push(self.reserve_split());
+            let slot = (may_be_empty && max.is_none()).then_some(self.program.slot_count as u32);
+            self.program.slot_count += usize::from(slot.is_some());
+            self.program.ops.extend(slot.map(Op::Save));
+            self.node(body)?;
+            checks.extend(slot.map(|slot| (self.reserve(), slot)));
+        }
+        if max.is_none() {
+            self.emit(Op::Jump(head));
+        }
+        splits.into_iter().for_each(|split| self.patch_split(split, greedy));
+        checks.into_iter().for_each(|(at, slot)| self.patch(at, Op::ExitIfEmpty { slot, exit: self.here() }));
+        Some(())
+    }
+
+    fn inner(&mut self, kind: Inner, body: impl FnOnce(&mut Compiler) -> Option<()>) -> Option<()> {
+        let start = self.reserve();
+        body(self)?;
+        self.emit(Op::Succeed);
+        self.patch(start, Op::Inner { kind, next: self.here() });
+        Some(())
+    }
+
+    fn look(&mut self, behind: bool, negated: bool, body: &Node) -> Option<()> {
+        let kind = if negated { Inner::Refute } else { Inner::Assert };
+        if !behind {
+            return self.inner(kind, |this| this.node(body));
+        } else if negated && body.contains(&is_capture) {
+            return None;
+        }
+        let branches = if let Node::Choice(branches) = body { branches } else { std::slice::from_ref(body) };
+        self.inner(kind, |this| {
+            this.choice(branches, |this, branch| {
+                this.emit(Op::Back(fixed_len(branch)?));
+                this.node(branch)
+            })
+        })
+    }
+
+    fn condition(&mut self, group: u32, [then, otherwise]: &[Node; 2]) -> Option<()> {
+        let test = self.reserve();
+        self.node(then)?;
+        let exit = self.reserve();
+        self.patch(test, Op::JumpIfUnset { group, target: self.here() });
+        self.node(otherwise)?;
+        self.patch(exit, Op::Jump(self.here()));
+        Some(())
+    }
+}
+
+impl Program {
+    fn find_lookaheads(&mut self) {
+        self.lookaheads = vec![Lookahead::NONE; self.ops.len()];
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for at in (0..self.ops.len()).rev() {
+                let lookahead = self.lookahead_from_successors(at as u32);
+                changed |= std::mem::replace(&mut self.lookaheads[at], lookahead) != lookahead;
+            }
+        }
+    }
+
+    fn lookahead_from_successors(&self, at: u32) -> Lookahead {
+        let of = |at: u32| self.lookaheads[at as usize];
+        match &self.ops[at as usize] {
+            &Op::Byte(byte) => Lookahead::of([byte.into()]),
+            Op::Bytes(bytes) => Lookahead::of([bytes[0].into()]),
+            Op::FoldedBytes(bytes) => Lookahead::of([bytes[0].into(), bytes[0].to_ascii_uppercase().into()]),
+            Op::Run { set, min: 0, .. } => set.leads.or(of(at + 1)),
+            Op::Char(set) | Op::Run { set, .. } => set.leads,
+            &Op::Split { first, second } => of(first).or(of(second)),
+            &Op::Jump(target) | &Op::Inner { kind: Inner::Refute, next: target } => of(target),
+            &Op::ExitIfEmpty { exit: target, .. } | &Op::JumpIfUnset { target, .. } => of(at + 1).or(of(target)),
+            Op::Anchor(Anchor::TextEnd) => of(at + 1).and(Lookahead::of([END])),
+            Op::Anchor(Anchor::LineEnd | Anchor::LastLineEnd) => of(at + 1).and(Lookahead::of([END, b'\n'.into()])),
+            &Op::Inner { kind: Inner::Assert, next } => of(at + 1).and(of(next)),
+            Op::Anchor(_) | Op::Save(_) | Op::Memo(_) | Op::Inner { .. } => of(at + 1),
+            Op::Back(_) | Op::Backreference { .. } | Op::Succeed => Lookahead::ALL,
+        }
+    }
+
+    /// Giving back a member is no use if what follows cannot start with one, or cannot fail.
+    fn drop_useless_yields(&mut self) {
+        for at in 0..self.ops.len() {
+            let is_last = matches!(self.ops[at + 1..].iter().find(|op| !matches!(op, Op::Save(_))), Some(Op::Succeed));
+            if let Op::Run { set, yields, .. } = &mut self.ops[at] {
+                *yields &= !is_last && set.leads.and(self.lookaheads[at + 1]) != Lookahead::NONE;
+            }
+        }
+    }
+}
+
+fn is_capture(node: &Node) -> bool {
+    matches!(node, Node::Capture { .. })
+}
+
+fn refers_to(node: &Node, wanted: usize) -> bool {
+    match node {
+        Node::Backreference { groups, .. } => groups.contains(&wanted),
+        Node::Condition { group, .. } => *group == wanted,
+        _ => false,
+    }
+}
+
+fn line_break(charset: Charset) -> Node {
+    let mut breaks = vec![Class::Range(0x0a, 0x0d)];
+    if charset == Charset::UTF_8 {
+        breaks.extend([Class::Range(0x85, 0x85), Class::Range(0x2028, 0x2029)]);
+    }
+    let pair = Node::Text { codes: vec![0x0d, 0x0a], fold: false };
+    Node::Atomic(Box::new(Node::Choice(vec![pair, Node::Class { class: Class::Union(breaks), fold: false }])))
+}
+
+/// A lower bound on the characters that a node takes.
+fn min_len(node: &Node) -> usize {
+    let lens = node.children().iter().map(min_len);
+    match node {
+        Node::Text { .. } | Node::Class { .. } | Node::Any { .. } | Node::LineBreak => 1,
+        Node::Sequence(_) => lens.sum(),
+        Node::Choice(_) | Node::Capture { .. } | Node::Atomic(_) | Node::Repeat { min: 1.., .. } => {
+            lens.min().unwrap_or(0)
+        }
+        _ => 0,
+    }
+}
+
+/// The characters that a node always takes, if it may stand in a look-behind.
+fn fixed_len(node: &Node) -> Option<u32> {
+    match node {
+        Node::Text { codes, .. } => Some(codes.len() as u32),
+        Node::Class { .. } | Node::Any { .. } => Some(1),
+        Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd) => None,
+        Node::Anchor(_) | Node::Look { behind: true, .. } | Node::Keep => Some(0),
+        Node::Sequence(nodes) => nodes.iter().try_fold(0u32, |total, node| total.checked_add(fixed_len(node)?)),
+        Node::Choice(branches) => {
+            branches.iter().map(fixed_len).reduce(|left, right| left.filter(|_| left == right))?
+        }
+        Node::Repeat { body, min, max, .. } if *max == Some(*min) => fixed_len(body)?.checked_mul(*min),
+        Node::Capture { body, .. } => fixed_len(body),
+        _ => None,
+    }
+}
