@@ -2,7 +2,7 @@
 
 use super::roots;
 use tancho_vm::globals::{self, define_checked, define_virtual, read_only};
-use tancho_vm::{Array, Id, R, Str, Value, bail, class, id, ruby, send, vm};
+use tancho_vm::{Array, Id, R, Str, Value, bail, class, frame, id, ruby, send, vm};
 
 pub fn init() {
     define_virtual("$!", || Ok(vm().current_error), None);
@@ -14,7 +14,14 @@ pub fn init() {
     define_checked("$0", Str::ascii("tancho").value(), |_, name| Ok(name.to_str()?.frozen_copy().value()));
     define_checked("$:", roots().load_path.value(), read_only);
     define_checked("$\"", roots().loaded_features.value(), read_only);
+    define_virtual("$_", || Ok(frame::last_line()), Some(set_last_line));
+    define_checked("$/", Str::ascii("\n").freeze(), check_input_separator);
+    define_checked("$\\", Value::NIL, check_separator);
+    define_checked("$,", Value::NIL, check_separator);
+    define_checked("$;", Value::NIL, check_field_separator);
     let aliases = [
+        ("$-0", "$/"),
+        ("$-F", "$;"),
         ("$-v", "$VERBOSE"),
         ("$-w", "$VERBOSE"),
         ("$-d", "$DEBUG"),
@@ -31,6 +38,44 @@ pub fn is_debugging() -> bool {
         static DEBUG: &'static globals::Global = globals::find(id!("$DEBUG"));
     }
     DEBUG.with(|debug| debug.value.get().is_truthy())
+}
+
+fn set_last_line(line: Value) -> R<()> {
+    frame::set_last_line(line);
+    Ok(())
+}
+
+fn deprecated_unless_nil(name: Id, value: Value) -> R {
+    if !value.is_nil() && vm().warn_deprecated {
+        send(class::PRIMITIVE, id!("warn_deprecated"), &[format!("non-nil '{name}' is deprecated").into()])?;
+    }
+    Ok(value)
+}
+
+fn check_separator(name: Id, value: Value) -> R {
+    if !value.is_nil() && !value.is::<Str>() {
+        bail!(TYPE_ERROR, "value of {name} must be String");
+    }
+    deprecated_unless_nil(name, value)
+}
+
+fn check_input_separator(name: Id, value: Value) -> R {
+    Ok(match check_separator(name, value)?.cast::<Str>() {
+        Some(text) if !value.is_frozen() || value.class() != *class::STRING => {
+            Str::new(text.bytes(), text.encoding()).freeze()
+        }
+        _ => value,
+    })
+}
+
+fn check_field_separator(name: Id, mut value: Value) -> R {
+    if !value.is_nil() && !value.is_a(class::REGEXP) {
+        value = send(class::PRIMITIVE, id!("try_to_str"), &[value])?;
+        if value.is_nil() {
+            bail!(TYPE_ERROR, "value of $; must be String or Regexp");
+        }
+    }
+    deprecated_unless_nil(name, value)
 }
 
 fn set_verbose(value: Value) -> R<()> {
