@@ -3,6 +3,7 @@
 mod compare;
 mod jit;
 mod options;
+mod repl;
 mod run;
 mod script;
 mod settings;

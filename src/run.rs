@@ -2,7 +2,8 @@
 
 use crate::options::{Action, Options, StartError};
 use crate::script::Script;
-use crate::{jit, print, refuse, settings};
+use crate::{jit, print, refuse, repl, settings};
+use std::io::{IsTerminal, stdin, stdout};
 use tancho_frontend::{Program, compile, disassemble};
 use tancho_objects::program;
 use tancho_vm::backtrace::path_string;
@@ -20,6 +21,10 @@ pub fn run(mut options: Options) -> R {
         return Ok(Value::NIL);
     }
 
+    let interactive = !has_script && options.action == Action::Run && stdin().is_terminal() && stdout().is_terminal();
+    if interactive {
+        options.inline_source = Some(repl::PROGRAM.to_vec());
+    }
     let script = Script::load(&mut options).unwrap_or_else(|error| refuse(error));
     if options.features.jit == Some(true) {
         jit::enable(&options.jit).unwrap_or_else(|message| refuse(StartError::new(message)));
@@ -29,6 +34,7 @@ pub fn run(mut options: Options) -> R {
     match options.action {
         Action::CheckSyntax => print("Syntax OK\n"),
         Action::DumpInsns => print(&disassemble(&program.iseq)),
+        _ if interactive => return repl::run(program::run(program)?),
         _ => {
             if let Some(offset) = program.data_offset {
                 define_data(&script, &program, offset)?;
