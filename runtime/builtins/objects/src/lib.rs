@@ -1,9 +1,11 @@
 //! Kernel, Module, Proc, Exception and the rest of the object model.
 
 mod kernel;
+mod marshal;
 pub mod program;
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
     kernel::init();
+    marshal::init();
 }

@@ -1,6 +1,7 @@
 //! String, Symbol and Encoding.
 
 mod encoding;
+mod pack;
 mod string;
 mod symbol;
 mod transcode;

@@ -1,0 +1,424 @@
+//! `Marshal.load`.
+
+use super::input::Input;
+use super::{MAJOR_VERSION, MINOR_VERSION, tag};
+use num_bigint::{BigInt, Sign};
+use tancho_vm::call::responds_to;
+use tancho_vm::class::constants;
+use tancho_vm::{Array, Encoding, Hash, Id, IdKind, Keywords, Module, R, Str, Value};
+use tancho_vm::{bail, class, error, id, interrupt, ruby, send};
+
+struct Loader {
+    input: Input,
+    /// By link number. An object that cannot be made before its contents are read is undefined until then.
+    objects: Array,
+    is_finished: Vec<bool>,
+    symbols: Array,
+    callback: Option<Value>,
+    freezes: bool,
+}
+
+/// What the tags in front of a value have said about it.
+#[derive(Default)]
+struct Prefixes {
+    /// Variables follow the value, and have not been read yet.
+    has_variables: bool,
+    subclass: Option<Module>,
+    by_identity: bool,
+    extensions: Option<Array>,
+}
+
+#[ruby("Marshal.load", "Marshal.restore", arity = -2)]
+fn load(_: Value, source: Value, callback: Option<Value>, keywords: Keywords) -> R {
+    let [freeze] = keywords.only([id!("freeze")])?;
+    let mut input = Input::open(source)?;
+    let (major, minor) = (input.byte()?, input.byte()?);
+    if major != MAJOR_VERSION || minor > MINOR_VERSION {
+        bail!(
+            TYPE_ERROR,
+            "incompatible marshal file format (can't be read)\n\tformat version {MAJOR_VERSION}.{MINOR_VERSION} required; {major}.{minor} given"
+        );
+    }
+    let (callback, freezes) = (callback.and_then(Value::non_nil), freeze.is_some_and(Value::is_truthy));
+    Loader { input, objects: Array::new(), is_finished: Vec::new(), symbols: Array::new(), callback, freezes }.value()
+}
+
+impl Loader {
+    fn report(&self, value: Value) -> R {
+        self.callback.map_or(Ok(value), |callback| send(callback, id!("call"), &[value]))
+    }
+
+    fn value(&mut self) -> R {
+        let value = match self.input.byte()? {
+            tag::NIL => Value::NIL,
+            tag::TRUE => Value::TRUE,
+            tag::FALSE => Value::FALSE,
+            tag::FIXNUM => self.input.long()?.into(),
+            tag::SYMBOL => self.new_symbol(false)?,
+            tag::SYMBOL_LINK => return self.symbol_link(),
+            tag::LINK => {
+                let number = self.input.long()? as usize;
+                let found = self.objects.get(number).filter(|&object| object != Value::UNDEF);
+                let object = found.ok_or_else(|| error!(ARGUMENT_ERROR, "dump format error (unlinked)"))?;
+                if !self.is_finished[number] {
+                    return Ok(object);
+                }
+                object
+            }
+            first => self.prefixed(first)?,
+        };
+        self.report(value)
+    }
+
+    fn prefixed(&mut self, mut tag: u8) -> R {
+        interrupt::poll()?;
+        let mut prefixes = Prefixes::default();
+        loop {
+            match tag {
+                tag::WITH_VARIABLES => prefixes.has_variables = true,
+                tag::EXTENDED => prefixes.extensions.get_or_insert_default().push(as_module(self.path()?)?),
+                tag::SUBCLASS => match as_class(self.path()?)? {
+                    hash if hash == *class::HASH => prefixes.by_identity = true,
+                    subclass => prefixes.subclass = Some(subclass),
+                },
+                tag::SYMBOL => return self.new_symbol(prefixes.has_variables),
+                _ => break,
+            }
+            tag = self.input.byte()?;
+        }
+        if prefixes.subclass.is_some()
+            && !matches!(tag, tag::STRING | tag::REGEXP | tag::ARRAY | tag::HASH | tag::HASH_WITH_DEFAULT)
+        {
+            bail!(ARGUMENT_ERROR, "dump format error (user class)");
+        }
+        let (number, mut object) = self.object(tag, &mut prefixes)?;
+        if prefixes.has_variables {
+            self.variables(object, false)?;
+        }
+        extend(object, &mut prefixes)?;
+        if self.freezes && !object.is::<Module>() {
+            let is_bare = |text: &Str| text.class_id() == class::STRING && text.ivar_names().is_empty();
+            object = object.cast().filter(is_bare).map_or(object.freeze(), |text| text.deduplicate().value());
+        } else if tag == tag::STRUCT && object.is_a(class::DATA) || object.class_id() == class::RANGE {
+            object.freeze();
+        }
+        self.objects.set(number, object);
+        self.is_finished[number] = true;
+        Ok(object)
+    }
+
+    /// Takes the next link number.
+    fn enter(&mut self, object: Value) -> usize {
+        self.objects.push(object);
+        self.is_finished.push(false);
+        self.objects.len() - 1
+    }
+
+    /// Enters an object that is about to be filled.
+    fn begin(&mut self, number: usize, object: impl Into<Value> + Copy) {
+        self.objects.set(number, object);
+    }
+
+    /// The object and its link number.
+    fn object(&mut self, tag: u8, prefixes: &mut Prefixes) -> R<(usize, Value)> {
+        if tag == tag::USER_BYTES {
+            let object = self.user_bytes(prefixes)?;
+            return Ok((self.enter(object), object));
+        }
+        let number = self.enter(Value::UNDEF);
+        let object = match tag {
+            tag::FLOAT => parse_float(self.input.bytes()?).into(),
+            tag::BIGNUM => {
+                let sign = if self.input.byte()? == b'-' { Sign::Minus } else { Sign::Plus };
+                let len = self.input.count("negative string size (or size too big)")? * 2;
+                BigInt::from_bytes_le(sign, self.input.take(len)?).into()
+            }
+            tag::STRING => {
+                let bytes = self.input.bytes()?;
+                let text =
+                    subclass_instance(prefixes)?.unwrap_or_else(|| Str::with_capacity(bytes.len(), Encoding::BINARY));
+                text.push_bytes(bytes);
+                text.value()
+            }
+            tag::REGEXP => self.regexp(prefixes)?,
+            tag::ARRAY => self.array(number, prefixes)?,
+            tag::HASH | tag::HASH_WITH_DEFAULT => self.hash(number, prefixes, tag == tag::HASH_WITH_DEFAULT)?,
+            tag::STRUCT => self.structure(number)?,
+            tag::OBJECT => self.instance(number)?,
+            tag::USER_OBJECT => self.user_object(number, prefixes, id!("marshal_load"))?,
+            tag::USER_DATA => self.user_object(number, prefixes, id!("_load_data"))?,
+            tag::CLASS | tag::MODULE | tag::CLASS_OR_MODULE => self.module(tag, prefixes)?.value(),
+            _ => bail!(ARGUMENT_ERROR, "dump format error(0x{tag:x})"),
+        };
+        self.begin(number, object);
+        Ok((number, object))
+    }
+
+    /// Bytes, with the variables that follow if there are any.
+    fn annotate(&mut self, text: Str, prefixes: &mut Prefixes) -> R<Str> {
+        if std::mem::take(&mut prefixes.has_variables) {
+            self.variables(text.value(), true)?;
+        }
+        Ok(text)
+    }
+
+    fn new_symbol(&mut self, has_variables: bool) -> R {
+        let (name, number) = (Str::binary(self.input.bytes()?), self.symbols.len());
+        self.symbols.push(Value::NIL);
+        if has_variables {
+            interrupt::poll()?;
+            self.variables(name.value(), false)?;
+        }
+        if name.is_broken() {
+            bail!(ENCODING_ERROR, "invalid byte sequence in {}: {}", name.encoding(), name.inspect()?);
+        }
+        name.to_symbol().inspect(|&symbol| self.symbols.set(number, symbol))
+    }
+
+    fn symbol_link(&mut self) -> R {
+        let number = self.input.long()? as usize;
+        self.symbols.get(number).and_then(Value::non_nil).ok_or_else(|| error!(ARGUMENT_ERROR, "bad symbol"))
+    }
+
+    fn symbol(&mut self) -> R<Id> {
+        let first = self.input.byte()?;
+        let has_variables = first == tag::WITH_VARIABLES;
+        match if has_variables { self.input.byte()? } else { first } {
+            tag::SYMBOL => self.new_symbol(has_variables)?.to_name(),
+            tag::SYMBOL_LINK if has_variables => bail!(ARGUMENT_ERROR, "dump format error (symlink with encoding)"),
+            tag::SYMBOL_LINK => self.symbol_link()?.to_name(),
+            other => bail!(ARGUMENT_ERROR, "dump format error for symbol(0x{other:x})"),
+        }
+    }
+
+    fn path(&mut self) -> R<Str> {
+        self.symbol().map(Str::from)
+    }
+
+    /// Variables whose names lack an `@` are returned, with their values, unless they are kept as hidden ones.
+    fn variables(&mut self, object: Value, keeps_bare: bool) -> R<Option<Array>> {
+        let mut bare: Option<Array> = None;
+        for _ in 0..self.input.long()? {
+            let (name, value) = (self.symbol()?, self.value()?);
+            if name.kind() == IdKind::InstanceVariable {
+                // A Data is frozen by the time its variables are read.
+                if object.is_a(class::DATA) {
+                    object.init_ivar(name.pin(), value)
+                } else {
+                    object.set_ivar(name.pin(), value)?
+                }
+            } else if name == id!("E") || name == id!("encoding") {
+                let Some(text) = object.cast::<Str>() else {
+                    bail!(ARGUMENT_ERROR, "{} is not enc_capable", object.to_s()?)
+                };
+                text.set_encoding(encoding_named(value)?);
+            } else if name == id!("K") {
+                let flagged = object.cast().map(Hash::set_ruby2_keywords);
+                if flagged.is_none() {
+                    bail!(ARGUMENT_ERROR, "ruby2_keywords flag is given but {} is not a Hash", object.to_s()?);
+                }
+            } else if keeps_bare && TIME_FIELDS.contains(&&*name.bytes()) {
+                object.init_ivar(super::hidden_name(name), value);
+            } else {
+                bare.get_or_insert_default().push(Array::pair(name, value));
+            }
+        }
+        Ok(bare)
+    }
+
+    fn regexp(&mut self, prefixes: &mut Prefixes) -> R {
+        let (source, options) = (Str::binary(self.input.bytes()?), self.input.byte()?);
+        self.annotate(source, prefixes)?;
+        let regexp = prefixes.subclass.unwrap_or(*class::REGEXP).allocate()?;
+        if !regexp.is_a(class::REGEXP) {
+            bail!(ARGUMENT_ERROR, "dump format error (user class)");
+        }
+        source.ivar_names().into_iter().try_for_each(|name| regexp.set_ivar(name, source.ivar(name)))?;
+        send(class::PRIMITIVE, id!("regexp_initialize"), &[regexp, source.value(), options.into()]).map(|_| regexp)
+    }
+
+    fn array(&mut self, number: usize, prefixes: &Prefixes) -> R {
+        let len = self.input.count("negative array size (or size too big)")?;
+        let array =
+            subclass_instance(prefixes)?.unwrap_or_else(|| Array::with_capacity(self.input.plausible(len).min(4096)));
+        self.begin(number, array);
+        for _ in 0..len {
+            array.push(self.value()?);
+        }
+        Ok(array.value())
+    }
+
+    fn hash(&mut self, number: usize, prefixes: &Prefixes, has_default: bool) -> R {
+        let len = self.input.long()?;
+        let hash: Hash = subclass_instance(prefixes)?.unwrap_or_default();
+        if prefixes.by_identity {
+            hash.set_by_identity(true)?;
+        }
+        self.begin(number, hash);
+        for _ in 0..len {
+            hash.insert(self.value()?, self.value()?)?;
+        }
+        if has_default {
+            hash.set_default_value(self.value()?);
+        }
+        Ok(hash.value())
+    }
+
+    fn structure(&mut self, number: usize) -> R {
+        let class = as_class(self.path()?)?;
+        let (len, object) = (self.input.long()?, class.allocate()?);
+        if !object.is_a(class::STRUCT) && !object.is_a(class::DATA) {
+            bail!(TYPE_ERROR, "class {class} not a struct");
+        }
+        let (members, values) = (send(class::PRIMITIVE, id!("marshal_members"), &[object])?.to_ary()?, Array::new());
+        if members.len() as i64 != len {
+            bail!(TYPE_ERROR, "struct {class} not compatible (struct size differs)");
+        }
+        self.begin(number, object);
+        for member in members.iter() {
+            let given = self.symbol()?;
+            if member != given.into() {
+                bail!(TYPE_ERROR, "struct {class} not compatible (:{} for :{})", Str::from(given), member.to_s()?);
+            }
+            values.push(self.value()?);
+        }
+        send(class::PRIMITIVE, id!("marshal_set_members"), &[object, values.value()]).map(|_| object)
+    }
+
+    fn instance(&mut self, number: usize) -> R {
+        let object = as_class(self.path()?)?.allocate()?;
+        let has_fields = [class::RANGE, class::SET, class::EXCEPTION].into_iter().any(|class| object.is_a(class));
+        if !has_fields
+            && (object.shape().is_none()
+                || [class::STRUCT, class::DATA, class::IO].into_iter().any(|class| object.is_a(class)))
+        {
+            bail!(ARGUMENT_ERROR, "dump format error");
+        }
+        self.begin(number, object);
+        let fields = self.variables(object, false)?;
+        if has_fields {
+            send(class::PRIMITIVE, id!("marshal_set_fields"), &[object, fields.unwrap_or_default().value()])?;
+        }
+        Ok(object)
+    }
+
+    fn user_object(&mut self, number: usize, prefixes: &mut Prefixes, restorer: Id) -> R {
+        let class = as_class(self.path()?)?;
+        if class == *class::RATIONAL || class == *class::COMPLEX {
+            return send(class::PRIMITIVE, id!("marshal_number"), &[class.value(), self.value()?]);
+        }
+        let object = class.allocate()?;
+        extend(object, prefixes)?;
+        if restorer == id!("_load_data") && object.shape().is_some() {
+            bail!(ARGUMENT_ERROR, "dump format error");
+        } else if !responds_to(object, restorer, true)? {
+            let subject = if restorer == id!("_load_data") {
+                format!("class {class} needs to have instance")
+            } else {
+                format!("instance of {class} needs to have")
+            };
+            bail!(TYPE_ERROR, "{subject} method '{}'", Str::from(restorer));
+        }
+        self.begin(number, object);
+        send(object, restorer, &[self.value()?]).map(|_| object)
+    }
+
+    fn user_bytes(&mut self, prefixes: &mut Prefixes) -> R {
+        let class = as_class(self.path()?)?;
+        if !responds_to(class.value(), id!("_load"), true)? {
+            bail!(TYPE_ERROR, "class {class} needs to have method '_load'");
+        }
+        let state = Str::binary(self.input.bytes()?);
+        self.annotate(state, prefixes)?;
+        if class == *class::ENCODING {
+            return encoding_named(state.value()).map(Encoding::value);
+        }
+        send(class, id!("_load"), &[state.value()])
+    }
+
+    fn module(&mut self, tag: u8, prefixes: &mut Prefixes) -> R<Module> {
+        let path = Str::binary(self.input.bytes()?).set_encoding(Encoding::UTF_8);
+        self.annotate(path, prefixes)?;
+        let module = [as_class, as_module, module_at]
+            [usize::from(tag != tag::CLASS) + usize::from(tag == tag::CLASS_OR_MODULE)](path)?;
+        if !path.ivar_names().is_empty() {
+            bail!(
+                ARGUMENT_ERROR,
+                "instance variable to {} \"{module}\"",
+                if module.is_class() { "class" } else { "module" }
+            );
+        }
+        Ok(module)
+    }
+}
+
+/// The variables without an `@` that `Time._load` finds hidden in its argument.
+const TIME_FIELDS: [&[u8]; 6] = [b"offset", b"zone", b"nano_num", b"nano_den", b"submicro", b"year"];
+
+fn extend(object: Value, prefixes: &mut Prefixes) -> R<()> {
+    let modules = prefixes.extensions.take().map_or(&[][..], Array::as_slice);
+    modules
+        .iter()
+        .rev()
+        .filter_map(|module| module.cast())
+        .try_for_each(|module| object.singleton_class()?.include(module))
+}
+
+fn subclass_instance<T: tancho_vm::Handle>(prefixes: &Prefixes) -> R<Option<T>> {
+    let allocate = |class: Module| {
+        class.allocate()?.cast().ok_or_else(|| error!(ARGUMENT_ERROR, "dump format error (user class)"))
+    };
+    prefixes.subclass.map(allocate).transpose()
+}
+
+fn encoding_named(name: Value) -> R<Encoding> {
+    match name {
+        Value::TRUE => Ok(Encoding::UTF_8),
+        Value::FALSE => Ok(Encoding::US_ASCII),
+        _ => {
+            let name = name.to_str()?;
+            Encoding::find(&name.to_text())
+                .ok_or_else(|| error!(ARGUMENT_ERROR, "encoding \"{name}\" is not registered"))
+        }
+    }
+}
+
+/// Old versions wrote further bits of the mantissa after a zero byte. The digits before it are exact.
+fn parse_float(text: &[u8]) -> f64 {
+    let digits = text.split(|&byte| byte == 0).next().unwrap_or_default();
+    str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()).unwrap_or(0.0)
+}
+
+pub(super) fn module_at(path: Str) -> R<Module> {
+    if matches!(path.bytes().first(), None | Some(b'#')) {
+        bail!(ARGUMENT_ERROR, "can't retrieve anonymous class {path}");
+    }
+    let (mut module, mut start) = (*class::OBJECT, 0);
+    while start < path.len() {
+        let rest = &path.bytes()[start..];
+        let len = rest.windows(2).position(|pair| pair == b"::").unwrap_or(rest.len());
+        let name = path.part(start, len).to_symbol()?;
+        start = path.len().min(start + len + 2);
+        let found = match constants::own_value(module, name.to_name()?) {
+            Some(found) => found,
+            None => match send(class::PRIMITIVE, id!("marshal_constant"), &[module.value(), name])?.non_nil() {
+                Some(found) => found,
+                None => bail!(ARGUMENT_ERROR, "undefined class/module {}", path.part(0, start)),
+            },
+        };
+        module = found.cast().ok_or_else(|| error!(TYPE_ERROR, "{path} does not refer to class/module"))?;
+    }
+    Ok(module)
+}
+
+fn as_class(path: Str) -> R<Module> {
+    Some(module_at(path)?)
+        .filter(|module| module.is_class())
+        .ok_or_else(|| error!(ARGUMENT_ERROR, "{path} does not refer to class"))
+}
+
+fn as_module(path: Str) -> R<Module> {
+    Some(module_at(path)?)
+        .filter(|module| !module.is_class())
+        .ok_or_else(|| error!(ARGUMENT_ERROR, "{path} does not refer to module"))
+}

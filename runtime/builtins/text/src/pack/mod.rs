@@ -1,0 +1,6 @@
+//! `Array#pack` and `String#unpack`.
+
+mod armor;
+mod template;
+mod unpack;
+mod write;

@@ -1,0 +1,72 @@
+module Primitive
+  def self.marshal_constant(outer, name)
+    return unless name.match?(/\A[[:upper:]][[:word:]]*\z/)
+
+    outer.const_get(name, false) if outer.const_defined?(name, false)
+  end
+
+  # What stands for an object's hidden state, as names and values in turn.
+  def self.marshal_fields(object)
+    case object
+    when Range then [:excl, object.exclude_end?, :begin, object.begin, :end, object.end]
+    when Struct then marshal_members(object).zip(Struct.instance_method(:to_a).bind_call(object)).flatten(1)
+    when Data then Data.instance_method(:to_h).bind_call(object).flatten
+    when Exception then marshal_exception_fields(object)
+    when Set
+      table = object.compare_by_identity? ? {}.compare_by_identity : {}
+      object.each { |member| table[member] = true }
+      [:@hash, table]
+    when MatchData then raise TypeError, "can't dump MatchData"
+    when IO then raise TypeError, "instance of IO needed"
+    else raise TypeError, "no _dump_data is defined for class #{class_of(object)}"
+    end
+  end
+
+  def self.marshal_exception_fields(exception)
+    backtrace = Exception.instance_method(:backtrace).bind_call(exception)
+    fields = [:mesg, marshal_hidden(exception, :message), :bt, backtrace]
+    %i[cause name args key receiver matchee status errno signo result path tag value].each do |name|
+      value = marshal_hidden(exception, name)
+      fields.push(name, value) unless nil.equal?(value) || (name == :receiver && !(KeyError === exception))
+    end
+    fields
+  end
+
+  def self.marshal_set_fields(object, pairs)
+    fields = pairs.to_h
+    case object
+    when Range
+      Range.instance_method(:initialize).bind_call(object, fields[:begin], fields[:end], fields[:excl])
+    when Set
+      table = object.remove_instance_variable(:@hash)
+      object.compare_by_identity if table.compare_by_identity?
+      table.each_key { |member| object.add(member) }
+    else
+      Exception.instance_method(:set_backtrace).bind_call(object, fields[:bt]) if fields[:bt]
+      marshal_set_hidden(object, :message, fields[:mesg])
+      fields.slice(*%i[cause name args key receiver matchee status errno signo result path tag value]).each do |name, value|
+        marshal_set_hidden(object, name, value)
+      end
+    end
+  end
+
+  def self.marshal_members(record) = (Data === record ? Data : Struct).instance_method(:members).bind_call(record)
+
+  def self.marshal_set_members(record, values)
+    return Data.instance_method(:initialize).bind_call(record, **marshal_members(record).zip(values).to_h) if Data === record
+
+    store = Struct.instance_method(:[]=).bind(record)
+    values.each_with_index { |value, index| store.call(index, value) }
+  end
+
+  def self.marshal_number(kind, parts)
+    raise TypeError, "wrong argument type #{type_name(parts)} (expected Array)" unless Array === parts
+    unless parts.size == 2
+      raise ArgumentError, "marshaled #{kind.name.downcase} must have an array whose length is 2 but #{parts.size}"
+    end
+    return Complex.rect(*parts) if kind == Complex
+    raise TypeError, "not an integer" unless parts.all?(Integer)
+
+    Rational(*parts)
+  end
+end
