@@ -43,7 +43,7 @@ fn set_encodings(options: &Options) {
 fn set_variables(options: &Options, script: &Script) -> R<()> {
     let set = |name: Id, value: Value| globals::find(name).set(value);
     set(id!("$0"), text(&script.path))?;
-    class::PROCESS.init_ivar(id!("@__argv0"), text(&script.path).freeze());
+    class::PROCESS.init_ivar(id!("%argv0"), text(&script.path).freeze());
     set(id!("$DEBUG"), options.debug.into())?;
     for (name, letter) in [("$-a", 'a'), ("$-l", 'l'), ("$-p", 'p')] {
         globals::define_checked(name, options.has(letter).into(), globals::read_only);

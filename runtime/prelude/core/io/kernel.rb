@@ -3,6 +3,8 @@
 module Kernel
   module_function
 
+  def Pathname(path) = Primitive.same?(Primitive.class_of(path), Pathname) ? path : Pathname.new(path)
+
   def gets(...) = Primitive.argf.gets(...)
 
   def readline(...) = Primitive.argf.readline(...)

@@ -1,8 +1,13 @@
 # The identity, groups and limits of the process.
 
 module Process
+  def self.exit(status = true) = Kernel.exit(status)
+  def self.exit!(status = false) = Kernel.exit!(status)
+  def self.abort(...) = Kernel.abort(...)
+
   module_function
 
+  def argv0 = Process.instance_exec { @__argv0 }
   def ppid = Primitive.sys_getppid
   def getpgrp = Primitive.sys_getpgid(0)
   def getpgid(pid) = Primitive.check_errno(Primitive.sys_getpgid(pid))

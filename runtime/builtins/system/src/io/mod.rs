@@ -2,6 +2,7 @@
 
 mod descriptor;
 mod lines;
+mod mapping;
 mod print;
 mod read;
 mod standard;

@@ -52,6 +52,11 @@ pub fn init() {
     globals::define_checked("$stdout", define_stream("STDOUT", 1, WRITABLE), check_writer);
     globals::define_checked("$stderr", define_stream("STDERR", 2, WRITABLE | SYNC), check_writer);
     globals::define_virtual("$>", || Ok(output()), Some(|value| STDOUT.with(|global| global.set(value))));
+    globals::define_virtual(
+        "$-i",
+        || send(argf()?, id!("inplace_mode"), &[]),
+        Some(|extension| send(argf()?, id!("inplace_mode="), &[extension]).map(drop)),
+    );
     globals::define_virtual("$<", argf, None);
     globals::define_virtual("$FILENAME", || send(argf()?, id!("filename"), &[]), None);
     globals::define_virtual(

@@ -7,6 +7,9 @@ use std::rc::Rc;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Encoding, R, Str, Throw, Value, Values, bail, class, id, interrupt, ruby, send};
 
+/// Where messages say that a write failed.
+const WRITING: &str = "rb_sys_fail_on_write";
+
 impl Io {
     #[inline]
     fn writable(self) -> R<Rc<Descriptor>> {
@@ -78,16 +81,16 @@ impl Io {
     }
 
     #[inline]
-    fn write_text(self, descriptor: &Rc<Descriptor>, text: Str, place: &str) -> R<()> {
+    fn write_text(self, descriptor: &Rc<Descriptor>, text: Str) -> R<()> {
         if descriptor.output.borrow().len() + text.len() <= BUFFER_SIZE {
             descriptor.buffer(text.bytes());
             return Ok(());
         }
         let kept = text.frozen_copy();
-        self.flush_as(place)?;
+        self.flush_as(WRITING)?;
         let mut written = 0;
         while written < kept.len() {
-            written += self.write_or_wait(descriptor, &kept.bytes()[written..], place)?;
+            written += self.write_or_wait(descriptor, &kept.bytes()[written..], WRITING)?;
             if written < kept.len() {
                 interrupt::poll()?;
             }
@@ -106,14 +109,13 @@ impl Io {
             return Ok(0);
         }
         let (descriptor, mut total) = (io.writable()?, 0);
-        let place = if objects.len() > 1 { "io_writev" } else { "io_write" };
         for text in texts.iter() {
             let text = io.encode_output(text.to_str()?)?;
             total += text.len() as i64;
-            io.write_text(&descriptor, text, place)?;
+            io.write_text(&descriptor, text)?;
         }
         if io.has(SYNC | TERMINAL) {
-            io.flush_as(place).inspect_err(|_| descriptor.output.borrow_mut().clear())?;
+            io.flush_as(WRITING).inspect_err(|_| descriptor.output.borrow_mut().clear())?;
         }
         Ok(total)
     }

@@ -1,0 +1,82 @@
+module Etc
+  VERSION = "1.4.6"
+
+  Passwd = Struct.new(:name, :passwd, :uid, :gid, :gecos, :dir, :shell)
+  Group = Struct.new(:name, :passwd, :gid, :mem)
+
+  Primitive.configuration_names.each { |name, number| const_set(name, number) }
+
+  # One of the system's two lists of accounts, with the place that a scan has reached.
+  class Database
+    def initialize(record_class, title, &loader)
+      @record_class, @title, @loader = record_class, title, loader
+    end
+
+    def record(fields) = fields && @record_class.new(*label(fields))
+
+    def rewind = @unread = nil
+
+    def read = record((@unread ||= @loader.call).shift)
+
+    def each
+      raise "parallel #{@title} iteration" if @is_iterating
+      begin
+        @is_iterating = true
+        @loader.call.each { |fields| yield record(fields) }
+        nil
+      ensure
+        @is_iterating = false
+        rewind
+      end
+    end
+
+    private
+
+    def label(field)
+      return field.map { |part| label(part) } if Array === field
+      String === field ? Primitive.file_name(field, Encoding.find("locale")) : field
+    end
+  end
+
+  USERS = Database.new(Passwd, "passwd") { Primitive.account_users }
+  GROUPS = Database.new(Group, "group") { Primitive.account_groups }
+  private_constant :Database, :USERS, :GROUPS
+
+  { Passwd => USERS, Group => GROUPS }.each do |record_class, database|
+    record_class.extend(Enumerable)
+    record_class.define_singleton_method(:each) { |&block| block ? database.each(&block) || self : to_enum(:each) }
+  end
+
+  module_function
+
+  def getpwuid(id = Process.uid) = USERS.record(Primitive.account_of_user(id = Primitive.to_long(id))) || raise(ArgumentError, "can't find user for #{id}")
+  def getpwnam(name) = USERS.record(Primitive.account_of_user(Primitive.to_str(name))) || raise(ArgumentError, "can't find user for #{name}")
+  def getgrgid(id = Process.gid) = GROUPS.record(Primitive.account_of_group(id = Primitive.to_long(id))) || raise(ArgumentError, "can't find group for #{id}")
+  def getgrnam(name) = GROUPS.record(Primitive.account_of_group(Primitive.to_str(name))) || raise(ArgumentError, "can't find group for #{name}")
+
+  def passwd(&block) = block ? USERS.each(&block) : USERS.read
+  def getpwent = USERS.read
+  def setpwent = USERS.rewind
+  def endpwent = USERS.rewind
+
+  def group(&block) = block ? GROUPS.each(&block) : GROUPS.read
+  def getgrent = GROUPS.read
+  def setgrent = GROUPS.rewind
+  def endgrent = GROUPS.rewind
+
+  def getlogin = Primitive.sys_getlogin&.force_encoding("locale") || ENV["USER"]&.dup
+  def nprocessors = Primitive.processor_count
+  def systmpdir = +"/tmp"
+  def uname = %i[sysname nodename release version machine].zip(Primitive.sys_uname).to_h
+  def sysconf(name) = Primitive.check_errno(Primitive.sys_sysconf(name), "sysconf")[0]
+  def confstr(name) = Primitive.check_errno(Primitive.sys_confstr(name), "confstr")[0]
+
+  def sysconfdir
+    require "rbconfig"
+    (RbConfig::CONFIG["sysconfdir"] || "/etc").dup
+  end
+end
+
+class IO
+  def pathconf(name) = Primitive.check_errno(Primitive.sys_fpathconf(fileno, name), "fpathconf")[0]
+end

@@ -1,0 +1,141 @@
+class << Primitive
+  def terminal_settings(io) = check_errno(sys_tcgetattr(io.fileno), io.path)
+
+  def terminal_apply(io, settings) = check_errno(sys_tcsetattr(io.fileno, settings), io.path)
+
+  def terminal_raw(settings, min: nil, time: nil, intr: nil)
+    raise ArgumentError, "true or false expected as intr: #{intr.inspect}" unless [true, false, nil].include?(intr)
+    settings = terminal_changed(terminal_changed(settings, :raw), :minimum, min || (time ? 0 : 1))
+    settings = terminal_changed(settings, :tenths, (time || 0) * 10)
+    intr ? terminal_changed(settings, :interruptible) : settings
+  end
+
+  def terminal_during(io, mode)
+    previous = io.console_mode
+    begin
+      io.console_mode = mode
+      yield io
+    ensure
+      io.console_mode = previous
+    end
+  end
+
+  def terminal_discard(io, input, output)
+    check_errno(sys_tcflush(io.fileno, input, output), io.path) if io.tty?
+    io
+  end
+
+  def terminal_erase_mode(mode, highest, what)
+    return mode || 0 if mode.nil? || Integer === mode && mode.between?(0, highest)
+    raise ArgumentError, "wrong #{what} erase mode: #{mode}"
+  end
+
+  def terminal_move(io, count, forward, backward)
+    count = to_long(count)
+    count == 0 ? io : io << "\e[#{count.abs}#{count < 0 ? backward : forward}"
+  end
+end
+
+class IO
+  class ConsoleMode
+    VERSION = "0.8.2"
+
+    singleton_class.undef_method(:new)
+
+    def echo=(on)
+      @__settings = Primitive.terminal_changed(@__settings, on ? :echo : :noecho)
+    end
+
+    def raw(**options) = dup.raw!(**options)
+
+    def raw!(**options) = tap { @__settings = Primitive.terminal_raw(@__settings, **options) }
+  end
+
+  def self.console(*message, **options)
+    return @__console&.close if message == [:close]
+    @__console = File.open("/dev/tty", "r+").tap { |terminal| terminal.sync = true } if @__console.nil? || @__console.closed?
+  rescue SystemCallError
+    nil
+  else
+    message.empty? ? @__console : @__console.public_send(*message, **options)
+  end
+
+  def console_mode
+    settings = Primitive.terminal_settings(self)
+    ConsoleMode.allocate.tap { |mode| mode.instance_exec { @__settings = settings } }
+  end
+
+  def console_mode=(mode)
+    Primitive.terminal_apply(self, mode.instance_exec { @__settings })
+  end
+
+  def raw(**options, &block) = Primitive.terminal_during(self, console_mode.raw(**options), &block)
+
+  def raw!(**options) = tap { self.console_mode = console_mode.raw(**options) }
+
+  def cooked = Primitive.terminal_during(self, console_mode) { yield cooked! }
+
+  def cooked! = tap { Primitive.terminal_apply(self, Primitive.terminal_changed(Primitive.terminal_settings(self), :cooked)) }
+
+  def noecho(&block) = Primitive.terminal_during(self, console_mode.tap { |mode| mode.echo = false }, &block)
+
+  def echo? = Primitive.terminal_echoes?(Primitive.terminal_settings(self))
+
+  def echo=(on)
+    self.console_mode = console_mode.tap { |mode| mode.echo = on }
+  end
+
+  def getch(**options)
+    patience = options[:time] || 0 if options[:min] ? options[:min] == 0 : options[:time]
+    raw(**options) { getc if patience.nil? || wait_readable(patience) }
+  end
+
+  def getpass(prompt = nil)
+    output = equal?(STDIN) ? $stderr : self
+    output.print(prompt) if prompt
+    output.flush
+    noecho { gets("\n") }&.chomp
+  ensure
+    output.puts
+  end
+
+  def winsize
+    ioctl(Primitive.c_constant(:TIOCGWINSZ), size = "".b)
+    size.unpack("S2")
+  end
+
+  def winsize=(size)
+    size = Array(size)
+    raise ArgumentError, "wrong number of arguments (given #{size.size}, expected 2 or 4)" unless size.size == 2 || size.size == 4
+    ioctl(Primitive.c_constant(:TIOCSWINSZ), size.values_at(0..3).map { |part| part || 0 }.pack("S4"))
+  end
+
+  def ttyname = tty? ? File.realpath("/dev/fd/#{fileno}") : nil
+
+  def iflush = Primitive.terminal_discard(self, true, false)
+  def oflush = Primitive.terminal_discard(self, false, true)
+  def ioflush = Primitive.terminal_discard(self, true, true)
+
+  def beep = self << "\a"
+  def goto(row, column) = self << "\e[#{row + 1};#{column + 1}H"
+  def goto_column(column) = self << "\e[#{column + 1}G"
+  def cursor_up(count) = Primitive.terminal_move(self, count, "A", "B")
+  def cursor_down(count) = Primitive.terminal_move(self, count, "B", "A")
+  def cursor_right(count) = Primitive.terminal_move(self, count, "C", "D")
+  def cursor_left(count) = Primitive.terminal_move(self, count, "D", "C")
+  def scroll_forward(count) = Primitive.terminal_move(self, count, "S", "T")
+  def scroll_backward(count) = Primitive.terminal_move(self, count, "T", "S")
+  def erase_line(mode) = self << "\e[#{Primitive.terminal_erase_mode(mode, 2, "line")}K"
+  def erase_screen(mode) = self << "\e[#{Primitive.terminal_erase_mode(mode, 3, "screen")}J"
+  def clear_screen = erase_screen(2).goto(0, 0)
+
+  def cursor
+    report = raw { (self << "\e[6n").flush.gets("R") }
+    report&.match(/(\d+);(\d+)R/)&.captures&.map { |number| number.to_i - 1 }
+  end
+
+  def cursor=(position)
+    raise ArgumentError, "expected 2D coordinate" unless (position = Primitive.to_ary(position)).size == 2
+    goto(*position)
+  end
+end
