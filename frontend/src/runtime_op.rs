@@ -46,6 +46,8 @@ pub enum RuntimeOp {
     SetFrameState(u32),
     /// () Runs the block `child` the first time, and gives that result ever after: `/#{}/o` and `END`.
     Once { child: u32 },
+    /// () Starts the main script, or an `eval`, that has locals: hands its environment to the Binding that gains them.
+    ExposeScope,
     /// (proc) Registers an `END` block.
     AtExit,
 

@@ -120,6 +120,9 @@ impl<'pr> Compiler<'pr> {
         self.scope.needs_env = true;
         self.scope.uses_frame_variables |= open_to_reflection;
         self.declare_locals(program.locals());
+        if open_to_reflection && !self.scope.locals.is_empty() {
+            self.runtime(None, RuntimeOp::ExposeScope, &[]);
+        }
         for block in std::mem::take(&mut self.survey.begin_blocks) {
             self.statements(Some(block), None);
         }

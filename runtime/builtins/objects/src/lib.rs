@@ -2,10 +2,12 @@
 
 mod kernel;
 mod marshal;
+mod model;
 pub mod program;
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
     kernel::init();
+    model::init();
     marshal::init();
 }

@@ -3,7 +3,7 @@
 use super::{self as class, Body, Method, Module, OBJECT, Visibility, is_always_private};
 use crate::{Code, Gc, Id, MethodIdentity, R, Throw, Value, error, id, send, vm};
 use std::rc::Rc;
-use tancho_frontend::Source;
+use tancho_frontend::{Insn, Iseq, Source};
 
 /// Calls a hook such as `inherited`, unless it is the core library's empty one.
 pub fn call_hook(receiver: Value, name: Id, argument: Value) -> R<()> {
@@ -31,6 +31,20 @@ impl Method {
             Body::Proc(block) => block.code(),
             _ => None,
         }
+    }
+
+    /// The entry for an alias. Code that asks for `__callee__` gets a copy, which knows the new name.
+    fn called_as(&self, name: Id) -> Method {
+        fn asks(iseq: &Iseq) -> bool {
+            iseq.insns.iter().any(|insn| matches!(insn, Insn::Call { call, .. } if call.name == id!("__callee__")))
+                || iseq.children.iter().any(|child| asks(child))
+        }
+        let Some(identity) = self.code().filter(|code| asks(&code.iseq)).and_then(|code| code.method) else {
+            return *self;
+        };
+        let copy = self.moved_to(identity.owner, |cref| cref);
+        copy.code().into_iter().for_each(|code| code.value().init_ivar(id!("%called_name"), name.into()));
+        copy
     }
 
     /// A copy for another module, from where its `super` then continues.
@@ -136,7 +150,7 @@ impl Module {
         let found = self.find_method(old_name).map_or_else(|| self.method_to_modify(old_name), Ok)?;
         let old = found.implementation(self).ok_or_else(|| self.undefined_method_error(old_name))?;
         old.value().init_ivar(id!("%aliased"), Value::TRUE);
-        self.add_entry(Method { name, owner: self, visibility: found.visibility, ..*old })
+        self.add_entry(Method { name, owner: self, visibility: found.visibility, ..old.called_as(name) })
     }
 
     pub fn set_visibility(self, name: Id, visibility: Visibility) -> R<()> {

@@ -132,12 +132,18 @@ impl Module {
         self.metaclass().edit().superclass = Some(superclass.metaclass());
     }
 
+    /// Whether any class or module has included or prepended this one.
+    pub fn is_mixed_in(self) -> bool {
+        !self.data().includers.is_empty()
+    }
+
     /// Takes the included and prepended modules of `source`, for `dup` and `clone`.
     pub fn copy_mixins_from(self, source: Module) {
         let own = |&member: &ClassId| if member == source.id() { self.id() } else { member };
         self.edit().chain = source.data().chain.iter().map(own).collect();
         for member in self.own_ancestors().filter(|&member| member != self) {
             push_weak(&mut member.bookkeeping().includers, self.id());
+            member.methods().keys().chain(member.data().constants.keys()).copied().for_each(super::name_changed);
         }
     }
 

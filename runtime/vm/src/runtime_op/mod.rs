@@ -11,7 +11,10 @@ use tancho_frontend::RuntimeOp;
 /// Whether `op` reads `Scope::context` or `Scope::env`. Compiled code passes nil and `None` to the others.
 pub fn needs_whole_scope(op: RuntimeOp) -> bool {
     use RuntimeOp::*;
-    matches!(op, Once { .. } | DefineMethod { .. } | DefineSingletonMethod { .. } | AliasMethod | UndefMethod)
+    matches!(
+        op,
+        Once { .. } | ExposeScope | DefineMethod { .. } | DefineSingletonMethod { .. } | AliasMethod | UndefMethod
+    )
 }
 
 fn operand<T: crate::Handle>(value: Value) -> T {
@@ -45,6 +48,9 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         NamedRef(name) => match_group(name.into())?,
         GetFrameState(key) => frame::frame_state().get_immediate(Value::fixnum(key.into())).into(),
         SetFrameState(key) => Hash::insert(frame::frame_state(), Value::fixnum(key.into()), first).map(|()| first)?,
+        ExposeScope => {
+            scope.context.non_nil().unwrap_or(vm().main).init_ivar(id!("%activation"), scope.env.into()).into()
+        }
         Once { child } => once(scope, child)?,
         AtExit => {
             call::send_with(class::KERNEL.value(), id!("at_exit"), call::Args::new(&[]).with_block(first.cast()))?

@@ -17,6 +17,15 @@ pub fn set_frozen_string_literal(setting: Option<bool>) {
     FROZEN_STRING_LITERAL.set(setting);
 }
 
+/// What holds for all code that is compiled while the program runs.
+pub fn default_options() -> Options<'static> {
+    Options {
+        find_encoding: Some(|name| Encoding::find(name).map(|encoding| encoding.0)),
+        frozen_string_literal: FROZEN_STRING_LITERAL.get(),
+        ..Options::default()
+    }
+}
+
 /// Raises the exception for a file that does not compile.
 pub fn syntax_error(fault: &SyntaxError, path: &[u8]) -> Throw {
     let class = if fault.is_argument_error { class::ARGUMENT_ERROR } else { class::SYNTAX_ERROR };
@@ -50,13 +59,7 @@ pub fn run_file(path: &[u8], wrapper: Option<Module>) -> R<()> {
     let text = std::fs::read(as_path(path))
         .map_err(|_| load_error(name.value(), &format!("cannot load such file -- {name}")))?;
     let real_path = real_path(path);
-    let options = Options {
-        path,
-        real_path: Some(real_path.as_deref().unwrap_or(path)),
-        find_encoding: Some(|name| Encoding::find(name).map(|encoding| encoding.0)),
-        frozen_string_literal: FROZEN_STRING_LITERAL.get(),
-        ..Options::default()
-    };
+    let options = Options { path, real_path: Some(real_path.as_deref().unwrap_or(path)), ..default_options() };
     let program = tancho_frontend::compile(&text, &options).map_err(|fault| syntax_error(&fault, path))?;
     drop(text);
     report_warnings(path, &program.warnings)?;

@@ -43,10 +43,7 @@ fn entry<'a>(module: Module, name: Id) -> Option<&'a Constant> {
 }
 
 fn lexical_modules(cref: Gc<Cref>, name: Id) -> impl Iterator<Item = Module> {
-    let base = cref.constant_base();
-    let attached = base.attached().and_then(Value::cast::<Module>).filter(|attached| attached.is_class());
-    let inherited = Search::Everywhere.modules(base, name);
-    cref.nesting().chain(inherited).chain(attached.into_iter().flat_map(Module::ancestors))
+    cref.nesting().chain(Search::Everywhere.modules(cref.constant_base(), name))
 }
 
 /// The module's own constant, loaded if need be.

@@ -75,6 +75,15 @@ pub fn remove(module: Module, name: Id) -> Option<Constant> {
     Some(removed)
 }
 
+/// Gives `target` the constants of `source`, for `dup` and `clone`.
+pub fn copy_all(target: Module, source: Module) {
+    for (name, constant) in source.data().constants.clone().into_iter().filter(|(_, constant)| !constant.is_lazy()) {
+        let autoload =
+            constant.autoload.filter(|_| constant.value.is_none()).map(|autoload| Autoload::new(autoload.path));
+        store(target, name, Constant { autoload, ..constant });
+    }
+}
+
 /// How messages show a constant: `Outer::Name`, or `Name` in Object.
 pub fn qualified(module: Module, name: Id) -> String {
     if module == *OBJECT { name.to_string() } else { format!("{module}::{name}") }

@@ -1,0 +1,3 @@
+//! ObjectSpace and GC.
+
+pub(super) fn init() {}
