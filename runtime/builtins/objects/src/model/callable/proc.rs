@@ -138,3 +138,13 @@ fn ruby2_keywords(this: Proc) -> R<Proc> {
     };
     warn(&format!("Skipping set of ruby2_keywords flag for proc ({obstacle})")).map(|()| this)
 }
+
+/// The `self` that calling the object would run with.
+#[ruby("Primitive.callable_receiver")]
+fn callable_receiver(_: Value, callable: Value) -> Value {
+    let block = callable.cast::<Proc>();
+    match callable.cast().or_else(|| MethodObject::behind(block?)) {
+        Some(method) => method.receiver.into(),
+        None => block.filter(|block| block.code().is_some()).map_or(callable, Proc::self_value),
+    }
+}

@@ -1,0 +1,102 @@
+# Walking the heap, finalisers, and the parts of WeakMap that yield.
+module ObjectSpace
+  module_function
+
+  def each_object(kind = BasicObject)
+    return to_enum(:each_object, kind) unless block_given?
+    raise TypeError, "class or module required" unless Module === kind
+    Primitive.live_objects(kind).each { |object| yield object }.size
+  end
+
+  def count_objects(counts = {})
+    raise TypeError, "non-hash given" unless Hash === counts
+    counts.transform_values! { 0 }
+    objects = Primitive.live_objects(BasicObject)
+    counts.update(TOTAL: objects.size, FREE: 0).update(objects.map { |object| Primitive.heap_type(object) }.tally)
+  end
+
+  def _id2ref(id)
+    Primitive.warn_deprecated("ObjectSpace._id2ref is deprecated")
+    id = Primitive.to_int(id)
+    return id >> 1 if id.odd?
+    [nil, true, false].each { |object| return object if object.__id__ == id }
+    (id.bit_length < 63 && Primitive.object_with_id(id)) or raise RangeError, "#{id.to_s.inspect} is not id value"
+  end
+
+  def define_finalizer(object, finalizer = Primitive.undefined, &block)
+    Primitive.check_frozen(object)
+    if Primitive.same?(finalizer, Primitive.undefined)
+      finalizer = block or raise ArgumentError, "tried to create Proc object without a block"
+    elsif !Primitive.responds_to?(finalizer, :call, true)
+      raise ArgumentError, "wrong type argument #{Primitive.class_of(finalizer)} (should be callable)"
+    end
+    if Primitive.same?(Primitive.callable_receiver(finalizer), object)
+      Primitive.warn("finalizer references object to be finalized")
+    end
+    entry = Primitive.finalizer_entry(object, object.__id__)
+    known = entry.drop(1).find { |other| other == finalizer }
+    entry << finalizer unless known
+    [0, known || finalizer]
+  end
+end
+
+class ObjectSpace::WeakMap
+  include Enumerable
+
+  def each
+    keys.zip(values) { |key, value| yield key, value }
+    self
+  end
+  alias each_pair each
+
+  def each_key
+    each { |key, _| yield key }
+  end
+
+  def each_value
+    each { |_, value| yield value }
+  end
+
+  def inspect
+    pairs = keys.zip(values).map { |pair| pair.map { |part| Primitive.weak_inspect(part) }.join(" => ") }
+    "#{Primitive.default_description(self).chop}#{": " unless pairs.empty?}#{pairs.join(", ")}>"
+  end
+end
+
+module Primitive
+  def self.weak_inspect(object)
+    case object
+    when Integer, Float, Symbol, nil, true, false then object.inspect
+    else Primitive.default_description(object)
+    end
+  end
+
+  def self.heap_type(object)
+    case object
+    when Class then :T_CLASS
+    when Module then :T_MODULE
+    when String then :T_STRING
+    when Array then :T_ARRAY
+    when Hash then :T_HASH
+    when Float then :T_FLOAT
+    when Integer then :T_BIGNUM
+    when Regexp then :T_REGEXP
+    when MatchData then :T_MATCH
+    when Struct, Data, Range then :T_STRUCT
+    when IO then :T_FILE
+    when Proc, Method, UnboundMethod, Binding then :T_DATA
+    else :T_OBJECT
+    end
+  end
+
+  def self.finalize(entry)
+    id, *finalizers = entry
+    finalizers.each do |finalizer|
+      finalizer.__send__(:call, id)
+    rescue Exception => error
+      next unless $VERBOSE
+      Primitive.warn("Exception in finalizer #{finalizer.inspect}")
+      $stderr.write(error.full_message(highlight: false))
+    end
+  end
+end
