@@ -13,6 +13,10 @@ mod time;
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Id, Value, id};
 
+/// The methods that Complex goes without, having no order.
+const UNORDERED: &str =
+    "% < <= > >= between? ceil clamp div divmod floor i modulo negative? positive? remainder round step truncate";
+
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
     let floats = [
@@ -47,7 +51,11 @@ pub fn init() {
     for class in [class::INTEGER, class::FLOAT, class::RATIONAL, class::COMPLEX] {
         class.metaclass().define(id!("new"), class::Body::Undefined, class::Visibility::Public);
     }
+    for name in UNORDERED.split(' ') {
+        class::COMPLEX.define(Id::new(name), class::Body::Undefined, class::Visibility::Public);
+    }
     random::init();
+    time::init();
 }
 
 /// Calls a helper of the prelude.

@@ -2,10 +2,10 @@
 
 use crate::number::{Int32, plain_float};
 use crate::{float, math, primitive};
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_traits::Pow;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Keywords, R, Str, Value, bail, class, error, id, ruby, try_send};
+use tancho_vm::{Array, Keywords, R, Str, Value, bail, class, error, id, ruby, try_send};
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -91,8 +91,7 @@ impl<'a> Reader<'a> {
         Ok(Some(match small {
             Some(small) => if negative { -small } else { small }.into(),
             None => {
-                let big =
-                    num_bigint::BigInt::from(big_from_digits(&digit_values(digits).collect::<Vec<_>>(), radix as u32));
+                let big = BigInt::from(big_from_digits(&digit_values(digits).collect::<Vec<_>>(), radix as u32));
                 if negative { -big } else { big }.into()
             }
         }))
@@ -116,6 +115,32 @@ impl<'a> Reader<'a> {
         };
         Some(if negative { -size } else { size })
     }
+
+    /// An unsigned decimal, as an Integer or Rational, and whether it was written with a point or an exponent.
+    fn exact(&mut self) -> R<Option<(Value, bool)>> {
+        let whole = self.digits(10);
+        let (after_whole, mut ahead) = (self.0.len(), *self);
+        let fraction = if ahead.take(b".") { ahead.digits(10) } else { &[] };
+        if !fraction.is_empty() {
+            *self = ahead;
+        } else if whole.is_empty() {
+            return Ok(None);
+        }
+        let exponent = self.exponent(b"e") - digit_values(fraction).count() as i64;
+        let digits: Vec<u8> = digit_values(whole).chain(digit_values(fraction)).collect();
+        let mantissa = Value::from(BigInt::from(big_from_digits(&digits, 10)));
+        let is_whole = self.0.len() == after_whole;
+        let number = if is_whole { mantissa } else { primitive(id!("rational_scaled"), &[mantissa, exponent.into()])? };
+        Ok(Some((number, !is_whole)))
+    }
+}
+
+/// Reads an unsigned number at a byte offset. Gives its exact value, where it ends and whether it looks like a float.
+#[ruby("Primitive.numeric_scan")]
+fn scan(_: Value, text: Str, start: i64) -> R<Option<Array>> {
+    let mut reader = Reader(Reader::of(text)?.0.get(start as usize..).unwrap_or_default());
+    let (len, number) = (text.len(), reader.exact()?);
+    Ok(number.map(|(number, is_float)| Array::from_slice(&[number, (len - reader.0.len()).into(), is_float.into()])))
 }
 
 fn digit_values(digits: &[u8]) -> impl Iterator<Item = u8> + Clone {

@@ -85,5 +85,24 @@ module Primitive
     raise ArgumentError, "expected true or false as exception: #{exception.inspect}"
   end
 
+  def self.numeric_converting(exception)
+    return yield if numeric_raises?(exception)
+    yield rescue nil
+  end
+
+  # An explicit conversion, such as by `to_r`.
+  def self.numeric_convert(object, target, name)
+    return object if target === object
+    raise TypeError, "can't convert #{type_name(object)} into #{target}" unless responds_to?(object, name, true)
+    result = object.__send__(name)
+    return result if target === result
+    raise TypeError, "can't convert #{class_of(object)} to #{target} (#{class_of(object)}##{name} gives #{class_of(result)})"
+  end
+
+  def self.copy_named_variables(source, target)
+    source.instance_variables.each { |name| target.instance_variable_set(name, source.instance_variable_get(name)) }
+    target
+  end
+
   def self.numeric_debugging? = $DEBUG
 end

@@ -1,7 +1,112 @@
 class Time
-  def self.now = new
-  def initialize = @__nanoseconds = Primitive.time_now
-  def to_i = @__nanoseconds / 1_000_000_000
-  def to_f = @__nanoseconds.fdiv(1_000_000_000)
-  def -(other) = to_f - other.to_f
+  def to_r = Primitive.time_nanoseconds(self).quo(1_000_000_000)
+  def to_f = Primitive.time_nanoseconds(self).fdiv(1_000_000_000)
+  def subsec = Primitive.whole_if_possible(to_r % 1)
+  def hash = Primitive.time_nanoseconds(self).hash
+  def eql?(other) = Time === other && Primitive.time_nanoseconds(self) == Primitive.time_nanoseconds(other)
+  def to_a = [sec, min, hour, day, month, year, wday, yday, dst?, zone]
+  def sunday? = wday == 0
+  def monday? = wday == 1
+  def tuesday? = wday == 2
+  def wednesday? = wday == 3
+  def thursday? = wday == 4
+  def friday? = wday == 5
+  def saturday? = wday == 6
+  def round(digits = nil) = Primitive.time_rounded(self, digits) { |units| (units + Rational(1, 2)).floor }
+  def floor(digits = nil) = Primitive.time_rounded(self, digits, &:floor)
+  def ceil(digits = nil) = Primitive.time_rounded(self, digits, &:ceil)
+
+  def +(seconds)
+    raise TypeError, "time + time?" if Time === seconds
+    Primitive.time_beside(self, Primitive.time_nanoseconds(self) + Primitive.time_exact(seconds) * 1_000_000_000)
+  end
+
+  def -(other)
+    return (Primitive.time_nanoseconds(self) - Primitive.time_nanoseconds(other)).fdiv(1_000_000_000) if Time === other
+    Primitive.time_beside(self, Primitive.time_nanoseconds(self) - Primitive.time_exact(other) * 1_000_000_000)
+  end
+
+  def <=>(other)
+    return Primitive.time_nanoseconds(self) <=> Primitive.time_nanoseconds(other) if Time === other
+    order = Primitive.guard_recursion(:<=>, self, other) { |again| other <=> self unless again }
+    -Primitive.to_ordering(order, self, other) unless order.nil?
+  end
+
+  def utc = utc? ? self : Primitive.time_set_utc(self)
+  alias gmtime utc
+  def getutc = Primitive.time_set_utc(Primitive.time_new(self.class, Primitive.time_nanoseconds(self)))
+  alias getgm getutc
+
+  def localtime(zone = nil)
+    return Primitive.time_move_to(self, zone) unless zone.nil?
+    kind = Primitive.time_kind(self)
+    kind == :local || kind == :object ? self : Primitive.time_set_local(self)
+  end
+
+  def getlocal(zone = nil)
+    zone = self.zone if zone.nil? && Primitive.time_kind(self) == :object
+    Primitive.time_move_to(Primitive.time_new(self.class, Primitive.time_nanoseconds(self)), zone)
+  end
+
+  def to_s = Primitive.time_ascii(self, utc? ? "%F %T UTC" : "%F %T %z")
+  def ctime = Primitive.time_ascii(self, "%c")
+  alias asctime ctime
+
+  def inspect
+    fraction = subsec
+    shown = if fraction == 0 then ""
+    elsif Integer === Primitive.time_nanoseconds(self) then strftime(".%N").sub(/0+\z/, "")
+    else " #{fraction}"
+    end
+    odd_seconds = utc_offset.round.abs % 60
+    Primitive.time_ascii(self, "%F %T#{shown} #{utc? ? "UTC" : "%z"}#{"%02d" % odd_seconds if odd_seconds != 0}")
+  end
+
+  def xmlschema(digits = 0)
+    digits = Primitive.to_long(digits)
+    strftime("%FT%T#{".%#{digits}N" if digits > 0}#{utc? ? "Z" : "%:z"}")
+  end
+  alias iso8601 xmlschema
+
+  def deconstruct_keys(keys)
+    Primitive.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, subsec:, dst: dst?, zone:}, keys)
+  end
+end
+
+module Primitive
+  def self.time_ascii(time, template) = time.strftime(template).force_encoding(Encoding::US_ASCII)
+  def self.time_wall_nanoseconds(nanoseconds, offset) = nanoseconds + offset * 1_000_000_000
+
+  def self.select_keys(fields, keys)
+    return fields if keys.nil?
+    raise TypeError, "wrong argument type #{class_of(keys)} (expected Array or nil)" unless Array === keys
+    fields.slice(*keys)
+  end
+
+  # An Integer or Rational.
+  def self.time_exact(number)
+    return number if Integer === number
+    unless nil.equal?(number) || String === number
+      exact = responds_to?(number, :to_r) ? responds_to?(number, :to_int) && number.to_r : Integer.try_convert(number)
+      return whole_if_possible(exact) if Rational === exact || Integer === exact
+    end
+    raise TypeError, "can't convert #{class_of(number)} into an exact number"
+  end
+
+  # Another moment in the zone of `model`.
+  def self.time_beside(model, nanoseconds, kind = class_of(model))
+    time = time_new(kind, whole_if_possible(nanoseconds))
+    case time_kind(model)
+    when :local then time_set_local(time)
+    when :object then time_move_to(time, model.zone)
+    else time_set_zone(time, time_kind(model), model.utc_offset, nil, false)
+    end
+  end
+
+  def self.time_rounded(time, digits)
+    digits = digits.nil? ? 0 : to_long(digits)
+    raise ArgumentError, "negative ndigits given" if digits < 0
+    unit = Rational(1_000_000_000, 10**digits)
+    time_beside(time, yield(time_nanoseconds(time) / unit) * unit)
+  end
 end

@@ -1,13 +1,201 @@
-//! The clock, the calendar and the system's zones, for the prelude's Time.
+//! A Time's state and calendar fields. The prelude makes Times, and reads the arguments that describe them.
 
+mod calendar;
+mod strftime;
+mod zone;
+
+use crate::number::{Int, rational_parts};
+use calendar::Civil;
+use num_integer::Integer;
 use std::time::{SystemTime, UNIX_EPOCH};
-use tancho_vm::{Value, ruby};
+use tancho_vm::builtin::FromValue;
+use tancho_vm::class::{self, Allocator};
+use tancho_vm::{Gc, Id, Module, R, Str, Value, bail, id, ruby, trace_fields};
 
-/// Nanoseconds since the epoch.
+const BILLION: i64 = 1_000_000_000;
+
+#[derive(Clone, Copy, Default)]
+struct Time {
+    /// Since the epoch, as an Integer or Rational. Nil until the Time is initialised.
+    nanoseconds: Value,
+    /// `:utc`, `:local`, `:fixed`, or `:object` for a zone object.
+    kind: Value,
+    /// Seconds east, as an Integer or Rational.
+    offset: Value,
+    /// A name, a zone object or nil.
+    zone: Value,
+    is_dst: bool,
+}
+
+trace_fields!(Time { nanoseconds, kind, offset, zone });
+
+pub fn init() {
+    class::TIME.set_allocator(Allocator::Custom(|class| Ok(Gc::new(class, Time::default()).value())));
+}
+
+impl FromValue for Time {
+    #[inline]
+    fn from_value(value: Value) -> R<Time> {
+        let time = *Gc::<Time>::from_value(value)?;
+        if time.nanoseconds.is_nil() {
+            bail!(TYPE_ERROR, "uninitialized {}", value.class());
+        }
+        Ok(time)
+    }
+}
+
+fn ratio(exact: Value) -> (Int, Int) {
+    rational_parts(exact).unwrap_or_else(|| (Int::of(exact).unwrap_or(Int::Small(0)), Int::Small(1)))
+}
+
+/// An Integer or Rational divided by `divisor`: the floor, and the whole part of the rest.
+fn divide(exact: Value, divisor: i64) -> (Value, i64) {
+    if let Some(small) = exact.as_fixnum() {
+        return (small.div_euclid(divisor).into(), small.rem_euclid(divisor));
+    }
+    let (numerator, denominator) = ratio(exact);
+    let (quotient, rest) = numerator.big().div_floor(&denominator.big()).div_mod_floor(&divisor.into());
+    (quotient.into(), rest.try_into().unwrap_or_default())
+}
+
+impl Time {
+    fn seconds(self) -> Value {
+        divide(self.nanoseconds, BILLION).0
+    }
+
+    fn civil(self) -> R<Civil> {
+        if let Some((nanoseconds, offset)) = self.nanoseconds.as_fixnum().zip(self.offset.as_fixnum()) {
+            return Ok(Civil::at((nanoseconds.div_euclid(BILLION) + offset).into()));
+        }
+        let wall = crate::primitive(id!("time_wall_nanoseconds"), &[self.nanoseconds, self.offset])?;
+        Ok(Civil::at(divide(wall, BILLION).0))
+    }
+}
+
 #[ruby("Primitive.time_now")]
 fn now(_: Value) -> i128 {
     match SystemTime::now().duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_nanos() as i128,
         Err(before) => -(before.duration().as_nanos() as i128),
     }
+}
+
+/// A Time without a zone yet.
+#[ruby("Primitive.time_new")]
+fn new(_: Value, class: Module, nanoseconds: Value) -> Gc<Time> {
+    Gc::new(class, Time { nanoseconds, ..Time::default() })
+}
+
+#[ruby("Primitive.time_initialize")]
+fn initialize(_: Value, time: Gc<Time>, nanoseconds: Value) -> R<Gc<Time>> {
+    if !time.nanoseconds.is_nil() {
+        bail!(TYPE_ERROR, "already initialized {}", time.value().class());
+    }
+    time.value().check_frozen()?;
+    time.edit().nanoseconds = nanoseconds;
+    Ok(time)
+}
+
+#[ruby("Time#initialize_copy")]
+fn initialize_copy(this: Gc<Time>, source: Time) -> R<Gc<Time>> {
+    this.value().check_frozen()?;
+    *this.edit() = source;
+    Ok(this)
+}
+
+#[ruby("Primitive.time_set_zone")]
+fn set_zone(_: Value, time: Gc<Time>, kind: Value, offset: Value, zone: Value, is_dst: bool) -> R<Gc<Time>> {
+    time.value().check_frozen()?;
+    *time.edit() = Time { kind, offset, zone, is_dst, ..*time };
+    Ok(time)
+}
+
+#[ruby("Primitive.time_set_local")]
+fn set_local(this: Value, time: Gc<Time>) -> R<Gc<Time>> {
+    let rule = zone::rule_at(time.seconds());
+    set_zone(this, time, id!("local").into(), rule.offset.into(), rule.name.value(), rule.is_dst)
+}
+
+#[ruby("Primitive.time_nanoseconds")]
+fn nanoseconds(_: Value, time: Time) -> Value {
+    time.nanoseconds
+}
+
+#[ruby("Primitive.time_kind")]
+fn kind(_: Value, time: Time) -> Value {
+    time.kind
+}
+
+#[ruby("Time#to_i", "Time#tv_sec")]
+fn to_i(this: Time) -> Value {
+    this.seconds()
+}
+
+#[ruby("Time#nsec", "Time#tv_nsec")]
+fn nsec(this: Time) -> i64 {
+    divide(this.nanoseconds, BILLION).1
+}
+
+#[ruby("Time#usec", "Time#tv_usec")]
+fn usec(this: Time) -> i64 {
+    nsec(this) / 1000
+}
+
+#[ruby("Time#utc_offset", "Time#gmt_offset", "Time#gmtoff")]
+fn utc_offset(this: Time) -> Value {
+    this.offset
+}
+
+#[ruby("Time#dst?", "Time#isdst")]
+fn is_dst(this: Time) -> bool {
+    this.is_dst
+}
+
+#[ruby("Time#utc?", "Time#gmt?")]
+fn is_utc(this: Time) -> bool {
+    this.kind == id!("utc").into()
+}
+
+#[ruby("Time#zone")]
+fn zone(this: Time) -> Value {
+    if is_utc(this) {
+        Str::ascii("UTC").value()
+    } else {
+        this.zone.cast::<Str>().map_or(this.zone, |name| name.copy().value())
+    }
+}
+
+macro_rules! fields {
+    ($($field:ident: [$($name:tt),*],)*) => {$(
+        #[ruby($($name),*)]
+        fn $field(this: Time) -> R {
+            Ok(this.civil()?.$field.into())
+        }
+    )*};
+}
+
+fields! {
+    year: ["Time#year"],
+    month: ["Time#mon", "Time#month"],
+    day: ["Time#mday", "Time#day"],
+    hour: ["Time#hour"],
+    minute: ["Time#min"],
+    second: ["Time#sec"],
+    weekday: ["Time#wday"],
+    day_of_year: ["Time#yday"],
+}
+
+/// Marshal writes a dump's hidden variables under their bare names.
+fn hidden(name: Id) -> Id {
+    Id::new(&format!("%{name}"))
+}
+
+#[ruby("Primitive.time_annotate")]
+fn annotate(_: Value, dump: Value, name: Id, detail: Value) {
+    dump.init_ivar(hidden(name), detail);
+}
+
+#[ruby("Primitive.time_annotation")]
+fn annotation(_: Value, dump: Value, name: Id) -> Value {
+    dump.ivar(hidden(name))
 }
