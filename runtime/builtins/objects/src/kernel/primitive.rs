@@ -179,3 +179,15 @@ fn warns_deprecated(_: Value, enabled: Option<bool>) -> bool {
     vm().warn_deprecated = enabled.unwrap_or(vm().warn_deprecated);
     vm().warn_deprecated
 }
+
+/// Another object's hidden variable, such as `:"%group"`.
+#[ruby("Primitive.hidden")]
+fn hidden(_: Value, object: Value, name: Id) -> Value {
+    object.ivar(name)
+}
+
+#[ruby("Primitive.set_hidden")]
+fn set_hidden(_: Value, object: Value, name: Id, value: Value) -> Value {
+    object.init_ivar(name, value);
+    value
+}

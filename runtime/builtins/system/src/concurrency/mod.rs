@@ -1,20 +1,72 @@
 //! Threads, fibers and signals.
+//!
+//! Threads are green: each is a set of fibers, and all run on the one native thread. A thread gives way when it
+//! blocks, or at an interrupt poll once its time slice is over.
 
-use std::time::Duration;
-use tancho_vm::{R, interrupt};
+mod fiber;
+mod mutex;
+mod queue;
+mod scheduler;
+mod signal;
+mod thread;
+mod timer;
+mod waiting;
 
-pub fn init() {}
+use scheduler::{Wait, scheduler};
+use std::time::{Duration, Instant};
+use tancho_vm::class::{self, Allocator, constants};
+use tancho_vm::{Gc, Id, R, Value, id, try_send, vm};
+
+pub fn init() {
+    class::THREAD.set_allocator(Allocator::Undefined);
+    class::FIBER.set_allocator(Allocator::Custom(|class| Ok(fiber::Fiber::blank(class).value())));
+    let define = |name: &str, superclass, allocate| {
+        let class = class::define(&format!("Thread::{name}"), superclass);
+        class.set_allocator(Allocator::Custom(allocate));
+        constants::define(*class::OBJECT, Id::new(name), class.value());
+        class
+    };
+    define("Mutex", *class::OBJECT, |class| Ok(Gc::new(class, mutex::Mutex::default()).value()));
+    define("ConditionVariable", *class::OBJECT, |class| Ok(Gc::new(class, waiting::Waiters::default()).value()));
+    let allocate_queue = |class| Ok(Gc::new(class, queue::Queue::default()).value());
+    define("SizedQueue", define("Queue", *class::OBJECT, allocate_queue), allocate_queue);
+    class::define("fatal", class::EXCEPTION);
+    let fatal = constants::remove(*class::OBJECT, id!("fatal")).and_then(|constant| constant.value);
+    class::THREAD.init_ivar(id!("%fatal"), fatal.into());
+    signal::init();
+    vm().hooks.serve_interrupt = serve_interrupt;
+}
+
+fn serve_interrupt() -> R<()> {
+    let primitive = class::PRIMITIVE.value();
+    if try_send(primitive, id!("finalizers_pending?"), &[])?.is_some_and(Value::is_truthy) {
+        try_send(primitive, id!("run_finalizers"), &[])?;
+    }
+    if timer::slice_is_over() || (signal::is_pending() && thread::current() != scheduler().main) {
+        scheduler::preempt();
+    }
+    thread::check_interrupts(false)
+}
 
 /// Waits until one of `fds` is ready (a closed one is, with `POLLNVAL`), and counts them. Zero means the time is up.
 pub fn wait_for_fds(fds: &mut [libc::pollfd], timeout: Option<Duration>) -> R<usize> {
-    let millis = timeout.map_or(-1, |timeout| timeout.as_micros().div_ceil(1000).min(i32::MAX as u128) as i32);
+    let deadline = deadline_after(timeout);
     loop {
         // SAFETY: the pointer and length are those of a slice.
-        match usize::try_from(unsafe { libc::poll(fds.as_mut_ptr(), fds.len() as _, millis) }) {
-            Ok(ready) => return Ok(ready),
-            Err(_) => interrupt::poll()?,
+        let ready = usize::try_from(unsafe { libc::poll(fds.as_mut_ptr(), fds.len() as _, 0) }).unwrap_or(0);
+        if ready > 0 || has_passed(deadline) {
+            return Ok(ready);
         }
+        scheduler::park(Wait { deadline, fds: fds.to_vec(), may_deadlock: false })?;
     }
+}
+
+fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
+    Instant::now().checked_add(timeout?)
+}
+
+fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| deadline <= Instant::now())
 }
 
 /// Lets other threads run, between attempts at something that cannot be polled.
@@ -24,8 +76,12 @@ pub fn sleep_briefly() -> R<()> {
 
 /// Whether a system call may block without holding up another thread.
 pub fn is_only_thread() -> bool {
-    true
+    scheduler().threads.len() == 1
 }
 
 /// Runs in the child of a fork, where only the current thread lives on.
-pub fn after_fork() {}
+pub fn after_fork() {
+    timer::forget();
+    signal::discard_pending();
+    thread::abandon_others();
+}

@@ -1,0 +1,152 @@
+//! Sleeping, and waiting in line: what Mutex, Queue, ConditionVariable and `join` share.
+
+use super::fiber::{self, Fiber};
+use super::scheduler::{self, Wait};
+use super::thread::{self, State};
+use super::{deadline_after, has_passed};
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+use tancho_vm::{Gc, R, Value, bail, class, id, ruby, send, trace_fields, try_send};
+
+/// Fibers, each with the object that it waits on. This is all there is to a ConditionVariable.
+#[derive(Default)]
+pub struct Waiters {
+    line: VecDeque<(Gc<Fiber>, Value)>,
+}
+
+trace_fields!(Waiters { line });
+
+impl Waiters {
+    pub fn is_empty(&self) -> bool {
+        self.line.is_empty()
+    }
+}
+
+/// The Fiber scheduler that `fiber` blocks through.
+fn scheduler_of(fiber: Gc<Fiber>) -> Option<Value> {
+    fiber.thread?.fiber_scheduler.filter(|_| !fiber.is_blocking)
+}
+
+#[ruby("Fiber.current_scheduler")]
+pub fn current_scheduler(_: Value) -> Option<Value> {
+    scheduler_of(fiber::current())
+}
+
+/// Runs `body` with the running fiber in line. It also tells whether something took the fiber out of it.
+fn in_line<T>(waiters: Gc<Waiters>, blocker: Value, body: impl FnOnce() -> R<T>) -> (R<T>, bool) {
+    let this = fiber::current();
+    waiters.edit().line.push_back((this, blocker));
+    let result = body();
+    let place = waiters.line.iter().position(|&(fiber, _)| fiber == this);
+    (result, place.and_then(|place| waiters.edit().line.remove(place)).is_none())
+}
+
+/// Waits until `is_done`, which is tried after each waking. False means the time is up.
+pub fn wait_until(
+    waiters: Gc<Waiters>,
+    blocker: Value,
+    deadline: Option<Instant>,
+    is_done: impl Fn() -> bool,
+) -> R<bool> {
+    while !is_done() {
+        if has_passed(deadline) {
+            return Ok(false);
+        }
+        let (result, was_chosen) = in_line(waiters, blocker, || match current_scheduler(Value::NIL) {
+            Some(scheduler) => {
+                let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).as_secs_f64());
+                send(scheduler, id!("block"), &[blocker, left.into()]).map(drop)
+            }
+            None => scheduler::park(Wait { deadline, fds: Vec::new(), may_deadlock: true }),
+        });
+        // A fiber that was woken, only to be interrupted, passes its turn on.
+        if result.is_err() && was_chosen {
+            return tancho_vm::unwind::ensure(result, || wake_one(waiters).map(drop)).map(|()| false);
+        }
+        result?;
+    }
+    Ok(true)
+}
+
+/// False if nobody is waiting.
+#[inline]
+pub fn wake_one(waiters: Gc<Waiters>) -> R<bool> {
+    while let Some((fiber, blocker)) = waiters.edit().line.pop_front() {
+        let Some(thread) = fiber.thread.filter(|thread| thread.state != State::Dead) else { continue };
+        match scheduler_of(fiber) {
+            Some(scheduler) => _ = send(scheduler, id!("unblock"), &[blocker, fiber.value()])?,
+            None => _ = thread::wakeup(thread)?,
+        }
+        return Ok(true);
+    }
+    Ok(false)
+}
+
+pub fn wake_all(waiters: Gc<Waiters>) -> R<()> {
+    (0..waiters.line.len()).try_for_each(|_| wake_one(waiters).map(drop))
+}
+
+pub fn count(waiters: Gc<Waiters>) -> usize {
+    waiters.line.iter().filter(|(fiber, _)| fiber.thread.is_some_and(|thread| thread.state != State::Dead)).count()
+}
+
+/// When a `timeout:` in seconds runs out. Nil is never.
+pub fn deadline(timeout: Value) -> R<Option<Instant>> {
+    let seconds = match timeout {
+        Value::NIL => return Ok(None),
+        Value::TRUE | Value::FALSE => bail!(TYPE_ERROR, "no implicit conversion to float from {timeout:?}"),
+        _ if timeout.is_a(class::STRING) => bail!(TYPE_ERROR, "no implicit conversion to float from string"),
+        _ => timeout.to_f64()?,
+    };
+    Ok(deadline_after(Duration::try_from_secs_f64(seconds.max(0.0)).ok()))
+}
+
+/// The argument of `sleep`.
+pub fn interval(value: Value) -> R<Duration> {
+    let seconds = if value.is_integer() {
+        value.to_i64()? as f64
+    } else if let Some(float) = value.as_float() {
+        float
+    } else if let Some(parts) = try_send(value, id!("divmod"), &[Value::fixnum(1)])? {
+        let parts = parts.to_ary()?;
+        let nanoseconds = send(parts.at(1), id!("*"), &[Value::fixnum(1_000_000_000)])?.to_i64()?;
+        parts.at(0).to_i64()? as f64 + nanoseconds as f64 / 1e9
+    } else {
+        bail!(TYPE_ERROR, "can't convert {} into time interval", value.class());
+    };
+    match Duration::try_from_secs_f64(seconds) {
+        Ok(duration) => Ok(duration),
+        Err(_) if seconds < 0.0 => bail!(ARGUMENT_ERROR, "time interval must not be negative"),
+        Err(_) if !seconds.is_finite() => bail!(FLOAT_DOMAIN_ERROR, "{}", value.to_s()?),
+        Err(_) => bail!(RANGE_ERROR, "{seconds:.6} out of Time range"),
+    }
+}
+
+pub fn seconds_since(start: Instant) -> i64 {
+    start.elapsed().as_secs_f64().round() as i64
+}
+
+#[ruby("Kernel#sleep", module_function)]
+fn sleep(_: Value, duration: Option<Value>) -> R<i64> {
+    let start = Instant::now();
+    match current_scheduler(Value::NIL) {
+        Some(scheduler) => _ = send(scheduler, id!("kernel_sleep"), duration.as_slice())?,
+        None => _ = thread::sleep(duration.and_then(Value::non_nil).map(interval).transpose()?, false)?,
+    }
+    Ok(seconds_since(start))
+}
+
+#[ruby("Thread::ConditionVariable#wait")]
+fn wait(this: Gc<Waiters>, mutex: Value, timeout: Option<Value>) -> R {
+    in_line(this, mutex, || send(mutex, id!("sleep"), &[timeout.into()])).0
+}
+
+#[ruby("Thread::ConditionVariable#signal")]
+fn signal(this: Gc<Waiters>) -> R<Gc<Waiters>> {
+    wake_one(this).map(|_| this)
+}
+
+#[ruby("Thread::ConditionVariable#broadcast")]
+fn broadcast(this: Gc<Waiters>) -> R<Gc<Waiters>> {
+    wake_all(this).map(|()| this)
+}

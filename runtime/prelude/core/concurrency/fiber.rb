@@ -1,0 +1,73 @@
+class Fiber
+  def self.blocking? = current.blocking? && 1
+  def self.[](key) = Primitive.fiber_storage[Primitive.to_symbol(key)]
+
+  def self.[]=(key, value)
+    key = Primitive.to_symbol(key)
+    nil.equal?(value) ? Primitive.fiber_storage.delete(key) : Primitive.fiber_storage[key] = value
+  end
+
+  def self.set_scheduler(scheduler)
+    %i[block unblock io_wait kernel_sleep].each do |name|
+      next if scheduler.nil? || scheduler.respond_to?(name)
+      raise ArgumentError, "Scheduler must implement ##{name}"
+    end
+    previous = self.scheduler
+    begin
+      closing = %i[scheduler_close close].find { |name| previous.respond_to?(name) }
+      previous.__send__(closing) if closing
+    ensure
+      Primitive.fiber_set_scheduler(scheduler)
+    end
+    scheduler
+  end
+
+  def self.schedule(...)
+    raise "No scheduler is available!" unless scheduler
+    scheduler.fiber(...)
+  end
+
+  def storage
+    Primitive.fiber_check_own_storage(self)
+    Primitive.fiber_storage.dup
+  end
+
+  def storage=(storage)
+    if Warning[:experimental]
+      Primitive.warn("Fiber#storage= is experimental and may be removed in the future!", :experimental)
+    end
+    Primitive.fiber_check_own_storage(self)
+    Primitive.fiber_storage.replace(Primitive.fiber_checked_storage(storage) || {})
+  end
+
+  def to_s
+    place = Primitive.fiber_body(self)&.source_location&.first(2)&.join(":")
+    "#{Primitive.default_description(self).chop}#{" #{place}" if place} (#{Primitive.fiber_status(self)})>"
+  end
+
+  alias inspect to_s
+
+  def backtrace(start = 0, count = nil) = backtrace_locations(start, count)&.map(&:to_s)
+
+  def backtrace_locations(start = 0, count = nil)
+    context = Primitive.fiber_context(self)
+    context ? Primitive.context_locations(context, start, count) : ([] if alive?)
+  end
+end
+
+module Primitive
+  def self.fiber_check_own_storage(fiber)
+    return if fiber.equal?(Fiber.current)
+    raise ArgumentError, "Fiber storage can only be accessed from the Fiber it belongs to"
+  end
+
+  def self.fiber_checked_storage(storage)
+    return if nil.equal?(storage)
+    raise ArgumentError, "storage must be a hash" unless Hash === storage
+    raise FrozenError, "storage must not be frozen" if storage.frozen?
+    storage.each_key do |key|
+      raise TypeError, "wrong argument type #{Primitive.type_name(key)} (expected Symbol)" unless Symbol === key
+    end
+    storage.dup
+  end
+end

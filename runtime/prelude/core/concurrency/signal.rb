@@ -1,0 +1,93 @@
+module Signal
+  def self.signame(number) = list.key(Primitive.to_long(number))&.dup
+
+  def self.trap(signal, command = Primitive.undefined, &block)
+    number = Primitive.signal_trappable(signal)
+    if Primitive.same?(command, Primitive.undefined)
+      command = block or raise ArgumentError, "tried to create Proc object without a block"
+    end
+    Primitive.signal_set_trap(number, command)
+  end
+end
+
+module Kernel
+  module_function
+
+  def trap(signal, command = Primitive.undefined, &) = Signal.trap(signal, command, &)
+end
+
+class SignalException
+  def initialize(signal, name = Primitive.undefined)
+    named = !Primitive.same?(name, Primitive.undefined)
+    if Primitive.responds_to?(signal, :to_int)
+      @__signo = Primitive.to_long(signal)
+      raise ArgumentError, "invalid signal number (#{@__signo})" unless @__signo.between?(0, 65)
+      super(named ? name : "SIG#{Signal.signame(@__signo) || @__signo}")
+    else
+      raise ArgumentError, "wrong number of arguments (given 2, expected 1)" if named
+      @__signo = Primitive.signal_number(Symbol === signal ? signal : Primitive.to_str(signal))
+      super("SIG#{signal.to_s.delete_prefix("SIG")}")
+    end
+  end
+
+  def signo = @__signo
+  def signm = message
+end
+
+class Interrupt
+  def initialize(message = "Interrupt") = super(Signal.list["INT"], message)
+end
+
+module Primitive
+  def self.signal_traps = Primitive.state[:signal_traps] ||= {}
+
+  def self.signal_number(signal)
+    name = Symbol === signal ? signal.name : Primitive.try_to_str(signal)
+    raise ArgumentError, "bad signal type: '#{Primitive.class_of(signal)}'" unless name
+    raise ArgumentError, "negative signal name: #{name}" if name.start_with?("-")
+    name = name.delete_prefix("SIG")
+    Signal.list[name] or raise ArgumentError, "unsupported signal 'SIG#{name}'"
+  end
+
+  def self.signal_trappable(signal)
+    number = Integer === signal ? signal : Primitive.signal_number(signal)
+    raise ArgumentError, "invalid signal number (#{number})" unless number.between?(0, 64)
+    name = Signal.signame(number)
+    raise ArgumentError, "can't trap reserved signal: SIG#{name}" if %w[SEGV BUS ILL FPE VTALRM].include?(name)
+    number
+  end
+
+  def self.signal_set_trap(number, command)
+    command = command.name if Symbol === command
+    action = case command
+             when nil, "", "SIG_IGN", "IGNORE" then :ignore
+             when "SIG_DFL", "DEFAULT" then :default
+             when "SYSTEM_DEFAULT" then :system
+             else :catch
+             end
+    previous = number == 0 ? "DEFAULT" : Primitive.signal_install(number, action)
+    raise Errno::EINVAL, "SIG#{Signal.signame(number)}" unless previous
+    previous = signal_traps.fetch(number, previous)
+    action == :catch || nil.equal?(command) ? signal_traps[number] = command : signal_traps.delete(number)
+    previous
+  end
+
+  def self.signal_deliver(number)
+    return signal_run(signal_traps[number], number) if signal_traps.key?(number)
+    Thread.current.raise(number == Signal.list["INT"] ? Interrupt.new("") : SignalException.new(number))
+  end
+
+  def self.signal_run(command, number)
+    case command
+    when nil then nil
+    when "EXIT" then exit
+    when String then TOPLEVEL_BINDING.eval(command)
+    else command.call(number)
+    end
+  end
+
+  def self.signal_run_exit_trap
+    traps = Primitive.state[:signal_traps]
+    signal_run(traps.delete(0), 0) if traps
+  end
+end

@@ -1,0 +1,142 @@
+class Thread
+  def self.exit = current.kill
+  def self.kill(thread) = thread.kill
+  def self.abort_on_exception = Primitive.state.fetch(:thread_aborts, false)
+  def self.report_on_exception = Primitive.state.fetch(:thread_reports, true)
+  def self.pending_interrupt?(error = nil) = current.pending_interrupt?(error)
+
+  def self.abort_on_exception=(enabled)
+    Primitive.state[:thread_aborts] = enabled ? true : false
+  end
+
+  def self.report_on_exception=(enabled)
+    Primitive.state[:thread_reports] = enabled ? true : false
+  end
+
+  def self.handle_interrupt(mask, &block)
+    raise ArgumentError, "block is needed." unless block
+    mask = Primitive.to_hash(mask).dup
+    raise ArgumentError, "unknown mask signature" unless (mask.values - %i[immediate on_blocking never]).empty?
+    Primitive.thread_with_mask(mask, &block)
+  end
+
+  def pending_interrupt?(error = nil)
+    pending = Primitive.thread_pending(self)
+    return !pending.empty? if error.nil? || pending.empty?
+    Kernel.raise TypeError, "class or module required for rescue clause" unless Module === error
+    pending.any?(error)
+  end
+
+  def raise(*args, **options)
+    return unless alive?
+    args = [RuntimeError, "unhandled exception"] if args.empty? && options.empty? && !(equal?(Thread.current) && $!)
+    Primitive.thread_interrupt(self, Primitive.prepare_exception(*args, **options))
+  end
+
+  def run
+    wakeup
+    Thread.pass
+    self
+  end
+
+  def abort_on_exception = @__aborts ? true : false
+  def report_on_exception = @__reports != false
+  def priority = @__priority || 0
+  def name = @__name
+  def group = (@__group || ThreadGroup::Default if alive?)
+
+  # Every thread runs on the process's first native thread.
+  def native_thread_id = (Process.pid if alive?)
+
+  def abort_on_exception=(enabled)
+    @__aborts = enabled
+  end
+
+  def report_on_exception=(enabled)
+    @__reports = enabled ? true : false
+  end
+
+  def priority=(priority)
+    @__priority = Primitive.to_long(priority).clamp(-3, 3)
+  end
+
+  def name=(name)
+    return @__name = nil if nil.equal?(name)
+    name = Primitive.to_str(name)
+    Kernel.raise ArgumentError, "ASCII incompatible encoding (#{name.encoding})" unless name.encoding.ascii_compatible?
+    Kernel.raise ArgumentError, "string contains null byte" if name.include?("\0")
+    @__name = name.dup.freeze
+  end
+
+  def key?(name) = Primitive.fiber_locals(self).key?(Primitive.to_symbol(name))
+  def keys = Primitive.fiber_locals(self).keys
+
+  def fetch(name, default = Primitive.undefined)
+    has_default = !Primitive.same?(default, Primitive.undefined)
+    Primitive.warn("block supersedes default value argument") if has_default && block_given?
+    return self[name] if key?(name)
+    return yield name if block_given?
+    has_default ? default : Kernel.raise(KeyError.new("key not found: #{name.inspect}", receiver: self, key: name))
+  end
+
+  def thread_variable_get(name)
+    name = Primitive.to_symbol(name)
+    @__variables&.[](name)
+  end
+
+  def thread_variable_set(name, value)
+    Primitive.check_frozen(self)
+    name = Primitive.to_symbol(name)
+    @__variables ||= {}
+    nil.equal?(value) ? @__variables.delete(name) : @__variables[name] = value
+    value
+  end
+
+  def thread_variable?(name) = !nil.equal?(thread_variable_get(name))
+  def thread_variables = @__variables&.keys || []
+  def backtrace(start = 0, count = nil) = Primitive.thread_locations(self, start, count)&.map(&:to_s)
+  def backtrace_locations(start = 0, count = nil) = Primitive.thread_locations(self, start, count)
+
+  def to_s
+    place = Primitive.fiber_body(Primitive.thread_fibers(self).first)&.source_location&.first(2)&.join(":")
+    state = Primitive.thread_sleeps_forever?(self) ? "sleep_forever" : status || "dead"
+    "#{Primitive.default_description(self).chop}#{"@#{@__name}" if @__name}#{" #{place}" if place} #{state}>"
+  end
+
+  alias inspect to_s
+end
+
+class Thread::Queue
+  def freeze = raise(TypeError, "cannot freeze #{inspect}")
+  def marshal_dump = raise(TypeError, "can't dump #{self.class}")
+  def initialize_copy(_other) = raise(NoMethodError, "undefined method 'initialize_copy' for an instance of #{self.class}")
+end
+
+class Thread::ConditionVariable
+  def marshal_dump = raise(TypeError, "can't dump #{self.class}")
+end
+
+module Primitive
+  def self.thread_inherit(thread)
+    creator = Thread.current
+    group = Primitive.hidden(creator, :"%group")
+    raise ThreadError, "can't start a new thread (frozen thread group)" if group&.frozen?
+    Primitive.set_hidden(thread, :"%group", group) if group
+    thread.priority = creator.priority unless creator.priority == 0
+    thread.report_on_exception = false unless Thread.report_on_exception
+  end
+
+  def self.thread_failed(thread, exception)
+    if thread.report_on_exception
+      $stderr.write("#{thread.inspect} terminated with exception (report_on_exception is true):\n")
+      Primitive.exception_report(exception)
+    end
+  ensure
+    Thread.main.raise(exception) if thread.abort_on_exception || Thread.abort_on_exception || $DEBUG
+  end
+
+  def self.thread_locations(thread, start, count)
+    return unless thread.alive?
+    Primitive.context_locations(Primitive.fiber_context(Primitive.thread_fibers(thread).last), start, count)
+  end
+end
