@@ -45,6 +45,12 @@ impl Match {
         Match::new(needle.value(), subject, start, &[0, needle.len() as u32])
     }
 
+    /// `len` bytes from `start`, found without a pattern.
+    #[inline]
+    pub fn of_bytes(subject: Str, start: usize, len: usize) -> Match {
+        Match::new(Value::NIL, subject, start, &[0, len as u32])
+    }
+
     /// A MatchData, which later changes to the subject do not affect.
     pub fn to_data(&self) -> Value {
         let pattern = self.pattern.cast::<Str>().map_or(self.pattern, |needle| needle.frozen_copy().value());

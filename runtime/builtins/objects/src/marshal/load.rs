@@ -411,6 +411,11 @@ pub(super) fn module_at(path: Str) -> R<Module> {
     Ok(module)
 }
 
+#[ruby("Primitive.module_at_path")]
+fn module_at_path(_: Value, path: Str) -> R<Module> {
+    module_at(path)
+}
+
 fn as_class(path: Str) -> R<Module> {
     Some(module_at(path)?)
         .filter(|module| module.is_class())

@@ -1,0 +1,54 @@
+class StringScanner
+  class Error < StandardError; end
+
+  Version = "3.1.6"
+  Id = "$Id$"
+
+  Primitive.define_builtins("strscan")
+  Primitive.strscan_install(self)
+
+  def self.must_C_version = self
+
+  def initialize(string, options = nil)
+    Primitive.strscan_reset(self, string, Primitive.try_to_hash(options)&.[](:fixed_anchor))
+  end
+
+  def string=(string)
+    Primitive.strscan_reset(self, string, fixed_anchor?)
+  end
+
+  def concat(more)
+    string << Primitive.to_str(more)
+    self
+  end
+  alias << concat
+
+  def rest? = !eos?
+
+  def values_at(*keys) = (keys.map { |key| self[key] } if matched?)
+
+  def named_captures
+    names = Primitive.strscan_regexp(self)&.names || []
+    names.to_h { |name| [name, self[name]] }
+  end
+
+  def scan_integer(base: 10)
+    raise ArgumentError, "Unsupported integer base: #{base.inspect}, expected 10 or 16" unless base == 10 || base == 16
+
+    Primitive.strscan_integer(self, base == 16)
+  end
+
+  def inspect
+    return "#<#{self.class} >" unless Primitive.strscan_initialized?(self)
+    return "#<#{self.class} fin>" if eos?
+
+    shown = 5
+    after = peek(shown).b
+    after << "..." if rest_size > shown
+    before = string.byteslice([pos - shown, 0].max...pos).b
+    before.prepend("...") if pos > shown
+    "#<#{self.class} #{pos}/#{string.bytesize} #{"#{before.dump} " if pos > 0}@ #{after.dump}>"
+  end
+end
+
+ScanError = StringScanner::Error unless defined?(ScanError)

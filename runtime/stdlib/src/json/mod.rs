@@ -1,0 +1,38 @@
+//! The JSON parser and generator. Their options, and the rest of the library, are in its Ruby files.
+
+mod generate;
+mod parse;
+
+use tancho_vm::{R, Throw, Value, class, id, send};
+
+const DEFAULT_MAX_NESTING: usize = 100;
+
+/// The length of the run that needs no attention in a string: no quote, backslash or control character.
+#[inline]
+fn plain_len(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES * 0x80);
+    let (words, rest) = bytes.as_chunks();
+    for (index, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        let special =
+            below(word, 0x20) | below(word ^ (ONES * u64::from(b'"')), 1) | below(word ^ (ONES * u64::from(b'\\')), 1);
+        if special != 0 {
+            return index * 8 + special.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|byte| !matches!(byte, ..0x20 | b'"' | b'\\')).count()
+}
+
+/// Raises the exception that a helper of the library's Ruby half makes.
+#[cold]
+fn raise(kind: tancho_vm::Id, details: &[Value]) -> Throw {
+    let made: R = send(class::PRIMITIVE, id!("json_error"), &[&[kind.into()], details].concat());
+    made.map_or_else(|throw| throw, tancho_vm::error::raise)
+}
+
+/// Zero and false stand for no limit.
+fn nesting_limit(option: Value) -> R<usize> {
+    let limit = if option.is_truthy() { option.to_i64()? } else { 0 };
+    Ok(if limit == 0 { usize::MAX } else { limit.max(0) as usize })
+}

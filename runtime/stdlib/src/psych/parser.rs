@@ -1,0 +1,152 @@
+//! Reports the events of a YAML text to a handler.
+
+use super::{c_bytes, encoding_numbered};
+use libyaml_rs as yaml;
+use std::mem::MaybeUninit;
+use tancho_vm::{Array, Encoding, Id, R, Str, Value, id, ruby, send};
+
+/// The scanner takes time in the square of the depth, and no program can visit a deeper tree.
+const MAX_DEPTH: usize = 5000;
+
+struct Parser {
+    state: Box<yaml::yaml_parser_t>,
+    _input: Vec<u8>,
+}
+
+struct Event(yaml::yaml_event_t);
+
+impl Parser {
+    fn new(input: Vec<u8>, encoding: i64) -> Parser {
+        let mut state = Box::<yaml::yaml_parser_t>::new_uninit();
+        // SAFETY: initialising fills the box. Neither it nor the input moves while the parser lives.
+        unsafe {
+            let _always_ok = yaml::yaml_parser_initialize(state.as_mut_ptr());
+            yaml::yaml_parser_set_encoding(state.as_mut_ptr(), encoding_numbered(encoding));
+            yaml::yaml_parser_set_input_string(state.as_mut_ptr(), input.as_ptr(), input.len() as _);
+            Parser { state: state.assume_init(), _input: input }
+        }
+    }
+
+    fn next_event(&mut self) -> Option<Event> {
+        let mut event = MaybeUninit::uninit();
+        // SAFETY: the event is filled on success.
+        unsafe { yaml::yaml_parser_parse(&mut *self.state, event.as_mut_ptr()).ok.then(|| Event(event.assume_init())) }
+    }
+
+    fn fault(&self) -> Array {
+        // SAFETY: these are null or static strings.
+        let [problem, context] = [self.state.problem, self.state.context].map(|text| unsafe { c_bytes(text) });
+        fault(self.state.context_mark, self.state.problem_offset, problem, context)
+    }
+}
+
+impl Drop for Parser {
+    fn drop(&mut self) {
+        // SAFETY: the parser was initialised.
+        unsafe { yaml::yaml_parser_delete(&mut *self.state) }
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the parser filled the event.
+        unsafe { yaml::yaml_event_delete(&mut self.0) }
+    }
+}
+
+/// The arguments of `Psych::SyntaxError.new`, after the path.
+fn fault(mark: yaml::yaml_mark_t, offset: u64, problem: Option<&[u8]>, context: Option<&[u8]>) -> Array {
+    let [problem, context] = [problem, context].map(|text| text.map(|text| Str::new(text, Encoding::US_ASCII)).into());
+    Array::from_slice(&[(mark.line + 1).into(), (mark.column + 1).into(), offset.into(), problem, context])
+}
+
+fn string(bytes: &[u8]) -> R {
+    let text = Str::new(bytes, Encoding::UTF_8);
+    match Encoding::default_internal().filter(|&internal| internal != Encoding::UTF_8) {
+        Some(internal) => send(text, id!("encode"), &[internal.value()]),
+        None => Ok(text.value()),
+    }
+}
+
+impl Event {
+    fn report(&self, handler: Value) -> R {
+        let (data, call) = (&self.0.data, |name: Id, args: &[Value]| send(handler, name, args));
+        // SAFETY: the type tells which member of the union is filled, and its strings live as long as the event.
+        unsafe {
+            let name = |text: *mut u8| c_bytes(text).map_or(Ok(Value::NIL), string);
+            match self.0.type_ {
+                yaml::YAML_STREAM_START_EVENT => {
+                    call(id!("start_stream"), &[(data.stream_start.encoding as u32).into()])
+                }
+                yaml::YAML_DOCUMENT_START_EVENT => {
+                    let (document, tags) = (data.document_start, Array::new());
+                    let version: Array = document
+                        .version_directive
+                        .as_ref()
+                        .into_iter()
+                        .flat_map(|version| [version.major, version.minor])
+                        .collect();
+                    let mut directive = document.tag_directives.start;
+                    while directive != document.tag_directives.end {
+                        tags.push(Array::pair(name((*directive).handle)?, name((*directive).prefix)?));
+                        directive = directive.add(1);
+                    }
+                    call(id!("start_document"), &[version.value(), tags.value(), document.implicit.into()])
+                }
+                yaml::YAML_DOCUMENT_END_EVENT => call(id!("end_document"), &[data.document_end.implicit.into()]),
+                yaml::YAML_ALIAS_EVENT => call(id!("alias"), &[name(data.alias.anchor)?]),
+                yaml::YAML_SCALAR_EVENT => {
+                    let scalar = data.scalar;
+                    let text = string(std::slice::from_raw_parts(scalar.value, scalar.length as usize))?;
+                    let (plain, quoted, style) =
+                        (scalar.plain_implicit.into(), scalar.quoted_implicit.into(), scalar.style as u32);
+                    call(id!("scalar"), &[text, name(scalar.anchor)?, name(scalar.tag)?, plain, quoted, style.into()])
+                }
+                yaml::YAML_SEQUENCE_START_EVENT => {
+                    let start = data.sequence_start;
+                    call(
+                        id!("start_sequence"),
+                        &[name(start.anchor)?, name(start.tag)?, start.implicit.into(), (start.style as u32).into()],
+                    )
+                }
+                yaml::YAML_MAPPING_START_EVENT => {
+                    let start = data.mapping_start;
+                    call(
+                        id!("start_mapping"),
+                        &[name(start.anchor)?, name(start.tag)?, start.implicit.into(), (start.style as u32).into()],
+                    )
+                }
+                yaml::YAML_SEQUENCE_END_EVENT => call(id!("end_sequence"), &[]),
+                yaml::YAML_MAPPING_END_EVENT => call(id!("end_mapping"), &[]),
+                yaml::YAML_STREAM_END_EVENT => call(id!("end_stream"), &[]),
+                _ => call(id!("empty"), &[]),
+            }
+        }
+    }
+}
+
+/// Returns what is wrong with the text, if anything. `owner` is the `Psych::Parser`, which is told the position.
+#[ruby("Primitive.yaml_parse", library = "psych")]
+fn parse(_: Value, owner: Value, handler: Value, text: Str, encoding: i64) -> R<Option<Array>> {
+    let (mut parser, mut depth) = (Parser::new(text.bytes().to_vec(), encoding), 0);
+    while let Some(event) = parser.next_event() {
+        let (start, end) = (event.0.start_mark, event.0.end_mark);
+        match event.0.type_ {
+            yaml::YAML_SEQUENCE_START_EVENT | yaml::YAML_MAPPING_START_EVENT => depth += 1,
+            yaml::YAML_SEQUENCE_END_EVENT | yaml::YAML_MAPPING_END_EVENT => depth -= 1,
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Ok(Some(fault(start, start.index, Some(b"exceeded maximum nesting depth"), None)));
+        }
+        for (name, number) in [(id!("%index"), end.index), (id!("%line"), end.line), (id!("%column"), end.column)] {
+            owner.init_ivar(name, number.into());
+        }
+        send(handler, id!("event_location"), &[start.line, start.column, end.line, end.column].map(Value::from))?;
+        event.report(handler)?;
+        if event.0.type_ == yaml::YAML_STREAM_END_EVENT {
+            return Ok(None);
+        }
+    }
+    Ok(Some(parser.fault()))
+}
