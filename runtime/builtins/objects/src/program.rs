@@ -10,6 +10,7 @@ pub use crate::kernel::source::{report_warnings, set_frozen_string_literal, synt
 /// Indexes `tancho_prelude::files()` and defines every core builtin. Call it after each crate's `init`.
 pub fn load_prelude(files: &'static [prelude::File]) {
     prelude::install(files);
+    crate::kernel::require::extend_load_path();
 }
 
 /// Runs the main script.

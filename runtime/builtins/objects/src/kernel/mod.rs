@@ -7,7 +7,7 @@ mod features;
 mod identity;
 mod locations;
 mod primitive;
-mod require;
+pub mod require;
 pub mod source;
 mod variables;
 

@@ -32,10 +32,13 @@ fn loading() -> impl Iterator<Item = (Str, Gc<Context>)> {
 }
 
 #[ruby("Kernel#require", module_function)]
-fn require(_: Value, name: Value) -> R<bool> {
+fn require(this: Value, name: Value) -> R<bool> {
     let name = to_path(name)?;
     if is_always_provided(name) {
         return Ok(false);
+    } else if name.bytes().starts_with(b"rubygems/") {
+        // Its parts expect to find it loaded, as it always is in CRuby.
+        require(this, "rubygems".into())?;
     }
     loop {
         let request = Request::new(name.bytes())?;
@@ -143,11 +146,37 @@ fn is_loading(_: Value, name: Value) -> R<bool> {
     Ok(loading().any(|(path, loader)| loader == context::current() && request.may_mean(path.bytes())))
 }
 
-/// `$LOAD_PATH.resolve_feature_path`.
 #[ruby("Primitive.resolve_feature")]
 fn resolve_feature(_: Value, name: Value) -> R<Option<Array>> {
     Ok(Request::new(to_path(name)?.bytes())?.find().map(|feature| {
         let kind = if feature.name().ends_with(b".so") { id!("so") } else { id!("rb") };
         Array::pair(kind, path_string(feature.name()))
     }))
+}
+
+#[ruby("Primitive.resolve_feature_path")]
+fn resolve_feature_path(this: Value, name: Value) -> R<Option<Array>> {
+    if let found @ Some(_) = resolve_feature(this, name)? {
+        return Ok(found);
+    }
+    send(class::PRIMITIVE, id!("library_add_standard_folders"), &[])?;
+    resolve_feature(this, name)
+}
+
+/// Gives `$LOAD_PATH` its one method, once the builtins are defined.
+pub fn extend_load_path() {
+    let name = id!("resolve_feature_path");
+    if let (Some(method), Ok(singleton)) =
+        (class::PRIMITIVE.class_id().find_method(name), roots().load_path.singleton_class())
+    {
+        singleton.define(name, method.body, method.visibility);
+    }
+    // The tiers care about arrays that change class while a program runs, which this one has not.
+    class::ARRAY.edit().has_singleton_instances = false;
+}
+
+/// Removes a constant, without loading it if it is autoloaded.
+#[ruby("Primitive.forget_constant")]
+fn forget_constant(_: Value, module: Module, name: tancho_vm::Id) {
+    class::constants::remove(module, name);
 }

@@ -1,0 +1,2 @@
+# defines: Gem
+require "rubygems"

@@ -1,0 +1,122 @@
+# Activates installed gems as RubyGems would, without the cost of loading it. A gem is a Hash.
+module Primitive
+  def self.library_gem_homes
+    version = library_api_version
+    base, prefix = library_installation.values_at(:base, :prefix)
+    home = ENV["HOME"]
+    defaults = home ? ["#{home}/.gem/ruby/#{version}"] : []
+    defaults << "#{ENV["XDG_DATA_HOME"] || "#{home}/.local/share"}/gem/ruby/#{version}" if home
+    defaults << "#{base}/gems/#{version}" if base
+    if prefix == "/usr"
+      defaults.push("/var/lib/gems/#{version}", *["all", version].map { "/usr/share/rubygems-integration/#{it}" })
+    end
+    path = ENV.fetch("GEM_PATH", "")
+    listed = path.empty? || path.end_with?(":") ? path.split(":") + defaults : path.split(":")
+    [ENV["GEM_HOME"] || (base && "#{base}/gems/#{version}"), *listed].compact.reject(&:empty?).uniq
+  end
+
+  def self.library_gems
+    Primitive.state[:library_gems] ||= library_gem_homes.flat_map do |home|
+      folder = "#{home}/specifications"
+      names = File.directory?(folder) && File.readable?(folder) ? Dir.children(folder).sort : []
+      names.filter_map { |name| library_read_gem(home, name.delete_suffix(".gemspec")) if name.end_with?(".gemspec") }
+    end
+  end
+
+  # RubyGems starts each specification with a comment that sums it up.
+  def self.library_read_gem(home, full_name)
+    specification = "#{home}/specifications/#{full_name}.gemspec"
+    stub = File.binread(specification, 400).to_s.split("\n", 3)[1]
+    return unless stub&.start_with?("# stub: ")
+    name, version, _platform, paths = stub.force_encoding("UTF-8").delete_prefix("# stub: ").split(" ", 4)
+    folders = paths.to_s.split("\0").map { |path| path.start_with?("/") ? path : "#{home}/gems/#{full_name}/#{path}" }
+    { name:, version:, folders:, specification:, home:, full_name: }
+  rescue SystemCallError
+    nil
+  end
+
+  def self.library_active_gems = Primitive.state[:library_active_gems] ||= {}
+
+  def self.library_activate_gem_with(feature)
+    holders = library_gems.select do |gem|
+      !library_active_gems.key?(gem[:name]) && gem[:folders].any? { |folder| library_holds?(folder, feature) }
+    end
+    return library_check_extensions(feature) if holders.empty?
+    name = holders.map { |gem| gem[:name] }.min
+    library_activate_gem(library_newest(holders.select { |gem| gem[:name] == name }), feature)
+    true
+  end
+
+  def self.library_check_extensions(feature)
+    native = feature.end_with?(".so") ? feature : "#{feature}.so"
+    library_active_gems.each_value do |gem|
+      next if Dir.glob("extensions/*/*/#{gem[:full_name]}/#{native}", base: gem[:home]).empty?
+      library_refuse(feature, "the gem #{gem[:name]} needs a C extension, which Tancho cannot load")
+    end
+    false
+  end
+
+  def self.library_newest(gems)
+    releases = gems.reject { |gem| gem[:version].match?(/[a-zA-Z]/) }
+    (releases.empty? ? gems : releases).max { |a, b| library_compare_versions(a[:version], b[:version]) }
+  end
+
+  def self.library_activate_gem(gem, feature)
+    library_active_gems[gem[:name]] = gem
+    File.binread(gem[:specification]).scan(/add_runtime_dependency\(%q<(.+?)>.*?\[(.*?)\]/) do |name, list|
+      library_activate_dependency(name, list.scan(/"(.+?)"/).flatten, gem, feature)
+    end
+    library_add_standard_folders
+    $LOAD_PATH.insert($LOAD_PATH.index(library_folders.first) || $LOAD_PATH.size, *gem[:folders])
+  rescue LoadError
+    library_active_gems.delete(gem[:name])
+    raise
+  end
+
+  def self.library_activate_dependency(name, requirements, dependent, feature)
+    fits = ->(gem) { requirements.all? { |requirement| library_satisfies?(gem[:version], requirement) } }
+    wanted = "the gem #{dependent[:full_name]} needs #{name} (#{requirements.join(", ")})"
+    if (active = library_active_gems[name])
+      return fits.call(active) || library_refuse(feature, "#{wanted}, but #{active[:full_name]} is already in use")
+    end
+    best = library_newest(library_gems.select { |gem| gem[:name] == name && fits.call(gem) })
+    return library_activate_gem(best, feature) if best
+    return if Primitive.resolve_feature(name.tr("-", "/"))
+    return if library_folders.any? { |folder| library_holds?(folder, name.tr("-", "/")) }
+    return if name == "ruby2_keywords" || name == "english" || name == "set"
+    library_refuse(feature, "#{wanted}, which is not installed")
+  end
+
+  def self.library_version_parts(version)
+    version.gsub("-", ".pre.").scan(/\d+|[a-zA-Z]+/).map { |part| part.match?(/\d/) ? part.to_i : part }
+  end
+
+  # Letters mark a prerelease, which comes before any number.
+  def self.library_compare_versions(left, right)
+    left, right = library_version_parts(left), library_version_parts(right)
+    [left.size, right.size].max.times do |index|
+      a, b = left[index] || 0, right[index] || 0
+      order = (a <=> b) || (String === a ? -1 : 1)
+      return order unless order == 0
+    end
+    0
+  end
+
+  def self.library_satisfies?(version, requirement)
+    operator, bound = requirement.include?(" ") ? requirement.split(" ", 2) : ["=", requirement]
+    order = library_compare_versions(version, bound)
+    return order.__send__(operator == "=" ? :== : operator, 0) unless operator == "~>"
+    fixed = library_version_parts(bound).take_while { |part| Integer === part }
+    fixed.pop if fixed.size > 1
+    order >= 0 && (library_version_parts(version) + [0] * fixed.size).first(fixed.size) == fixed
+  end
+end
+
+module Kernel
+  private
+
+  def gem(name, *requirements)
+    require "rubygems"
+    gem(name, *requirements)
+  end
+end
