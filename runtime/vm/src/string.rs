@@ -20,6 +20,8 @@ pub enum CodeRange {
 impl Str {
     /// A literal from a file without the `frozen_string_literal` comment.
     pub const CHILLED: u32 = 1 << 10;
+    /// Chilled because it came from `Symbol#to_s`.
+    const FROM_SYMBOL: u32 = 1 << 11;
     pub const CODE_RANGE_SHIFT: u32 = 12;
     /// Zero while the code range is unknown.
     pub const CODE_RANGE_MASK: u32 = 3 << Str::CODE_RANGE_SHIFT;
@@ -150,11 +152,21 @@ impl Str {
         self.check_frozen()?;
         self.set_chilled(false);
         if vm().warn_deprecated {
-            send(class::PRIMITIVE, crate::id!("warn_chilled"), &[self.value()])?;
+            let from_symbol = self.cell().header.has(Str::FROM_SYMBOL);
+            send(class::PRIMITIVE, crate::id!("warn_chilled"), &[self.value(), from_symbol.into()])?;
         }
         Ok(())
     }
 
+    /// What `Symbol#to_s` answers.
+    #[inline]
+    pub fn of_symbol(name: Id) -> Str {
+        let text = Str::from(name);
+        text.cell().header.set(Str::CHILLED | Str::FROM_SYMBOL, true);
+        text
+    }
+
+    #[inline]
     pub fn is_chilled(self) -> bool {
         self.cell().header.has(Str::CHILLED)
     }
@@ -261,6 +273,18 @@ impl Str {
     /// Appends a string, by Ruby's rules for encodings.
     #[inline]
     pub fn append(self, other: Str) -> R<()> {
+        // One encoding, and nothing but ASCII added to what is not known to be broken: the flags stay as they are.
+        let state = |text: Str| text.cell().header.flags() & (Str::ENCODING_MASK | Str::CODE_RANGE_MASK);
+        if state(other) == state(self) & Str::ENCODING_MASK | Str::ASCII
+            && self.known_code_range() != Some(CodeRange::Broken)
+        {
+            self.cell().extend(other.bytes());
+            return Ok(());
+        }
+        self.append_checking(other)
+    }
+
+    fn append_checking(self, other: Str) -> R<()> {
         use CodeRange::*;
         let encoding = self.check_compatible(other)?;
         let range = match (if self.is_empty() { Some(Ascii) } else { self.known_code_range() }, other) {
@@ -319,7 +343,8 @@ impl Str {
 
 impl From<Id> for Str {
     fn from(name: Id) -> Str {
-        Str::new(&name.bytes(), Encoding(name.encoding_index()))
+        let encoding = Encoding(name.encoding_index());
+        Str::new(&name.bytes(), encoding).set_code_range((encoding == Encoding::US_ASCII).then_some(CodeRange::Ascii))
     }
 }
 

@@ -37,7 +37,7 @@ fn equals_when_folded(this: Id, other: Value) -> R<Option<bool>> {
 
 #[ruby("Symbol#to_s", "Symbol#id2name")]
 fn to_s(this: Id) -> Str {
-    this.into()
+    Str::of_symbol(this)
 }
 
 #[ruby("Symbol#name")]

@@ -78,7 +78,8 @@ module Primitive
     end
   end
 
-  def self.warn_chilled(_string)
+  def self.warn_chilled(string, from_symbol)
+    return Primitive.warn_deprecated("string returned by :#{string}.to_s will be frozen in the future") if from_symbol
     Primitive.warn_deprecated("literal string will be frozen in the future (run with --debug-frozen-string-literal for more information)")
   end
 end
