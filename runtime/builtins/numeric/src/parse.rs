@@ -5,7 +5,7 @@ use crate::{float, math, primitive};
 use num_bigint::{BigInt, BigUint};
 use num_traits::Pow;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Array, Keywords, R, Str, Value, bail, class, error, id, ruby, try_send};
+use tancho_vm::{Array, Block, Keywords, R, Str, Value, bail, class, error, frame, id, ruby, try_send};
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -283,4 +283,13 @@ fn kernel_integer(_: Value, value: Value, radix: Option<Value>, keywords: Keywor
 #[ruby("Kernel#Float", module_function, arity = -2)]
 fn kernel_float(_: Value, value: Value, keywords: Keywords) -> R {
     converting(keywords, || if value.is_float() { Ok(value) } else { convert_to_float(value).map(Value::from) })
+}
+
+/// Lets the prelude read text with regular expressions, without changing the program's `$~`.
+#[ruby("Primitive.keeping_last_match")]
+fn keeping_last_match(_: Value, block: Block) -> R {
+    let previous = frame::last_match();
+    let result = block.ok_or_else(error::no_block)?.call(&[]);
+    frame::set_last_match(previous);
+    result
 }

@@ -252,7 +252,7 @@ module Primitive
     at, negative = numeric_scan_sign(text, start)
     number, at, is_float = numeric_scan(text, at)
     return unless number
-    if text.getbyte(at) == "/".ord && (digits = text.byteslice(at + 1..).b[/\A\d+(?:_\d+)*/])
+    if text.getbyte(at) == "/".ord && (digits = keeping_last_match { text.byteslice(at + 1..).b[/\A\d+(?:_\d+)*/] })
       number, at = number.to_r / digits.to_i, at + 1 + digits.size
     elsif is_float
       number = number.to_f

@@ -36,7 +36,7 @@ class Time
     end
     return Primitive.time_move_to(Primitive.time_initialize(self, Primitive.time_now), zone) if is_now
     if is_alone && String === year
-      year, month, day, hour, min, sec, written_zone = Primitive.time_read(year, precision)
+      year, month, day, hour, min, sec, written_zone = Primitive.keeping_last_match { Primitive.time_read(year, precision) }
       zone = written_zone || zone
     end
     Primitive.time_initialize_at_wall(self, Primitive.time_wall(year, month, day, hour, min, sec), zone)

@@ -55,7 +55,7 @@ class Time
   def inspect
     fraction = subsec
     shown = if fraction == 0 then ""
-    elsif Integer === Primitive.time_nanoseconds(self) then strftime(".%N").sub(/0+\z/, "")
+    elsif Integer === Primitive.time_nanoseconds(self) then ".%0*d" % [9 - (zeros = nsec.digits.index { |digit| digit != 0 }), nsec / 10**zeros]
     else " #{fraction}"
     end
     odd_seconds = utc_offset.round.abs % 60

@@ -1,0 +1,149 @@
+# A decimal of any precision: `coefficient * 10**shift`, with no trailing zero in the coefficient.
+# Zeros, infinities and NaN have a coefficient of zero, and are told apart by `sign`.
+class BigDecimal < Numeric
+  VERSION = "4.0.1"
+  BASE = 1_000_000_000
+
+  SIGN_NaN = 0
+  SIGN_POSITIVE_ZERO = 1
+  SIGN_NEGATIVE_ZERO = -1
+  SIGN_POSITIVE_FINITE = 2
+  SIGN_NEGATIVE_FINITE = -2
+  SIGN_POSITIVE_INFINITE = 3
+  SIGN_NEGATIVE_INFINITE = -3
+
+  require "bigdecimal/context"
+  require "bigdecimal/construction"
+  require "bigdecimal/arithmetic"
+  require "bigdecimal/functions"
+
+  INFINITY = Build.special(SIGN_POSITIVE_INFINITE)
+  NAN = Build.special(SIGN_NaN)
+
+  def sign = @__sign
+  def nan? = @__sign == SIGN_NaN
+  def finite? = @__sign.abs == 1 || @__sign.abs == 2
+  def infinite? = @__sign.abs == 3 ? @__sign / 3 : nil
+  def zero? = @__sign.abs == 1
+  def nonzero? = zero? ? nil : self
+  def n_significant_digits = @__coefficient == 0 ? 0 : Digits.count(@__coefficient)
+  def exponent = n_significant_digits + @__shift
+  def precision = n_significant_digits + [@__shift, 0].max
+  def scale = [-@__shift, 0].max
+  def precision_scale = [precision, scale]
+  def hash = [BigDecimal, @__sign, @__coefficient, @__shift].hash
+  def clone = self
+  alias dup clone
+  def coerce(other) = [operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
+
+  def <=>(other)
+    return Primitive.numeric_compare(self, other) unless (decimal = operand(other))
+    return if nan? || decimal.nan?
+    return 0 if zero? && decimal.zero?
+    return @__sign <=> decimal.sign if @__sign != decimal.sign || !finite?
+    return (exponent <=> decimal.exponent) * (@__sign / 2) if exponent != decimal.exponent
+    ours, theirs = aligned(decimal)
+    ours <=> theirs
+  end
+
+  def ==(other) = (self <=> other) == 0
+  alias === ==
+  alias eql? ==
+  def <(other) = relation(other, :<)
+  def <=(other) = relation(other, :<=)
+  def >(other) = relation(other, :>)
+  def >=(other) = relation(other, :>=)
+
+  def round(places = (is_whole = true; 0), mode = (is_plain = true; nil))
+    places, mode, is_plain = 0, places, false if Hash === places
+    places = Primitive.to_long(places)
+    rounded = to_places(places, is_plain || (Hash === mode && mode[:half].nil?) ? Context.rounding : Context.rounding_from(mode))
+    is_whole || (is_plain && places < 1) ? rounded.to_i : rounded
+  end
+
+  def truncate(places = nil) = places ? to_places(Primitive.to_long(places), ROUND_DOWN) : to_i
+  def floor(places = nil) = places ? to_places(Primitive.to_long(places), ROUND_FLOOR) : to_places(0, ROUND_FLOOR).to_i
+  def ceil(places = nil) = places ? to_places(Primitive.to_long(places), ROUND_CEILING) : to_places(0, ROUND_CEILING).to_i
+  def fix = to_places(0, ROUND_DOWN)
+  def frac = finite? && exponent > 0 ? (@__shift < 0 ? Build.finite(@__coefficient.remainder(10**-@__shift), @__shift, @__sign) : Build.zero(@__sign)) : self
+
+  def to_i
+    Context.raise_special(self) unless finite?
+    @__shift < 0 ? fix.to_i : @__coefficient * 10**@__shift
+  end
+  alias to_int to_i
+
+  def to_r
+    Context.raise_special(self) unless finite?
+    Primitive.rational_scaled(@__coefficient, @__shift)
+  end
+
+  def to_f
+    return [Float::NAN, 0.0, nil, Float::INFINITY][@__sign.abs] * (@__sign < 0 ? -1 : 1) if @__coefficient == 0
+    float = "#{@__coefficient}e#{@__shift}".to_f
+    if (float.infinite? && Context.traps?(EXCEPTION_OVERFLOW)) || (float == 0 && Context.traps?(EXCEPTION_UNDERFLOW))
+      raise FloatDomainError, "BigDecimal to Float conversion"
+    end
+    float
+  end
+
+  def split = [@__sign <=> 0, finite? ? @__coefficient.abs.to_s : abs.to_s, 10, exponent]
+  def inspect = to_s
+  def _dump(_limit = nil) = "#{9 * [(exponent + 8) / 9 - @__shift / 9, 1].max}:#{self}"
+
+  def to_s(style = nil)
+    group = String === style ? style[/\d+/].to_i : style && Primitive.to_long(style)
+    raise ArgumentError, "argument must be positive" if group && !(String === style) && group <= 0
+    style = "" unless String === style
+    size = if nan? then "NaN"
+    elsif @__coefficient == 0 then zero? ? "0.0" : "Infinity"
+    elsif style.match?(/f/i) then positional(group)
+    else "0.#{grouped(@__coefficient.abs.to_s, group)}e#{exponent}"
+    end
+    "#{@__sign < 0 ? "-" : (style[/\A[+ ]/] unless nan?)}#{size}".force_encoding(Encoding::US_ASCII)
+  end
+
+  protected
+
+  def coefficient = @__coefficient
+  def shift = @__shift
+
+  def to_places(places, mode)
+    dropped = -places - @__shift
+    return self if dropped <= 0 || @__coefficient == 0
+    Build.finite(Digits.drop(@__coefficient, dropped, mode), -places, @__sign)
+  end
+
+  # Zero keeps every digit.
+  def to_digits_of(count) = count == 0 ? self : to_places(count - exponent, Context.rounding)
+
+  private
+
+  def operand(other)
+    case other
+    when BigDecimal then other
+    when Integer, Float then Build.from(other, 0)
+    when Rational then Build.from(other, [n_significant_digits, Context::USUAL_DIGITS].max)
+    end
+  end
+
+  # Both coefficients for the lower shift, and that shift.
+  def aligned(other)
+    lower = [@__shift, other.shift].min
+    [@__coefficient * 10**(@__shift - lower), other.coefficient * 10**(other.shift - lower), lower]
+  end
+
+  def relation(other, operator)
+    order = self <=> other
+    return order.__send__(operator, 0) if order
+    operand(other) ? false : Primitive.numeric_comparison_failed(self, other)
+  end
+
+  def grouped(digits, group) = group && group > 0 ? digits.scan(/.{1,#{group}}/).join(" ") : digits
+
+  def positional(group)
+    digits = @__coefficient.abs.to_s.rjust(scale + 1, "0") + "0" * [@__shift, 0].max
+    whole, fraction = digits[0, digits.size - scale], scale == 0 ? "0" : digits[-scale..]
+    "#{grouped(whole.reverse, group).reverse}.#{grouped(fraction, group)}"
+  end
+end
