@@ -120,6 +120,8 @@ steps! {
         at.op().profile |= if is_block { seen::REACHED } else { seen::OTHER };
         if is_block {
             return at.complete(Ok(value));
+        } else if let Some(block) = tancho_vm::class::refined_symbol_proc(at.code().cref, value) {
+            return at.complete(Ok(block.value()));
         }
         let site = &mut Threaded::of(at.code()).site(at.pc() as Pc).general;
         let refined = site.resolve(value, value).ok().filter(|target| matches!(target, Target::Method(_)) && at.code().cref.has_refinements());

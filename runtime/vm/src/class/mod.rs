@@ -18,7 +18,7 @@ use definition::warn;
 pub use definition::{call_hook, check_superclass};
 pub use method::{Body, Method, Visibility, is_always_private};
 pub use module::{Allocator, Module, ModuleData, ModuleKind};
-pub use refinement::{Refinements, find_lexically, find_super, is_refined};
+pub use refinement::{Refinements, find_lexically, find_super, is_refined, refined_symbol_proc};
 
 use crate::{Gc, Id, heap, vm};
 use std::cell::Cell;

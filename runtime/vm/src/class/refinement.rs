@@ -2,7 +2,7 @@
 
 use super::method::first_method;
 use super::{ClassId, Cref, Method, Module};
-use crate::{Array, Code, Gc, Id, Value, id, trace_fields};
+use crate::{Args, Array, Code, Gc, Id, Proc, R, Value, Visibility, bail, call, id, trace_fields};
 
 /// The refinements that one `using` or `refine` activated, and those that were active before.
 pub struct Refinements {
@@ -74,4 +74,21 @@ pub fn find_super(code: Gc<Code>, class: ClassId) -> Option<Gc<Method>> {
         }
     }
     class.find_method_after(method.owner, method.name)
+}
+
+/// `&value` written in `cref`, if that is a Symbol whose method may be refined there.
+pub fn refined_symbol_proc(cref: Gc<Cref>, value: Value) -> Option<Proc> {
+    struct Site(Gc<Cref>, Value);
+    trace_fields!(Site { 0, 1 });
+
+    fn run(site: Value, args: Args) -> R {
+        let &Site(cref, name) = site.cast::<Gc<Site>>().expect("the data given below").get();
+        let Some((receiver, args)) = args.split_first() else { bail!(ARGUMENT_ERROR, "no receiver given") };
+        let name = name.to_name()?;
+        match find_lexically(cref, receiver.class_id(), name) {
+            Some(method) if method.visibility == Visibility::Public => method.call(receiver, args),
+            _ => call::send_public(receiver, name, args),
+        }
+    }
+    is_refined(cref, value.as_symbol()?).then(|| Proc::native(run, Gc::internal(Site(cref, value)).value(), true))
 }

@@ -57,16 +57,9 @@ fn wrong_kind(base: Module, name: Id, kind: &str) -> Throw {
 }
 
 fn declare(scope: Scope, base: Module, name: Id, module: Module) -> R<Module> {
-    if scope.code.is_prelude() {
-        constants::set_built_in(base, name, module.value());
-    } else {
-        constants::set_without_hook(base, name, module.value())?;
-    }
+    set_constant(scope, base, name, module.value())?;
     if let Some(superclass) = module.superclass() {
         class::call_hook(superclass.value(), id!("inherited"), module.value())?;
-    }
-    if !scope.code.is_prelude() {
-        constants::announce(base, name)?;
     }
     Ok(module)
 }

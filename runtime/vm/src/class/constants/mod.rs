@@ -97,15 +97,6 @@ pub fn set_built_in(module: Module, name: Id, value: Value) {
 
 /// Assigns a constant as a program does.
 pub fn set(module: Module, name: Id, value: Value) -> R<()> {
-    set_without_hook(module, name, value)?;
-    announce(module, name)
-}
-
-pub(crate) fn announce(module: Module, name: Id) -> R<()> {
-    call_hook(module.value(), id!("const_added"), name.into())
-}
-
-pub(crate) fn set_without_hook(module: Module, name: Id, value: Value) -> R<()> {
     module.check_frozen()?;
     let previous = module.data().constants.get(&name).cloned().unwrap_or(Constant::EMPTY);
     if previous.value.is_some() || previous.is_lazy() {
@@ -119,7 +110,11 @@ pub(crate) fn set_without_hook(module: Module, name: Id, value: Value) -> R<()> 
         Constant { value: Some(value), autoload, loader: None, location: program_location(), ..previous },
     );
     name_module(module, name, value);
-    Ok(())
+    announce(module, name)
+}
+
+fn announce(module: Module, name: Id) -> R<()> {
+    call_hook(module.value(), id!("const_added"), name.into())
 }
 
 /// Gives a module the name of the constant that it was assigned to, if that is better than the one it has.
