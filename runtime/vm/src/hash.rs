@@ -254,29 +254,38 @@ impl Hash {
     /// Stores a pair. A new String key is copied and frozen.
     #[inline]
     pub fn insert(self, key: impl Into<Value>, value: impl Into<Value>) -> R<()> {
-        let (mut key, value) = (key.into(), value.into());
+        let value = value.into();
+        if let Some((position, _)) = self.find_or_add(key.into(), value, true)? {
+            self.set_value_at(position, value);
+        }
+        Ok(())
+    }
+
+    /// The position and value of the key's entry; or else `None`, having added the pair.
+    #[inline]
+    pub fn find_or_add(self, mut key: Value, value: Value, copies_string: bool) -> R<Option<(usize, Value)>> {
         let (code, found) = if self.has_identity(key) {
             (hash_word(key.bits()), self.find_identical(key))
         } else {
             self.find_equal(key)?
         };
         if let Some(at) = found {
-            self.cell().entries()[at].value = value;
-        } else {
-            if self.is_iterating() {
-                bail!(RUNTIME_ERROR, "can't add a new key into hash during iteration");
-            }
-            if let Some(text) = key.cast::<Str>().filter(|_| key.class_id() == class::STRING && !self.is_by_identity())
-            {
-                key = text.frozen_copy().value();
-            }
-            if self.cell().used == self.cell().capacity {
-                self.rebuild(self.cell().entries(), (self.len() * 2).max(SMALL / 2));
-            }
-            self.append(Entry { key, value, code });
+            return Ok(Some((at, self.cell().entries()[at].value)));
         }
+        if self.is_iterating() {
+            bail!(RUNTIME_ERROR, "can't add a new key into hash during iteration");
+        }
+        if copies_string
+            && let Some(text) = key.cast::<Str>().filter(|_| key.class_id() == class::STRING && !self.is_by_identity())
+        {
+            key = text.frozen_copy().value();
+        }
+        if self.cell().used == self.cell().capacity {
+            self.rebuild(self.cell().entries(), (self.len() * 2).max(SMALL / 2));
+        }
+        self.append(Entry { key, value, code });
         self.write_barrier();
-        Ok(())
+        Ok(None)
     }
 
     pub fn remove(self, key: impl Into<Value>) -> R<Option<Value>> {

@@ -244,6 +244,31 @@ impl Value {
         }
     }
 
+    /// The variable at `index` of `shape`, if that is this object's shape.
+    #[inline]
+    pub fn ivar_at(self, shape: Shape, index: usize) -> Option<Value> {
+        // SAFETY: the slot is from this object's shape.
+        (self.shape() == Some(shape) && index < shape.count()).then(|| unsafe { *shape.slot_at(index).address(self) })
+    }
+
+    /// Gives an object without variables all those of `shape`, nil past the end of `values`, if they fit inline.
+    #[inline]
+    pub fn init_all_ivars(self, shape: Shape, values: &[Value]) -> bool {
+        let is_blank = self.shape() == Some(Shape(shape.capacity() as u32)) && !self.is_frozen();
+        let fits = is_blank && shape.count() <= shape.capacity();
+        if fits {
+            // SAFETY: the cell has room for the slots of `shape`, which are all written first.
+            unsafe {
+                for index in 0..shape.count() {
+                    *Slot::Inline(index as u16 + 1).address(self) = values.get(index).copied().unwrap_or_default();
+                }
+                set_layout(self, shape.layout());
+            }
+            self.write_barrier();
+        }
+        fits
+    }
+
     /// Nil if it is not set.
     pub fn ivar(self, name: Id) -> Value {
         self.find_ivar(name).unwrap_or(Value::NIL)

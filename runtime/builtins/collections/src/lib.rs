@@ -1,4 +1,48 @@
-//! Array, Hash, Range, Struct and their kin.
+//! Array, Hash, Range, Struct and their kin. The methods that yield in a loop are in the prelude.
+
+mod array;
+mod enumerable;
+mod enumerator;
+mod hash;
+mod inspect;
+mod order;
+mod range;
+mod record;
+mod recursion;
+mod set;
+
+use tancho_vm::{ClassId, Id, R, Value, class, id, send};
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
-pub fn init() {}
+pub fn init() {
+    set::init();
+    class::DATA.metaclass().define(id!("new"), tancho_vm::Body::Undefined, tancho_vm::Visibility::Public);
+}
+
+/// Whether instances of `class` run the core library's method of this name.
+#[inline]
+fn runs_core(class: ClassId, name: Id) -> bool {
+    class.find_method(name).is_some_and(|method| method.is_core())
+}
+
+fn warn(message: &str) -> R<()> {
+    send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(drop)
+}
+
+/// Carries on a `dig` that has reached `found`.
+fn dig(mut found: Value, keys: &[Value]) -> R {
+    for (index, &key) in keys.iter().enumerate() {
+        let is_core = || runs_core(found.class_id(), id!("dig"));
+        found = if found.is_nil() {
+            break;
+        } else if let Some(array) = found.cast::<tancho_vm::Array>().filter(|_| is_core()) {
+            array.at(key.to_i64()?)
+        } else if let Some(hash) = found.cast::<tancho_vm::Hash>().filter(|_| is_core()) {
+            hash.fetch_or_default(key)?
+        } else {
+            return tancho_vm::try_send(found, id!("dig"), &keys[index..])?
+                .ok_or_else(|| tancho_vm::error!(TYPE_ERROR, "{} does not have #dig method", found.class()));
+        };
+    }
+    Ok(found)
+}

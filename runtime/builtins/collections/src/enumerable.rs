@@ -1,0 +1,29 @@
+//! What the prelude's Enumerable cannot say in Ruby.
+
+use tancho_vm::{Args, Block, Id, R, Value, call, class, frame, id, ruby, send};
+
+/// Whether `each` is known to yield one value at a time.
+#[ruby("Primitive.yields_singly?")]
+fn yields_singly(_: Value, value: Value) -> bool {
+    let owners = [class::ARRAY, class::RANGE, class::HASH, class::SET, class::STRUCT];
+    value.class_id().find_method(id!("each")).is_some_and(|each| each.is_core() && owners.contains(&each.owner.id()))
+}
+
+#[ruby("Primitive.enumerable_apply")]
+fn apply(_: Value, receiver: Value, operator: Id, operand: Value) -> R {
+    call::send_public(receiver, operator, Args::new(&[operand]))
+}
+
+/// `pattern === item`, with any match left in the `$~` that the block sees.
+#[ruby("Primitive.matches_for_block?")]
+fn matches_for_block(_: Value, pattern: Value, item: Value, block: Block) -> R {
+    let Some(block) = block.filter(|_| pattern.is_a(class::REGEXP)) else { return send(pattern, id!("==="), &[item]) };
+    let matched = send(pattern, id!("==="), &[item])?;
+    let found = if matched.is_truthy() && crate::runs_core(pattern.class_id(), id!("===")) {
+        send(pattern, id!("match"), &[item])?
+    } else {
+        frame::last_match()
+    };
+    frame::set_last_match_for(block, found);
+    Ok(matched)
+}

@@ -1,0 +1,67 @@
+//! Making enumerators. One is a plain object that remembers a call, which the prelude makes.
+
+use tancho_vm::{Args, Array, Id, Module, R, Value, class, id, ruby, send};
+
+/// `size` is nil, a number, something to call, or `:size` for the size of the receiver.
+fn build(class: Module, receiver: Value, method: Value, args: Args, size: Value) -> R {
+    let arguments = args.gathered(|args| Ok(Array::from_slice(args.values)))?;
+    let fields = [
+        (id!("%receiver"), receiver),
+        (id!("%method"), method),
+        (id!("%arguments"), arguments.value()),
+        (id!("%keywords"), args.has_keywords().into()),
+        (id!("%size"), size),
+    ];
+    class.expect_ivars(fields.len());
+    let enumerator = class.new_object();
+    fields.into_iter().for_each(|(name, value)| enumerator.init_ivar(name, value));
+    Ok(enumerator)
+}
+
+/// An enumerator over a lazy one is lazy too.
+fn over(receiver: Value, method: Id, args: Args, size: Value) -> R {
+    let class = match receiver.is_a(class::ENUMERATOR) {
+        true => send(class::PRIMITIVE, id!("enumerator_class_over"), &[receiver])?.cast(),
+        false => None,
+    };
+    build(class.unwrap_or(*class::ENUMERATOR), receiver, method.into(), args, size)
+}
+
+/// An enumerator that has the size of its receiver.
+pub fn sized(receiver: Value, method: Id, args: &[Value]) -> R {
+    over(receiver, method, Args::new(args), id!("size").into())
+}
+
+#[ruby("Primitive.sized_enumerator")]
+fn make_sized(_: Value, receiver: Value, method: Id, args: &[Value]) -> R {
+    sized(receiver, method, args)
+}
+
+/// Like `to_enum`, which a program may have redefined.
+#[ruby("Primitive.enumerator")]
+fn make(_: Value, receiver: Value, method: Id, args: Args) -> R {
+    over(receiver, method, args, args.block.into())
+}
+
+#[ruby("Primitive.enumerator_of_class")]
+fn make_of_class(_: Value, class: Module, receiver: Value, method: Id, args: Args) -> R {
+    build(class, receiver, method.into(), args, args.block.into())
+}
+
+#[ruby("Kernel#to_enum", "Kernel#enum_for")]
+fn to_enum(this: Value, args: Args) -> R {
+    let (method, rest) = args.split_first().unwrap_or((id!("each").into(), args));
+    over(this, method.to_name()?, rest, args.block.into())
+}
+
+/// Reads another object's `@__name`.
+#[ruby("Primitive.collection_field")]
+fn field(_: Value, object: Value, name: Id) -> Value {
+    object.ivar(name)
+}
+
+#[ruby("Primitive.collection_set_field")]
+fn set_field(_: Value, object: Value, name: Id, value: Value) -> Value {
+    object.init_ivar(name.pin(), value);
+    object
+}

@@ -1,0 +1,148 @@
+//! Comparing, sorting and choosing extremes.
+//!
+//! Programs print what these give for ties, so each arranges ties as CRuby does on glibc.
+
+mod merge;
+mod numeric_keys;
+mod selection;
+
+use crate::runs_core;
+use std::cmp::Ordering;
+use tancho_vm::{Array, Block, R, Str, Value, bail, class, id, ruby};
+
+/// Orders values by a block or by `<=>`, directly for core types whose `<=>` is not redefined.
+#[derive(Clone, Copy)]
+pub struct Comparator {
+    block: Block,
+    is_direct: bool,
+}
+
+impl Comparator {
+    pub fn new(block: Block) -> Comparator {
+        let types = [class::INTEGER, class::FLOAT, class::STRING, class::ARRAY];
+        Comparator { block, is_direct: block.is_none() && types.into_iter().all(|class| runs_core(class, id!("<=>"))) }
+    }
+
+    #[inline(always)]
+    pub fn compare(self, left: Value, right: Value) -> R<Ordering> {
+        match self.is_direct.then(|| direct(left, right)).flatten() {
+            Some(ordering) => Ok(ordering),
+            None => self.call(left, right),
+        }
+    }
+
+    #[inline(never)]
+    fn call(self, left: Value, right: Value) -> R<Ordering> {
+        let result = match self.block {
+            Some(block) => block.call(&[left, right])?,
+            None => tancho_vm::send(left, id!("<=>"), &[right])?,
+        };
+        result.to_ordering(left, right)
+    }
+}
+
+/// The order of two Fixnums, Floats or plain Strings.
+#[inline(always)]
+pub fn direct_scalars(left: Value, right: Value) -> Option<Ordering> {
+    if left.is_fixnum() && right.is_fixnum() {
+        return Some((left.bits() as i64).cmp(&(right.bits() as i64)));
+    }
+    if let Some((left, right)) = left.as_float().zip(right.as_float()) {
+        return left.partial_cmp(&right);
+    }
+    let (left, right) = left.cast::<Str>().zip(right.cast::<Str>())?;
+    let ordering = left.bytes().cmp(right.bytes());
+    (left.class_id() == class::STRING && (ordering.is_ne() || left.equals(right))).then_some(ordering)
+}
+
+#[inline(always)]
+fn direct(left: Value, right: Value) -> Option<Ordering> {
+    direct_scalars(left, right).or_else(|| direct_arrays(left, right))
+}
+
+fn direct_arrays(left: Value, right: Value) -> Option<Ordering> {
+    let (ours, theirs) = left.cast::<Array>().zip(right.cast::<Array>()).filter(|_| left.class_id() == class::ARRAY)?;
+    for (&ours, &theirs) in ours.as_slice().iter().zip(theirs.as_slice()) {
+        if let unequal @ (Ordering::Less | Ordering::Greater) = direct_scalars(ours, theirs)? {
+            return Some(unequal);
+        }
+    }
+    Some(ours.len().cmp(&theirs.len()))
+}
+
+/// An item with the key that it is sorted by. The collector must see both somewhere else.
+#[derive(Clone, Copy)]
+struct Keyed<K = Value> {
+    key: K,
+    item: Value,
+}
+
+fn keyed(items: Array, keys: Array) -> Vec<Keyed> {
+    keys.iter().zip(items.iter()).map(|(key, item)| Keyed { key, item }).collect()
+}
+
+/// A sorted copy.
+pub fn sorted(source: Array, block: Block) -> R<Array> {
+    let (result, comparator) = (Array::from_slice(source.as_slice()), Comparator::new(block));
+    if comparator.is_direct && result.as_slice().iter().all(|item| item.is_fixnum()) {
+        result.as_mut_slice().sort_unstable_by_key(|item| item.bits() as i64);
+    } else {
+        let mut items = result.as_slice().to_vec();
+        merge::sort(&mut items, &mut |left, right| comparator.compare(left, right))?;
+        result.as_mut_slice().copy_from_slice(&items);
+    }
+    Ok(result)
+}
+
+/// Both arrays are the prelude's own.
+#[ruby("Primitive.sort_by_keys")]
+fn sort_by_keys(_: Value, items: Array, keys: Array) -> R<Array> {
+    let comparator = Comparator::new(None);
+    if let Some(sorted) = comparator.is_direct.then(|| numeric_keys::sort(items, keys)).flatten() {
+        return Ok(sorted);
+    }
+    let mut entries = keyed(items, keys);
+    merge::sort(&mut entries, &mut |left, right| comparator.compare(left.key, right.key))?;
+    let sorted = entries.iter().map(|entry| entry.item).collect();
+    std::hint::black_box((items, keys));
+    Ok(sorted)
+}
+
+/// The least item if `wanted` is `Less`, and the greatest if it is `Greater`; or else an Array of `count` such.
+pub fn extreme(items: Array, count: Option<Value>, wanted: Ordering, block: Block) -> R {
+    let comparator = Comparator::new(block);
+    if let Some(count) = count.and_then(Value::non_nil) {
+        let (count, items) = (extreme_count(count)?, items.copy());
+        return Ok(selection::extremes(items, items, count, wanted, comparator)?.value());
+    }
+    let Some(mut best) = items.get(0) else { return Ok(Value::NIL) };
+    for item in (1..).map_while(|index| items.get(index)) {
+        let is_better = match block {
+            Some(_) => comparator.compare(item, best)? == wanted,
+            None => comparator.compare(best, item)? == wanted.reverse(),
+        };
+        if is_better {
+            best = item;
+        }
+    }
+    Ok(best)
+}
+
+fn extreme_count(count: Value) -> R<usize> {
+    match count.to_i64()? {
+        negative @ ..0 => bail!(ARGUMENT_ERROR, "negative size ({negative})"),
+        count => Ok(count as usize),
+    }
+}
+
+/// `sign` is -1 for the least and 1 for the greatest. Both arrays are the prelude's own.
+#[ruby("Primitive.extremes_by_keys")]
+fn extremes_by_keys(_: Value, items: Array, keys: Array, count: Value, sign: i64, block: Block) -> R<Array> {
+    selection::extremes(items, keys, extreme_count(count)?, sign.cmp(&0), Comparator::new(block))
+}
+
+/// -1, 0 or 1, by `<=>`.
+#[ruby("Primitive.order_of")]
+fn order_of(_: Value, left: Value, right: Value) -> R<i8> {
+    Ok(direct(left, right).map_or_else(|| left.compare(right), Ok)? as i8)
+}

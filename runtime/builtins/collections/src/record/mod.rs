@@ -1,0 +1,268 @@
+//! What Struct and Data share. An instance is a plain object with one hidden variable for each member.
+
+mod data;
+mod structure;
+
+use crate::recursion;
+use tancho_vm::builtin::FromValue;
+use tancho_vm::object::Shape;
+use tancho_vm::{
+    Array, Block, Body, Gc, Hash, Id, IdKind, Method, Module, R, Str, Value, Visibility, bail, class, guard_recursion,
+    id, ruby, send, trace_fields,
+};
+
+/// The members of a class that `Struct.new` or `Data.define` made.
+struct Layout {
+    names: Vec<Id>,
+    variables: Vec<Id>,
+    /// The shape of an instance that has just its members, unless that could not be had.
+    shape: Option<Shape>,
+    /// Struct's `keyword_init`.
+    keyword_init: Option<bool>,
+}
+
+trace_fields!(Layout {});
+
+impl Layout {
+    /// Gives `class` its members, their readers and the class methods that both kinds have.
+    fn install(class: Module, names: Vec<Id>, keyword_init: Option<bool>) -> R<Gc<Layout>> {
+        if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+            bail!(ARGUMENT_ERROR, "duplicate member: {}", names[index]);
+        }
+        let variables: Vec<Id> = (0..names.len()).map(|index| Id::new(&format!("%member{index}"))).collect();
+        class.expect_ivars(names.len());
+        let shape = variables.iter().copied().try_fold(class.root_shape(), Shape::with);
+        for (&name, &variable) in names.iter().zip(&variables) {
+            class.define(name, Body::Reader(variable), Visibility::Public);
+        }
+        let constructor = class::CLASS.methods().get(&id!("new")).map(|method| **method);
+        for name in [id!("new"), id!("[]")] {
+            constructor.map(|method| class.metaclass().define_entry(Method { name, ..method }));
+        }
+        add_class_method(class, id!("members"), id!("record_members"));
+        let layout = Gc::internal(Layout { names, variables, shape, keyword_init });
+        class.init_ivar(id!("%layout"), layout.value());
+        Ok(layout)
+    }
+
+    #[inline]
+    fn of(class: Module) -> R<Gc<Layout>> {
+        thread_local!(static LATEST: std::cell::Cell<Option<(tancho_vm::ClassId, Gc<Layout>)>> = const { std::cell::Cell::new(None) });
+        // Class ids are never reused, so the layout lives if the id matches.
+        if let Some((_, layout)) = LATEST.get().filter(|&(known, _)| known == class.id()) {
+            return Ok(layout);
+        }
+        let Some(layout) = class.lineage().find_map(|class| class.find_ivar(id!("%layout"))?.cast()) else {
+            bail!(TYPE_ERROR, "uninitialized struct")
+        };
+        LATEST.set(Some((class.id(), layout)));
+        Ok(layout)
+    }
+
+    fn index_of_name(&self, name: Id) -> Option<usize> {
+        self.names.iter().position(|&member| member == name)
+    }
+
+    /// The member that a Symbol, a String or an index means.
+    fn index_of(&self, key: Value) -> R<Option<usize>> {
+        if key.is_symbol() || key.is::<Str>() {
+            return Ok(self.index_of_name(key.to_name()?));
+        }
+        let (index, len) = (key.to_i64()?, self.names.len() as i64);
+        Ok((-len..len).contains(&index).then(|| index.rem_euclid(len) as usize))
+    }
+}
+
+/// Makes a builtin that is declared as an instance method of Primitive a singleton method of `class`.
+fn add_class_method(class: Module, name: Id, declared: Id) {
+    class.metaclass().define(name, class::PRIMITIVE.methods()[&declared].body, Visibility::Public);
+}
+
+/// Tells the superclass of the new class, and runs the block as its body.
+fn finish_class(class: Module, superclass: Module, block: Block) -> R<Module> {
+    send(superclass, id!("inherited"), &[class.value()])?;
+    if block.is_some() {
+        tancho_vm::send_with(class.value(), id!("module_eval"), tancho_vm::Args::new(&[]).with_block(block))?;
+    }
+    Ok(class)
+}
+
+/// An instance of a Struct or Data class.
+#[derive(Clone, Copy)]
+struct Record {
+    object: Value,
+    layout: Gc<Layout>,
+}
+
+impl FromValue for Record {
+    #[inline]
+    fn from_value(object: Value) -> R<Record> {
+        Ok(Record { object, layout: Layout::of(object.class())? })
+    }
+}
+
+impl Record {
+    fn len(self) -> usize {
+        self.layout.names.len()
+    }
+
+    #[inline]
+    fn get(self, index: usize) -> Option<Value> {
+        let variable = *self.layout.variables.get(index)?;
+        Some(
+            self.layout
+                .shape
+                .and_then(|shape| self.object.ivar_at(shape, index))
+                .unwrap_or_else(|| self.object.ivar(variable)),
+        )
+    }
+
+    fn values(self) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |index| self.get(index))
+    }
+
+    fn set(self, index: usize, value: Value) {
+        self.object.init_ivar(self.layout.variables[index], value);
+    }
+
+    /// Sets every member, to nil past the end of `values`.
+    fn fill(self, values: &[Value]) {
+        if !self.layout.shape.is_some_and(|shape| self.object.init_all_ivars(shape, values)) {
+            (0..self.len()).for_each(|index| self.set(index, values.get(index).copied().unwrap_or_default()));
+        }
+    }
+
+    /// Sets the members that `pairs` names, and gives the other keys.
+    fn assign(self, pairs: Hash) -> R<Array> {
+        let unknown = Array::new();
+        for (key, value) in pairs.iter() {
+            match self.layout.index_of(key)? {
+                Some(index) => self.set(index, value),
+                None => unknown.push(key),
+            }
+        }
+        Ok(unknown)
+    }
+
+    #[inline(always)]
+    fn has_same_values(self, other: Value, operation: Id, matches: impl Fn(Value, Value) -> R<bool>) -> R<bool> {
+        if self.object == other || self.object.class() != other.class() {
+            return Ok(self.object == other);
+        }
+        recursion::compare(operation, self.object, other, true, || {
+            for (ours, theirs) in self.values().zip(Record { object: other, ..self }.values()) {
+                if !matches(ours, theirs)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })
+    }
+}
+
+#[ruby("Primitive#record_members")]
+fn class_members(class: Module) -> R<Array> {
+    Ok(Layout::of(class)?.names.iter().copied().collect())
+}
+
+#[ruby("Struct#members", "Data#members")]
+fn members(this: Record) -> Array {
+    this.layout.names.iter().copied().collect()
+}
+
+#[ruby("Struct#to_a", "Struct#values", "Struct#deconstruct", "Data#deconstruct")]
+fn to_a(this: Record) -> Array {
+    this.values().collect()
+}
+
+#[ruby("Struct#initialize_copy", "Data#initialize_copy")]
+fn initialize_copy(this: Record, other: Value) -> R {
+    if this.object != other {
+        this.object.check_frozen()?;
+        if this.object.class() != other.class() {
+            bail!(TYPE_ERROR, "initialize_copy should take same class object");
+        }
+        Record { object: other, ..this }.values().enumerate().for_each(|(index, value)| this.set(index, value));
+    }
+    Ok(if other.is_a(class::DATA) { this.object.freeze() } else { this.object })
+}
+
+#[ruby("Struct#==", "Data#==")]
+fn equals(this: Record, other: Value) -> R<bool> {
+    this.has_same_values(other, id!("=="), Value::equals)
+}
+
+#[ruby("Struct#eql?", "Data#eql?")]
+fn is_eql(this: Record, other: Value) -> R<bool> {
+    this.has_same_values(other, id!("eql?"), Value::eql)
+}
+
+#[ruby("Struct#hash", "Data#hash")]
+fn hash(this: Record) -> R<i64> {
+    recursion::hash_sequence(this.object, this.object.class().id().index() as i64, |index| this.get(index))
+}
+
+#[ruby("Struct#to_h", "Data#to_h")]
+fn to_h(this: Record, block: Block) -> R<Hash> {
+    let result = Hash::with_capacity(this.len());
+    for (&name, value) in this.layout.names.iter().zip(this.values()) {
+        match block {
+            Some(block) => {
+                let pair = block.call(&[name.into(), value])?;
+                send(class::PRIMITIVE, id!("hash_add_pair"), &[result.value(), pair])?;
+            }
+            None => result.insert(name, value)?,
+        }
+    }
+    Ok(result)
+}
+
+#[ruby("Struct#deconstruct_keys", "Data#deconstruct_keys")]
+fn deconstruct_keys(this: Record, keys: Value) -> R<Hash> {
+    if keys.is_nil() {
+        return to_h(this, None);
+    }
+    let Some(keys) = keys.cast::<Array>() else {
+        bail!(TYPE_ERROR, "wrong argument type {} (expected Array or nil)", keys.class())
+    };
+    let result = Hash::new();
+    for key in keys.iter().take_while(|_| keys.len() <= this.len()) {
+        let is_name = key.is_symbol() || key.is::<Str>();
+        let index = match is_name || !this.object.is_a(class::DATA) {
+            true => this.layout.index_of(key)?,
+            false => this.layout.index_of(key.to_i64()?.into())?,
+        };
+        let Some(index) = index else { break };
+        result.insert(key, this.get(index))?;
+    }
+    Ok(result)
+}
+
+#[ruby("Struct#inspect", "Struct#to_s", "Data#inspect", "Data#to_s")]
+fn inspect(this: Record) -> R<Str> {
+    let class = this.object.class().to_string();
+    let text = Str::utf8(if this.object.is_a(class::DATA) { "#<data " } else { "#<struct " });
+    guard_recursion(id!("inspect"), this.object, Value::NIL, |again| {
+        if again {
+            text.push_str(&format!("{class}:...>"));
+            return Ok(text);
+        }
+        let is_named = !class.starts_with('#');
+        text.push_str(if is_named { &class } else { "" });
+        for (index, (&name, value)) in this.layout.names.iter().zip(this.values()).enumerate() {
+            text.push_str(if index > 0 {
+                ", "
+            } else if is_named {
+                " "
+            } else {
+                ""
+            });
+            let is_plain = matches!(name.kind(), IdKind::Local | IdKind::Constant);
+            text.append(if is_plain { Str::from(name) } else { Value::from(name).inspect()? })?;
+            text.push_str("=");
+            text.append(crate::inspect::item(value)?)?;
+        }
+        text.push_str(">");
+        Ok(text)
+    })
+}

@@ -1,0 +1,177 @@
+# Array's iterators. Each reads the size afresh at every step, as the block may change it.
+class Array
+  def initialize(size = (no_size = true; 0), filler = (no_filler = true; nil))
+    if no_filler && !(Integer === size) && (source = Primitive.try_to_ary(size))
+      return Primitive.array_replace(self, source)
+    end
+    return Primitive.array_fill(self, size, filler) unless block_given?
+    Primitive.warn_verbose("given block not used") if no_size
+    Primitive.warn("block supersedes default value argument") unless no_filler
+    size = Primitive.array_prepare(self, size)
+    i = 0
+    while i < size
+      Primitive.array_store(self, i, yield(i))
+      i += 1
+    end
+    self
+  end
+
+  def each
+    return Primitive.sized_enumerator(self, :each) unless block_given?
+    i = 0
+    while i < Primitive.array_size(self)
+      yield Primitive.array_at(self, i)
+      i += 1
+    end
+    self
+  end
+
+  def each_index
+    return Primitive.sized_enumerator(self, :each_index) unless block_given?
+    i = 0
+    while i < Primitive.array_size(self)
+      yield i
+      i += 1
+    end
+    self
+  end
+
+  def reverse_each
+    return Primitive.sized_enumerator(self, :reverse_each) unless block_given?
+    i = Primitive.array_size(self)
+    while i > 0
+      i -= 1
+      yield Primitive.array_at(self, i)
+      i = Primitive.array_size(self) if i > Primitive.array_size(self)
+    end
+    self
+  end
+
+  def cycle(rounds = (no_rounds = true; nil))
+    return Primitive.enumerable_cycler(self, no_rounds ? [] : [rounds]) unless block_given?
+    rounds = Primitive.to_long(rounds) unless nil == rounds
+    while Primitive.array_size(self) > 0 && (!rounds || (rounds -= 1) >= 0)
+      i = 0
+      while i < Primitive.array_size(self)
+        yield Primitive.array_at(self, i)
+        i += 1
+      end
+    end
+  end
+
+  def map
+    return Primitive.sized_enumerator(self, :map) unless block_given?
+    result = []
+    i = 0
+    while i < Primitive.array_size(self)
+      result << yield(Primitive.array_at(self, i))
+      i += 1
+    end
+    result
+  end
+  alias collect map
+
+  def select
+    return Primitive.sized_enumerator(self, :select) unless block_given?
+    result = []
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      result << item if yield(item)
+      i += 1
+    end
+    result
+  end
+  alias filter select
+
+  def reject
+    return Primitive.sized_enumerator(self, :reject) unless block_given?
+    result = []
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      result << item unless yield(item)
+      i += 1
+    end
+    result
+  end
+
+  def take_while
+    return Primitive.enumerator(self, :take_while) unless block_given?
+    i = 0
+    i += 1 while i < Primitive.array_size(self) && yield(Primitive.array_at(self, i))
+    Primitive.array_window(self, 0, i)
+  end
+
+  def drop_while
+    return Primitive.enumerator(self, :drop_while) unless block_given?
+    i = 0
+    i += 1 while i < Primitive.array_size(self) && yield(Primitive.array_at(self, i))
+    Primitive.array_window(self, i, Primitive.array_size(self))
+  end
+
+  def sum(total = 0)
+    return Primitive.array_sum(self, total) unless block_given?
+    error = 0.0
+    i = 0
+    while i < Primitive.array_size(self)
+      addend = yield(Primitive.array_at(self, i))
+      sum = total + addend
+      error += Primitive.sum_rounding_error(total, addend, sum) if Float === sum
+      total = sum
+      i += 1
+    end
+    Primitive.sum_corrected(total, error)
+  end
+
+  def zip(*others)
+    size = Primitive.array_size(self)
+    columns = Primitive.array_zip_columns(others, size)
+    result = [] unless block_given?
+    only = columns[0] if Primitive.array_size(columns) == 1
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      row = only && i < Primitive.array_size(only) ? [item, Primitive.array_at(only, i)] : Primitive.array_zip_row(item, columns, i)
+      result ? result << row : yield(row)
+      i += 1
+    end
+    result
+  end
+
+  def to_h
+    result = {}
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      pair = block_given? ? yield(item) : item
+      if Array === pair && Primitive.array_size(pair) == 2
+        result[Primitive.array_at(pair, 0)] = Primitive.array_at(pair, 1)
+      else
+        Primitive.hash_add_pair(result, pair, i)
+      end
+      i += 1
+    end
+    result
+  end
+end
+
+module Primitive
+  def self.array_default_separator
+    Primitive.warn_deprecated("$, is set to non-nil value") if $,
+    $,
+  end
+
+  def self.collection_showable(text)
+    encoding = Encoding.default_internal || Encoding.default_external
+    return text if text.encoding == encoding && encoding.ascii_compatible?
+    unicode = text.encoding.name.start_with?("UTF-")
+    text.each_char.map do |char|
+      next char.bytes.map { |byte| format("\\x%02X", byte) }.join unless char.valid_encoding?
+      code = char.ord
+      next code.chr if code < 0x80
+      next format(code > 0xffff ? "\\u{%X}" : "\\u%04X", code) if unicode
+      format(code > 0xff ? "\\x{%X}" : "\\x%02X", code)
+    end.join.force_encoding(Encoding::US_ASCII)
+  end
+end

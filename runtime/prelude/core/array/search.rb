@@ -1,0 +1,169 @@
+# Finding, counting and testing items with a block.
+class Array
+  def find(if_none = nil)
+    return Primitive.enumerator(self, :find, *(if_none && [if_none])) unless block_given?
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      return item if yield(item)
+      i += 1
+    end
+    if_none&.call
+  end
+  alias detect find
+
+  def rfind(if_none = nil)
+    return Primitive.enumerator(self, :rfind, *(if_none && [if_none])) unless block_given?
+    i = Primitive.array_size(self)
+    while i > 0
+      item = Primitive.array_at(self, i -= 1)
+      return item if yield(item)
+      i = Primitive.array_size(self) if i > Primitive.array_size(self)
+    end
+    if_none&.call
+  end
+
+  def index(wanted = (no_item = true; nil))
+    unless no_item
+      Primitive.warn("given block not used") if block_given?
+      return Primitive.array_index(self, wanted)
+    end
+    return Primitive.enumerator(self, :index) unless block_given?
+    i = 0
+    while i < Primitive.array_size(self)
+      return i if yield(Primitive.array_at(self, i))
+      i += 1
+    end
+  end
+  alias find_index index
+
+  def rindex(wanted = (no_item = true; nil))
+    return Primitive.enumerator(self, :rindex) if no_item && !block_given?
+    Primitive.warn("given block not used") if block_given? && !no_item
+    i = Primitive.array_size(self)
+    while i > 0
+      item = Primitive.array_at(self, i -= 1)
+      return i if no_item ? yield(item) : Primitive.equals?(item, wanted)
+      i = Primitive.array_size(self) if i > Primitive.array_size(self)
+    end
+  end
+
+  def count(wanted = (no_item = true; nil))
+    unless no_item
+      Primitive.warn("given block not used") if block_given?
+      return Primitive.array_count(self, wanted)
+    end
+    return Primitive.array_size(self) unless block_given?
+    count = i = 0
+    while i < Primitive.array_size(self)
+      count += 1 if yield(Primitive.array_at(self, i))
+      i += 1
+    end
+    count
+  end
+
+  def any?(pattern = (no_pattern = true; nil))
+    Primitive.warn("given block not used") if block_given? && !no_pattern
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      return true if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      i += 1
+    end
+    false
+  end
+
+  def all?(pattern = (no_pattern = true; nil))
+    Primitive.warn("given block not used") if block_given? && !no_pattern
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      return false unless no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      i += 1
+    end
+    true
+  end
+
+  def none?(pattern = (no_pattern = true; nil))
+    Primitive.warn("given block not used") if block_given? && !no_pattern
+    i = 0
+    while i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      return false if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      i += 1
+    end
+    true
+  end
+
+  def one?(pattern = (no_pattern = true; nil))
+    Primitive.warn("given block not used") if block_given? && !no_pattern
+    count = i = 0
+    while count < 2 && i < Primitive.array_size(self)
+      item = Primitive.array_at(self, i)
+      count += 1 if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      i += 1
+    end
+    count == 1
+  end
+
+  def bsearch
+    return Primitive.enumerator(self, :bsearch) unless block_given?
+    index = Primitive.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive.array_item(self, i) }
+    index && Primitive.array_item(self, index)
+  end
+
+  def bsearch_index
+    return Primitive.enumerator(self, :bsearch_index) unless block_given?
+    Primitive.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive.array_item(self, i) }
+  end
+end
+
+module Primitive
+  def self.array_item(array, index) = (Primitive.array_at(array, index) if index < Primitive.array_size(array))
+
+  # Searches low...high, in whichever mode the block's answers ask for.
+  def self.bsearch_integers(low, high)
+    found = nil
+    while low < high
+      middle = low + (high - low) / 2
+      answer = yield(middle)
+      if true == answer
+        found = high = middle
+      elsif !answer
+        low = middle + 1
+      else
+        direction = Primitive.bsearch_direction(answer)
+        return middle if direction == 0
+        direction < 0 ? high = middle : low = middle + 1
+      end
+    end
+    found
+  end
+
+  def self.bsearch_direction(answer)
+    return Primitive.order_of(answer, 0) if Numeric === answer
+    raise TypeError, "wrong argument type #{Primitive.class_of(answer)} (must be numeric, true, false or nil)"
+  end
+
+  # What array[(first..last).step(step)] selects.
+  def self.array_stepped_slice(array, sequence)
+    Primitive.to_long(sequence) unless Enumerator::ArithmeticSequence === sequence
+    step = Primitive.to_long(sequence.step)
+    raise ArgumentError, "slice step cannot be zero" if step == 0
+    first, last = [sequence.begin, sequence.end].map { |edge| edge && Primitive.to_long(edge) }
+    exclusive = sequence.exclude_end? && last
+    if step < 0
+      first, last = exclusive ? last + 1 : last, first
+      exclusive = false
+    end
+    size = Primitive.array_size(array)
+    start = first && first < 0 ? first + size : first || 0
+    stop = last ? (last < 0 ? last + size : last) + (exclusive ? 0 : 1) : size
+    if start < 0 || start > size || stop - start > size
+      raise RangeError, "#{sequence.inspect} out of range" if step.abs > 1
+      return if start < 0 || start > size
+    end
+    items = Primitive.array_window(array, start, stop > start ? stop - start : 0)
+    (step < 0 ? items.reverse : items).each_slice(step.abs).map(&:first)
+  end
+end

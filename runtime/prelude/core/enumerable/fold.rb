@@ -1,0 +1,61 @@
+# Reducing the items to one value.
+module Enumerable
+  def inject(total = (empty = true; nil), operator = (no_operator = true; nil))
+    unless no_operator && block_given?
+      return Primitive.enumerable_inject(self, empty, total, no_operator, operator, block_given?)
+    end
+    if Primitive.plain_array?(self)
+      i = 0
+      if empty && Primitive.array_size(self) > 0
+        total = Primitive.array_at(self, 0)
+        i = 1
+      end
+      while i < Primitive.array_size(self)
+        total = yield(total, Primitive.array_at(self, i))
+        i += 1
+      end
+    elsif empty
+      each { |packed| empty ? (empty = false; total = packed) : total = yield(total, packed) }
+    else
+      each { |packed| total = yield(total, packed) }
+    end
+    total
+  end
+  alias reduce inject
+
+  def sum(total = 0)
+    error = 0.0
+    each do |packed|
+      addend = block_given? ? yield(packed) : packed
+      sum = total + addend
+      error += Primitive.sum_rounding_error(total, addend, sum) if Float === sum
+      total = sum
+    end
+    Primitive.sum_corrected(total, error)
+  end
+end
+
+module Primitive
+  def self.enumerable_inject(source, no_arguments, total, empty, operator, had_block)
+    raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if no_arguments
+    Primitive.warn("given block not used") if had_block
+    total, operator = nil, total if empty
+    operator = Primitive.to_symbol(operator)
+    if Primitive.plain_array?(source)
+      return Primitive.array_inject(source, empty ? 1 : 0, empty ? Primitive.array_item(source, 0) : total, operator)
+    end
+    source.__send__(:each) do |packed|
+      empty ? (empty = false; total = packed) : total = Primitive.enumerable_apply(total, operator, packed)
+    end
+    total
+  end
+
+  # What was lost when `total + addend` was rounded to `sum`.
+  def self.sum_rounding_error(total, addend, sum)
+    return 0.0 unless Numeric === total && Numeric === addend
+    added = sum - total
+    (total - (sum - added)) + (addend - added)
+  end
+
+  def self.sum_corrected(total, error) = Float === total && error == error && error != 0.0 ? total + error : total
+end

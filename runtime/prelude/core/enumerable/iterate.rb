@@ -1,0 +1,169 @@
+# Enumerable's iterators. The busiest index a plain Array directly, which saves the JIT a level of blocks.
+module Enumerable
+  def each_with_index(*args)
+    return Primitive.sized_enumerator(self, :each_with_index, *args) unless block_given?
+    if Primitive.plain_array?(self) && Primitive.array_size(args) == 0
+      i = 0
+      while i < Primitive.array_size(self)
+        yield Primitive.array_at(self, i), i
+        i += 1
+      end
+    else
+      index = -1
+      Primitive.enumerable_each(self, args) { |packed| yield packed, index += 1 }
+    end
+    self
+  end
+
+  def each_with_object(memo)
+    return Primitive.sized_enumerator(self, :each_with_object, memo) unless block_given?
+    if Primitive.plain_array?(self)
+      i = 0
+      while i < Primitive.array_size(self)
+        yield Primitive.array_at(self, i), memo
+        i += 1
+      end
+    else
+      each { |packed| yield packed, memo }
+    end
+    memo
+  end
+
+  def each_entry(*args)
+    return Primitive.sized_enumerator(self, :each_entry, *args) unless block_given?
+    each(*args) { |packed| yield packed }
+    self
+  end
+
+  def reverse_each(*args)
+    return Primitive.sized_enumerator(self, :reverse_each, *args) unless block_given?
+    Primitive.enumerable_to_a(self, args).reverse_each { |item| yield item }
+    self
+  end
+
+  def each_slice(length)
+    count = Primitive.to_long(length)
+    raise ArgumentError, "invalid slice size" if count <= 0
+    return Primitive.enumerable_slicer(self, length, count) unless block_given?
+    if Primitive.plain_array?(self)
+      i = 0
+      while i < Primitive.array_size(self)
+        yield Primitive.array_window(self, i, count)
+        i += count
+      end
+      return self
+    end
+    slice = []
+    each do |packed|
+      next if Primitive.array_size(slice << packed) < count
+      full, slice = slice, []
+      yield full
+    end
+    yield slice unless slice.empty?
+    self
+  end
+
+  def each_cons(length)
+    count = Primitive.to_long(length)
+    raise ArgumentError, "invalid size" if count <= 0
+    return Primitive.enumerable_windower(self, length, count) unless block_given?
+    if Primitive.plain_array?(self)
+      i = 0
+      while i + count <= Primitive.array_size(self)
+        yield(count == 2 ? [Primitive.array_at(self, i), Primitive.array_at(self, i + 1)] : Primitive.array_window(self, i, count))
+        i += 1
+      end
+      return self
+    end
+    window = []
+    each do |packed|
+      window.shift if Primitive.array_size(window) == count
+      yield Primitive.array_window(window, 0, count) if Primitive.array_size(window << packed) == count
+    end
+    self
+  end
+
+  def cycle(rounds = (no_rounds = true; nil))
+    return Primitive.enumerable_cycler(self, no_rounds ? [] : [rounds]) unless block_given?
+    return unless nil == rounds || (rounds = Primitive.to_long(rounds)) > 0
+    items = []
+    each do |packed|
+      items << packed
+      yield packed
+    end
+    items.cycle(rounds && rounds - 1) { |item| yield item }
+  end
+
+  def zip(*others)
+    arrays = others.map { |other| Primitive.try_to_ary(other) }
+    enumerators = others.map { |other| Primitive.enumerable_checked(other).to_enum(:each) } unless arrays.all?
+    result = [] unless block_given?
+    index = -1
+    each do |packed|
+      row = enumerators ? Primitive.enumerable_next_row(packed, enumerators) : Primitive.array_zip_row(packed, arrays, index += 1)
+      result ? result << row : yield(row)
+    end
+    result
+  end
+
+  def chain(*others) = Primitive.enumerator_chain([self, *others])
+
+  def lazy = Primitive.lazy_over(self)
+end
+
+module Primitive
+  def self.enumerable_each(source, args, &block)
+    Primitive.array_size(args) == 0 ? source.__send__(:each, &block) : source.__send__(:each, *args, &block)
+  end
+
+  def self.enumerable_size(source)
+    return Primitive.array_size(source) if Array === source
+    source.__send__(:size) if Primitive.responds_to?(source, :size, true)
+  end
+
+  def self.enumerable_slicer(source, length, count)
+    Primitive.enumerator(source, :each_slice, length) do
+      size = Primitive.enumerable_size(source)
+      size.nil? || Float === size && size.infinite? ? size : (size + count - 1).div(count)
+    end
+  end
+
+  def self.enumerable_windower(source, length, count)
+    Primitive.enumerator(source, :each_cons, length) do
+      size = Primitive.enumerable_size(source)
+      size && (size < count ? 0 : size - count + 1)
+    end
+  end
+
+  def self.enumerable_cycler(source, args)
+    Primitive.enumerator(source, :cycle, *args) do
+      size = Primitive.enumerable_size(source)
+      next size if size.nil? || size == 0
+      next Float::INFINITY if args[0].nil?
+      rounds = Primitive.to_long(args[0])
+      rounds > 0 ? size * rounds : 0
+    end
+  end
+
+  def self.enumerable_checked(source)
+    return source if Primitive.responds_to?(source, :each)
+    raise TypeError, "wrong argument type #{Primitive.class_of(source)} (must respond to :each)"
+  end
+
+  def self.enumerable_prefix(source, count)
+    items = []
+    Primitive.enumerable_checked(source).each { |packed| break if (items << packed).size >= count } if count > 0
+    items
+  end
+
+  # An enumerator that has ended is replaced by nil.
+  def self.enumerable_next_row(first, enumerators)
+    row = [first]
+    enumerators.each_index do |index|
+      row << enumerators[index]&.next
+    rescue StopIteration
+      row << (enumerators[index] = nil)
+    end
+    row
+  end
+end

@@ -1,0 +1,90 @@
+# What Range#step and Numeric#step answer without a block.
+class Enumerator::ArithmeticSequence < Enumerator
+  def self.new(*) = raise(NoMethodError.new("undefined method 'new' for class #{self}", :new, receiver: self))
+
+  def self.allocate = raise(TypeError, "allocator undefined for #{self}")
+
+  def begin = @__first
+
+  def end = @__last
+
+  def step = @__step
+
+  def exclude_end? = @__excludes_last
+
+  def each
+    Primitive.arithmetic_each(@__first, @__last, @__step, @__excludes_last) { |value| yield value } if block_given?
+    self
+  end
+
+  def size
+    raise TypeError, "can't iterate from NilClass" unless @__first
+    return Float::INFINITY if !@__last || @__step == 0
+    Primitive.numeric_step_count(@__first, @__last, @__step, @__excludes_last)
+  end
+
+  def first(count = (no_count = true; nil))
+    return Primitive.enumerable_take(self, count) unless no_count
+    @__first if @__first && !(@__last && (@__step > 0 ? @__first > @__last : @__step < 0 && @__first < @__last))
+  end
+
+  def last(count = (no_count = true; nil))
+    raise RangeError, "cannot get the last element of endless arithmetic sequence" unless @__last
+    length = size
+    return (@__first + @__step * (length - 1) if length > 0) if no_count
+    count = Primitive.to_long(count)
+    raise ArgumentError, "negative array size" if count < 0
+    ((count < length ? length - count : 0)...length).map { |index| @__first + @__step * index }
+  end
+
+  def ==(other)
+    Enumerator::ArithmeticSequence === other &&
+      [@__first, @__last, @__step, @__excludes_last] == [other.begin, other.end, other.step, other.exclude_end?]
+  end
+  alias === ==
+  alias eql? ==
+
+  def hash = [@__first, @__last, @__step, @__excludes_last].hash
+
+  def inspect
+    receiver = Range === @__receiver ? "(#{@__receiver.inspect})" : @__receiver.inspect
+    "(#{receiver}.#{@__method}#{Primitive.enumerator_inspect_arguments(@__arguments)})"
+  end
+  alias to_s inspect
+end
+
+module Primitive
+  def self.arithmetic_sequence(receiver, method, args, first, last, step, exclusive)
+    sequence = Primitive.enumerator_of_class(Enumerator::ArithmeticSequence, receiver, method, *args)
+    Primitive.collection_set_field(sequence, :"%first", first)
+    Primitive.collection_set_field(sequence, :"%last", last)
+    Primitive.collection_set_field(sequence, :"%step", step)
+    Primitive.collection_set_field(sequence, :"%excludes_last", exclusive)
+  end
+
+  def self.arithmetic_each(first, last, step, exclusive)
+    raise TypeError, "can't iterate from NilClass" unless first
+    if (Float === first || Float === last || Float === step) && !(Complex === step)
+      return Primitive.arithmetic_each_float(first, last, step, exclusive) { |value| yield value }
+    end
+    count = Primitive.numeric_step_count(first, last, step, exclusive) if last && step != 0
+    until count && (count -= 1) < 0
+      yield first
+      first += step
+    end
+  end
+
+  # Each value is computed afresh, so that errors do not add up.
+  def self.arithmetic_each_float(first, last, step, exclusive)
+    first = Primitive.to_float(first)
+    step = Primitive.to_float(step)
+    last = last ? Primitive.to_float(last) : (step < 0.0 ? -Float::INFINITY : Float::INFINITY)
+    count = Primitive.numeric_float_step_count(first, last, step, exclusive)
+    i = 0
+    while i < count
+      value = i == 0 ? first : i * step + first
+      yield(!exclusive && (step >= 0.0 ? last < value : value < last) ? last : value)
+      i += 1
+    end
+  end
+end

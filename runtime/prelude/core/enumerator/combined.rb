@@ -1,0 +1,96 @@
+# Enumerators over several sources.
+class Enumerator::Chain < Enumerator
+  def initialize(*sources)
+    Primitive.check_frozen(self)
+    @__sources = sources
+    @__entered = 0
+    self
+  end
+
+  def initialize_copy(other)
+    Primitive.enumerator_copy_sources(self, other, "chain")
+  end
+
+  def each(*args, &block)
+    return args.empty? ? self : Primitive.enumerator(self, :each, *args) unless block
+    raise ArgumentError, "uninitialized chain" unless @__sources
+    @__sources.each_with_index do |source, index|
+      Primitive.collection_set_field(self, :"%entered", index + 1)
+      source.each(*args, &block)
+    end
+    self
+  end
+
+  def size
+    raise ArgumentError, "uninitialized chain" unless @__sources
+    @__sources.sum do |source|
+      size = Primitive.enumerable_size(source)
+      Integer === size ? size : (return size)
+    end
+  end
+
+  def rewind
+    Primitive.enumerator_rewind_all(@__sources&.first(@__entered || 0))
+    @__entered = 0
+    @__cursor = nil
+    self
+  end
+
+  def inspect = Primitive.enumerator_inspect(self, @__sources) { @__sources.inspect }
+end
+
+class Enumerator::Product < Enumerator
+  def initialize(*sources, **keywords)
+    raise ArgumentError, "unknown keywords: #{keywords.keys.map(&:inspect).join(", ")}" unless keywords.empty?
+    Primitive.check_frozen(self)
+    @__sources = sources
+    self
+  end
+
+  def initialize_copy(other)
+    Primitive.enumerator_copy_sources(self, other, "product")
+  end
+
+  def each(&block)
+    raise ArgumentError, "uninitialized product" unless @__sources
+    Primitive.enumerator_multiply(@__sources, [], block) if block
+    self
+  end
+
+  def size
+    raise ArgumentError, "uninitialized product" unless @__sources
+    sizes = @__sources.map do |source|
+      size = Primitive.enumerable_size(source)
+      0 == size ? (return 0) : size
+    end
+    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float === size }
+  end
+
+  def rewind
+    Primitive.enumerator_rewind_all(@__sources)
+    @__cursor = nil
+    self
+  end
+
+  def inspect = Primitive.enumerator_inspect(self, @__sources) { @__sources.inspect }
+end
+
+module Primitive
+  def self.enumerator_copy_sources(copy, original, kind)
+    return copy if Primitive.same?(copy, original)
+    Primitive.check_frozen(copy)
+    raise TypeError, "initialize_copy should take same class object" unless Primitive.class_of(copy) == Primitive.class_of(original)
+    sources = Primitive.collection_field(original, :"%sources") or raise ArgumentError, "uninitialized #{kind}"
+    Primitive.collection_set_field(copy, :"%cursor", nil)
+    Primitive.collection_set_field(copy, :"%sources", sources)
+  end
+
+  def self.enumerator_rewind_all(sources)
+    sources&.reverse_each { |source| source.rewind if Primitive.responds_to?(source, :rewind) }
+  end
+
+  def self.enumerator_multiply(sources, chosen, block)
+    return block.call(chosen) if chosen.size == sources.size
+    sources[chosen.size].each_entry { |item| Primitive.enumerator_multiply(sources, [*chosen, item], block) }
+  end
+end

@@ -1,0 +1,185 @@
+# Each stage is an enumerator whose generator reads the one before it. @__shown is what `inspect` tells instead.
+class Enumerator::Lazy < Enumerator
+  def initialize(source, size = nil, &block)
+    raise ArgumentError, "tried to call lazy new without a block" unless block
+    super(size) { |output, *args| source.each(*args) { |*values| block.call(output, *values) } }
+    @__shown = [source, :each, []]
+    self
+  end
+
+  def lazy = self
+
+  def force(*args) = to_a(*args)
+
+  def eager = Primitive.enumerator_of_class(Enumerator, self, :each) { size }
+
+  def to_enum(method = :each, *args, **keywords, &size)
+    return Primitive.enumerator_of_class(Lazy, self, method, *args, **keywords, &size) unless Primitive.lazy_stage?(method)
+    eager = Primitive.enumerator_of_class(Lazy, self.eager, method, *args, **keywords, &size)
+    Primitive.collection_set_field(eager, :"%shown", [self, method, args])
+  end
+  alias enum_for to_enum
+
+  def map(&block)
+    Primitive.lazy_check_block(block, :map)
+    Primitive.lazy_stage(self, :map, [], -> { size }) { |output, args| each(*args) { |*values| output.call(block.call(*values)) } }
+  end
+  alias collect map
+
+  def flat_map(&block)
+    Primitive.lazy_check_block(block, :flat_map)
+    Primitive.lazy_stage(self, :flat_map) do |output, args|
+      each(*args) do |*values|
+        mapped = block.call(*values)
+        is_lazy = !(Array === mapped) && Primitive.responds_to?(mapped, :force) && Primitive.responds_to?(mapped, :each)
+        (is_lazy ? mapped : Primitive.try_to_ary(mapped) || [mapped]).each { |*inner| output.call(*inner) }
+      end
+    end
+  end
+  alias collect_concat flat_map
+
+  def select(&block)
+    Primitive.lazy_check_block(block, :select)
+    Primitive.lazy_stage(self, :select) { |output, args| each(*args) { |packed| output.call(packed) if block.call(packed) } }
+  end
+  alias filter select
+  alias find_all select
+
+  def reject(&block)
+    Primitive.lazy_check_block(block, :reject)
+    Primitive.lazy_stage(self, :reject) { |output, args| each(*args) { |packed| output.call(packed) unless block.call(packed) } }
+  end
+
+  def filter_map(&block)
+    Primitive.lazy_check_block(block, :filter_map)
+    Primitive.lazy_stage(self, :filter_map) do |output, args|
+      each(*args) { |*values| (mapped = block.call(*values)) && output.call(mapped) }
+    end
+  end
+
+  def grep(pattern, &block)
+    Primitive.lazy_stage(self, :grep, [pattern]) do |output, args|
+      each(*args) { |packed| output.call(block ? block.call(packed) : packed) if Primitive.matches_for_block?(pattern, packed, &block) }
+    end
+  end
+
+  def grep_v(pattern, &block)
+    Primitive.lazy_stage(self, :grep_v, [pattern]) do |output, args|
+      each(*args) { |packed| output.call(block ? block.call(packed) : packed) unless Primitive.matches_for_block?(pattern, packed, &block) }
+    end
+  end
+
+  def compact
+    Primitive.lazy_stage(self, :compact) { |output, args| each(*args) { |packed| output.call(packed) unless nil == packed } }
+  end
+
+  def uniq(&block)
+    Primitive.lazy_stage(self, :uniq) do |output, args|
+      seen = Set.new
+      each(*args) { |packed| output.call(packed) if seen.add?(block ? block.call(packed) : packed) }
+    end
+  end
+
+  def zip(*others, &block)
+    return super if block
+    arrays = others.map { |other| Primitive.try_to_ary(other) }
+    others.each { |other| Primitive.enumerable_checked(other) } unless arrays.all?
+    Primitive.lazy_stage(self, :zip, others, -> { size }) do |output, args|
+      enumerators = others.map(&:to_enum) unless arrays.all?
+      index = -1
+      each(*args) do |packed|
+        output.call(enumerators ? Primitive.enumerable_next_row(packed, enumerators) : Primitive.array_zip_row(packed, arrays, index += 1))
+      end
+    end
+  end
+
+  def take(length)
+    count = Primitive.to_long(length)
+    raise ArgumentError, "attempt to take negative size" if count < 0
+    Primitive.lazy_stage(self, :take, [length], -> { (known = size) && (known < count ? known : count) }) do |output, args|
+      next if (left = count) == 0
+      each(*args) do |*values|
+        output.call(*values)
+        break if (left -= 1) == 0
+      end
+    end
+  end
+
+  def take_while(&block)
+    Primitive.lazy_check_block(block, :take_while)
+    Primitive.lazy_stage(self, :take_while) do |output, args|
+      each(*args) { |*values| block.call(*values) ? output.call(*values) : break }
+    end
+  end
+
+  def drop(length)
+    count = Primitive.to_long(length)
+    raise ArgumentError, "attempt to drop negative size" if count < 0
+    Primitive.lazy_stage(self, :drop, [length], -> { (known = size) && (known < count ? 0 : known - count) }) do |output, args|
+      left = count
+      each(*args) { |*values| left > 0 ? left -= 1 : output.call(*values) }
+    end
+  end
+
+  def drop_while(&block)
+    Primitive.lazy_check_block(block, :drop_while)
+    Primitive.lazy_stage(self, :drop_while) do |output, args|
+      dropping = true
+      each(*args) { |*values| output.call(*values) unless dropping &&= block.call(*values) }
+    end
+  end
+
+  def with_index(offset = 0, &block) = Primitive.lazy_with_index(self, :with_index, [offset], block)
+
+  def each_with_index(*args, &block) = Primitive.lazy_with_index(self, :each_with_index, args, block)
+
+  def chunk(*) = super.lazy
+
+  def chunk_while(*) = super.lazy
+
+  def slice_when(*) = super.lazy
+
+  def slice_before(*) = super.lazy
+
+  def slice_after(*) = super.lazy
+end
+
+module Primitive
+  def self.lazy_over(source)
+    lazy = Primitive.enumerator_of_class(Enumerator::Lazy, source, :each)
+    Primitive.collection_set_field(lazy, :"%size", :size)
+    Primitive.collection_set_field(lazy, :"%shown", [source, nil, nil])
+  end
+
+  def self.lazy_check_block(block, method)
+    raise ArgumentError, "tried to call lazy #{method} without a block" unless block
+  end
+
+  def self.lazy_stage?(method) = method != :each && Enumerable.method_defined?(method) && Enumerator::Lazy.method_defined?(method, false)
+
+  # The block gets what to call with each result, and the arguments of `each`.
+  def self.lazy_stage(source, method, args = [], size = nil, &run)
+    stage = Primitive.enumerator_of_class(Enumerator::Lazy, Primitive::LazyStage.new(source, run), :each, &size)
+    Primitive.collection_set_field(stage, :"%shown", [source, method, args])
+  end
+
+  def self.lazy_with_index(source, method, args, block)
+    Primitive.lazy_stage(source, method, args, -> { source.size }) do |output, more|
+      index = (nil == args[0] ? 0 : Primitive.to_int(args[0])) - 1
+      source.each(*more) do |packed|
+        index += 1
+        block&.call(packed, index)
+        output.call(block ? packed : [packed, index])
+      end
+    end
+  end
+end
+
+class Primitive::LazyStage
+  def initialize(source, run)
+    @source = source
+    @run = run
+  end
+
+  def each(*args, &output) = @run.call(output, args)
+end

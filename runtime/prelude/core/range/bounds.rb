@@ -1,0 +1,152 @@
+# What a range can tell from its ends.
+class Range
+  def begin = @__begin
+
+  def end = @__end
+
+  def exclude_end? = @__exclusive ? true : false
+
+  def first(count = (no_count = true; nil))
+    raise RangeError, "cannot get the first element of beginless range" if nil == @__begin
+    return @__begin if no_count
+    count = Primitive.to_long(count)
+    raise ArgumentError, "negative array size (or size too big)" if count < 0
+    Primitive.enumerable_take(self, count)
+  end
+
+  def last(count = (no_count = true; nil))
+    raise RangeError, "cannot get the last element of endless range" if nil == @__end
+    return @__end if no_count
+    return to_a.last(count) unless Integer === @__end && (Integer === @__begin || nil == @__begin) && Primitive.core_method?(self, :each)
+    count = Primitive.to_long(count)
+    raise ArgumentError, "negative array size" if count < 0
+    Primitive.enumerable_take(reverse_each, count).reverse!
+  end
+
+  def min(count = (no_count = true; nil))
+    raise RangeError, "cannot get the minimum of beginless range" if nil == @__begin
+    if block_given?
+      raise RangeError, "cannot get the minimum of endless range with custom comparison method" if nil == @__end
+      return super
+    end
+    return first(count) unless no_count
+    @__begin if nil == @__end || Primitive.order_of(@__begin, @__end) < (@__exclusive ? 0 : 1)
+  end
+
+  def max(count = (no_count = true; nil))
+    last = @__end
+    raise RangeError, "cannot get the maximum of endless range" if nil == last
+    if block_given? || !no_count || (@__exclusive && !(Numeric === last))
+      return Primitive.enumerable_take(reverse_each, count) if !block_given? && nil == @__begin && Integer === last
+      raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if nil == @__begin
+      return super
+    end
+    order = nil == @__begin ? -1 : Primitive.order_of(@__begin, last)
+    return if order > 0
+    return last unless @__exclusive
+    raise TypeError, "cannot exclude non Integer end value" unless Integer === last
+    return if order == 0
+    raise TypeError, "cannot exclude end value with non Integer begin value" unless Integer === @__begin || nil == @__begin
+    last - 1
+  end
+
+  def minmax = block_given? ? super : [min, max]
+
+  def size
+    first = @__begin
+    last = @__end
+    if Integer === first
+      return Float::INFINITY if nil == last
+      return (Primitive.numeric_step_count(first, last, 1, @__exclusive) if Numeric === last) unless Integer === last
+      count = @__exclusive ? last - first : last - first + 1
+      count > 0 ? count : 0
+    elsif !Primitive.responds_to?(first, :succ)
+      Primitive.range_cannot_iterate(first)
+    end
+  end
+
+  def count(wanted = (no_item = true; nil))
+    return super(wanted) unless no_item
+    return super() if block_given?
+    return Float::INFINITY if nil == @__begin || nil == @__end
+    Integer === @__begin && Integer === @__end ? size : super()
+  end
+
+  def ===(value)
+    first = @__begin
+    last = @__end
+    return Primitive.range_covers?(self, value) unless Integer === value && Integer === first && Integer === last
+    first <= value && (@__exclusive ? value < last : value <= last)
+  end
+
+  def cover?(value)
+    first = @__begin
+    last = @__end
+    return first <= value && (@__exclusive ? value < last : value <= last) if Integer === value && Integer === first && Integer === last
+    Range === value ? Primitive.range_covers_range?(self, value) : Primitive.range_covers?(self, value)
+  end
+
+  def include?(value)
+    first = @__begin
+    last = @__end
+    return first <= value && (@__exclusive ? value < last : value <= last) if Integer === value && Integer === first && Integer === last
+    return Primitive.range_covers?(self, value) if Primitive.range_linear?(first) || Primitive.range_linear?(last)
+    raise TypeError, "cannot determine inclusion in beginless/endless ranges" if nil == first || nil == last
+    String === first && String === last ? Primitive.range_includes_string?(self, first, last, value) : super
+  end
+  alias member? include?
+
+  def overlap?(other)
+    raise TypeError, "wrong argument type #{Primitive.class_of(other)} (expected Range)" unless Range === other
+    first, last = other.begin, other.end
+    return false if Primitive.range_empty?(@__begin, last, other.exclude_end?) || Primitive.range_empty?(first, @__end, @__exclusive)
+    return false if nil != @__begin && nil != first && Primitive.range_order(@__begin, first) == 2
+    return false if nil == @__begin && nil == first && nil != @__end && nil != last && Primitive.range_order(@__end, last) == 2
+    !Primitive.range_empty?(@__begin, @__end, @__exclusive) && !Primitive.range_empty?(first, last, other.exclude_end?)
+  end
+
+  def to_s = "#{@__begin}#{@__exclusive ? "..." : ".."}#{@__end}"
+
+  def inspect
+    dots = @__exclusive ? "..." : ".."
+    Primitive.guard_recursion(:inspect, self, nil) do |again|
+      next +"(... #{dots} ...)" if again
+      first = Primitive.collection_inspect(@__begin) if nil != @__begin || nil == @__end
+      last = Primitive.collection_inspect(@__end) if nil == @__begin || nil != @__end
+      (first || "".encode(last.encoding)) + dots + (last || "")
+    end
+  end
+end
+
+module Primitive
+  def self.range_linear?(edge) = Numeric === edge || Time === edge || Primitive.responds_to?(edge, :to_int)
+
+  def self.range_empty?(first, last, exclusive) = nil != first && nil != last && Primitive.range_order(first, last) > (exclusive ? -1 : 0)
+
+  def self.range_includes_string?(range, first, last, value)
+    return false unless (value = Primitive.try_to_str(value))
+    if first.bytesize == 1 && last.bytesize == 1 && first.ascii_only? && last.ascii_only?
+      return value.bytesize == 1 && Primitive.range_covers?(range, value)
+    end
+    Primitive.range_each(range, first, last, range.exclude_end?) { |item| return true if item == value }
+    false
+  end
+
+  def self.range_covers_range?(outer, inner)
+    first, last = inner.begin, inner.end
+    return false if (nil != outer.end && nil == last) || (nil != outer.begin && nil == first)
+    return false if Primitive.range_empty?(first, last, inner.exclude_end?)
+    return false if nil != first && !Primitive.range_covers?(outer, first)
+    order = nil == outer.end ? (nil == last ? 0 : 1) : Primitive.range_order(outer.end, last)
+    return false if order == 2
+    return order >= 0 if outer.exclude_end? == inner.exclude_end?
+    return order > 0 if outer.exclude_end?
+    return true if order >= 0
+    greatest = begin
+      inner.max
+    rescue TypeError
+      nil
+    end
+    nil != greatest && Primitive.range_order(outer.end, greatest).between?(0, 1)
+  end
+end

@@ -1,0 +1,194 @@
+# Stepping through a range. Integer ranges are counted here, and everything else out of line.
+class Range
+  def each
+    return Primitive.sized_enumerator(self, :each) unless block_given?
+    i = @__begin
+    last = @__end
+    return Primitive.range_each(self, i, last, @__exclusive) { |item| yield item } unless Integer === i && Integer === last
+    last += 1 unless @__exclusive
+    while i < last
+      yield i
+      i += 1
+    end
+    self
+  end
+
+  def reverse_each
+    return Primitive.range_reverser(self, @__begin, @__end) unless block_given?
+    first = @__begin
+    i = @__end
+    raise TypeError, "can't iterate from NilClass" if nil == i
+    return super { |item| yield item } unless Integer === i && (Integer === first || nil == first)
+    i -= 1 if @__exclusive
+    while !first || i >= first
+      yield i
+      i -= 1
+    end
+    self
+  end
+
+  def step(step = (no_step = true; 1))
+    i = @__begin
+    last = @__end
+    return Primitive.range_stepper(self, :step, no_step ? [] : [step]) unless block_given?
+    unless Integer === i && Integer === last && Integer === step && step > 0
+      Primitive.range_step(i, last, Primitive.range_checked_step(i, last, no_step ? [] : [step]), @__exclusive) { |item| yield item }
+      return self
+    end
+    last += 1 unless @__exclusive
+    while i < last
+      yield i
+      i += step
+    end
+    self
+  end
+
+  def %(step, &block) = block ? self.step(step, &block) : Primitive.range_stepper(self, :%, [step])
+
+  def to_a
+    raise RangeError, "cannot convert endless range to an array" if nil == @__end
+    Primitive.plain_integer_range?(self) ? Primitive.range_integers(self) : Primitive.enumerable_to_a(self)
+  end
+  alias entries to_a
+
+  def to_set(*args, &block)
+    raise RangeError, "cannot convert endless range to a set" if nil == @__end
+    super
+  end
+
+  def sum(total = 0)
+    return super unless !block_given? && Integer === @__begin && Integer === @__end && Integer === total
+    last = @__exclusive ? @__end - 1 : @__end
+    last < @__begin ? total : total + (last - @__begin + 1) * (last + @__begin) / 2
+  end
+
+  def bsearch
+    return Primitive.enumerator(self, :bsearch) unless block_given?
+    first = @__begin
+    last = @__end
+    if Integer === first && Integer === last
+      Primitive.bsearch_integers(first, @__exclusive ? last : last + 1) { |value| yield value }
+    else
+      Primitive.range_bsearch(first, last, @__exclusive) { |value| yield value }
+    end
+  end
+end
+
+module Primitive
+  def self.range_cannot_iterate(edge) = raise(TypeError, "can't iterate from #{Primitive.class_of(edge)}")
+
+  def self.range_each(range, first, last, exclusive)
+    if Symbol === first && (Symbol === last || nil == last)
+      Primitive.range_each(range, first.name, last&.name, exclusive) { |name| yield name.to_sym }
+    elsif nil != last && (text = Primitive.try_to_str(first))
+      Primitive.string_upto(text, Primitive.to_str(last), exclusive) { |item| yield item }
+    else
+      Primitive.range_cannot_iterate(first) unless Primitive.responds_to?(first, :succ)
+      first = first.dup if String === first
+      while (order = nil == last ? -1 : Primitive.range_order(first, last)) < 0
+        following = first.succ if String === first
+        yield first
+        first = following || first.succ
+      end
+      yield first if order == 0 && !exclusive
+    end
+    range
+  end
+
+  def self.range_reverser(range, first, last)
+    Primitive.enumerator(range, :reverse_each) do
+      Primitive.range_cannot_iterate(last) if nil == last || (nil == first && !(Integer === last)) || (Integer === first && !(Numeric === last))
+      nil == first ? Float::INFINITY : range.size
+    end
+  end
+
+  def self.range_checked_step(first, last, args)
+    unless args.size == 1 || Numeric === first || Symbol === first || Primitive.try_to_str(first) || (nil == first && Numeric === last)
+      raise ArgumentError, "step is required for non-numeric ranges"
+    end
+    step = args.fetch(0, 1)
+    raise ArgumentError, "step can't be 0" if Numeric === first && Primitive.equals?(step, 0)
+    step
+  end
+
+  def self.range_stepper(range, method, args)
+    first = Primitive.collection_field(range, :"%begin")
+    last = Primitive.collection_field(range, :"%end")
+    step = Primitive.range_checked_step(first, last, args)
+    if Numeric === step && (Numeric === first ? nil == last || Numeric === last : nil == first && Numeric === last)
+      return Primitive.arithmetic_sequence(range, method, args, first, last, step, Primitive.collection_field(range, :"%exclusive"))
+    end
+    raise ArgumentError, "#step for non-numeric beginless ranges is meaningless" if nil == first
+    Primitive.enumerator(range, method, *args)
+  end
+
+  def self.range_step(first, last, step, exclusive, &block)
+    raise ArgumentError, "#step iteration for beginless ranges is meaningless" if nil == first
+    if Numeric === first && Numeric === step && [first, last, step].any?(Float)
+      Primitive.arithmetic_each_float(first, last, step, exclusive, &block)
+    elsif Integer === step && (String === first || (Symbol === first && (nil == last || Symbol === last)))
+      index = -1
+      Primitive.range_each(nil, first, last, exclusive) { |item| yield item if (index += 1) == 0 || (step > 0 && index % step == 0) }
+    elsif nil == last
+      while true
+        yield first
+        first += step
+      end
+    else
+      Primitive.range_step_by_adding(first, last, step, exclusive, &block)
+    end
+  end
+
+  def self.range_step_by_adding(first, last, step, exclusive)
+    if Numeric === first && Numeric === step
+      descending = Primitive.range_order(step, 0) < 0
+    else
+      direction = Primitive.range_order(first, last)
+      return (yield first unless exclusive) if direction == 0
+      return unless direction == Primitive.range_order(first, first + step)
+      descending = direction > 0
+    end
+    while (order = descending ? Primitive.range_order(last, first) : Primitive.range_order(first, last)) < 0
+      yield first
+      first += step
+    end
+    yield first if order == 0 && !exclusive
+  end
+
+  def self.range_bsearch(first, last, exclusive, &block)
+    if Float === first || Float === last
+      low = Primitive.range_float_rank(first || -Float::INFINITY)
+      high = Primitive.range_float_rank(last || Float::INFINITY) + (exclusive ? 0 : 1)
+      rank = Primitive.bsearch_integers(low, high) { |middle| yield Primitive.range_ranked_float(middle) }
+      rank && Primitive.range_ranked_float(rank)
+    elsif Integer === first && nil == last
+      Primitive.bsearch_integers(first, Primitive.range_bsearch_bound(first, 1, &block) + 1, &block)
+    elsif nil == first && Integer === last
+      Primitive.bsearch_integers(Primitive.range_bsearch_bound(last, -1, &block), exclusive ? last : last + 1, &block)
+    else
+      raise TypeError, "can't do binary search for #{Primitive.class_of(first)}"
+    end
+  end
+
+  # Doubles the distance from `origin` until what is sought no longer lies further on.
+  def self.range_bsearch_bound(origin, distance)
+    while true
+      answer = yield(origin + distance)
+      direction = true == answer ? -1 : answer ? Primitive.bsearch_direction(answer) : 1
+      return origin + distance if direction * distance <= 0
+      distance *= 2
+    end
+  end
+
+  # Floats of one sign are ordered as their bits are.
+  def self.range_float_rank(number)
+    float = Primitive.to_float(number)
+    bits = [float.abs].pack("G").unpack1("q>")
+    float < 0.0 ? -bits : bits
+  end
+
+  def self.range_ranked_float(rank)
+    float = [rank.abs].pack("q>").unpack1("G")
+    rank < 0 ? -float : float
+  end
+end

@@ -1,0 +1,183 @@
+# The parts of Set that yield, or take any Enumerable. Its members are the keys of @__table.
+class Set
+  def initialize(items = nil)
+    return if nil == items
+    return Primitive.set_merge(self, items) unless block_given?
+    Primitive.set_each_of(items) { |item| Primitive.set_add(self, yield(item)) }
+  end
+
+  def each
+    return Primitive.sized_enumerator(self, :each) unless block_given?
+    Primitive.hash_each(@__table) { |item, _value, _position| yield item }
+    self
+  end
+
+  def to_set(*args, &block)
+    args.empty? && !block && instance_of?(Set) ? self : super
+  end
+
+  def clear
+    Primitive.check_frozen(self)
+    @__table.clear
+    self
+  end
+
+  def compare_by_identity
+    Primitive.set_check_changeable(self, @__table, "compare_by_identity") unless @__table.compare_by_identity?
+    @__table.compare_by_identity
+    self
+  end
+
+  def compare_by_identity? = @__table.compare_by_identity?
+
+  def reset
+    Primitive.set_check_changeable(self, @__table, "reset")
+    @__table.rehash
+    self
+  end
+
+  def replace(items)
+    Primitive.set_check_changeable(self, @__table, "cannot replace set")
+    if Set === items
+      @__table.replace(Primitive.collection_field(items, :"%table"))
+      return self
+    end
+    Primitive.set_iterator_of(items)
+    Primitive.set_merge(clear, items)
+  end
+
+  def merge(*sources, **nil)
+    Primitive.set_check_changeable(self, @__table, "cannot add to set")
+    sources.each { |items| Primitive.set_merge(self, items) }
+    self
+  end
+
+  def subtract(items)
+    Primitive.check_frozen(self)
+    Primitive.set_each_of(items) { |item| @__table.delete(item) }
+    self
+  end
+
+  def |(items) = Primitive.set_merge(dup, items)
+  alias + |
+  alias union |
+
+  def -(items) = dup.subtract(items)
+  alias difference -
+
+  def &(items)
+    result = Primitive.set_empty_like(self)
+    searched, scanned = Set === items && items.size >= size ? [items, self] : [self, items]
+    Primitive.set_each_of(scanned) { |item| Primitive.set_add(result, item) if searched.include?(item) }
+    result
+  end
+  alias intersection &
+
+  def ^(items)
+    result = dup
+    others = Set === items ? items : Primitive.set_merge(Primitive.set_empty_like(self), items)
+    others.each { |item| result.delete(item) unless Primitive.set_add(result, item) }
+    result
+  end
+
+  def intersect?(items)
+    return any? { |item| items.include?(item) } if Set === items && size < items.size
+    raise ArgumentError, "value must be enumerable" unless Enumerable === items
+    items.any? { |item| include?(item) }
+  end
+
+  def disjoint?(items) = !intersect?(items)
+
+  def select!
+    return Primitive.sized_enumerator(self, :select!) unless block_given?
+    Primitive.check_frozen(self)
+    self if Primitive.hash_retain(@__table) { |item, _value| yield item }
+  end
+  alias filter! select!
+
+  def reject!
+    return Primitive.sized_enumerator(self, :reject!) unless block_given?
+    select! { |item| !yield(item) }
+  end
+
+  def keep_if
+    return Primitive.sized_enumerator(self, :keep_if) unless block_given?
+    select! { |item| yield item } || self
+  end
+
+  def delete_if
+    return Primitive.sized_enumerator(self, :delete_if) unless block_given?
+    select! { |item| !yield(item) } || self
+  end
+
+  def map!
+    return Primitive.sized_enumerator(self, :map!) unless block_given?
+    Primitive.check_frozen(self)
+    mapped = Primitive.set_empty_like(self)
+    each { |item| Primitive.set_add(mapped, yield(item)) }
+    replace(mapped)
+  end
+  alias collect! map!
+
+  def flatten = Primitive.set_flatten_into(Primitive.set_empty_like(self), self)
+
+  def flatten! = (replace(flatten) if any?(Set))
+
+  def classify
+    return Primitive.sized_enumerator(self, :classify) unless block_given?
+    each_with_object({}) { |item, classes| Primitive.set_add(classes[yield(item)] ||= Primitive.set_empty_like(self), item) }
+  end
+
+  def divide(&block)
+    return Primitive.sized_enumerator(self, :divide) unless block
+    Set.new(block.arity == 2 ? Primitive.set_components(self, &block) : classify(&block).values)
+  end
+end
+
+class Set::CoreSet < Set
+end
+
+module Primitive
+  def self.set_check_changeable(set, table, action)
+    Primitive.check_frozen(set)
+    raise "#{action} during iteration" if Primitive.hash_iterating?(table)
+  end
+
+  def self.set_iterator_of(items)
+    return :each if Primitive.yields_singly?(items)
+    %i[each_entry each].find { |method| Primitive.responds_to?(items, method) } or raise ArgumentError, "value must be enumerable"
+  end
+
+  def self.set_each_of(items) = items.__send__(Primitive.set_iterator_of(items)) { |item| yield item }
+
+  def self.set_merge(set, items)
+    if Array === items || Set === items
+      Primitive.set_add_all(set, items.to_a)
+    else
+      Primitive.set_each_of(items) { |item| Primitive.set_add(set, item) }
+    end
+    set
+  end
+
+  def self.set_flatten_into(result, set)
+    Primitive.guard_recursion(:flatten, set, nil) do |again|
+      raise ArgumentError, "tried to flatten recursive Set" if again
+      set.each { |item| Set === item ? Primitive.set_flatten_into(result, item) : Primitive.set_add(result, item) }
+    end
+    result
+  end
+
+  # The groups of members that the block relates both ways, directly or through others.
+  def self.set_components(set)
+    items = set.to_a
+    groups = items.each_index.to_a
+    items.each_index do |i|
+      (i + 1...items.size).each do |j|
+        forward, backward = yield(items[i], items[j]), yield(items[j], items[i])
+        merged, kept = groups[j], groups[i]
+        groups.map! { |group| group == merged ? kept : group } if forward && backward && merged != kept
+      end
+    end
+    items.each_index.group_by { |i| groups[i] }.map { |_, indexes| Primitive.set_merge(Primitive.set_empty_like(set), items.values_at(*indexes)) }
+  end
+end
