@@ -245,7 +245,8 @@ fn autoload(module: Module, name: Id) -> R<()> {
         Some(file)
     });
     RUNNING_AUTOLOADS.with(|count| count.update(|count| count + 1));
-    let result = file.map_or(Ok(()), run);
+    // The first line is dropped, since `Encoding::Name` there would read as a magic comment.
+    let result = file.map_or(Ok(()), |(path, text)| run((path, text.trim_start_matches(|it| it != '\n'))));
     RUNNING_AUTOLOADS.with(|count| count.update(|count| count - 1));
     result
 }

@@ -2,13 +2,16 @@
 
 use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator, constants};
-use tancho_vm::{Array, Encoding, Hash, Id, R, Str, Value, bail, id, ruby, send};
+use tancho_vm::{Array, Body, Encoding, Hash, Id, R, Str, Value, Visibility, bail, id, ruby, send};
 
 /// The aliases whose meaning depends on the process.
 const SETTINGS: [&str; 4] = ["locale", "external", "filesystem", "internal"];
 
 pub fn init() {
     class::ENCODING.set_allocator(Allocator::Undefined);
+    for class in [class::ENCODING, class::SYMBOL] {
+        class.metaclass().define(id!("new"), Body::Undefined, Visibility::Public);
+    }
     Encoding::locale();
     let mut spelling = Vec::new();
     for encoding in Encoding::all() {

@@ -27,7 +27,7 @@ fn parse_options(change: Change, options: &[Value]) -> R<(Change, Rules)> {
     if rest.len() > 1 {
         bail!(ARGUMENT_ERROR, "too many options");
     } else if !first.is_symbol() {
-        return Err(first.wrong_type("Symbol"));
+        bail!(ARGUMENT_ERROR, "invalid option");
     }
     if *first == turkic || *first == lithuanian {
         if let Some(second) = rest.iter().find(|&second| second == first || ![turkic, lithuanian].contains(second)) {

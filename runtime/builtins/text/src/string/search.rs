@@ -5,7 +5,7 @@ use super::{between, empty_like, from_start};
 use memchr::memmem;
 use std::ops::Range as Span;
 use tancho_regexp::{Direction, Match, Regexp, record};
-use tancho_vm::{Array, Encoding, R, Str, Value, bail, ruby};
+use tancho_vm::{Array, Encoding, R, Str, Value, ruby};
 
 /// Where the bytes of a valid `needle` next start a character.
 #[inline]
@@ -134,11 +134,9 @@ pub fn ends_with(this: Str, suffixes: &[Value]) -> R<bool> {
 }
 
 fn partition_at(this: Str, pattern: Value, direction: Direction) -> R<Array> {
-    let needle = if Regexp::of(pattern).is_some() {
-        None
-    } else {
-        let Some(needle) = pattern.try_to_str()? else { bail!(TYPE_ERROR, "type mismatch: {} given", pattern.class()) };
-        Some(needle)
+    let needle = match Regexp::of(pattern) {
+        Some(_) => None,
+        None => Some(pattern.try_to_str()?.ok_or_else(|| pattern.wrong_type("Regexp"))?),
     };
     let is_forward = matches!(direction, Direction::Forward);
     let at = if is_forward { 0 } else { this.len() };

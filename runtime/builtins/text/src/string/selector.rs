@@ -92,7 +92,7 @@ impl CharSet {
     /// Whether the bytes of `subject` can be tested one by one, as if they were characters.
     pub fn works_on_bytes_of(&self, subject: Str) -> bool {
         let is_within_ascii = |selector: &Selector| !selector.negated && selector.names_only_ascii();
-        subject.is_single_byte()
-            || (subject.encoding() == tancho_vm::Encoding::UTF_8 && self.selectors.iter().any(is_within_ascii))
+        let is_utf8 = subject.encoding() == tancho_vm::Encoding::UTF_8;
+        !subject.is_broken() && (subject.is_single_byte() || (is_utf8 && self.selectors.iter().any(is_within_ascii)))
     }
 }

@@ -121,11 +121,10 @@ fn split(this: Str, pattern: Option<Value>, limit: Option<i64>, block: Block) ->
         _ if limit == 1 => 0,
         (Some(regexp), _) => fields.at_regexp(regexp)?,
         (None, separator) => {
-            separator
-                .map(|separator| check_valid(separator).and_then(|()| text.check_compatible(separator)))
-                .transpose()?;
-            check_valid(text)?;
-            match separator.filter(|it| it.encoding().decode(it.bytes()) != Some((b' ' as u32, it.len()))) {
+            separator.into_iter().chain([text]).try_for_each(check_valid)?;
+            let separator = separator.filter(|it| it.encoding().decode(it.bytes()) != Some((b' ' as u32, it.len())));
+            separator.map(|separator| text.check_compatible(separator)).transpose()?;
+            match separator {
                 None => fields.at_spaces()?,
                 Some(separator) if separator.is_empty() => fields.at_characters()?,
                 Some(separator) => fields.at_string(pieces.source(separator))?,

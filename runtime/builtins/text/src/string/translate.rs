@@ -12,12 +12,12 @@ fn required_set(this: Str, selectors: &[Value]) -> R<CharSet> {
 fn count(this: Str, selectors: &[Value]) -> R<usize> {
     if let [selector] = selectors
         && let Some(selector) = selector.cast::<Str>().filter(|selector| selector.len() == 1 && selector.is_ascii())
-        && (this.encoding() == Encoding::UTF_8 || this.is_ascii())
+        && (this.is_ascii() || (this.encoding() == Encoding::UTF_8 && !this.is_broken()))
     {
         return Ok(memchr::memchr_iter(selector.bytes()[0], this.bytes()).count());
     }
     let set = required_set(this, selectors)?;
-    if set.works_on_bytes_of(this) && (this.is_single_byte() || !this.is_broken()) {
+    if set.works_on_bytes_of(this) {
         return Ok(this.bytes().iter().filter(|&&byte| set.contains(byte as u32)).count());
     }
     code_points(this).map(|point| Ok(set.contains(point?.0) as usize)).sum()
@@ -86,12 +86,12 @@ impl Translation {
         }
     }
 
-    fn byte_table(&self) -> [u8; 256] {
-        let mut table = std::array::from_fn(|byte| byte as u8);
+    fn byte_table(&self) -> [Option<u8>; 256] {
+        let mut table = [None; _];
         let last = self.to.ranges.last().map_or(0, |range| *range.end());
         let targets = self.to.ranges.iter().cloned().flatten().chain(std::iter::repeat(last));
         for (from, to) in self.from.ranges.iter().cloned().flatten().zip(targets) {
-            table[from as usize] = to as u8;
+            table[from as usize] = Some(to as u8);
         }
         table
     }
@@ -107,16 +107,17 @@ fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
     let (with_from, with_to) = (this.check_compatible(from)?, this.check_compatible(to)?);
     let encoding = if with_from == with_to { with_to } else { from.check_compatible(to)? };
     let translation = Translation { from: Selector::parse(from, true)?, to: Selector::parse(to, false)? };
-    let is_bytewise = |text: Str| text.is_single_byte();
-    let on_bytes = [this, from, to].into_iter().all(is_bytewise)
+    let on_bytes = [this, from, to].into_iter().all(Str::is_single_byte)
         || (encoding == Encoding::UTF_8 && from.is_ascii() && to.is_ascii() && !this.is_broken());
     if on_bytes && !squeezes && !translation.from.negated {
-        let (table, result) = (translation.byte_table(), Str::new(this.bytes(), this.encoding()));
-        result.bytes_mut().iter_mut().for_each(|byte| *byte = table[*byte as usize]);
+        let table = translation.byte_table();
+        let Some(first) = this.bytes().iter().position(|&byte| table[byte as usize].is_some()) else { return Ok(None) };
+        let result = Str::new(this.bytes(), this.encoding());
+        result.bytes_mut()[first..].iter_mut().for_each(|byte| *byte = table[*byte as usize].unwrap_or(*byte));
         if !result.is_ascii() && this.is_ascii() {
             result.set_encoding(encoding);
         }
-        return Ok(Some(result).filter(|result| result.bytes() != this.bytes()));
+        return Ok(Some(result));
     }
     if !this.is_single_byte() {
         check_valid(this)?;

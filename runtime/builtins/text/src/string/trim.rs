@@ -108,7 +108,7 @@ fn chopped(this: Str) -> usize {
 }
 
 fn without_suffix(this: Str, suffix: Str) -> R<usize> {
-    Ok(this.len() - if has_suffix(this, suffix)? && !suffix.is_broken() { suffix.len() } else { 0 })
+    Ok(this.len() - if !suffix.is_broken() && has_suffix(this, suffix)? { suffix.len() } else { 0 })
 }
 
 trimmer!(strip = "String#strip", strip_in_place = "String#strip!", |this, selectors: [&[Value]]| {

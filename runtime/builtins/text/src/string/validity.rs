@@ -33,11 +33,7 @@ fn is_ascii_only(this: Str) -> bool {
 
 fn check_replacement(replacement: Str, encoding: Encoding) -> R<Str> {
     if replacement.is_broken() {
-        bail!(
-            ARGUMENT_ERROR,
-            "replacement must be valid byte sequence '{replacement}' ({})",
-            replacement.encoding().name()
-        );
+        bail!(ARGUMENT_ERROR, "replacement must be valid byte sequence '{}'", replacement.inspect()?);
     } else if replacement.encoding() != encoding && !(replacement.is_ascii() && encoding.min_len() == 1) {
         bail!(COMPATIBILITY_ERROR, "incompatible character encodings: {encoding} and {}", replacement.encoding());
     }
