@@ -72,7 +72,7 @@ impl Mode {
         }
     }
 
-    /// Rounds `float * scale`, taking a float that is the nearest to a boundary as being on it.
+    /// Rounds `float * scale`, correcting for the error of that product just where CRuby does.
     fn to_whole_scaled(self, float: f64, scale: f64) -> f64 {
         let (size, scaled) = (float.abs(), float.abs() * scale);
         let nearest = scaled.round();
@@ -80,14 +80,18 @@ impl Mode {
         match self {
             Mode::HalfUp => away(nearest, (nearest + 0.5) / scale <= size),
             Mode::HalfDown => away(nearest - 1.0, (nearest - 0.5) / scale < size),
-            Mode::HalfEven if (scaled.floor() + 0.5) / scale == size || scaled.fract() == 0.5 => {
+            Mode::HalfEven
+                if scaled.fract() == 0.5 || (scaled.fract() < 0.5 && (scaled.floor() + 0.5) / scale <= size) =>
+            {
                 away(scaled.floor(), scaled.floor() % 2.0 == 1.0)
             }
             Mode::HalfEven => away(nearest, false),
-            _ if self == Mode::Truncate || (self == Mode::Floor) == (float > 0.0) => {
-                away(scaled.floor(), (scaled.floor() + 1.0) / scale <= size)
+            Mode::Ceil => (float * scale).ceil(),
+            Mode::Truncate if float < 0.0 => (float * scale).ceil(),
+            Mode::Floor | Mode::Truncate => {
+                let floor = (float * scale).floor();
+                floor + f64::from((floor + 1.0) / scale <= float)
             }
-            _ => away(scaled.ceil() - 1.0, (scaled.ceil() - 1.0) / scale < size),
         }
     }
 }
@@ -125,6 +129,8 @@ fn round_float_to_digits(float: f64, digits: i32, mode: Mode) -> R {
     let exponent = math::split(float).1;
     if !float.is_finite() || float == 0.0 || digits >= 17 - if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 } {
         return Ok(float.into());
+    } else if digits < -exponent / 4 && mode != if float < 0.0 { Mode::Floor } else { Mode::Ceil } {
+        return Ok(0.0.into());
     } else if digits > MAX_SCALED_DIGITS {
         return send(round_rational(send(float, id!("to_r"), &[])?, digits.into(), mode)?, id!("to_f"), &[]);
     }

@@ -25,7 +25,7 @@ class Time
   def self.mktime(*args) = local(*args)
 
   def self.local(*args)
-    nanoseconds = Primitive.time_from_local_wall(Primitive.time_wall_from_list(args), args.size != 10 || args[8])
+    nanoseconds = Primitive.time_from_local_wall(Primitive.time_wall_from_list(args), args.size == 10 && args[8])
     Primitive.time_set_local(Primitive.time_new(self, nanoseconds))
   end
 

@@ -12,7 +12,7 @@ module Primitive
   end
 
   def self.time_initialize_at_wall(time, wall, zone)
-    return time_set_local(time_initialize(time, time_from_local_wall(wall, zone != :std))) if zone.nil? || zone == :dst || zone == :std
+    return time_set_local(time_initialize(time, time_from_local_wall(wall, zone == :dst))) if zone.nil? || zone == :dst || zone == :std
     zone = time_resolve_zone(time, zone, :local_to_utc)
     if Numeric === zone || zone == :utc
       return time_set_offset(time_initialize(time, zone == :utc ? wall : whole_if_possible(wall - zone * 1_000_000_000)), zone)

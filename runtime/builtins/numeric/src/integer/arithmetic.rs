@@ -9,7 +9,7 @@ use tancho_vm::number::{floor_div, floor_mod};
 use tancho_vm::{Array, Id, R, Value, bail, class, error, heap, id, ruby, send};
 
 /// A longer power is refused outright.
-const MAX_POWER_BITS: u64 = 1 << 35;
+const MAX_POWER_BITS: u64 = 1 << 34;
 
 /// Raises NoMemoryError unless a number of this length can be had.
 pub fn check_bits(bits: u64) -> R<()> {
@@ -26,6 +26,9 @@ fn mixed(
     match (Int::of(other), other.as_float()) {
         (Some(other), _) => on_integers(other),
         (_, Some(other)) => on_floats(this.to_f64(), other),
+        _ if other.class_id() == class::COMPLEX && [id!("+"), id!("*")].contains(&operator) => {
+            send(other, operator, &[this.value()])
+        }
         _ => coerce_and_apply(this.value(), operator, other),
     }
 }

@@ -12,14 +12,15 @@ pub struct Twister {
 impl Twister {
     /// `key` is the seed's magnitude, lowest word first.
     pub fn new(key: &[u32]) -> Twister {
+        let is_long = key.len() > 1;
         // A highest word of one only guards the zeros below it.
-        let key = key.strip_suffix(&[1]).filter(|rest| !rest.is_empty()).unwrap_or(key);
+        let key = key.strip_suffix(&[1]).filter(|_| is_long).unwrap_or(key);
         let spread = |word: u32, factor: u32| (word ^ word >> 30).wrapping_mul(factor);
-        let mut state = [if key.len() > 1 { 19_650_218 } else { key.first().copied().unwrap_or(0) }; WORDS];
+        let mut state = [if is_long { 19_650_218 } else { key.first().copied().unwrap_or(0) }; WORDS];
         for at in 1..WORDS {
             state[at] = spread(state[at - 1], 1_812_433_253).wrapping_add(at as u32);
         }
-        if key.len() > 1 {
+        if is_long {
             let keyed_rounds = WORDS.max(key.len());
             for (round, at) in (1..WORDS).cycle().take(keyed_rounds + WORDS - 1).enumerate() {
                 state[at] = if round < keyed_rounds {
