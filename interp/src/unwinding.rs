@@ -75,7 +75,10 @@ pub fn rethrow(stored: Value) -> Throw {
 /// `return` in a block.
 pub fn start_return(scope: Scope, value: Value) -> Throw {
     let ends_here = |scope: &Scope| scope.running_block().is_none_or(Proc::is_lambda);
-    if ends_here(&scope) {
+    if scope.code.iseq.kind == IseqKind::SingletonClass {
+        // `RuntimeOp::OpenSingletonClass` takes it from here.
+        return Unwind::Tagged { tag: scope.code.value(), value }.throw();
+    } else if ends_here(&scope) {
         return Unwind::Return { env: None, value }.throw();
     }
     let can_return =

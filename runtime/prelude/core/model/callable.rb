@@ -12,7 +12,7 @@ class Method
 
   def >>(other) = Primitive.compose(self, Primitive.check_callable(other), true)
 
-  def <<(other) = Primitive.compose(Primitive.check_callable(other), self, true)
+  def <<(other) = Primitive.compose(Primitive.check_callable(other), self, !(Proc === other) || other.lambda?)
 
   def inspect = Primitive.method_inspect(self)
   alias to_s inspect

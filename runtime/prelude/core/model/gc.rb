@@ -1,17 +1,18 @@
 # The collector's figures and settings. It counts bytes, which are shown here as CRuby's 40-byte slots.
 module GC
   def self.stat(selector = nil)
-    minor, major, live, allocated = Primitive.gc_counters
+    minor, major, live, allocated, free = Primitive.gc_counters
     figures = {
-      count: minor + major, time: total_time / 1_000_000, heap_live_slots: live / 40,
+      count: minor + major, time: total_time / 1_000_000, heap_live_slots: live / 40, heap_free_slots: free / 40,
       total_allocated_objects: allocated / 40, total_freed_objects: [allocated - live, 0].max / 40,
       minor_gc_count: minor, major_gc_count: major, compact_count: 0, old_objects: live / 40
     }
     Primitive.gc_select(figures, selector)
   end
 
-  def self.config(**changes)
-    raise ArgumentError, 'Attempting to set read-only key "Implementation"' if changes.key?(:implementation)
+  def self.config(changes = nil)
+    raise ArgumentError, "non-hash given" unless changes.nil? || Hash === changes
+    raise ArgumentError, 'Attempting to set read-only key "Implementation"' if changes&.key?(:implementation)
     { implementation: "tancho" }
   end
 
@@ -19,6 +20,12 @@ module GC
 
   def self.measure_total_time=(setting)
     @__measures = !!setting
+  end
+
+  def self.auto_compact = false
+
+  def self.auto_compact=(setting)
+    raise NotImplementedError, "objects never move in Tancho" if setting
   end
 end
 

@@ -24,6 +24,10 @@ module ObjectSpace
   end
 
   def define_finalizer(object, finalizer = Primitive.undefined, &block)
+    case object
+    when Integer, Float, Symbol, nil, true, false
+      raise ArgumentError, "cannot define finalizer for #{Primitive.class_of(object)}"
+    end
     Primitive.check_frozen(object)
     if Primitive.same?(finalizer, Primitive.undefined)
       finalizer = block or raise ArgumentError, "tried to create Proc object without a block"
@@ -94,7 +98,7 @@ module Primitive
     finalizers.each do |finalizer|
       finalizer.__send__(:call, id)
     rescue Exception => error
-      next unless $VERBOSE
+      next if $VERBOSE.nil?
       Primitive.warn("Exception in finalizer #{finalizer.inspect}")
       $stderr.write(error.full_message(highlight: false))
     end

@@ -69,6 +69,11 @@ impl Gc<Cref> {
         self.written_levels().map(|cref| cref.module)
     }
 
+    /// The modules whose own constants are in sight. `instance_eval` adds the receiver's class to the nesting.
+    pub(super) fn constant_scopes(self) -> impl Iterator<Item = Module> {
+        self.written_levels().flat_map(|cref| std::iter::once(cref.module).chain(cref.receiver.map(Value::class)))
+    }
+
     /// Where constants and classes are defined.
     pub fn constant_base(self) -> Module {
         self.nesting().next().unwrap_or(*OBJECT)

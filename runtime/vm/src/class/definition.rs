@@ -75,7 +75,7 @@ impl Module {
     /// How messages about missing things name this module: by its `name` method, if that gives a String.
     pub fn displayed_name(self) -> R<String> {
         let name = crate::try_send(self.value(), id!("name"), &[])?.and_then(Value::cast::<crate::Str>);
-        Ok(name.map_or_else(|| self.to_string(), |name| name.to_string()))
+        Ok(name.map_or_else(|| self.value().inspect(), Ok)?.to_string())
     }
 
     /// Raises FrozenError if the method table must not change.

@@ -82,6 +82,11 @@ impl Heap {
         self.stats.allocated_bytes + self.allocated
     }
 
+    /// Bytes that can be had before the next collection.
+    pub fn headroom(&self) -> usize {
+        self.nursery.saturating_sub(self.allocated)
+    }
+
     pub fn stress(&self) -> usize {
         self.stress
     }

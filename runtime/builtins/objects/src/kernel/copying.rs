@@ -1,9 +1,7 @@
 //! `dup` and `clone`.
 
-use tancho_vm::{
-    Args, Body, Code, Hash, Id, Keywords, Method, MethodIdentity, Module, R, Str, Value, bail, class, id, ruby, send,
-    send_with,
-};
+use crate::model::{copy_finalizers, copy_singleton};
+use tancho_vm::{Args, Hash, Id, Keywords, R, Str, Value, bail, class, id, ruby, send, send_with};
 
 fn is_unique(value: Value) -> bool {
     !value.is_heap() || [class::INTEGER, class::FLOAT].contains(&value.class_id())
@@ -12,6 +10,7 @@ fn is_unique(value: Value) -> bool {
 fn blank_copy(original: Value) -> R {
     let copy = original.class().allocate()?;
     copy.copy_ivars_from(original);
+    copy_finalizers(copy, original)?;
     Ok(copy)
 }
 
@@ -50,9 +49,7 @@ fn clone(this: Value, keywords: Keywords) -> R {
         return Ok(this);
     }
     let copy = blank_copy(this)?;
-    if let Some(singleton) = this.own_singleton() {
-        copy_singleton(singleton, copy.singleton_class()?)?;
-    }
+    copy_singleton(copy, this)?;
     match freeze {
         None => send(copy, initializer(copy, id!("initialize_clone")), &[this])?,
         Some(flag) => {
@@ -67,30 +64,6 @@ fn clone(this: Value, keywords: Keywords) -> R {
         copy.set_chilled(original.is_chilled());
     }
     Ok(copy)
-}
-
-fn copy_singleton(source: Module, target: Module) -> R<()> {
-    let ancestors: Vec<Module> = source.own_ancestors().collect();
-    let own = ancestors.iter().position(|&module| module == source).unwrap_or(0);
-    ancestors[own + 1..].iter().rev().try_for_each(|&module| target.include(module))?;
-    ancestors[..own].iter().rev().try_for_each(|&module| target.prepend(module))?;
-    for method in source.methods().values().copied().collect::<Vec<_>>() {
-        let body = match method.body {
-            Body::Code(code) if code.method.is_some_and(|identity| identity.owner == source) => {
-                let identity = MethodIdentity { name: method.original_name, owner: target };
-                Body::Code(Code::new(code.iseq.clone(), code.cref, code.parent, Some(identity)))
-            }
-            other => other,
-        };
-        target.define_entry(Method { owner: target, body, ..*method });
-    }
-    for name in source.data().constants.keys().copied().collect::<Vec<_>>() {
-        if let Some(value) = class::constants::own_value(source, name) {
-            class::constants::define(target, name, value);
-        }
-    }
-    target.copy_ivars_from(source.value());
-    Ok(())
 }
 
 #[ruby("Kernel#initialize_copy")]

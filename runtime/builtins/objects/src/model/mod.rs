@@ -9,6 +9,9 @@ mod object_space;
 mod reflection;
 mod sending;
 
+pub use module::copy_singleton;
+pub use object_space::copy_finalizers;
+
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Id, IdKind, Module, R, Scope, Value, error, frame, id};
 

@@ -1,6 +1,6 @@
 //! Constants that a `require` defines at their first use.
 
-use super::{Constant, announce, program_location, remove, store};
+use super::{Constant, Location, announce, program_location, qualified, remove, store};
 use crate::class::{self, Module, name_changed};
 use crate::context::{self, Context};
 use crate::{Gc, Id, R, Str, Value, id, send, trace_fields, unwind, vm};
@@ -9,6 +9,7 @@ pub struct Autoload {
     pub path: Str,
     /// The fiber and the Thread that are loading the file.
     runner: Option<(Gc<Context>, Value)>,
+    location: Option<Location>,
 }
 
 trace_fields!(Autoload { path, runner });
@@ -19,7 +20,7 @@ fn current_thread() -> R {
 
 impl Autoload {
     pub fn new(path: Str) -> Gc<Autoload> {
-        Gc::internal(Autoload { path, runner: None })
+        Gc::internal(Autoload { path, runner: None, location: program_location() })
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -43,13 +44,26 @@ impl Autoload {
 
 /// `Module#autoload`. It does nothing if the module has the constant already.
 pub fn register_autoload(module: Module, name: Id, path: Str) -> R<()> {
-    if module.data().constants.contains_key(&name) {
+    let is_replaceable = |constant: &Constant| constant.autoload.is_some_and(|autoload| !autoload.is_running());
+    if !module.data().constants.get(&name).is_none_or(is_replaceable) {
         return Ok(());
     }
     module.check_frozen()?;
     let autoload = Some(Autoload::new(path.frozen_copy()));
     store(module, name, Constant { autoload, location: program_location(), ..Constant::EMPTY });
     announce(module, name)
+}
+
+impl Constant {
+    /// Where it was defined. Other threads see only the `autoload` until its file has been loaded.
+    pub fn visible_location(&self) -> R<Option<Location>> {
+        match self.autoload {
+            Some(autoload) if autoload.is_running() && !autoload.runs_in_this_thread()? => {
+                Ok(autoload.location.clone())
+            }
+            _ => Ok(self.location.clone()),
+        }
+    }
 }
 
 fn autoload_of(module: Module, name: Id) -> Option<Gc<Autoload>> {
@@ -90,7 +104,11 @@ fn require(module: Module, name: Id, autoload: Gc<Autoload>) -> R<()> {
         match entry {
             Some(constant) if !succeeded => constant.value = None,
             Some(constant) if constant.value.is_some() => constant.autoload = None,
-            Some(_) => _ = remove(module, name),
+            Some(_) => {
+                remove(module, name);
+                let message = format!("Expected {} to define {} but it didn't", autoload.path, qualified(module, name));
+                send(class::PRIMITIVE, id!("warn_verbose"), &[message.into()])?;
+            }
             None => {}
         }
         name_changed(name);

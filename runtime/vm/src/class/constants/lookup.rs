@@ -43,7 +43,7 @@ fn entry<'a>(module: Module, name: Id) -> Option<&'a Constant> {
 }
 
 fn lexical_modules(cref: Gc<Cref>, name: Id) -> impl Iterator<Item = Module> {
-    cref.nesting().chain(Search::Everywhere.modules(cref.constant_base(), name))
+    cref.constant_scopes().chain(Search::Everywhere.modules(cref.constant_base(), name))
 }
 
 /// The module's own constant, loaded if need be.

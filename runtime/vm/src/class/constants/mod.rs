@@ -17,6 +17,9 @@ use tancho_frontend::Source;
 /// Defines a built-in constant, given its module and name.
 pub type Loader = fn(Module, Id) -> R<()>;
 
+/// A file and a line.
+pub type Location = (Rc<Source>, i32);
+
 #[derive(Clone)]
 pub struct Constant {
     /// Absent until the constant is loaded.
@@ -26,8 +29,7 @@ pub struct Constant {
     loader: Option<Loader>,
     pub is_private: bool,
     pub is_deprecated: bool,
-    /// The file and line of the definition.
-    pub location: Option<(Rc<Source>, i32)>,
+    pub location: Option<Location>,
 }
 
 trace_fields!(Constant { value, autoload });
@@ -47,7 +49,7 @@ fn store(module: Module, name: Id, constant: Constant) {
     name_changed(name);
 }
 
-fn program_location() -> Option<(Rc<Source>, i32)> {
+fn program_location() -> Option<Location> {
     let (code, pc) = frame::caller_location()?;
     Some((code.iseq.source.clone(), code.iseq.lines.get(pc as usize).copied().unwrap_or(code.iseq.first_line)))
 }

@@ -50,7 +50,17 @@ impl MethodObject {
 
     /// The module whose body has the definition, which for an alias need not be the owner.
     fn definer(&self) -> Module {
-        self.method.code().and_then(|code| code.method).map_or(self.method.owner, |identity| identity.owner)
+        let has_builtin = |module: &Module| {
+            let original = module.methods().get(&self.method.original_name);
+            original.is_some_and(|original| original.builtin_name() == self.method.builtin_name())
+        };
+        let definer = match self.method.body {
+            Body::Builtin(_) => {
+                self.method.owner.ancestors().skip_while(|&module| module != self.method.owner).find(has_builtin)
+            }
+            _ => self.method.code().and_then(|code| code.method).map(|identity| identity.owner),
+        };
+        definer.unwrap_or(self.method.owner)
     }
 
     /// Equal for the names of one definition.

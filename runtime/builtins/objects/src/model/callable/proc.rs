@@ -104,8 +104,7 @@ fn to_s(this: Proc) -> R<Str> {
     } else if let (Some(_), Signature::Ruby(code)) = (this.code(), Signature::of_proc(this)) {
         text.push_bytes(&[b" ", &*code.iseq.source.path, format!(":{}", code.iseq.first_line).as_bytes()].concat());
     }
-    text.push_str(if this.is_lambda() { " (lambda)" } else { "" });
-    text.push_str(if MethodObject::behind(this).is_some() { " from method>" } else { ">" });
+    text.push_str(if this.is_lambda() { " (lambda)>" } else { ">" });
     Ok(text)
 }
 

@@ -17,7 +17,7 @@ fn ruby_arity(iseq: &Iseq, strict: bool) -> i64 {
     let needs_keywords = params.keywords.iter().any(|keyword| keyword.required);
     let least = i64::from(params.required) + i64::from(params.post);
     let has_options = params.optional > 0 || (params.takes_keywords() && !needs_keywords);
-    match params.rest || (has_options && (strict || (params.optional > 0 && least > 0))) {
+    match params.rest || (has_options && strict) {
         true => -(least + needs_keywords as i64) - 1,
         false => least + needs_keywords as i64,
     }

@@ -13,7 +13,7 @@ pub fn mix_in(target: Value, modules: &[Value], refusal: &str, action: Id, hook:
     }
     for &module in modules {
         if plain_module(module)?.refined().is_some() {
-            bail!(ARGUMENT_ERROR, "{refusal}");
+            bail!(TYPE_ERROR, "{refusal}");
         }
     }
     for &module in modules.iter().rev() {

@@ -71,10 +71,9 @@ fn is_const_defined(this: Module, path: Value, inherit: Option<bool>) -> R<bool>
 #[ruby("Module#const_source_location")]
 fn const_source_location(this: Module, path: Value, inherit: Option<bool>) -> R<Option<Array>> {
     follow((this, path, inherit), find, |module, name, search| {
-        let constant = search.modules(module, name).find_map(|module| module.data().constants.get(&name));
-        let located =
-            |constant: &Constant| constant.location.as_ref().map(|(source, line)| source_location(source, *line));
-        Ok(constant.map(|constant| located(constant).unwrap_or_default()))
+        let constant = search.modules(module, name).find_map(|module| module.data().constants.get(&name).cloned());
+        let location = constant.map(|constant| constant.visible_location()).transpose()?;
+        Ok(location.map(|location| location.map(|(source, line)| source_location(&source, line)).unwrap_or_default()))
     })
 }
 

@@ -79,7 +79,7 @@ fn initialize_class(this: Module, superclass: Option<Value>, block: Block) -> R<
 fn empty_hook(_: Value, _subject: Value) {}
 
 /// Gives `target` the tables and mixins of `source`.
-pub fn copy_tables(target: Module, source: Module) {
+fn copy_tables(target: Module, source: Module) {
     target.copy_mixins_from(source);
     let rehome =
         |cref: Gc<Cref>| if cref.module == source { Gc::internal(Cref { module: target, ..*cref }) } else { cref };
@@ -88,6 +88,16 @@ pub fn copy_tables(target: Module, source: Module) {
     }
     target.edit().class_variables = source.data().class_variables.clone();
     constants::copy_all(target, source);
+}
+
+/// Gives `copy` a singleton class like that of `original`, if that has one.
+pub fn copy_singleton(copy: Value, original: Value) -> R<()> {
+    if let Some(source) = original.own_singleton() {
+        let target = copy.singleton_class()?;
+        copy_tables(target, source);
+        target.copy_ivars_from(source.value());
+    }
+    Ok(())
 }
 
 #[ruby("Module#initialize_copy")]
@@ -111,8 +121,7 @@ fn initialize_copy(this: Module, source: Value) -> R<Module> {
     source.superclass().into_iter().for_each(|superclass| this.adopt_superclass(superclass));
     this.set_allocator(source.data().allocator);
     copy_tables(this, source);
-    source.own_singleton().into_iter().for_each(|singleton| copy_tables(this.metaclass(), singleton));
-    Ok(this)
+    copy_singleton(this.value(), source.value()).map(|()| this)
 }
 
 #[ruby("Module#initialize_clone")]

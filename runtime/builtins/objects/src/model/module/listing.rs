@@ -16,7 +16,11 @@ pub fn method_names(modules: impl Iterator<Item = Module>, wanted: impl Fn(Visib
 }
 
 fn instance_method_names(module: Module, inherit: Option<bool>, wanted: impl Fn(Visibility) -> bool) -> Array {
-    method_names(module.ancestors().filter(|&ancestor| inherit != Some(false) || ancestor == module), wanted)
+    let refined = module.refined().into_iter().flat_map(Module::ancestors);
+    method_names(
+        module.ancestors().chain(refined).filter(|&ancestor| inherit != Some(false) || ancestor == module),
+        wanted,
+    )
 }
 
 #[ruby("Module#instance_methods")]

@@ -11,7 +11,7 @@ mod visibility;
 
 pub(super) use ancestry::{include, mix_in};
 pub(super) use constants::autoload;
-pub(super) use creation::copy_tables;
+pub use creation::copy_singleton;
 pub(super) use definition::define_from;
 pub(super) use refinement::{activate, any_refinement_is_used};
 pub(super) use visibility::change_visibility;

@@ -40,9 +40,11 @@ fn set_stress(_: Value, setting: Value) -> Value {
     setting
 }
 
-/// Minor collections, major collections, live bytes and all bytes allocated.
+/// Minor collections, major collections, live bytes, all bytes allocated and free bytes.
 #[ruby("Primitive.gc_counters")]
 fn counters(_: Value) -> Array {
     let stats = vm().heap.stats;
-    [stats.minor_count, stats.major_count, stats.live_bytes, vm().heap.total_allocated()].into_iter().collect()
+    [stats.minor_count, stats.major_count, stats.live_bytes, vm().heap.total_allocated(), vm().heap.headroom()]
+        .into_iter()
+        .collect()
 }

@@ -17,6 +17,7 @@ thread_local! {
         vm().heap.weak_hooks.push(queue_dead);
         Box::leak(Box::default())
     };
+    static IS_ANY_DEFINED: Cell<bool> = const { Cell::new(false) };
     static IS_ANY_DUE: Cell<bool> = const { Cell::new(false) };
     static ARE_RUNNING: Cell<bool> = const { Cell::new(false) };
 }
@@ -47,8 +48,19 @@ fn queue_dead(marker: &Marker) {
 /// The object's entry, which is made if it has none.
 #[ruby("Primitive.finalizer_entry")]
 fn entry(_: Value, object: Value, object_id: Value) -> Array {
+    IS_ANY_DEFINED.set(true);
     let fresh = Array::from_slice(&[object_id]);
     with_table(|table| *table.watched.entry(object).or_insert(fresh))
+}
+
+/// Gives a copy the finalisers of its original.
+pub fn copy_finalizers(copy: Value, original: Value) -> R<()> {
+    let entry = IS_ANY_DEFINED.get().then(|| with_table(|table| table.watched.get(&original).copied())).flatten();
+    if let Some(entry) = entry.map(Array::copy) {
+        entry.set(0, send(copy, id!("__id__"), &[])?);
+        with_table(|table| table.watched.insert(copy, entry));
+    }
+    Ok(())
 }
 
 #[ruby("ObjectSpace#undefine_finalizer", module_function)]

@@ -4,6 +4,8 @@ mod collector;
 mod finalizers;
 mod weak_map;
 
+pub use finalizers::copy_finalizers;
+
 use tancho_vm::{Array, Module, Value, class, heap, ruby};
 
 pub(super) fn init() {
