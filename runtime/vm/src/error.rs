@@ -115,12 +115,17 @@ pub fn no_block() -> Throw {
 
 /// How a message about a missing method names the receiver.
 pub fn describe_receiver(receiver: Value) -> String {
+    let name_of = |module: Module| {
+        let is_custom = module.class_id().find_method(id!("name")).is_some_and(|method| !method.is_core());
+        let custom = is_custom.then(|| crate::send(module, id!("name"), &[]).map_err(Throw::take).ok()).flatten();
+        custom.and_then(Value::cast::<crate::Str>).map_or_else(|| module.to_string(), |name| name.to_string())
+    };
     match receiver.cast::<Module>() {
-        Some(module) => format!("{} {module}", if module.is_class() { "class" } else { "module" }),
+        Some(module) => format!("{} {}", if module.is_class() { "class" } else { "module" }, name_of(module)),
         None if receiver == vm().main => "main".into(),
         None if matches!(receiver, Value::NIL | Value::TRUE | Value::FALSE) => format!("{receiver:?}"),
         None if receiver.class_id().is_singleton() => receiver.default_description(),
-        None => format!("an instance of {}", receiver.class()),
+        None => format!("an instance of {}", name_of(receiver.class())),
     }
 }
 

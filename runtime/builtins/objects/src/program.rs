@@ -91,3 +91,10 @@ fn exit_status(exception: Value) -> i32 {
     }
     1
 }
+
+#[ruby("Kernel#exit!", module_function)]
+fn exit_at_once(_: Value, status: Option<Value>) -> R<()> {
+    let status = send(class::PRIMITIVE, id!("exit_code"), &[status.unwrap_or(Value::FALSE)])?.to_i64()?;
+    // SAFETY: it takes no pointers, and does not return.
+    unsafe { libc::_exit(status as i32) }
+}

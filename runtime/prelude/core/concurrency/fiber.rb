@@ -63,7 +63,7 @@ module Primitive
 
   def self.fiber_checked_storage(storage)
     return if nil.equal?(storage)
-    raise ArgumentError, "storage must be a hash" unless Hash === storage
+    raise TypeError, "storage must be a hash" unless Hash === storage
     raise FrozenError, "storage must not be frozen" if storage.frozen?
     storage.each_key do |key|
       raise TypeError, "wrong argument type #{Primitive.type_name(key)} (expected Symbol)" unless Symbol === key

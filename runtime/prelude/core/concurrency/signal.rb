@@ -25,7 +25,7 @@ class SignalException
       super(named ? name : "SIG#{Signal.signame(@__signo) || @__signo}")
     else
       raise ArgumentError, "wrong number of arguments (given 2, expected 1)" if named
-      @__signo = Primitive.signal_number(Symbol === signal ? signal : Primitive.to_str(signal))
+      @__signo = Primitive.signal_number(signal)
       super("SIG#{signal.to_s.delete_prefix("SIG")}")
     end
   end
@@ -43,7 +43,7 @@ module Primitive
 
   def self.signal_number(signal)
     name = Symbol === signal ? signal.name : Primitive.try_to_str(signal)
-    raise ArgumentError, "bad signal type: '#{Primitive.class_of(signal)}'" unless name
+    raise ArgumentError, "bad signal type #{Primitive.class_of(signal)}" unless name
     raise ArgumentError, "negative signal name: #{name}" if name.start_with?("-")
     name = name.delete_prefix("SIG")
     Signal.list[name] or raise ArgumentError, "unsupported signal 'SIG#{name}'"
@@ -66,7 +66,7 @@ module Primitive
              else :catch
              end
     previous = number == 0 ? "DEFAULT" : Primitive.signal_install(number, action)
-    raise Errno::EINVAL, "SIG#{Signal.signame(number)}" unless previous
+    raise Errno::EINVAL, "SIG#{Signal.signame(number)}" if previous == false
     previous = signal_traps.fetch(number, previous)
     action == :catch || nil.equal?(command) ? signal_traps[number] = command : signal_traps.delete(number)
     previous

@@ -29,7 +29,7 @@ class Thread
 
   def raise(*args, **options)
     return unless alive?
-    args = [RuntimeError, "unhandled exception"] if args.empty? && options.empty? && !(equal?(Thread.current) && $!)
+    args = [RuntimeError, ""] if args.empty? && options.empty?
     Primitive.thread_interrupt(self, Primitive.prepare_exception(*args, **options))
   end
 
@@ -43,7 +43,7 @@ class Thread
   def report_on_exception = @__reports != false
   def priority = @__priority || 0
   def name = @__name
-  def group = (@__group || ThreadGroup::Default if alive?)
+  def group = @__group || ThreadGroup::Default
 
   # Every thread runs on the process's first native thread.
   def native_thread_id = (Process.pid if alive?)
@@ -85,7 +85,7 @@ class Thread
   end
 
   def thread_variable_set(name, value)
-    Primitive.check_frozen(self)
+    Kernel.raise FrozenError.new("can't modify frozen thread locals", receiver: self) if frozen?
     name = Primitive.to_symbol(name)
     @__variables ||= {}
     nil.equal?(value) ? @__variables.delete(name) : @__variables[name] = value
@@ -100,7 +100,8 @@ class Thread
   def to_s
     place = Primitive.fiber_body(Primitive.thread_fibers(self).first)&.source_location&.first(2)&.join(":")
     state = Primitive.thread_sleeps_forever?(self) ? "sleep_forever" : status || "dead"
-    "#{Primitive.default_description(self).chop}#{"@#{@__name}" if @__name}#{" #{place}" if place} #{state}>"
+    text = "#{Primitive.default_description(self).chop}#{"@#{@__name}" if @__name}#{" #{place}" if place} #{state}>"
+    text.ascii_only? ? text.b : text
   end
 
   alias inspect to_s

@@ -34,18 +34,24 @@ module Primitive
     while Exception === (cause = chain.last.cause) && chain.none? { |seen| seen.equal?(cause) }
       chain << cause
     end
-    parts = chain.map { |error| Primitive.exception_section(error, innermost_last, options, chain.size > 1) }
+    parts = chain.map { |error| Primitive.exception_section(error, innermost_last, options) }
     return parts.join unless innermost_last
     "#{options[:highlight] ? "\e[1mTraceback\e[m" : "Traceback"} (most recent call last):\n#{parts.reverse.join}"
   end
 
-  def self.exception_section(exception, innermost_last, options, chained)
+  def self.exception_section(exception, innermost_last, options)
     lines = Primitive.try_to_ary(exception.backtrace)
-    heading = "#{lines&.first || Primitive.caller_place(0) || $0}: #{Primitive.exception_detail(exception, options)}"
-    heading << "\n" if (lines || chained) && !heading.end_with?("\n")
+    heading = "#{lines&.first || Primitive.exception_own_place}: #{Primitive.exception_detail(exception, options)}"
+    heading << "\n" unless heading.end_with?("\n")
     return heading unless lines && lines.size > 1
     callers = Primitive.exception_callers(exception, lines, innermost_last)
     innermost_last ? callers.reverse.join << heading : heading << callers.join
+  end
+
+  # Stands in for the backtrace of an exception that has none.
+  def self.exception_own_place
+    place = Primitive.caller_place(0)
+    place ? "#{place}:in 'full_message'" : $0
   end
 
   def self.exception_callers(exception, lines, numbered)
@@ -61,8 +67,7 @@ module Primitive
   end
 
   def self.exception_report(exception)
-    text = Primitive.exception_full_message(exception, false, { highlight: Exception.to_tty? })
-    $stderr.write(text.end_with?("\n") ? text : "#{text}\n")
+    $stderr.write(Primitive.exception_full_message(exception, false, { highlight: Exception.to_tty? }))
   end
 
   # What $DEBUG shows at each raise.

@@ -32,8 +32,10 @@ class Exception
     @__backtrace = lines
   end
 
-  def detailed_message(highlight: false, **)
-    Primitive.exception_decorate(self, Primitive.try_to_str(message) || "", Primitive.exception_highlight(highlight))
+  def detailed_message(highlight: false, did_you_mean: true, **)
+    highlight = Primitive.exception_highlight(highlight)
+    text = Primitive.exception_decorate(self, Primitive.try_to_str(message) || "", highlight)
+    did_you_mean ? Primitive.suggestions_append(text, self, highlight) : text
   end
 
   def full_message(highlight: nil, order: nil, **options)
@@ -65,7 +67,7 @@ class NameError
 
   def name = @__name
   def receiver = defined?(@__receiver) ? @__receiver : raise(ArgumentError, "no receiver is available")
-  def local_variables = []
+  def local_variables = Primitive.exception_local_variables(self)
 end
 
 class NoMethodError

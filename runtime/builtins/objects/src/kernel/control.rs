@@ -1,7 +1,7 @@
 //! `catch` and `throw`, and Kernel's conversion functions.
 
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Block, Hash, R, Str, Value, bail, class, context, error, id, ruby, try_send};
+use tancho_vm::{Array, Block, Hash, Proc, R, Str, Value, bail, class, context, error, id, ruby, try_send};
 
 /// The tags that this fiber is catching.
 fn active_tags() -> Array {
@@ -13,9 +13,13 @@ fn active_tags() -> Array {
     })
 }
 
+pub fn expect_block(block: Block) -> R<Proc> {
+    block.ok_or_else(|| error::local_jump_error("no block given", id!("noreason"), Value::NIL))
+}
+
 #[ruby("Kernel#catch", module_function)]
 fn catch(_: Value, tag: Option<Value>, block: Block) -> R {
-    let block = block.ok_or_else(|| error::local_jump_error("no block given", id!("noreason"), Value::NIL))?;
+    let block = expect_block(block)?;
     let (tag, tags) = (tag.unwrap_or_else(|| class::OBJECT.new_object()), active_tags());
     tags.push(tag);
     let result = block.call(&[tag]);

@@ -106,7 +106,7 @@ fn prepare_exception(_: Value, args: Args) -> R {
     without_cause(args.with_block(None), |args, given| {
         let current = vm().current_error;
         let exception = match args.values {
-            [] => current.non_nil().unwrap_or_else(|| error::new(class::RUNTIME_ERROR, "unhandled exception")),
+            [] => current.non_nil().unwrap_or_else(|| error::new(class::RUNTIME_ERROR, "")),
             _ => make_exception(args)?,
         };
         if given.is_some_and(|cause| !cause.is_nil() && !cause.is_a(class::EXCEPTION)) {

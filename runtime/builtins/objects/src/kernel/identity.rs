@@ -128,8 +128,9 @@ fn nil_inspect(_: Value) -> Str {
 }
 
 #[ruby("Kernel#to_s")]
-fn to_s(this: Value) -> String {
-    this.default_description()
+fn to_s(this: Value) -> Str {
+    let text = this.default_description();
+    Str::new(text.as_bytes(), if text.is_ascii() { Encoding::BINARY } else { Encoding::UTF_8 })
 }
 
 #[ruby("Kernel#instance_variables_to_inspect", private)]
@@ -162,5 +163,5 @@ fn inspect(this: Value) -> R<Str> {
         Ok(())
     })?;
     text.push_str(">");
-    Ok(text)
+    Ok(if names.is_empty() { to_s(this) } else { text })
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use tancho_vm::backtrace::{self, Line, path_string};
 use tancho_vm::class::Allocator;
 use tancho_vm::context::Context;
-use tancho_vm::{Array, Block, Gc, Module, R, Range, Str, Value, bail, class, error, frame, id, ruby, vm};
+use tancho_vm::{Array, Block, Gc, Keywords, Module, R, Range, Str, Value, bail, class, frame, id, ruby, vm};
 
 thread_local! {
     static LOCATION: OnceCell<Module> = const { OnceCell::new() };
@@ -103,8 +103,15 @@ fn caller_locations(_: Value, start: Option<Value>, count: Option<Value>) -> R<O
 }
 
 #[ruby("Thread.each_caller_location")]
-fn each_caller_location(_: Value, start: Option<Value>, count: Option<Value>, block: Block) -> R<()> {
-    let block = block.ok_or_else(error::no_block)?;
+fn each_caller_location(
+    _: Value,
+    start: Option<Value>,
+    count: Option<Value>,
+    keywords: Keywords,
+    block: Block,
+) -> R<()> {
+    keywords.only([])?;
+    let block = super::control::expect_block(block)?;
     callers(start, count)?.into_iter().flatten().try_for_each(|line| block.call(&[as_location(line)]).map(drop))
 }
 

@@ -40,7 +40,9 @@ pub fn roots() -> Roots {
         *roots.get_or_init(|| Roots {
             exit_handlers: array(),
             load_path: array(),
-            loaded_features: array(),
+            loaded_features: heap::keep_forever(
+                require::ALWAYS_PROVIDED.map(|name| Str::ascii(name).freeze()).into_iter().collect(),
+            ),
             loading: array(),
             undefined: heap::keep_forever(class::OBJECT.new_object().freeze()),
             state: heap::keep_forever(Hash::new()),

@@ -8,15 +8,16 @@ use tancho_vm::context::{self, Context};
 use tancho_vm::{Array, Gc, Module, R, Str, Throw, Value, bail, class, frame, id, prelude, ruby, send, try_send};
 
 /// Features that are part of the core.
-const ALWAYS_PROVIDED: [&str; 8] =
-    ["complex", "enumerator", "fiber", "rational", "ruby2_keywords", "set", "thread", "pathname.so"];
-
-fn is_always_provided(name: Str) -> bool {
-    let name = name.to_text();
-    ALWAYS_PROVIDED
-        .iter()
-        .any(|&core| [Some(&*name), name.strip_suffix(".rb"), name.strip_suffix(".so")].contains(&Some(core)))
-}
+pub const ALWAYS_PROVIDED: [&str; 8] = [
+    "enumerator.so",
+    "thread.rb",
+    "fiber.so",
+    "rational.so",
+    "complex.so",
+    "pathname.so",
+    "ruby2_keywords.rb",
+    "set.rb",
+];
 
 fn not_found(name: Str) -> Throw {
     load_error(name.value(), &format!("cannot load such file -- {name}"))
@@ -34,9 +35,7 @@ fn loading() -> impl Iterator<Item = (Str, Gc<Context>)> {
 #[ruby("Kernel#require", module_function)]
 fn require(this: Value, name: Value) -> R<bool> {
     let name = to_path(name)?;
-    if is_always_provided(name) {
-        return Ok(false);
-    } else if name.bytes().starts_with(b"rubygems/") {
+    if name.bytes().starts_with(b"rubygems/") {
         // Its parts expect to find it loaded, as it always is in CRuby.
         require(this, "rubygems".into())?;
     }
@@ -50,7 +49,7 @@ fn require(this: Value, name: Value) -> R<bool> {
             _ if request.is_provided_otherwise() => return Ok(false),
             Some(Feature::Extension(path)) => {
                 let reason = format!("{} is a C extension, which Tancho cannot load", path_string(&path));
-                return Err(load_error(name.value(), &format!("cannot load such file -- {name} ({reason})")));
+                return Err(load_error(Value::NIL, &format!("cannot load such file -- {name} ({reason})")));
             }
             None if features::is_explicit(name.bytes()) => return Err(not_found(name)),
             None => {
@@ -96,8 +95,8 @@ fn caller_folder() -> Option<Vec<u8>> {
     let source = frame::caller_location()?.0.iseq.source.clone();
     let has_name = !source.path.starts_with(b"(eval") && &*source.path != b"-e";
     let file = source.real_path.as_deref().or(has_name.then_some(&*source.path))?;
-    let folder = as_path(file).parent().map(|folder| folder.as_os_str().as_encoded_bytes());
-    Some(folder.filter(|folder| !folder.is_empty()).unwrap_or(b".").to_vec())
+    let folder = as_path(file).parent().map_or(file, |folder| folder.as_os_str().as_encoded_bytes());
+    Some(if folder.is_empty() { b"." } else { folder }.to_vec())
 }
 
 #[ruby("Kernel#__dir__", module_function)]

@@ -11,7 +11,7 @@ pub fn init() {
     define_virtual("$-W", || Ok(Value::fixnum(vm().verbose.non_nil().map_or(0, |on| 1 + on.is_truthy() as i64))), None);
     define_virtual("$=", || ignore_case("").map(|()| Value::FALSE), Some(|_| ignore_case("; ignored")));
     define_checked("$DEBUG", Value::FALSE, |_, value| Ok(value));
-    define_checked("$0", Str::ascii("tancho").value(), |_, name| Ok(name.to_str()?.frozen_copy().value()));
+    define_checked("$0", Str::ascii("tancho").value(), set_program_name);
     define_checked("$:", roots().load_path.value(), read_only);
     define_checked("$\"", roots().loaded_features.value(), read_only);
     define_virtual("$_", || Ok(frame::last_line()), Some(set_last_line));
@@ -38,6 +38,11 @@ pub fn is_debugging() -> bool {
         static DEBUG: &'static globals::Global = globals::find(id!("$DEBUG"));
     }
     DEBUG.with(|debug| debug.value.get().is_truthy())
+}
+
+fn set_program_name(_: Id, name: Value) -> R {
+    let name = name.to_str()?.frozen_copy().value();
+    send(class::PRIMITIVE, id!("process_set_title"), &[name]).map(|_| name)
 }
 
 fn set_last_line(line: Value) -> R<()> {

@@ -82,6 +82,7 @@ impl Fiber {
 /// Makes `context` the fiber's stacks.
 pub fn adopt(fiber: Gc<Fiber>, context: Gc<Context>) {
     context.edit().owner = fiber.value();
+    context.edit().origin = fiber.body.and_then(|body| body.env());
     (fiber.edit().context, fiber.edit().state) = (Some(context), State::Started);
 }
 
@@ -360,7 +361,13 @@ fn local(this: Gc<Thread>, name: Id) -> Option<Value> {
 
 #[ruby("Thread#[]=")]
 fn set_local(this: Gc<Thread>, name: Id, value: Value) -> R {
-    this.value().check_frozen()?;
+    if this.value().is_frozen() {
+        return Err(error::raise_with(
+            class::FROZEN_ERROR,
+            "can't modify frozen thread locals",
+            &[(id!("%receiver"), this.value())],
+        ));
+    }
     let locals = locals(Value::NIL, this);
     if value.is_nil() { locals.remove(name).map(drop) } else { locals.insert(name, value) }.map(|()| value)
 }

@@ -79,10 +79,10 @@ pub fn while_blocked<T>(body: impl FnOnce(&libc::sigset_t) -> T) -> T {
 }
 
 /// `action` is `:catch`, `:ignore`, `:system` or `:default`. Returns the name that `trap` gives the previous
-/// handler, or nil if the system refuses.
+/// handler, or false if the system refuses.
 #[ruby("Primitive.signal_install")]
-fn set_action(_: Value, number: i64, action: Id) -> Option<&'static str> {
-    let number = i32::try_from(number).ok()?;
+fn set_action(_: Value, number: i64, action: Id) -> Value {
+    let Ok(number) = i32::try_from(number) else { return Value::FALSE };
     let handler = match &*action.bytes() {
         b"catch" => address(count_signal),
         b"ignore" => libc::SIG_IGN,
@@ -90,11 +90,11 @@ fn set_action(_: Value, number: i64, action: Id) -> Option<&'static str> {
         b"default" if number == libc::SIGPIPE => address(drop_signal),
         _ => libc::SIG_DFL,
     };
-    install(number, handler).map(|previous| match previous {
-        libc::SIG_IGN => "IGNORE",
-        _ if previous == libc::SIG_DFL && number != libc::SIGCHLD => "SYSTEM_DEFAULT",
-        _ if previous == address(drop_signal) => "SYSTEM_DEFAULT",
-        _ => "DEFAULT",
+    install(number, handler).map_or(Value::FALSE, |previous| match previous {
+        libc::SIG_IGN => "IGNORE".into(),
+        libc::SIG_DFL if number != libc::SIGCHLD => "SYSTEM_DEFAULT".into(),
+        _ if previous == address(drop_signal) => Value::NIL,
+        _ => "DEFAULT".into(),
     })
 }
 
@@ -104,7 +104,7 @@ fn list(_: Value) -> R<Hash> {
     let usual = crate::named!(
         SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGIOT SIGFPE SIGKILL SIGBUS SIGSEGV SIGSYS SIGPIPE SIGALRM SIGTERM
         SIGURG SIGSTOP SIGTSTP SIGCONT SIGCHLD SIGTTIN SIGTTOU SIGIO SIGXCPU SIGXFSZ SIGVTALRM SIGPROF SIGWINCH SIGUSR1
-        SIGUSR2 SIGSTKFLT SIGPWR SIGPOLL
+        SIGUSR2 SIGPWR SIGPOLL
     );
     let names = Hash::new();
     for (name, number) in [("SIGEXIT", 0)].into_iter().chain(usual).chain([("SIGCLD", libc::SIGCHLD.into())]) {

@@ -123,7 +123,7 @@ pub fn check_interrupts(is_blocking: bool) -> R<()> {
             this.edit().is_dying = true;
             Err(Unwind::Tagged { tag: this.value(), value: Value::NIL }.throw())
         }
-        Some(exception) => Err(error::raise(exception)),
+        Some(exception) => Err(error::raise(send(class::PRIMITIVE, id!("prepare_exception"), &[exception])?)),
     }
 }
 
@@ -266,10 +266,6 @@ fn join(this: Gc<Thread>, limit: Option<Value>) -> R<Option<Gc<Thread>>> {
     } else if this == scheduler().main {
         bail!(THREAD_ERROR, "Target thread must not be main thread");
     }
-    let limit = limit.and_then(Value::non_nil);
-    if let Some(limit) = limit.filter(|limit| !limit.is_a(class::NUMERIC)) {
-        bail!(TYPE_ERROR, "timeout must be non-negative Float or Integer, not {}", limit.class());
-    }
     let deadline = waiting::deadline(limit.into())?;
     if this.state != State::Dead && has_passed(deadline) {
         pass(Value::NIL)?;
@@ -330,7 +326,7 @@ fn status(this: Gc<Thread>) -> Value {
 
 #[ruby("Primitive.thread_sleeps_forever?")]
 fn sleeps_forever(_: Value, thread: Gc<Thread>) -> bool {
-    thread.state == State::Blocked && thread.wait.deadline.is_none() && thread.wait.fds.is_empty()
+    thread.state == State::Blocked && thread.wait.deadline.is_none() && thread.wait.may_deadlock
 }
 
 #[ruby("Primitive.thread_fibers")]
@@ -370,7 +366,7 @@ fn terminate_all(_: Value) -> R<()> {
     while let Some(&first) = scheduler().threads.iter().find(|&&thread| thread != current()) {
         for thread in scheduler().threads.clone().into_iter().filter(|&thread| thread != current()) {
             thread.edit().masks.clear();
-            if !thread.is_dying || sleeps_forever(Value::NIL, thread) {
+            if !thread.is_dying || (thread.state == State::Blocked && thread.wait.deadline.is_none()) {
                 interrupt(thread, KILL);
             }
         }

@@ -117,7 +117,9 @@ pub fn interval(value: Value) -> R<Duration> {
     match Duration::try_from_secs_f64(seconds) {
         Ok(duration) => Ok(duration),
         Err(_) if seconds < 0.0 => bail!(ARGUMENT_ERROR, "time interval must not be negative"),
-        Err(_) if !seconds.is_finite() => bail!(FLOAT_DOMAIN_ERROR, "{}", value.to_s()?),
+        Err(_) if !seconds.is_finite() => {
+            bail!(RANGE_ERROR, "{} out of Time range", if seconds.is_nan() { "NaN" } else { "Inf" })
+        }
         Err(_) => bail!(RANGE_ERROR, "{seconds:.6} out of Time range"),
     }
 }
