@@ -3,7 +3,7 @@
 use crate::options::{Options, StartError, Verbosity};
 use crate::script::{Script, search_path};
 use std::os::unix::ffi::OsStrExt;
-use tancho_vm::{Array, Encoding, Id, R, Str, Value, class, globals, id, send, vm};
+use tancho_vm::{Array, Encoding, Id, R, Str, Value, class, error, globals, id, prelude, send, vm};
 
 pub fn apply(options: &Options, script: &Script) -> R<()> {
     set_encodings(options);
@@ -42,7 +42,8 @@ fn set_encodings(options: &Options) {
 
 fn set_variables(options: &Options, script: &Script) -> R<()> {
     let set = |name: Id, value: Value| globals::find(name).set(value);
-    set(id!("$0"), text(&script.path))?;
+    // Stored directly, since assigning would also change the title of the process.
+    globals::find(id!("$0")).value.set(text(&script.path).freeze());
     class::PROCESS.init_ivar(id!("%argv0"), text(&script.path).freeze());
     set(id!("$DEBUG"), options.debug.into())?;
     for (name, letter) in [("$-a", 'a'), ("$-l", 'l'), ("$-p", 'p')] {
@@ -58,10 +59,10 @@ fn set_variables(options: &Options, script: &Script) -> R<()> {
     class::constants::define(*class::OBJECT, id!("ARGV"), argv.value());
     globals::define_checked("$*", argv.value(), globals::read_only);
     if options.has('s') {
-        helper(id!("command_take_switches"), &[])?;
+        take_switches(argv)?;
     }
     if options.has('n') || options.has('p') {
-        helper(id!("command_define_line_editors"), &[])?;
+        prelude::find_library("tancho/line_editors").map_or(Ok(()), prelude::run)?;
     }
     if let Some(pattern) = &options.field_separator {
         helper(id!("command_set_field_separator"), &[text(pattern)])?;
@@ -70,6 +71,24 @@ fn set_variables(options: &Options, script: &Script) -> R<()> {
         set(id!("$-i"), text(suffix))?;
     }
     options.backtrace_limit.map_or(Ok(()), |limit| helper(id!("command_limit_backtraces"), &[Value::fixnum(limit)]))
+}
+
+/// `-s`: turns leading arguments such as `-name=value` into globals.
+fn take_switches(argv: Array) -> R<()> {
+    while let Some(word) = argv.at(0).cast::<Str>().filter(|word| word.len() > 1 && word.bytes()[0] == b'-') {
+        argv.shift();
+        if word.bytes() == b"--" {
+            break;
+        }
+        let mut parts = word.bytes()[1..].splitn(2, |&byte| byte == b'=');
+        let given = String::from_utf8_lossy(parts.next().unwrap_or_default());
+        let name = Id::new(&format!("${}", given.replace('-', "_")));
+        if !given.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter)) {
+            return Err(error::name_error(Value::NIL, name, format!("invalid name for global variable - -{given}")));
+        }
+        globals::find(name).set(parts.next().map_or(Value::TRUE, text))?;
+    }
+    Ok(())
 }
 
 fn set_warnings(options: &Options) -> R<()> {
@@ -84,6 +103,13 @@ fn set_warnings(options: &Options) -> R<()> {
 }
 
 fn load_libraries(options: &Options) -> R<()> {
+    if options.features.gems == Some(false) {
+        class::constants::remove(*class::OBJECT, id!("Gem"));
+    }
+    if options.features.did_you_mean.or(options.features.gems) == Some(false) {
+        class::constants::remove(*class::OBJECT, id!("DidYouMean"));
+        helper(id!("suggestions_disable"), &[])?;
+    }
     let rubylib = std::env::var_os("RUBYLIB").unwrap_or_default();
     let folders: Array =
         options.load_path.iter().map(Vec::as_slice).chain(search_path(rubylib.as_bytes())).map(text).collect();

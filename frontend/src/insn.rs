@@ -268,7 +268,7 @@ opcodes! {
     /// Leaves this frame: the end of any body, `return` in a method, `next` in a block.
     /// It runs no handlers, so pending `ensure` bodies are compiled in front of it.
     Return { input src: Reg }
-    /// `return` in a block, `eval` or `class << x`. It unwinds, through this frame's handlers too.
+    /// `return` in a block or `eval`. It unwinds, through this frame's handlers too.
     BlockReturn { input src: Reg }
     /// `break` out of a block. It unwinds, through this frame's handlers too.
     Break { input src: Reg }
@@ -292,6 +292,9 @@ impl Insn {
 
     pub fn falls_through(&self) -> bool {
         use Insn::*;
-        !matches!(self, Jump { .. } | LoopBack { .. } | Return { .. } | BlockReturn { .. } | Break { .. } | Rethrow { .. })
+        !matches!(
+            self,
+            Jump { .. } | LoopBack { .. } | Return { .. } | BlockReturn { .. } | Break { .. } | Rethrow { .. }
+        )
     }
 }

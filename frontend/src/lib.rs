@@ -70,8 +70,7 @@ pub struct SyntaxError {
 pub fn compile(source: &[u8], options: &Options) -> Result<Program, SyntaxError> {
     stack::with_large_stack(|limit| {
         let parser = parser::Parser::parse(source, options)?;
-        let iseq = compile::compile_program(&parser, options, limit)?;
-        Ok(Program { iseq, warnings: parser.warnings(), data_offset: parser.data_offset() })
+        compile::compile_program(&parser, options, limit)
     })
 }
 

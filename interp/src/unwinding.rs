@@ -6,7 +6,7 @@ use std::rc::Rc;
 use tancho_frontend::{Handler, HandlerKind, IseqKind, Pc};
 use tancho_vm::frame::{self, Activation, Frame, Location};
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Code, Gc, Proc, Scope, Throw, Value, error, id, vm};
+use tancho_vm::{Code, Env, Gc, Proc, Scope, Throw, Value, context, error, id, vm};
 
 fn register(frame: &Frame, index: usize) -> &'static mut Value {
     // SAFETY: handlers name registers of their iseq.
@@ -84,9 +84,15 @@ pub fn start_return(scope: Scope, value: Value) -> Throw {
     let can_return =
         |target: &Scope| matches!(target.code.iseq.kind, IseqKind::Method | IseqKind::Block | IseqKind::Top);
     match scope.chain().find(ends_here).filter(can_return).and_then(|target| target.env) {
-        Some(env) if !env.is_finished() => Unwind::Return { env: Some(env), value }.throw(),
+        Some(env) if !env.is_finished() && !is_on_another_stack(env) => {
+            Unwind::Return { env: Some(env), value }.throw()
+        }
         _ => error::local_jump_error("unexpected return", id!("return"), value),
     }
+}
+
+fn is_on_another_stack(env: Env) -> bool {
+    context::current().origin.is_some_and(|origin| origin.chain().any(|outer| outer == env))
 }
 
 /// `break` in a block.

@@ -6,9 +6,10 @@ use super::literal::fixnum;
 use super::*;
 use crate::SwitchKey;
 use ruby_prism::{CaseNode, FlipFlopNode};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// Keeps the keys of an `eval`'s flip-flops apart from those of the file around it.
-const EVAL_STATE: u32 = 1 << 31;
+/// Keys are unique in the process, since any number of `eval`s can share one frame.
+static NEXT_STATE_KEY: AtomicU32 = AtomicU32::new(0);
 
 impl<'pr> Compiler<'pr> {
     /// Jumps forwards if the truthiness of `node` is `sense`.
@@ -76,7 +77,7 @@ impl<'pr> Compiler<'pr> {
     }
 
     fn flip_flop(&mut self, range: &FlipFlopNode<'pr>, off: Label) {
-        let key = range.operator_loc().start() | if self.is_eval { EVAL_STATE } else { 0 };
+        let key = NEXT_STATE_KEY.fetch_add(1, Relaxed);
         let (active, on) = (self.label(), self.label());
         let set_state = |this: &mut Self, state| {
             let state = this.immediate(state);

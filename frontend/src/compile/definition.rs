@@ -1,7 +1,7 @@
 //! Constructs that have a body of their own: methods, classes, blocks, `for` and `END`.
 
 use super::*;
-use ruby_prism::{ConstantList, DefNode, ForNode, LambdaNode};
+use ruby_prism::{ConstantList, DefNode, ForNode, LambdaNode, SingletonClassNode};
 
 impl<'pr> Compiler<'pr> {
     pub(super) fn definition(&mut self, node: &Node<'pr>, dst: Dst) {
@@ -11,21 +11,17 @@ impl<'pr> Compiler<'pr> {
                 let name = self.id(class.name());
                 let scope = self.definition_scope(&class.constant_path());
                 let superclass = class.superclass().map(|superclass| self.value(&superclass));
-                let child = self.class_body(IseqKind::Class, Some(name), node, class.locals(), class.body());
+                let child = self.class_body(IseqKind::Class, name, node, class.locals(), class.body());
                 let op = RuntimeOp::DefineClass { name, child, scoped: scope.is_some(), inherits: superclass.is_some() };
                 self.runtime(dst, op, &scope.into_iter().chain(superclass).collect::<Vec<_>>())
             },
             as_module_node(module) => {
                 let name = self.id(module.name());
                 let scope = self.definition_scope(&module.constant_path());
-                let child = self.class_body(IseqKind::Module, Some(name), node, module.locals(), module.body());
+                let child = self.class_body(IseqKind::Module, name, node, module.locals(), module.body());
                 self.runtime(dst, RuntimeOp::DefineModule { name, child, scoped: scope.is_some() }, scope.as_slice())
             },
-            as_singleton_class_node(class) => {
-                let object = self.value(&class.expression());
-                let child = self.class_body(IseqKind::SingletonClass, None, node, class.locals(), class.body());
-                self.runtime(dst, RuntimeOp::OpenSingletonClass { child }, &[object])
-            },
+            as_singleton_class_node(class) => self.singleton_class(&class, dst),
             _ => {
                 self.declaration(node);
                 self.load(dst, Immediate::Nil)
@@ -84,16 +80,37 @@ impl<'pr> Compiler<'pr> {
     fn class_body(
         &mut self,
         kind: IseqKind,
-        name: Option<Id>,
+        name: Id,
         node: &Node<'pr>,
         locals: ConstantList<'pr>,
         body: Option<Node<'pr>>,
     ) -> u32 {
         self.child(kind, Some(node), |this| {
-            this.scope.name = name;
+            this.scope.name = Some(name);
             this.declare_locals(locals);
             this.return_value_of(body);
         })
+    }
+
+    fn singleton_class(&mut self, node: &SingletonClassNode<'pr>, dst: Dst) {
+        let object = self.value(&node.expression());
+        let mut may_return = false;
+        let child = self.child(IseqKind::SingletonClass, Some(&node.as_node()), |this| {
+            this.declare_locals(node.locals());
+            this.return_value_of(node.body());
+            may_return = this.scope.has_return;
+        });
+        if !may_return {
+            return self.runtime(dst, RuntimeOp::OpenSingletonClass { child }, &[object]);
+        }
+        let array = self.runtime_value(RuntimeOp::OpenSingletonClass { child }, &[object]);
+        let [value, returns] =
+            [0, 1].map(|index| self.emit_value(|dst| Insn::ArrayAt { dst, array, index: Operand::Int(index) }));
+        let finished = self.label();
+        self.jump_when(returns, false, finished);
+        self.return_value(value);
+        self.bind(finished);
+        self.copy(dst, value);
     }
 
     /// Compiles a block or a lambda. Returns its index, and whether it may `break` out of its call.

@@ -165,7 +165,9 @@ impl<'pr> Compiler<'pr> {
             as_super_node(call) => self.explicit_super(&call, dst),
             as_forwarding_super_node(call) => self.implicit_super(&call, dst),
             as_lambda_node(lambda) => self.lambda(&lambda, dst),
-            as_defined_node(test) => self.defined(&test.value(), dst),
+            as_defined_node(test) => if dst.is_some() {
+                self.defined(&test.value(), dst)
+            },
             as_match_write_node(write) => self.match_with_captures(&write, dst),
             as_it_local_variable_read_node(_) => {
                 let variable = self.it_variable();

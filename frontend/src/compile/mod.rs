@@ -32,8 +32,8 @@ mod unwinding;
 use crate::parser::{Lines, Parser, share};
 use crate::stack::StackLimit;
 use crate::{
-    BinaryOp, Call, CallKind, HandlerKind, Id, Immediate, Insn, Iseq, IseqKind, Literal, Operand, Options, Reg,
-    RuntimeOp, Source, SyntaxError, encoding_index,
+    BinaryOp, Call, CallKind, HandlerKind, Id, Immediate, Insn, Iseq, IseqKind, Literal, Operand, Options, Program,
+    Reg, RuntimeOp, Source, SyntaxError, Warning, encoding_index,
 };
 use arguments::Arguments;
 use assembler::Label;
@@ -53,14 +53,14 @@ struct Compiler<'pr> {
     scope: Scope<'pr>,
     /// Outermost first, starting with those around an `eval`.
     enclosing: Vec<Scope<'pr>>,
-    is_eval: bool,
     /// The offset in the source that new instructions are attributed to.
     position: u32,
     stack_limit: StackLimit,
     error: Option<SyntaxError>,
+    warnings: Vec<Warning>,
 }
 
-pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLimit) -> Result<Rc<Iseq>, SyntaxError> {
+pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLimit) -> Result<Program, SyntaxError> {
     let program = parser.program();
     let source = Source {
         path: options.path.into(),
@@ -76,10 +76,10 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         survey: Survey::new(&program, stack_limit),
         scope: Scope::new(if is_eval { IseqKind::Eval } else { IseqKind::Top }),
         enclosing: options.scopes.iter().rev().map(|iseq| Scope::around_eval(iseq)).collect(),
-        is_eval,
         position: 0,
         stack_limit,
         error: None,
+        warnings: parser.warnings(),
     };
     if compiler.survey.too_deep {
         compiler.fail("nesting too deep");
@@ -88,7 +88,11 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
     }
     match compiler.error {
         Some(error) => Err(error),
-        None => Ok(compiler.scope.finish(compiler.source)),
+        None => Ok(Program {
+            iseq: compiler.scope.finish(compiler.source),
+            warnings: compiler.warnings,
+            data_offset: parser.data_offset(),
+        }),
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Scope<'pr> {
     pub needs_env: bool,
     pub is_lambda: bool,
     pub has_break: bool,
+    /// A `class << x` body that contains `return`. Its result is `[value]`, or `[value, true]` to return that.
+    pub has_return: bool,
     /// Where `redo` goes in a block.
     pub body_start: Option<Label>,
     /// A block that Prism does not count as a scope: `for`, `END` or `/#{}/o`.
@@ -59,6 +61,7 @@ impl Scope<'_> {
             needs_env: false,
             is_lambda: false,
             has_break: false,
+            has_return: false,
             body_start: None,
             transparent: false,
             reflective: false,
@@ -176,6 +179,10 @@ impl<'pr> Compiler<'pr> {
                 src
             }
             None => self.immediate(Immediate::Nil),
+        };
+        let src = match self.scope.has_return {
+            true => self.emit_value(|dst| Insn::NewArray { dst, items: [src].into() }),
+            false => src,
         };
         self.emit(Insn::Return { src });
     }

@@ -129,9 +129,26 @@ impl<'pr> Compiler<'pr> {
     }
 
     pub(super) fn return_statement(&mut self, arguments: Option<ArgumentsNode<'pr>>) {
+        if self.scope.kind == IseqKind::Top && arguments.is_some() {
+            let line = self.lines.line_at(self.position);
+            self.warnings.push(Warning {
+                line,
+                message: "argument of top-level return is ignored".into(),
+                verbose: false,
+            });
+        }
         let src = self.jump_value(arguments);
+        self.return_value(src);
+    }
+
+    pub(super) fn return_value(&mut self, src: Reg) {
         if self.scope.is_lambda || matches!(self.scope.kind, IseqKind::Method | IseqKind::Top) {
             self.leave_frame(src);
+        } else if self.scope.kind == IseqKind::SingletonClass {
+            self.scope.has_return = true;
+            let items = [src, self.immediate(Immediate::True)].into();
+            let result = self.emit_value(|dst| Insn::NewArray { dst, items });
+            self.leave_frame(result);
         } else {
             self.emit(Insn::BlockReturn { src });
         }

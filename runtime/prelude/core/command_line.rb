@@ -1,26 +1,5 @@
 # The effects of command-line options that are easier to state in Ruby.
 module Primitive
-  def self.command_take_switches
-    while ARGV.first&.start_with?("-") && ARGV.first != "-"
-      word = ARGV.shift
-      break if word == "--"
-      name, value = word[1..].split("=", 2)
-      raise NameError.new("invalid name for global variable - -#{name}", "-#{name}") unless name.match?(/\A[\w-]+\z/)
-      eval("->(value) { $#{name.tr("-", "_")} = value }").call(value || true)
-    end
-  end
-
-  def self.command_define_line_editors
-    Kernel.module_eval do
-      private
-      def sub(...) = ($_ = Primitive.command_last_line.sub(...))
-      def gsub(...) = ($_ = Primitive.command_last_line.gsub(...))
-      def chop = ($_ = Primitive.command_last_line.chop)
-      def chomp(...) = ($_ = Primitive.command_last_line.chomp(...))
-      module_function :sub, :gsub, :chop, :chomp
-    end
-  end
-
   def self.command_last_line
     return $_ if String === $_
     raise TypeError, "$_ value need to be String (#{$_.nil? ? "nil" : $_.class} given)"

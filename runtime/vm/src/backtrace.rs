@@ -22,6 +22,11 @@ impl Backtrace {
         Gc::internal(Backtrace { locations })
     }
 
+    /// The innermost code of the program.
+    pub fn origin(&self) -> Option<Gc<Code>> {
+        self.locations.iter().find_map(|location| location.in_program()).map(|(code, _)| code)
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = Line> {
         lines(self.locations.iter().copied())
     }

@@ -4,7 +4,7 @@
 
 use crate::frame::{self, Link};
 use crate::interrupt::{self, stack_pointer};
-use crate::{Gc, Marker, R, Trace, Value, bail, heap, vm};
+use crate::{Env, Gc, Marker, R, Trace, Value, bail, heap, vm};
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use std::cell::RefCell;
@@ -56,6 +56,10 @@ pub struct Context {
     pub(crate) in_progress: foldhash::HashSet<(crate::Id, Value, Value)>,
     /// The Fiber that this context runs, for its owner to set.
     pub owner: Value,
+    /// The environment that the context's block was made in, on another stack.
+    pub origin: Option<Env>,
+    /// Keeps this context's own `$~` and `$_` in place of the origin's.
+    pub(crate) origin_variables: Option<Env>,
 }
 
 impl Context {
@@ -89,6 +93,8 @@ impl Context {
             current_error: Value::NIL,
             in_progress: Default::default(),
             owner,
+            origin: None,
+            origin_variables: None,
         })
     }
 
@@ -135,6 +141,8 @@ impl Drop for Context {
 impl Trace for Context {
     fn trace(&self, marker: &mut Marker) {
         marker.mark_all(&[self.current_error, self.owner]);
+        self.origin.trace(marker);
+        self.origin_variables.trace(marker);
         if !vm().context.is_some_and(|running| std::ptr::eq(running.get(), self)) {
             self.trace_stacks(marker, self.native_top, self.frame, self.stack_top);
         }

@@ -94,7 +94,7 @@ impl Value {
         match try_send(self, id!("to_proc"), &[])? {
             Some(block) if block.is::<Proc>() => Ok(block.cast()),
             Some(other) if !other.is_nil() => Err(self.bad_conversion("Proc", id!("to_proc"), other)),
-            _ => Err(self.wrong_type("Proc")),
+            _ => Err(self.no_conversion("Proc")),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::heap::Marker;
 use crate::{Code, Cref, Env, Gc, Hash, Method, Op, Proc, R, Trace, Value, vm};
-use tancho_frontend::{Pc, Reg};
+use tancho_frontend::{IseqKind, Pc, Reg};
 
 /// How every activation starts. The low bits of `place` tell its kind.
 #[repr(C)]
@@ -225,9 +225,13 @@ impl Scope {
 }
 
 fn caller_frame() -> R<&'static mut Frame> {
+    // The prelude's methods look native, but its class bodies have their own `private`.
+    let is_body = |kind| matches!(kind, IseqKind::Class | IseqKind::Module | IseqKind::SingletonClass);
     for activation in activations(vm().frame) {
         match activation {
-            Activation::Interpreted(frame) if !frame.code.is_prelude() => return Ok(frame),
+            Activation::Interpreted(frame) if !frame.code.is_prelude() || is_body(frame.code.iseq.kind) => {
+                return Ok(frame);
+            }
             Activation::Compiled(_, site) => {
                 if site.locations.iter().any(|location| location.in_program().is_some()) {
                     crate::bail!(
@@ -257,6 +261,22 @@ pub fn caller_env() -> R<Env> {
 /// Where the innermost code of the program keeps `$~`, unless it never reads it.
 #[inline]
 fn variables_home() -> Option<Env> {
+    shared_variables_home().map(private_to_context)
+}
+
+/// The block of a Thread or Fiber does not share `$~` and `$_` with the method that it was written in.
+fn private_to_context(home: Env) -> Env {
+    let context = crate::context::current();
+    if context.origin.is_none_or(|origin| origin.home() != home) {
+        return home;
+    }
+    let own = context.origin_variables.unwrap_or_else(|| Env::new(home.code(), Value::NIL, Value::NIL));
+    context.edit().origin_variables = Some(own);
+    own
+}
+
+#[inline]
+fn shared_variables_home() -> Option<Env> {
     for activation in activations(vm().frame) {
         match activation {
             Activation::Interpreted(frame) if !frame.code.is_prelude() => {
@@ -294,7 +314,7 @@ pub fn set_last_match(value: Value) {
 /// Sets the `$~` that `block` sees, which need not be the caller's.
 pub fn set_last_match_for(block: Proc, value: Value) {
     let env = block.env().filter(|env| env.code().iseq.uses_frame_variables);
-    env.into_iter().for_each(|env| env.home().set_variable(LAST_MATCH, value));
+    env.into_iter().for_each(|env| private_to_context(env.home()).set_variable(LAST_MATCH, value));
 }
 
 /// `$_`.

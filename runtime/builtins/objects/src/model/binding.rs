@@ -126,6 +126,13 @@ fn callers_variables(_: Value) -> Array {
     variable_names(frame::caller_location().into_iter().flat_map(|(code, _)| code.lexical_chain()))
 }
 
+/// The names of the locals where an exception was raised.
+#[ruby("Primitive.exception_local_variables")]
+fn variables_at_raise(_: Value, exception: Value) -> Array {
+    let frames = exception.ivar(id!("%frames")).cast::<Gc<backtrace::Backtrace>>();
+    variable_names(frames.and_then(|frames| frames.origin()).into_iter().flat_map(|code| code.lexical_chain()))
+}
+
 fn slot_in(env: Env, name: Id) -> Option<(Env, Reg)> {
     let index = env.code().iseq.locals.iter().position(|&local| local == Some(name))?;
     Some((env, Reg(Reg::FIRST_LOCAL.0 + index as u16)))

@@ -1,0 +1,2 @@
+# defines: DidYouMean
+require "did_you_mean"
