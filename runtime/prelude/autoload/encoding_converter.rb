@@ -104,8 +104,12 @@ class Encoding
       status
     end
 
-    def convert(text) = @__conversion.convert(Primitive.to_str(text), true)
     def finish = @__conversion.convert("", false)
+
+    def convert(text)
+      raise ArgumentError, "converter already finished" if primitive_errinfo.first == :finished
+      @__conversion.convert(Primitive.to_str(text), true)
+    end
   end
 end
 

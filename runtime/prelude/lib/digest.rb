@@ -101,14 +101,14 @@ module Digest
   end
 end
 
-module Primitive
-  def self.digest_missing(object, name) = raise("#{object.class} does not implement #{name}()")
+class << Primitive
+  def digest_missing(object, name) = raise("#{object.class} does not implement #{name}()")
 
-  def self.digest_class(algorithm, block_length)
+  def digest_class(algorithm, block_length)
     Class.new(Digest::Base) { @__description = [algorithm, block_length] }
   end
 
-  def self.digest_description(object)
+  def digest_description(object)
     owner = object.class
     until (description = owner.instance_exec { @__description })
       owner = owner.superclass or raise NotImplementedError, "Digest::Base is an abstract class"
@@ -116,7 +116,7 @@ module Primitive
     description
   end
 
-  def self.digest_start(object) = Primitive.digest_new(Primitive.digest_description(object).first)
+  def digest_start(object) = Primitive.digest_new(Primitive.digest_description(object).first)
 end
 
 def Digest(name) = Digest.const_defined?(name, false) ? Digest.const_get(name, false) : Digest.const_missing(name.to_sym)

@@ -121,8 +121,8 @@ class Primitive::StringStream
   end
 end
 
-module Primitive
-  def self.stringio_open(string, mode, options)
+class << Primitive
+  def stringio_open(string, mode, options)
     string = Primitive.to_str(string) unless string.nil?
     frozen = string&.frozen?
     return Primitive::StringStream.new(string, frozen ? IO::RDONLY : IO::RDWR, nil) if mode.nil? && options.empty?
@@ -136,30 +136,30 @@ module Primitive
     stream
   end
 
-  def self.stringio_readable(stream, readable)
+  def stringio_readable(stream, readable)
     raise IOError, "not opened for reading" unless readable
     stream
   end
 
-  def self.stringio_writable(stream, writable)
+  def stringio_writable(stream, writable)
     raise IOError, "not opened for writing" unless writable
     stream
   end
 
-  def self.stringio_modifiable(stream)
+  def stringio_modifiable(stream)
     raise IOError, "not modifiable string" if stream.string&.frozen?
     stream
   end
 
   # Yields the separator and limit that the arguments of `gets` stand for.
-  def self.stringio_line_arguments(first, second, only_first)
+  def stringio_line_arguments(first, second, only_first)
     return yield(first, nil) if only_first && (first.nil? || String === first)
     return yield(first && Primitive.to_str(first), second && Primitive.to_long(second)) unless only_first
     separator = Primitive.try_to_str(first)
     separator ? yield(separator, nil) : yield($/, Primitive.to_long(first))
   end
 
-  def self.stringio_each_line(stream, name, first, second, only_first, chomp)
+  def stringio_each_line(stream, name, first, second, only_first, chomp)
     Primitive.stringio_line_arguments(first, second, only_first) do |separator, limit|
       raise ArgumentError, "invalid limit: 0 for #{name}" if limit == 0
       while (line = stream.take_line(separator, limit, chomp))
@@ -168,11 +168,11 @@ module Primitive
     end
   end
 
-  def self.stringio_buffer(buffer)
+  def stringio_buffer(buffer)
     Primitive.to_str(buffer).tap { |text| Primitive.check_frozen(text) } unless buffer.nil?
   end
 
-  def self.stringio_fill(buffer, bytes) = buffer ? buffer.replace(bytes.force_encoding(buffer.encoding)) : bytes
+  def stringio_fill(buffer, bytes) = buffer ? buffer.replace(bytes.force_encoding(buffer.encoding)) : bytes
 end
 
 class StringIO

@@ -1,8 +1,8 @@
 Primitive.define_builtins("escape")
 
-module Primitive
+class << Primitive
   # Lets the block rewrite an ASCII-compatible form of the text. It gives nil for no change.
-  def self.escape_rewrite(text)
+  def escape_rewrite(text)
     text = Primitive.to_str(text)
     encoding = text.encoding
     return yield(text) || Primitive.string_copy(text) if encoding.ascii_compatible?
@@ -12,7 +12,7 @@ module Primitive
   end
 
   # Matches the opening and closing tags of the elements, given how brackets are spelt.
-  def self.escape_tag_pattern(elements, opening, inside, closing)
+  def escape_tag_pattern(elements, opening, inside, closing)
     names = (Array === elements.first ? elements.first : elements).join("|")
     names.empty? ? /(?!)/ : %r{#{opening}/?(?:#{names})\b(?:#{inside})*+(?:#{closing})?}im
   end

@@ -2,7 +2,7 @@
 
 use super::search::find_bytes;
 use super::{Pieces, between, encode_ascii};
-use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Value, globals, id, ruby};
+use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Value, globals, id, ruby, send};
 
 /// The line separator that is given, or else `$/`.
 pub fn separator_or_default(given: Option<Value>) -> R<Option<Str>> {
@@ -71,13 +71,16 @@ fn lines(this: Str, given: Option<Value>, keywords: Keywords, block: Block) -> R
         None => pieces.add(this.copy())?,
         Some(_) if text.is_empty() => {}
         Some(separator) if separator.is_empty() => split_paragraphs(text, chomp, pieces)?,
-        Some(separator) if given.is_none() && is_newline(separator) => {
-            let newline = if text.encoding().min_len() > 1 { encode_ascii(b"\n", text.encoding()) } else { separator };
-            if text.encoding().is_dummy() {
-                pieces.add(this.copy())?;
-            } else {
-                split_lines(text, pieces.source(newline), chomp, pieces)?;
-            }
+        Some(separator) if given.is_none() && is_newline(separator) && !text.encoding().is_ascii_compatible() => {
+            let newline = send(
+                Str::binary(
+                    b"
+",
+                ),
+                id!("encode"),
+                &[text.encoding().value()],
+            )?;
+            split_lines(text, newline.to_str()?, chomp, pieces)?;
         }
         Some(separator) => {
             text.check_compatible(separator)?;

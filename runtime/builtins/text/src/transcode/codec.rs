@@ -146,6 +146,7 @@ impl Codec {
             }
             Framing::Decomposed => decompose_canonical(character, |part| _ = self.write_plain(part, out)),
             Framing::Shifting { .. } => match self.charset.encode(character).as_deref() {
+                Some([ESCAPE | 0x0e | 0x0f]) => return false,
                 Some(bytes @ ([_] | [0xa1..=0xff, _])) => {
                     self.shift(bytes.len() == 2, out);
                     bytes.iter().for_each(|byte| out.push_bytes(&[byte & 0x7f]));
