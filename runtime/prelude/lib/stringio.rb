@@ -221,6 +221,7 @@ class StringIO
     Primitive.check_frozen(self)
     if arguments.empty?
       @__stream.flags = @__stream.flags & ~3 | IO::RDWR
+      @__stream.lineno = 0
       @__readable = @__writable = true
     elsif arguments.size == 1 && !(String === arguments.first)
       initialize_copy(arguments.first)
@@ -363,7 +364,7 @@ class StringIO
   end
 
   def each_line(first = $/, second = (only_first = true), chomp: false, **_, &block)
-    return to_enum(__callee__, first, *([second] unless only_first), chomp:) unless block
+    return to_enum(:each_line, first, *([second] unless only_first), chomp:) unless block
     Primitive.stringio_each_line(Primitive.stringio_readable(@__stream, @__readable), :each_line, first, second, only_first, chomp, &block)
     self
   end

@@ -139,3 +139,16 @@ class IO
     goto(*position)
   end
 end
+
+if defined?(StringIO)
+  class StringIO
+    def getch(*) = getc
+
+    def getpass(prompt = nil)
+      print(prompt) if prompt
+      gets("\n")&.chomp
+    ensure
+      puts
+    end
+  end
+end
