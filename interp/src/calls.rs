@@ -220,6 +220,8 @@ fn call_method(at: At, method: Gc<Method>, receiver: Value, args: Args, flags: u
                 && let Body::Code(_) = initialize.body
             {
                 return call_method(at, initialize, class.new_object(), args, Frame::CONSTRUCTOR);
+            } else if let Some(record) = tancho_vm::record::construct(method, receiver, args) {
+                return at.complete(Ok(record));
             } else if let Some(target) =
                 args.positional().first().and_then(|&name| find_forwarded(method, receiver, name))
             {

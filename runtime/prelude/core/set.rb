@@ -66,7 +66,7 @@ class Set
   alias difference -
 
   def &(items)
-    result = Primitive.set_empty_like(self)
+    result = Primitive.set_of_same_class(self)
     searched, scanned = Set === items && items.size >= size ? [items, self] : [self, items]
     Primitive.set_each_of(scanned) { |item| Primitive.set_add(result, item) if searched.include?(item) }
     result
@@ -75,7 +75,7 @@ class Set
 
   def ^(items)
     result = dup
-    others = Set === items ? items : Primitive.set_merge(Primitive.set_empty_like(self), items)
+    others = Set === items ? items : Primitive.set_merge(dup.clear, items)
     others.each { |item| result.delete(item) unless Primitive.set_add(result, item) }
     result
   end
@@ -113,19 +113,19 @@ class Set
   def map!
     return Primitive.sized_enumerator(self, :map!) unless block_given?
     Primitive.check_frozen(self)
-    mapped = Primitive.set_empty_like(self)
+    mapped = Primitive.set_of_same_class(self)
     each { |item| Primitive.set_add(mapped, yield(item)) }
     replace(mapped)
   end
   alias collect! map!
 
-  def flatten = Primitive.set_flatten_into(Primitive.set_empty_like(self), self)
+  def flatten = Primitive.set_flatten_into(Primitive.set_of_same_class(self), self)
 
   def flatten! = (replace(flatten) if any?(Set))
 
   def classify
     return Primitive.sized_enumerator(self, :classify) unless block_given?
-    each_with_object({}) { |item, classes| Primitive.set_add(classes[yield(item)] ||= Primitive.set_empty_like(self), item) }
+    each_with_object({}) { |item, classes| Primitive.set_add(classes[yield(item)] ||= Primitive.set_of_same_class(self), item) }
   end
 
   def divide(&block)
@@ -178,6 +178,6 @@ module Primitive
         groups.map! { |group| group == merged ? kept : group } if forward && backward && merged != kept
       end
     end
-    items.each_index.group_by { |i| groups[i] }.map { |_, indexes| Primitive.set_merge(Primitive.set_empty_like(set), items.values_at(*indexes)) }
+    items.each_index.group_by { |i| groups[i] }.map { |_, indexes| Primitive.set_merge(Primitive.set_of_same_class(set), items.values_at(*indexes)) }
   end
 end

@@ -276,7 +276,7 @@ impl Hash {
             bail!(RUNTIME_ERROR, "can't add a new key into hash during iteration");
         }
         if copies_string
-            && let Some(text) = key.cast::<Str>().filter(|_| key.class_id() == class::STRING && !self.is_by_identity())
+            && let Some(text) = key.cast::<Str>().filter(|_| key.class() == *class::STRING && !self.is_by_identity())
         {
             key = text.frozen_copy().value();
         }

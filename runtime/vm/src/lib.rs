@@ -27,6 +27,7 @@ pub mod object;
 pub mod prelude;
 pub mod proc;
 pub mod range;
+pub mod record;
 pub mod runtime_op;
 pub mod sequence;
 mod state;

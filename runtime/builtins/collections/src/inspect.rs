@@ -56,9 +56,11 @@ impl Listing {
 /// A Symbol as the label of a Hash key, quoted unless it is a plain word.
 pub fn label(name: Id) -> R<Str> {
     let text = Str::from(name);
-    let word = text.bytes().strip_suffix(b"?").or_else(|| text.bytes().strip_suffix(b"!")).unwrap_or(text.bytes());
-    let is_word = word.first().is_some_and(|first| !first.is_ascii_digit())
-        && word.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii());
-    let is_bare = is_word && (text.is_ascii() || !Value::from(name).inspect()?.bytes().starts_with(b":\""));
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let is_bare = match text.bytes() {
+        [] | [b'0'..=b'9' | b'@' | b'$' | b'!' | b'?', ..] | [.., b'='] => false,
+        _ if !text.is_ascii() => !Value::from(name).inspect()?.bytes().starts_with(b":\""),
+        [word @ .., b'?' | b'!'] | word => word.iter().all(is_in_word),
+    };
     if is_bare { Ok(text) } else { text.inspect() }
 }

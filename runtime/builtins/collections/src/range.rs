@@ -8,14 +8,10 @@ fn parts(range: Value) -> Range {
     Range::of(range).unwrap_or(Range { first: Value::NIL, last: Value::NIL, exclusive: false })
 }
 
-fn fill(this: Value, Range { first, last, exclusive }: Range) -> R<()> {
+fn fill(this: Value, Range { first, last, exclusive }: Range) {
     this.init_ivar(id!("%begin"), first);
     this.init_ivar(id!("%end"), last);
     this.init_ivar(id!("%exclusive"), exclusive.into());
-    if this.class_id() == class::RANGE {
-        this.freeze();
-    }
-    Ok(())
 }
 
 #[ruby("Range#initialize")]
@@ -24,13 +20,18 @@ fn initialize(this: Value, first: Value, last: Value, exclusive: Option<bool>) -
     if Range::of(this).is_some() {
         return Err(error::name_error(this, id!("initialize"), "'initialize' called twice".into()));
     }
-    fill(this, parts(Range { first, last, exclusive: exclusive.unwrap_or(false) }.build()?))
+    fill(this, parts(Range { first, last, exclusive: exclusive.unwrap_or(false) }.build()?));
+    if this.class_id() == class::RANGE {
+        this.freeze();
+    }
+    Ok(())
 }
 
 #[ruby("Range#initialize_copy")]
 fn initialize_copy(this: Value, other: Value) -> R {
     this.check_frozen()?;
-    fill(this, Range::of(other).ok_or_else(|| other.wrong_type("Range"))?).map(|()| this)
+    fill(this, Range::of(other).ok_or_else(|| other.wrong_type("Range"))?);
+    Ok(this)
 }
 
 fn has_same_parts(this: Value, other: Value, operation: Id, matches: fn(Value, Value) -> R<bool>) -> R<bool> {

@@ -1,6 +1,6 @@
 //! Set: a plain object whose members are the keys of the Hash in `%table`.
 
-use crate::hash::{collect, empty_like, find_pair, try_each};
+use crate::hash::{collect, find_pair, try_each};
 use crate::inspect::{self, Listing};
 use crate::recursion;
 use tancho_vm::builtin::FromValue;
@@ -40,10 +40,25 @@ impl Set {
         Ok(self.table.find_or_add(item, Value::TRUE, true)?.is_none())
     }
 
+    /// A subclass that overrides `add` sees every item that other methods add.
+    fn insert_through_add(self, item: Value) -> R<bool> {
+        let class = self.object.class_id();
+        if class == class::SET || crate::runs_core(class, id!("add")) || is_core_kind(class.real_class()) {
+            return self.insert(item);
+        }
+        let len = self.table.len();
+        tancho_vm::send(self.object, id!("add"), &[item]).map(|_| self.table.len() > len)
+    }
+
     fn remove(self, item: Value) -> R<bool> {
         self.object.check_frozen()?;
         Ok(self.table.remove(item)?.is_some())
     }
+}
+
+/// Other subclasses behave as they did when Set was a library.
+fn is_core_kind(class: Module) -> bool {
+    class == *class::SET || class::find("Set::CoreSet").is_some_and(|core| class.inherits(core))
 }
 
 impl FromValue for Set {
@@ -60,10 +75,13 @@ impl From<Set> for Value {
 }
 
 #[ruby("Set.[]")]
-fn of_items(class: Module, items: &[Value]) -> R<Set> {
+fn of_items(class: Module, items: &[Value]) -> R {
+    if !is_core_kind(class) {
+        return tancho_vm::send(class, id!("new"), &[Array::from_slice(items).value()]);
+    }
     let set = Set::new(class, Hash::with_capacity(items.len()));
     items.iter().try_for_each(|&item| set.insert(item).map(drop))?;
-    Ok(set)
+    Ok(set.object)
 }
 
 #[ruby("Set#initialize_copy")]
@@ -83,17 +101,17 @@ fn add(this: Set, item: Value) -> R<Set> {
 
 #[ruby("Set#add?")]
 fn add_if_new(this: Set, item: Value) -> R<Option<Set>> {
-    Ok(this.insert(item)?.then_some(this))
+    Ok(this.insert_through_add(item)?.then_some(this))
 }
 
 #[ruby("Primitive.set_add")]
 fn add_to(_: Value, set: Set, item: Value) -> R<bool> {
-    set.insert(item)
+    set.insert_through_add(item)
 }
 
 #[ruby("Primitive.set_add_all")]
 fn add_all(_: Value, set: Set, items: Array) -> R<()> {
-    items.iter().try_for_each(|item| set.insert(item).map(drop))
+    items.iter().try_for_each(|item| set.insert_through_add(item).map(drop))
 }
 
 #[ruby("Set#delete")]
@@ -126,10 +144,9 @@ fn join(this: Set, separator: Option<Value>) -> R<Str> {
     crate::array::join(to_a(this), separator)
 }
 
-/// An empty set that has the class of `set`, and compares as it does.
-#[ruby("Primitive.set_empty_like")]
-fn make_empty_like(_: Value, set: Set) -> Set {
-    Set::new(set.object.class(), empty_like(set.table))
+#[ruby("Primitive.set_of_same_class")]
+fn of_same_class(_: Value, set: Set) -> Set {
+    Set::new(set.object.class(), Hash::new())
 }
 
 #[ruby("Set#subset?", "Set#<=")]
@@ -181,7 +198,7 @@ fn hash(this: Set) -> R<i64> {
 #[ruby("Set#inspect", "Set#to_s")]
 fn inspect(this: Set) -> R<Str> {
     let class = this.object.class();
-    let is_core = class.lineage().any(|class| class.to_string() == "Set::CoreSet") || class == *class::SET;
+    let is_core = is_core_kind(class);
     let (open, close) = if is_core { (format!("{class}["), "]") } else { (format!("#<{class}: {{"), "}>") };
     let text = Listing::build(this.object, [&open, close], |listing| {
         try_each(this.table, |item, _| listing.start_item(inspect::item(item)?))

@@ -14,14 +14,15 @@ module Enumerable
   def map(&block)
     return Primitive.sized_enumerator(self, :map) unless block_given?
     result = []
-    if Primitive.plain_integer_range?(self)
+    singly = Primitive.yields_singly?(self)
+    if singly && Range === self && Integer === @__begin && Integer === @__end
       i = @__begin
       stop = @__exclusive ? @__end : @__end + 1
       while i < stop
         result << yield(i)
         i += 1
       end
-    elsif Primitive.yields_singly?(self) && !(Hash === self && block.lambda? && block.arity > 1)
+    elsif singly && !(Hash === self && block.lambda? && block.arity > 1)
       each { |item| result << yield(item) }
     else
       Primitive.enumerable_map(self, result, &block)

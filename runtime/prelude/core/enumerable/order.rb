@@ -4,12 +4,11 @@ module Enumerable
 
   def sort_by
     return Primitive.sized_enumerator(self, :sort_by) unless block_given?
-    items = Primitive.enumerable_to_a(self)
+    items = []
     keys = []
-    i = 0
-    while i < Primitive.array_size(items)
-      keys << yield(Primitive.array_at(items, i))
-      i += 1
+    each do |packed|
+      items << packed
+      keys << yield(packed)
     end
     Primitive.sort_by_keys(items, keys)
   end

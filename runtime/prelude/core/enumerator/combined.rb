@@ -30,7 +30,7 @@ class Enumerator::Chain < Enumerator
   end
 
   def rewind
-    Primitive.enumerator_rewind_all(@__sources&.first(@__entered || 0))
+    Primitive.enumerator_rewind_all(@__sources&.first(@__entered || 0)&.reverse)
     @__entered = 0
     @__cursor = nil
     self
@@ -63,7 +63,7 @@ class Enumerator::Product < Enumerator
       size = Primitive.enumerable_size(source)
       0 == size ? (return 0) : size
     end
-    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float === size }
+    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float::INFINITY == size }
   end
 
   def rewind
@@ -86,7 +86,7 @@ module Primitive
   end
 
   def self.enumerator_rewind_all(sources)
-    sources&.reverse_each { |source| source.rewind if Primitive.responds_to?(source, :rewind) }
+    sources&.each { |source| source.rewind if Primitive.responds_to?(source, :rewind) }
   end
 
   def self.enumerator_multiply(sources, chosen, block)

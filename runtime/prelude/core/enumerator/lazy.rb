@@ -98,8 +98,8 @@ class Enumerator::Lazy < Enumerator
     raise ArgumentError, "attempt to take negative size" if count < 0
     Primitive.lazy_stage(self, :take, [length], -> { (known = size) && (known < count ? known : count) }) do |output, args|
       next if (left = count) == 0
-      each(*args) do |*values|
-        output.call(*values)
+      each(*args) do |packed|
+        output.call(packed)
         break if (left -= 1) == 0
       end
     end
@@ -108,7 +108,7 @@ class Enumerator::Lazy < Enumerator
   def take_while(&block)
     Primitive.lazy_check_block(block, :take_while)
     Primitive.lazy_stage(self, :take_while) do |output, args|
-      each(*args) { |*values| block.call(*values) ? output.call(*values) : break }
+      each(*args) { |*values| block.call(*values) ? output.call(Primitive.enumerable_pack(values)) : break }
     end
   end
 
@@ -117,7 +117,7 @@ class Enumerator::Lazy < Enumerator
     raise ArgumentError, "attempt to drop negative size" if count < 0
     Primitive.lazy_stage(self, :drop, [length], -> { (known = size) && (known < count ? 0 : known - count) }) do |output, args|
       left = count
-      each(*args) { |*values| left > 0 ? left -= 1 : output.call(*values) }
+      each(*args) { |packed| left > 0 ? left -= 1 : output.call(packed) }
     end
   end
 
@@ -125,7 +125,7 @@ class Enumerator::Lazy < Enumerator
     Primitive.lazy_check_block(block, :drop_while)
     Primitive.lazy_stage(self, :drop_while) do |output, args|
       dropping = true
-      each(*args) { |*values| output.call(*values) unless dropping &&= block.call(*values) }
+      each(*args) { |*values| output.call(Primitive.enumerable_pack(values)) unless dropping &&= block.call(*values) }
     end
   end
 
@@ -155,7 +155,7 @@ module Primitive
     raise ArgumentError, "tried to call lazy #{method} without a block" unless block
   end
 
-  def self.lazy_stage?(method) = method != :each && Enumerable.method_defined?(method) && Enumerator::Lazy.method_defined?(method, false)
+  def self.lazy_stage?(method) = method != :lazy && Enumerator.method_defined?(method) && Enumerator::Lazy.method_defined?(method, false)
 
   # The block gets what to call with each result, and the arguments of `each`.
   def self.lazy_stage(source, method, args = [], size = nil, &run)

@@ -27,7 +27,7 @@ class Range
     raise RangeError, "cannot get the minimum of beginless range" if nil == @__begin
     if block_given?
       raise RangeError, "cannot get the minimum of endless range with custom comparison method" if nil == @__end
-      return super
+      return no_count ? super() : super(count)
     end
     return first(count) unless no_count
     @__begin if nil == @__end || Primitive.order_of(@__begin, @__end) < (@__exclusive ? 0 : 1)
@@ -37,9 +37,9 @@ class Range
     last = @__end
     raise RangeError, "cannot get the maximum of endless range" if nil == last
     if block_given? || !no_count || (@__exclusive && !(Numeric === last))
-      return Primitive.enumerable_take(reverse_each, count) if !block_given? && nil == @__begin && Integer === last
+      return Primitive.enumerable_take(reverse_each, count) if !block_given? && !no_count && (nil == @__begin || Integer === last)
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if nil == @__begin
-      return super
+      return no_count ? super() : super(count)
     end
     order = nil == @__begin ? -1 : Primitive.order_of(@__begin, last)
     return if order > 0
@@ -91,6 +91,7 @@ class Range
     last = @__end
     return first <= value && (@__exclusive ? value < last : value <= last) if Integer === value && Integer === first && Integer === last
     return Primitive.range_covers?(self, value) if Primitive.range_linear?(first) || Primitive.range_linear?(last)
+    return true if nil == first && nil == last && Primitive.range_linear?(value)
     raise TypeError, "cannot determine inclusion in beginless/endless ranges" if nil == first || nil == last
     String === first && String === last ? Primitive.range_includes_string?(self, first, last, value) : super
   end

@@ -63,10 +63,12 @@ class Range
   end
 
   def bsearch
-    return Primitive.enumerator(self, :bsearch) unless block_given?
     first = @__begin
     last = @__end
-    if Integer === first && Integer === last
+    if !block_given?
+      Primitive.range_check_searchable(first, last)
+      Primitive.enumerator(self, :bsearch)
+    elsif Integer === first && Integer === last
       Primitive.bsearch_integers(first, @__exclusive ? last : last + 1) { |value| yield value }
     else
       Primitive.range_bsearch(first, last, @__exclusive) { |value| yield value }
@@ -97,7 +99,7 @@ module Primitive
 
   def self.range_reverser(range, first, last)
     Primitive.enumerator(range, :reverse_each) do
-      Primitive.range_cannot_iterate(last) if nil == last || (nil == first && !(Integer === last)) || (Integer === first && !(Numeric === last))
+      Primitive.range_cannot_iterate(last) if nil == last || (!Primitive.responds_to?(first, :succ) && !(nil == first && Integer === last)) || (Integer === first && !(Numeric === last))
       nil == first ? Float::INFINITY : range.size
     end
   end
@@ -141,32 +143,35 @@ module Primitive
 
   def self.range_step_by_adding(first, last, step, exclusive)
     if Numeric === first && Numeric === step
-      descending = Primitive.range_order(step, 0) < 0
+      direction = Primitive.range_order(step, 0) < 0 ? 1 : -1
     else
       direction = Primitive.range_order(first, last)
       return (yield first unless exclusive) if direction == 0
       return unless direction == Primitive.range_order(first, first + step)
-      descending = direction > 0
     end
-    while (order = descending ? Primitive.range_order(last, first) : Primitive.range_order(first, last)) < 0
+    while (order = Primitive.range_order(first, last)) == direction
       yield first
       first += step
     end
     yield first if order == 0 && !exclusive
   end
 
+  def self.range_check_searchable(first, last)
+    return if Float === first || Float === last || ((first || last) && [first, last].compact.all?(Integer))
+    raise TypeError, "can't do binary search for #{Primitive.class_of(first)}"
+  end
+
   def self.range_bsearch(first, last, exclusive, &block)
+    Primitive.range_check_searchable(first, last)
     if Float === first || Float === last
       low = Primitive.range_float_rank(first || -Float::INFINITY)
       high = Primitive.range_float_rank(last || Float::INFINITY) + (exclusive ? 0 : 1)
       rank = Primitive.bsearch_integers(low, high) { |middle| yield Primitive.range_ranked_float(middle) }
       rank && Primitive.range_ranked_float(rank)
-    elsif Integer === first && nil == last
+    elsif first
       Primitive.bsearch_integers(first, Primitive.range_bsearch_bound(first, 1, &block) + 1, &block)
-    elsif nil == first && Integer === last
-      Primitive.bsearch_integers(Primitive.range_bsearch_bound(last, -1, &block), exclusive ? last : last + 1, &block)
     else
-      raise TypeError, "can't do binary search for #{Primitive.class_of(first)}"
+      Primitive.bsearch_integers(Primitive.range_bsearch_bound(last, -1, &block), exclusive ? last : last + 1, &block)
     end
   end
 

@@ -120,7 +120,7 @@ fn except(this: Hash, keys: &[Value]) -> R<Hash> {
 
 #[ruby("Hash#compact")]
 fn compact(this: Hash) -> R<Hash> {
-    let result = this.copy();
+    let result = duplicate(this, *class::HASH);
     compact_in_place(result).map(|_| result)
 }
 

@@ -64,8 +64,8 @@ fn rassoc(this: Hash, wanted: Value) -> R<Option<Array>> {
 
 #[ruby("Hash#assoc")]
 fn assoc(this: Hash, wanted: Value) -> R<Option<Array>> {
-    let found = match this.get_entry(wanted)? {
-        None if !this.is_by_identity() => find_pair(this, |key, _| wanted.equals(key))?,
+    let found = match if this.is_by_identity() { None } else { this.get_entry(wanted)? } {
+        None => find_pair(this, |key, _| wanted.equals(key))?,
         found => found,
     };
     Ok(found.map(|(key, value)| Array::pair(key, value)))

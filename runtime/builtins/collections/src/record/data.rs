@@ -1,6 +1,6 @@
 //! Data.
 
-use super::{Layout, Record, add_class_method, finish_class};
+use super::{Record, add_class_method, finish_class, install_members, layout_of};
 use tancho_vm::{Args, Array, Block, Body, Hash, Id, Module, R, Value, Visibility, bail, error, id, ruby, send_with};
 
 #[ruby("Data.define")]
@@ -10,7 +10,7 @@ fn define(superclass: Module, members: &[Value], block: Block) -> R<Module> {
         bail!(ARGUMENT_ERROR, "invalid data member: {writer}");
     }
     let class = Module::new_class(superclass);
-    Layout::install(class, names, None)?;
+    install_members(class, names, None)?;
     add_class_method(class, id!("new"), id!("data_new"));
     add_class_method(class, id!("[]"), id!("data_new"));
     class.metaclass().define(id!("define"), Body::Undefined, Visibility::Public);
@@ -20,7 +20,7 @@ fn define(superclass: Module, members: &[Value], block: Block) -> R<Module> {
 /// Names the positional arguments, as `initialize` takes only keywords.
 #[ruby("Primitive#data_new")]
 fn new(class: Module, args: Args) -> R {
-    let (layout, values) = (Layout::of(class)?, args.values);
+    let (layout, values) = (layout_of(class)?, args.values);
     let (object, len) = (class.new_object(), layout.names.len());
     if args.has_keywords() {
         if values.len() > 1 {
@@ -43,16 +43,19 @@ fn new(class: Module, args: Args) -> R {
 #[ruby("Data#initialize")]
 fn initialize(this: Record, args: &[Value]) -> R<()> {
     this.object.check_frozen()?;
-    let pairs = match args {
-        [] => Hash::new(),
-        [pairs] if pairs.is::<Hash>() => pairs.to_hash()?,
+    let pairs = Hash::new();
+    match args {
+        [] => {}
+        [given] if given.is::<Hash>() => {
+            given.to_hash()?.iter().try_for_each(|(key, value)| pairs.insert(this.normalize_key(key)?, value))?
+        }
         _ => return Err(error::arity_error(args.len(), this.len(), Some(this.len()))),
-    };
-    if pairs.len() < this.len() {
-        let given = pairs.iter().filter_map(|(key, _)| this.layout.index_of(key).transpose()).collect::<R<Vec<_>>>()?;
-        let missing =
-            (0..this.len()).filter(|index| !given.contains(index)).map(|index| this.layout.names[index].into());
-        return Err(error::keyword_error("missing", &missing.collect::<Vec<Value>>()));
+    }
+    let given = pairs.iter().filter_map(|(key, _)| this.index_of(key).transpose()).collect::<R<Vec<_>>>()?;
+    let missing = (0..this.len()).filter(|index| !given.contains(index));
+    let missing: Vec<Value> = missing.map(|index| this.layout.names[index].into()).collect();
+    if !missing.is_empty() {
+        return Err(error::keyword_error("missing", &missing));
     }
     this.fill(&[]);
     let unknown: Array = this.assign(pairs)?;
@@ -66,6 +69,12 @@ fn with(this: Record, args: Args) -> R {
         return Err(error::arity_error(args.values.len(), 0, Some(0)));
     }
     let Some(changes) = args.keyword_hash()? else { return Ok(this.object) };
+    let is_member = |(key, _): (Value, _)| key.as_symbol().is_some_and(|name| this.layout.names.contains(&name));
+    if changes.iter().all(is_member) && crate::runs_core(this.object.class().id(), id!("initialize")) {
+        let changed = this.layout.names.iter().zip(this.values());
+        let values: Array = changed.map(|(&name, value)| changes.get_immediate(name).unwrap_or(value)).collect();
+        return new(this.object.class(), Args::new(values.as_slice()));
+    }
     let pairs = super::to_h(this, None)?;
     changes.iter().try_for_each(|(key, value)| pairs.insert(key, value))?;
     new(this.object.class(), Args::new(&[pairs.value()]).with_keyword_hash())

@@ -5,72 +5,34 @@ mod structure;
 
 use crate::recursion;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::object::Shape;
+use tancho_vm::record::Layout;
 use tancho_vm::{
-    Array, Block, Body, Gc, Hash, Id, IdKind, Method, Module, R, Str, Value, Visibility, bail, class, guard_recursion,
-    id, ruby, send, trace_fields,
+    Array, Block, Body, Gc, Hash, Id, IdKind, Module, R, Str, Value, Visibility, bail, class, guard_recursion, id,
+    ruby, send,
 };
 
-/// The members of a class that `Struct.new` or `Data.define` made.
-struct Layout {
-    names: Vec<Id>,
-    variables: Vec<Id>,
-    /// The shape of an instance that has just its members, unless that could not be had.
-    shape: Option<Shape>,
-    /// Struct's `keyword_init`.
-    keyword_init: Option<bool>,
+/// Gives `class` its members, their readers and the class methods that both kinds have.
+fn install_members(class: Module, names: Vec<Id>, keyword_init: Option<bool>) -> R<Gc<Layout>> {
+    if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+        bail!(ARGUMENT_ERROR, "duplicate member: {}", names[index]);
+    }
+    let layout = Layout::attach(class, names, keyword_init);
+    for (&name, &variable) in layout.names.iter().zip(&layout.variables) {
+        class.define(name, Body::Reader(variable), Visibility::Public);
+    }
+    add_class_method(class, id!("members"), id!("record_members"));
+    add_class_method(class, id!("inspect"), id!("record_inspect"));
+    Ok(layout)
 }
 
-trace_fields!(Layout {});
+#[inline]
+fn layout_of(class: Module) -> R<Gc<Layout>> {
+    Layout::of(class).ok_or_else(|| tancho_vm::error!(TYPE_ERROR, "uninitialized struct"))
+}
 
-impl Layout {
-    /// Gives `class` its members, their readers and the class methods that both kinds have.
-    fn install(class: Module, names: Vec<Id>, keyword_init: Option<bool>) -> R<Gc<Layout>> {
-        if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
-            bail!(ARGUMENT_ERROR, "duplicate member: {}", names[index]);
-        }
-        let variables: Vec<Id> = (0..names.len()).map(|index| Id::new(&format!("%member{index}"))).collect();
-        class.expect_ivars(names.len());
-        let shape = variables.iter().copied().try_fold(class.root_shape(), Shape::with);
-        for (&name, &variable) in names.iter().zip(&variables) {
-            class.define(name, Body::Reader(variable), Visibility::Public);
-        }
-        let constructor = class::CLASS.methods().get(&id!("new")).map(|method| **method);
-        for name in [id!("new"), id!("[]")] {
-            constructor.map(|method| class.metaclass().define_entry(Method { name, ..method }));
-        }
-        add_class_method(class, id!("members"), id!("record_members"));
-        let layout = Gc::internal(Layout { names, variables, shape, keyword_init });
-        class.init_ivar(id!("%layout"), layout.value());
-        Ok(layout)
-    }
-
-    #[inline]
-    fn of(class: Module) -> R<Gc<Layout>> {
-        thread_local!(static LATEST: std::cell::Cell<Option<(tancho_vm::ClassId, Gc<Layout>)>> = const { std::cell::Cell::new(None) });
-        // Class ids are never reused, so the layout lives if the id matches.
-        if let Some((_, layout)) = LATEST.get().filter(|&(known, _)| known == class.id()) {
-            return Ok(layout);
-        }
-        let Some(layout) = class.lineage().find_map(|class| class.find_ivar(id!("%layout"))?.cast()) else {
-            bail!(TYPE_ERROR, "uninitialized struct")
-        };
-        LATEST.set(Some((class.id(), layout)));
-        Ok(layout)
-    }
-
-    fn index_of_name(&self, name: Id) -> Option<usize> {
-        self.names.iter().position(|&member| member == name)
-    }
-
-    /// The member that a Symbol, a String or an index means.
-    fn index_of(&self, key: Value) -> R<Option<usize>> {
-        if key.is_symbol() || key.is::<Str>() {
-            return Ok(self.index_of_name(key.to_name()?));
-        }
-        let (index, len) = (key.to_i64()?, self.names.len() as i64);
-        Ok((-len..len).contains(&index).then(|| index.rem_euclid(len) as usize))
-    }
+#[ruby("Primitive#record_inspect")]
+fn inspect_class(class: Module) -> R<String> {
+    Ok(format!("{class}{}", if layout_of(class)?.keyword_init == Some(true) { "(keyword_init: true)" } else { "" }))
 }
 
 /// Makes a builtin that is declared as an instance method of Primitive a singleton method of `class`.
@@ -97,7 +59,7 @@ struct Record {
 impl FromValue for Record {
     #[inline]
     fn from_value(object: Value) -> R<Record> {
-        Ok(Record { object, layout: Layout::of(object.class())? })
+        Ok(Record { object, layout: layout_of(object.class())? })
     }
 }
 
@@ -115,6 +77,24 @@ impl Record {
                 .and_then(|shape| self.object.ivar_at(shape, index))
                 .unwrap_or_else(|| self.object.ivar(variable)),
         )
+    }
+
+    /// A Data has only names for its members, which may be anything with `to_str`.
+    fn normalize_key(self, key: Value) -> R {
+        if key.is_symbol() || !self.layout.is_data {
+            return Ok(key);
+        }
+        key.try_to_str()?.map_or_else(|| key.to_name().map(Value::from), |text| Ok(text.value()))
+    }
+
+    /// The member that a Symbol, a String or an index means.
+    fn index_of(self, key: Value) -> R<Option<usize>> {
+        if key.is_symbol() || key.is::<Str>() {
+            let name = key.to_name()?;
+            return Ok(self.layout.names.iter().position(|&member| member == name));
+        }
+        let (index, len) = (key.to_i64()?, self.len() as i64);
+        Ok((-len..len).contains(&index).then(|| index.rem_euclid(len) as usize))
     }
 
     fn values(self) -> impl Iterator<Item = Value> {
@@ -136,7 +116,7 @@ impl Record {
     fn assign(self, pairs: Hash) -> R<Array> {
         let unknown = Array::new();
         for (key, value) in pairs.iter() {
-            match self.layout.index_of(key)? {
+            match self.index_of(key)? {
                 Some(index) => self.set(index, value),
                 None => unknown.push(key),
             }
@@ -162,7 +142,7 @@ impl Record {
 
 #[ruby("Primitive#record_members")]
 fn class_members(class: Module) -> R<Array> {
-    Ok(Layout::of(class)?.names.iter().copied().collect())
+    Ok(layout_of(class)?.names.iter().copied().collect())
 }
 
 #[ruby("Struct#members", "Data#members")]
@@ -184,7 +164,7 @@ fn initialize_copy(this: Record, other: Value) -> R {
         }
         Record { object: other, ..this }.values().enumerate().for_each(|(index, value)| this.set(index, value));
     }
-    Ok(if other.is_a(class::DATA) { this.object.freeze() } else { this.object })
+    Ok(if this.layout.is_data { this.object.freeze() } else { this.object })
 }
 
 #[ruby("Struct#==", "Data#==")]
@@ -227,12 +207,8 @@ fn deconstruct_keys(this: Record, keys: Value) -> R<Hash> {
     };
     let result = Hash::new();
     for key in keys.iter().take_while(|_| keys.len() <= this.len()) {
-        let is_name = key.is_symbol() || key.is::<Str>();
-        let index = match is_name || !this.object.is_a(class::DATA) {
-            true => this.layout.index_of(key)?,
-            false => this.layout.index_of(key.to_i64()?.into())?,
-        };
-        let Some(index) = index else { break };
+        let key = this.normalize_key(key)?;
+        let Some(index) = this.index_of(key)? else { break };
         result.insert(key, this.get(index))?;
     }
     Ok(result)
@@ -241,7 +217,7 @@ fn deconstruct_keys(this: Record, keys: Value) -> R<Hash> {
 #[ruby("Struct#inspect", "Struct#to_s", "Data#inspect", "Data#to_s")]
 fn inspect(this: Record) -> R<Str> {
     let class = this.object.class().to_string();
-    let text = Str::utf8(if this.object.is_a(class::DATA) { "#<data " } else { "#<struct " });
+    let text = Str::utf8(if this.layout.is_data { "#<data " } else { "#<struct " });
     guard_recursion(id!("inspect"), this.object, Value::NIL, |again| {
         if again {
             text.push_str(&format!("{class}:...>"));

@@ -1,9 +1,9 @@
 //! Struct.
 
-use super::{Layout, Record, add_class_method, finish_class};
+use super::{Record, add_class_method, finish_class, install_members, layout_of};
 use tancho_vm::{
-    Args, Array, Block, Body, Hash, Id, IdKind, Keywords, Module, R, Range, Str, Value, Visibility, bail, class, error,
-    id, ruby, send,
+    Args, Array, Block, Body, Hash, Id, IdKind, Keywords, Method, Module, R, Range, Str, Value, Visibility, bail,
+    class, error, id, ruby, send,
 };
 
 /// Makes way for a class that `Struct.new` is asked to name.
@@ -28,12 +28,15 @@ fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) 
     };
     let names = members.iter().map(|member| member.to_id()).collect::<R<_>>()?;
     let class = Module::new_class(superclass);
-    let layout = Layout::install(class, names, keyword_init.and_then(Value::non_nil).map(Value::is_truthy))?;
+    let layout = install_members(class, names, keyword_init.and_then(Value::non_nil).map(Value::is_truthy))?;
     for (name, &variable) in layout.names.iter().zip(&layout.variables) {
         let writer = Id::intern(&[&name.bytes()[..], b"="].concat(), name.encoding_index());
         class.define(writer, Body::Writer(variable), Visibility::Public);
     }
-    add_class_method(class, id!("inspect"), id!("struct_inspect"));
+    let constructor = class::CLASS.methods().get(&id!("new")).map(|method| **method);
+    for name in [id!("new"), id!("[]")] {
+        constructor.map(|method| class.metaclass().define_entry(Method { name, ..method }));
+    }
     add_class_method(class, id!("keyword_init?"), id!("struct_keyword_init?"));
     if let Some(name) = name {
         send(superclass, id!("const_set"), &[vacate_constant(superclass, name)?.into(), class.value()])?;
@@ -43,12 +46,7 @@ fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) 
 
 #[ruby("Primitive#struct_keyword_init?")]
 fn keyword_init(class: Module) -> R<Option<bool>> {
-    Ok(Layout::of(class)?.keyword_init)
-}
-
-#[ruby("Primitive#struct_inspect")]
-fn inspect_class(class: Module) -> R<String> {
-    Ok(if keyword_init(class)? == Some(true) { format!("{class}(keyword_init: true)") } else { class.to_string() })
+    Ok(layout_of(class)?.keyword_init)
 }
 
 #[ruby("Struct#initialize")]
@@ -77,7 +75,7 @@ fn initialize(this: Record, args: Args) -> R<()> {
 fn member_index(this: Record, key: Value) -> R<usize> {
     let is_name = key.is_symbol() || key.is::<Str>();
     let key = if is_name { key } else { key.to_i64()?.into() };
-    match this.layout.index_of(key)? {
+    match this.index_of(key)? {
         Some(index) => Ok(index),
         None if is_name => {
             let name = key.to_id()?;
@@ -111,7 +109,7 @@ fn size(this: Record) -> usize {
 
 #[ruby("Struct#dig")]
 fn dig(this: Record, key: Value, rest: &[Value]) -> R {
-    crate::dig(this.layout.index_of(key)?.and_then(|index| this.get(index)).into(), rest)
+    crate::dig(this.index_of(key)?.and_then(|index| this.get(index)).into(), rest)
 }
 
 #[ruby("Struct#values_at")]
