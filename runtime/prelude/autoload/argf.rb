@@ -72,6 +72,7 @@ ARGF = Primitive.argf_new_class.class_exec do
 
   def binmode
     @__binmode = true
+    @__file.binmode if @__is_current
     self
   end
 
@@ -102,7 +103,7 @@ ARGF = Primitive.argf_new_class.class_exec do
   def readline(...) = gets(...) || raise(EOFError, "end of file reached")
 
   def each_line(*arguments, **options)
-    return to_enum(__callee__, *arguments, **options) unless block_given?
+    return to_enum(:each_line, *arguments, **options) unless block_given?
     Primitive.io_line_format("each_line", arguments)
     while (line = Primitive.argf_next(self) { |stream| stream.gets(*arguments, **options) })
       self.lineno += 1

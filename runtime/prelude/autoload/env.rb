@@ -91,7 +91,7 @@ class << ENV
   def except(*names) = to_hash.except(*names.map { |name| Primitive.to_str(name) })
 
   def each(&block)
-    return to_enum(__callee__) { size } unless block
+    return to_enum(:each) { size } unless block
     Primitive.env_pairs.each { |pair| block.arity > 1 ? yield(*pair) : yield(pair) }
     self
   end
@@ -101,12 +101,12 @@ class << ENV
 
   def each_value(&block) = block ? values.each(&block) && self : to_enum(:each_value) { size }
 
-  def select(&block) = block ? to_hash.select(&block) : to_enum(__callee__) { size }
+  def select(&block) = block ? to_hash.select(&block) : to_enum(:select) { size }
   alias filter select
 
   def reject(&block) = block ? to_hash.reject(&block) : to_enum(:reject) { size }
 
-  def select!(&block) = block ? (self if Primitive.env_remove_if(false, &block)) : to_enum(__callee__) { size }
+  def select!(&block) = block ? (self if Primitive.env_remove_if(false, &block)) : to_enum(:select!) { size }
   alias filter! select!
 
   def reject!(&block) = block ? (self if Primitive.env_remove_if(true, &block)) : to_enum(:reject!) { size }

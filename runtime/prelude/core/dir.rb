@@ -3,8 +3,7 @@ class Dir
     path = Primitive.check_errno(Primitive.sys_getcwd, "getcwd")
     path.ascii_only? || Encoding.default_external != Encoding::US_ASCII ? path.force_encoding(Encoding.default_external) : path
   end
-
-  def self.getwd = Dir.pwd
+  alias getwd pwd
 
   def self.home(user = nil)
     unless user.nil? || (user = Primitive.to_str(user)).empty?
@@ -53,10 +52,8 @@ class Dir
     path = Primitive.to_path(path)
     Primitive.check_errno(Primitive.sys_rmdir(path), path, "dir_s_rmdir")
   end
-
-  def self.delete(path) = Dir.rmdir(path)
-
-  def self.unlink(path) = Dir.rmdir(path)
+  alias delete rmdir
+  alias unlink rmdir
 
   def self.empty?(path)
     Dir.open(path) { |directory| directory.each_child { return false } }

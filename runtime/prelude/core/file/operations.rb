@@ -8,8 +8,7 @@ class File
   end
 
   def self.delete(*paths) = Primitive.file_apply(paths) { |path| Primitive.sys_unlink(path) }
-
-  def self.unlink(*paths) = Primitive.file_apply(paths) { |path| Primitive.sys_unlink(path) }
+  alias unlink delete
 
   def self.chmod(mode, *paths)
     mode = Primitive.to_long(mode)
@@ -72,8 +71,12 @@ class File
 
   def self.realpath(path, base = nil)
     path = Primitive.file_under(base, path)
-    real = Primitive.check_errno(Primitive.sys_realpath(path), path, "rb_realpath_internal")
-    real.force_encoding(path.encoding).valid_encoding? ? real : Primitive.file_name(real)
+    real = Primitive.sys_realpath(path)
+    if Integer === real && File.basename(path) == ".." && File.exist?(File.dirname(path))
+      return File.dirname(File.realpath(File.dirname(path)))
+    end
+    Primitive.check_errno(real, path, "rb_realpath_internal").force_encoding(path.encoding)
+    real.valid_encoding? ? real : real.b
   end
 
   def self.realdirpath(path, base = nil)

@@ -20,7 +20,7 @@ class File
   def self.owned?(file) = Primitive.file_test(file, :owned?)
   def self.grpowned?(file) = Primitive.file_test(file, :grpowned?)
   def self.zero?(file) = Primitive.file_test(file, :zero?)
-  def self.empty?(file) = Primitive.file_test(file, :zero?)
+  alias empty? zero?
   def self.size?(file) = Primitive.file_test(file, :size?) || nil
   def self.world_readable?(file) = Primitive.file_test(file, :world_readable?) || nil
   def self.world_writable?(file) = Primitive.file_test(file, :world_writable?) || nil
@@ -52,7 +52,6 @@ module FileTest
   def blockdev?(file) = File.blockdev?(file)
   def chardev?(file) = File.chardev?(file)
   def directory?(file) = File.directory?(file)
-  def empty?(file) = File.empty?(file)
   def executable?(file) = File.executable?(file)
   def executable_real?(file) = File.executable_real?(file)
   def exist?(file) = File.exist?(file)
@@ -74,6 +73,7 @@ module FileTest
   def writable?(file) = File.writable?(file)
   def writable_real?(file) = File.writable_real?(file)
   def zero?(file) = File.zero?(file)
+  alias empty? zero?
   def identical?(file, other) = File.identical?(file, other)
 end
 
@@ -100,7 +100,7 @@ module Primitive
 
   def self.file_birthtime(path)
     seconds, nanoseconds = check_errno(file_birth(path), path, "rb_file_s_birthtime")
-    raise NotImplementedError, "birthtime() function is unimplemented on this filesystem" unless seconds
+    raise NotImplementedError, "birthtime is unimplemented on this filesystem" unless seconds
     Time.at(seconds, nanoseconds, :nsec)
   end
 end

@@ -194,7 +194,7 @@ module Primitive
 
   # A standard stream must go on serving in its direction.
   def self.io_check_reopen(io, other)
-    return unless io_flag?(io, :standard) && %i[readable writable].any? { |way| io_flag?(io, way) && !io_flag?(other, way) }
+    return unless io_flag?(io, :standard) && !io_flag?(other, io_fd(io) == 0 ? :readable : :writable)
     raise ArgumentError, "#{io_path(io)} can't change access mode from \"#{io_access_name(io)}\" to \"#{io_access_name(other)}\""
   end
 
@@ -225,7 +225,6 @@ module Primitive
     keeps_mode = mode.nil? && options.empty? && !is_new
     if keeps_mode
       mode = io_access_name(io)
-      mode = "w+" if mode == "r+"
       mode += "b" if io_flag?(io, :binary)
     end
     parsed = io_parse_mode(mode, options)

@@ -1,6 +1,6 @@
 class IO
   def each_line(*arguments, chomp: false, **options)
-    return to_enum(__callee__, *arguments, chomp:, **options) unless block_given?
+    return to_enum(:each_line, *arguments, chomp:, **options) unless block_given?
     separator, limit = Primitive.io_line_format("each_line", arguments)
     while (line = Primitive.io_read_line(self, separator, limit, chomp))
       yield line

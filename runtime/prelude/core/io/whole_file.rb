@@ -3,7 +3,7 @@
 class IO
   def self.read(path, length = nil, offset = nil, **options)
     offset = Primitive.to_long(offset) unless offset.nil?
-    raise ArgumentError, "negative offset" if offset && offset < 0
+    raise ArgumentError, "negative offset #{offset} given" if offset && offset < 0
     Primitive.io_with_file(path, nil, options) do |file|
       file.seek(offset) if offset
       file.read(length)

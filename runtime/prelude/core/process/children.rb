@@ -51,12 +51,10 @@ module Process
     Primitive.raise_errno(status.instance_exec { @__errno }) if status && status.pid < 0
     Primitive.process_set_last_status(status)&.pid
   end
-
-  def waitpid(pid = -1, flags = 0) = Process.wait(pid, flags)
+  alias waitpid wait
 
   def wait2(pid = -1, flags = 0) = (pid = Process.wait(pid, flags)) && [pid, Primitive.process_last_status]
-
-  def waitpid2(pid = -1, flags = 0) = Process.wait2(pid, flags)
+  alias waitpid2 wait2
 
   def waitall
     ended = []

@@ -155,6 +155,7 @@ fn make_absolute(path: Value, base: Option<Value>, expands_home: bool) -> R<Str>
     if encoding == Encoding::US_ASCII {
         encoding = Encoding::default_external();
     }
+    check_encoding(Str::new(b"", Encoding::default_external()))?;
     Ok(Str::new(&absolute, encoding))
 }
 

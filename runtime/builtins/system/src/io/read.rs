@@ -180,9 +180,8 @@ fn read(this: Io, length: Option<Value>, buffer: Option<Value>) -> R<Option<Str>
         return Ok(Some(deliver(text, buffer)?.set_encoding(text.encoding())));
     };
     this.byte_readable()?;
-    // Only a file is read ahead: what is left in a pipe may be meant for another reader.
-    let least = if length > this.pending().len() && this.open()?.is_file() { BUFFER_SIZE } else { 0 };
-    while this.pending().len() < length && this.fill_bytes((length - this.pending().len()).max(least), "io_fread")? {}
+    // There is no reading ahead: what follows may be meant for another reader.
+    while this.pending().len() < length && this.fill_bytes(length - this.pending().len(), "io_fread")? {}
     let text = deliver(this.take(length, Encoding::BINARY), buffer)?;
     Ok((length == 0 || !text.is_empty()).then_some(text))
 }

@@ -213,7 +213,11 @@ fn set_timeout(this: Io, timeout: Value) -> R<Io> {
 fn seek(_: Value, io: Io, offset: i64, whence: Int) -> R<i64> {
     io.flush()?;
     io.unread();
-    Ok(outcome(io.open()?.seek(offset, whence.0).unwrap_or(-1)))
+    let position = outcome(io.open()?.seek(offset, whence.0).unwrap_or(-1));
+    if position >= 0 {
+        io.discard_input();
+    }
+    Ok(position)
 }
 
 #[ruby("IO#pos", "IO#tell")]

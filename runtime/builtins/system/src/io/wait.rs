@@ -20,7 +20,7 @@ pub fn duration(interval: Value) -> R<Option<Duration>> {
     if seconds < 0.0 {
         bail!(ARGUMENT_ERROR, "time interval must not be negative");
     } else if seconds.is_nan() {
-        bail!(FLOAT_DOMAIN_ERROR, "NaN");
+        bail!(RANGE_ERROR, "NaN out of Time range");
     }
     Ok(Duration::try_from_secs_f64(seconds).ok().filter(|duration| duration.as_secs() < u32::MAX.into()))
 }

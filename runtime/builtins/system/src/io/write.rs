@@ -147,7 +147,7 @@ fn check_writable(_: Value, io: Io) -> R<()> {
 fn write_unbuffered(this: Io, object: Value) -> R<i64> {
     let (io, text) = (this.writer(), object.to_s()?);
     let descriptor = io.writable()?;
-    let text = io.encode_output(text)?.frozen_copy();
+    let text = if io.has(DECORATED) { io.encode_output(text)? } else { text }.frozen_copy();
     if !descriptor.output.borrow().is_empty() {
         send(class::PRIMITIVE, id!("warn"), &["syswrite for buffered IO".into()])?;
     }

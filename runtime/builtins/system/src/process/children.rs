@@ -100,18 +100,15 @@ impl Launch {
         let environment = self.environment.pointers.as_ptr();
         // SAFETY: the lists are null-terminated, and these calls are allowed after a fork.
         unsafe {
-            // Programs expect blocking standard streams, and to die of a broken pipe.
+            // Programs expect blocking standard streams.
             for fd in 0..3 {
                 libc::fcntl(fd, libc::F_SETFL, libc::fcntl(fd, libc::F_GETFL) & !libc::O_NONBLOCK);
             }
-            let on_broken_pipe = libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             libc::execve(self.program.as_ptr(), self.arguments.pointers.as_ptr(), environment);
             if errno::last() == libc::ENOEXEC {
                 libc::execve(c"/bin/sh".as_ptr(), self.shell_arguments.pointers.as_ptr(), environment);
             }
-            let number = errno::last();
-            libc::signal(libc::SIGPIPE, on_broken_pipe);
-            [number, -1]
+            [errno::last(), -1]
         }
     }
 
