@@ -13,7 +13,8 @@ module Primitive
     when Data then Data.instance_method(:to_h).bind_call(object).flatten
     when Exception then marshal_exception_fields(object)
     when Set
-      table = object.compare_by_identity? ? {}.compare_by_identity : {}
+      table = Hash.new(false)
+      table.compare_by_identity if object.compare_by_identity?
       object.each { |member| table[member] = true }
       [:@hash, table]
     when MatchData then raise TypeError, "can't dump MatchData"

@@ -76,9 +76,7 @@ impl Pattern {
         let charset = Charset::of(encoding);
         let mut state = State { matchers: Vec::new(), slots: vec![UNSET; tree.group_count * 2] };
         // The engine finds the faults in these, so it cannot wait for the first match.
-        if tree.has_property
-            || tree.root.contains(&|node| matches!(node, Node::Look { behind: true, .. } | Node::Call(_)))
-        {
+        if tree.has_property || tree.root.contains(&|node| matches!(node, Node::Call(_))) {
             state.matchers.push((charset, Matcher::new(&tree, charset)?));
         }
         Ok(Pattern { tree, options, encoding, charset, state: RefCell::new(state) })

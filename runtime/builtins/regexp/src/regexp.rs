@@ -144,11 +144,13 @@ impl Regexp {
             bail!(RANGE_ERROR, "string too long to match");
         }
         let query = Query { text: &subject.bytes()[origin..], position: position - origin, direction };
-        let budget = FIRST_BUDGET + BUDGET_PER_BYTE * query.text.len() as u64;
+        let is_timed = self.timeout().or(GLOBAL_TIMEOUT.get()).is_some();
+        let budget = FIRST_BUDGET + if is_timed { 0 } else { BUDGET_PER_BYTE * query.text.len() as u64 };
         match pattern.run(charset, query, budget) {
             Ok(Outcome::Matched) => Ok(true),
             Ok(Outcome::Failed) => Ok(false),
-            _ => self.run_patiently(charset, query, budget),
+            // Another thread may change the subject at an interrupt.
+            _ => self.run_patiently(charset, Query { text: &subject.frozen_copy().bytes()[origin..], ..query }, budget),
         }
     }
 
@@ -156,11 +158,9 @@ impl Regexp {
     #[cold]
     fn run_patiently(self, charset: Charset, query: Query, mut budget: u64) -> R<bool> {
         let (started, timeout) = (Instant::now(), self.timeout().or(GLOBAL_TIMEOUT.get()));
-        // Another thread may change the subject at an interrupt.
-        let text = query.text.to_vec();
         loop {
             let attempt = Instant::now();
-            match self.pattern()?.run(charset, Query { text: &text, ..query }, budget) {
+            match self.pattern()?.run(charset, query, budget) {
                 Ok(Outcome::Matched) => return Ok(true),
                 Ok(Outcome::Failed) => return Ok(false),
                 Ok(Outcome::OverBudget) => {}

@@ -274,6 +274,13 @@ impl Dumper {
         let is_plain = object.shape().is_some() && object.all_ivar_names().len() * 2 == variables.map_or(0, Array::len);
         let hidden = if is_plain && !is_struct && !object.is_a(class::EXCEPTION) && !object.is_a(class::RANGE) {
             None
+        } else if !is_struct && responds_to(object, id!("_dump_data"), true)? {
+            let state = send(object, id!("_dump_data"), &[])?;
+            return self.with_variables(Encoding::BINARY, variables, limit, |this| {
+                this.extensions(object)?;
+                this.class_name(tag::USER_DATA, object.class())?;
+                this.value(state, limit)
+            });
         } else {
             Some(send(class::PRIMITIVE, id!("marshal_fields"), &[object])?.to_ary()?)
         };
@@ -294,10 +301,13 @@ impl Dumper {
         if !singleton.methods().is_empty() || !singleton.ivar_names().is_empty() {
             bail!(TYPE_ERROR, "singleton can't be dumped");
         }
-        singleton
-            .own_ancestors()
-            .filter(|&module| module != singleton)
-            .try_for_each(|module| self.class_name(tag::EXTENDED, module))
+        for module in singleton.own_ancestors().filter(|&module| module != singleton) {
+            if module.data().name.is_none() {
+                bail!(TYPE_ERROR, "can't dump anonymous class {module}");
+            }
+            self.class_name(tag::EXTENDED, module)?;
+        }
+        Ok(())
     }
 
     fn class_name(&mut self, tag: u8, module: Module) -> R<()> {

@@ -103,7 +103,8 @@ impl Loader {
             object.freeze();
         }
         self.objects.set(number, object);
-        self.is_finished[number] = true;
+        // The callback hears of a link to anything complete, unless its class restored it.
+        self.is_finished[number] = !matches!(tag, tag::USER_BYTES | tag::USER_OBJECT);
         Ok(object)
     }
 
@@ -238,7 +239,7 @@ impl Loader {
     }
 
     fn array(&mut self, number: usize, prefixes: &Prefixes) -> R {
-        let len = self.input.count("negative array size (or size too big)")?;
+        let len = self.input.count("negative length")?;
         let array =
             subclass_instance(prefixes)?.unwrap_or_else(|| Array::with_capacity(self.input.plausible(len).min(4096)));
         self.begin(number, array);
@@ -309,7 +310,7 @@ impl Loader {
         }
         let object = class.allocate()?;
         extend(object, prefixes)?;
-        if restorer == id!("_load_data") && object.shape().is_some() {
+        if restorer == id!("_load_data") && object.shape().is_some() && !object.is_a(class::DIR) {
             bail!(ARGUMENT_ERROR, "dump format error");
         } else if !responds_to(object, restorer, true)? {
             let subject = if restorer == id!("_load_data") {

@@ -5,6 +5,7 @@ use tancho_vm::Encoding;
 
 /// Longer than any character. Oniguruma reads a whole one without checking for the end.
 const PADDED: usize = 8;
+const WORD_TYPE: u32 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Charset(pub(super) onig::OnigEncoding);
@@ -121,11 +122,13 @@ impl Charset {
     /// `kind` comes from `posix_type` or `property_type`.
     pub fn has_type(self, code: u32, kind: u32) -> bool {
         // SAFETY: it takes any code.
-        self.table().is_code_ctype.is_some_and(|test| unsafe { test(code, kind) } != 0)
+        let is_listed = self.table().is_code_ctype.is_some_and(|test| unsafe { test(code, kind) } != 0);
+        // Ruby counts the joiners as parts of words.
+        is_listed || kind == WORD_TYPE && matches!(code, 0x200c | 0x200d)
     }
 
     pub fn is_word(self, code: u32) -> bool {
-        self.has_type(code, onig::OnigEncCtype_ONIGENC_CTYPE_WORD as u32)
+        self.has_type(code, WORD_TYPE)
     }
 
     pub fn decode(self, bytes: &[u8]) -> Vec<u32> {

@@ -1,7 +1,7 @@
 //! Matching a tree against text in one encoding.
 //!
-//! `backtrack` takes the everyday patterns on bytes and UTF-8. Oniguruma takes the rest (subexpression calls,
-//! absence, graphemes, Unicode case folding, other encodings), and supplies the character tables for both.
+//! `backtrack` takes the everyday patterns on bytes and UTF-8. Oniguruma takes the rest (recursion,
+//! graphemes, Unicode case folding, other encodings), and supplies the character tables for both.
 
 mod backtrack;
 mod charset;
@@ -10,7 +10,7 @@ mod spelling;
 
 pub use charset::Charset;
 
-use crate::syntax::{Parsed, Tree};
+use crate::syntax::{Node, Parsed, Tree};
 use backtrack::Backtracker;
 use oniguruma::Oniguruma;
 
@@ -42,15 +42,22 @@ pub enum Outcome {
     OutOfMemory,
 }
 
+/// Whether the time to match grows no faster than the text, apart from look-arounds that are tried again.
+pub fn is_linear(tree: &Tree, charset: Charset) -> bool {
+    let is_unbounded =
+        |node: &Node| matches!(node, Node::Backreference { .. } | Node::Condition { .. } | Node::Absent(_));
+    !tree.root.contains(&is_unbounded) && Backtracker::compile(tree, charset).is_some()
+}
+
 pub enum Matcher {
-    Fast(Backtracker),
+    Fast(Box<Backtracker>),
     General(Oniguruma),
 }
 
 impl Matcher {
     pub fn new(tree: &Tree, charset: Charset) -> Parsed<Matcher> {
         match Backtracker::compile(tree, charset) {
-            Some(fast) => Ok(Matcher::Fast(fast)),
+            Some(fast) => Ok(Matcher::Fast(Box::new(fast))),
             None => Oniguruma::compile(&tree.root, charset).map(Matcher::General),
         }
     }

@@ -23,6 +23,8 @@ impl Oniguruma {
             onig::onig_initialize_encoding(charset.0);
             onig::onig_set_retry_limit_in_match(0);
             let syntax = &raw mut onig::OnigSyntaxRuby;
+            // The parser has checked look-behinds, and case folding may still vary their length.
+            (*syntax).behavior |= onig::ONIG_SYN_VARIABLE_LEN_LOOK_BEHIND;
             let status = onig::onig_new(&mut regex, source.start, source.end, 0, charset.0, syntax, &mut detail);
             if status != 0 {
                 let mut message = [0u8; onig::ONIG_MAX_ERROR_MESSAGE_LEN as usize];

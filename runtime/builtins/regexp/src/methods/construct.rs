@@ -3,7 +3,6 @@
 use crate::Regexp;
 use crate::pattern::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING};
 use crate::regexp::GLOBAL_TIMEOUT;
-use crate::syntax::Node;
 use std::time::Duration;
 use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby, send};
 
@@ -28,8 +27,10 @@ fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
         source.push_bytes(part.bytes());
     }
     options |= if forced.is_some() { FIXED_ENCODING } else { 0 };
-    if options & NO_ENCODING != 0 && source.encoding() == Encoding::US_ASCII {
-        source.set_encoding(Encoding::BINARY);
+    if source.encoding() == Encoding::US_ASCII {
+        // The parser calls a literal ASCII whatever its names and comments hold.
+        let wider = if options & NO_ENCODING != 0 { Encoding::BINARY } else { Encoding::UTF_8 };
+        source.set_encoding(if source.is_ascii() { Encoding::US_ASCII } else { wider });
     }
     Ok(Regexp::new(source, options)?.value().freeze())
 }
@@ -120,10 +121,7 @@ fn set_global_timeout(_: Value, seconds: Value) -> R {
 #[ruby("Regexp.linear_time?")]
 fn is_linear_time(_: Value, source: Value, options: Option<Value>, keywords: Keywords) -> R<bool> {
     let regexp = initialize(Regexp::allocate(*class::REGEXP), source, options, keywords)?;
-    Ok(!regexp.pattern()?.tree.root.contains(&|node| match node {
-        Node::Look { body, .. } => body.contains(&|inner| matches!(inner, Node::Capture { .. })),
-        _ => matches!(node, Node::Backreference { .. } | Node::Call(_) | Node::Absent(_) | Node::Condition { .. }),
-    }))
+    regexp.pattern().map(|pattern| crate::engine::is_linear(&pattern.tree, pattern.charset))
 }
 
 #[ruby("Regexp#source")]

@@ -65,7 +65,7 @@ fn deconstruct_keys(this: MatchData, keys: Value) -> R<Hash> {
     if keys.is_nil() {
         return Ok(all);
     }
-    let keys: Array = keys.cast().ok_or_else(|| keys.wrong_type("Array or nil"))?;
+    let keys: Array = keys.cast().ok_or_else(|| keys.wrong_type("Array"))?;
     for key in keys.iter().take_while(|_| keys.len() <= all.len()) {
         if !key.is_symbol() {
             return Err(key.wrong_type("Symbol"));

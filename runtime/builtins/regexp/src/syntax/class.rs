@@ -105,6 +105,10 @@ impl Parser<'_> {
         Ok(if operands.len() == 1 { operands.remove(0) } else { Class::Intersection(operands) }.negated_if(negated))
     }
 
+    fn at_nested_bracket(&self) -> bool {
+        self.peek() == Some(b'[') && self.peek_at(1) != Some(b':')
+    }
+
     /// Whether a hyphen comes next that has something after it.
     fn at_range_hyphen(&self) -> bool {
         self.peek() == Some(b'-')
@@ -113,19 +117,19 @@ impl Parser<'_> {
 
     fn range(&mut self, members: &mut Vec<Class>) -> Parsed<()> {
         let single = |code| Class::Range(code, code);
+        let is_nested = self.at_nested_bracket();
         let mut low = match self.member()? {
             Member::Characters(codes) => codes,
-            Member::Set(Class::Union(parts)) => return Ok(members.extend(parts)),
             Member::Set(class) => {
                 members.push(class);
-                if self.at_range_hyphen() && self.eat("-") {
-                    members.push(single(b'-'.into()));
+                if self.at_range_hyphen() && !is_nested {
+                    return Err("unmatched range specifier in char-class".into());
                 }
                 return Ok(());
             }
         };
         if self.at_range_hyphen() && self.eat("-") {
-            let is_nested = self.peek() == Some(b'[') && self.peek_at(1) != Some(b':');
+            let is_nested = self.at_nested_bracket();
             match self.member()? {
                 Member::Set(class) if is_nested => members.extend([single(b'-'.into()), class]),
                 Member::Set(_) => return Err("char-class value at end of range".into()),

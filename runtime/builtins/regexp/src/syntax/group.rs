@@ -12,17 +12,15 @@ impl Parser<'_> {
             let has_names = self.survey.is_some_and(|survey| !survey.names.is_empty());
             return if has_names { self.group_body() } else { self.capture() };
         }
-        let look =
-            |this: &mut Self, behind, negated| Ok(Node::Look { behind, negated, body: Box::new(this.group_body()?) });
         match self.next().ok_or("end pattern in group")? {
             b':' => self.group_body(),
-            b'=' => look(self, false, false),
-            b'!' => look(self, false, true),
+            b'=' => self.look(false, false),
+            b'!' => self.look(false, true),
             b'>' => Ok(Node::Atomic(Box::new(self.group_body()?))),
             b'~' => Ok(Node::Absent(Box::new(self.group_body()?))),
             b'<' if self.peek().is_none() => Err("end pattern with unmatched parenthesis".into()),
-            b'<' if self.eat("=") => look(self, true, false),
-            b'<' if self.eat("!") => look(self, true, true),
+            b'<' if self.eat("=") => self.look(true, false),
+            b'<' if self.eat("!") => self.look(true, true),
             b'<' => self.named_capture(b'>'),
             b'\'' => self.named_capture(b'\''),
             b'(' => self.condition(),
@@ -31,6 +29,22 @@ impl Parser<'_> {
                 self.options()
             }
         }
+    }
+
+    fn look(&mut self, behind: bool, negated: bool) -> Parsed<Node> {
+        let first_group = self.tree.group_count;
+        let body = Box::new(self.group_body()?);
+        let is_measurable =
+            |branch: &Node| branch.fixed_len().is_some() || branch.contains(&|node| matches!(node, Node::Call(_)));
+        let captures = negated && self.tree.group_count > first_group;
+        // Only the second pass knows which groups capture, and where the calls are.
+        if behind && (captures || !body.branches().iter().all(is_measurable)) {
+            self.needs_survey = true;
+            if self.survey.is_some() {
+                return Err("invalid pattern in look-behind".into());
+            }
+        }
+        Ok(Node::Look { behind, negated, body })
     }
 
     fn group_body(&mut self) -> Parsed<Node> {
@@ -145,6 +159,9 @@ impl Parser<'_> {
             Some(0) => Err(format!("invalid group name <{}>", String::from_utf8_lossy(name))),
             Some(number @ 1..) => self.numbered_group(number),
             Some(back) => self.numbered_group(self.tree.group_count as i64 + back),
+            None if name[1..].iter().any(|byte| b"+-".contains(byte)) => {
+                Err(format!("invalid group name <{}>", String::from_utf8_lossy(name)))
+            }
             None => lookup(&self.tree.names, name).map(<[usize]>::to_vec),
         }
     }

@@ -128,6 +128,36 @@ impl Node {
         }
     }
 
+    /// The characters that it always takes, if it may stand in a look-behind.
+    pub fn fixed_len(&self) -> Option<u32> {
+        match self {
+            Node::Text { codes, .. } => Some(codes.len() as u32),
+            Node::Class { .. } | Node::Any { .. } => Some(1),
+            Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd) => None,
+            Node::Anchor(_) | Node::Look { behind: true, .. } | Node::Keep => Some(0),
+            Node::Sequence(nodes) => nodes.iter().try_fold(0u32, |total, node| total.checked_add(node.fixed_len()?)),
+            Node::Choice(branches) => {
+                branches.iter().map(Node::fixed_len).reduce(|left, right| left.filter(|_| left == right))?
+            }
+            Node::Repeat { body, min, max, .. } if *max == Some(*min) => body.fixed_len()?.checked_mul(*min),
+            Node::Capture { body, .. } => body.fixed_len(),
+            _ => None,
+        }
+    }
+
+    /// The alternatives at the top.
+    pub fn branches(&self) -> &[Node] {
+        if let Node::Choice(branches) = self { branches } else { std::slice::from_ref(self) }
+    }
+
+    /// The group of this number.
+    pub fn capture(&self, wanted: usize) -> Option<&Node> {
+        match self {
+            Node::Capture { group, .. } if *group == wanted => Some(self),
+            _ => self.children().iter().find_map(|child| child.capture(wanted)),
+        }
+    }
+
     /// Whether this node or any below it passes `test`.
     pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
         test(self) || self.children().iter().any(|child| child.contains(test))

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 /// Counted repetitions are unrolled, up to this many instructions.
 const MAX_LEN: usize = 50_000;
+const MAX_CALL_DEPTH: usize = 16;
 
 #[derive(Clone)]
 pub enum Op {
@@ -53,6 +54,8 @@ pub enum Op {
     },
     /// Fails if this place in the pattern has failed at this position before.
     Memo(u32),
+    /// Keeps the enclosing `Inner::Absent` from reaching this position, and fails.
+    LimitAbsence,
     Succeed,
 }
 
@@ -61,6 +64,8 @@ pub enum Inner {
     Atomic,
     Assert,
     Refute,
+    /// Takes as much as it can without taking a match of what follows.
+    Absent,
 }
 
 pub struct Program {
@@ -69,13 +74,17 @@ pub struct Program {
     pub lookaheads: Vec<Lookahead>,
     /// Two for each group, then one for each loop that may go round without advancing.
     pub slot_count: usize,
+    pub group_count: usize,
     pub memo_count: usize,
     pub charset: Charset,
     /// What matches depends on the groups, and not only on the position.
     pub reads_groups: bool,
 }
 
-struct Compiler {
+struct Compiler<'a> {
+    root: &'a Node,
+    /// The groups whose calls are being replaced by their bodies.
+    calls: Vec<usize>,
     program: Program,
     memoizes: bool,
 }
@@ -86,8 +95,9 @@ pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Option<Program>
     }
     let reads_groups = tree.root.contains(&|node| matches!(node, Node::Backreference { .. } | Node::Condition { .. }));
     let (ops, lookaheads, slot_count) = (Vec::new(), Vec::new(), tree.group_count * 2);
-    let program = Program { ops, lookaheads, slot_count, memo_count: 0, charset, reads_groups };
-    let mut compiler = Compiler { program, memoizes };
+    let program =
+        Program { ops, lookaheads, slot_count, group_count: tree.group_count, memo_count: 0, charset, reads_groups };
+    let mut compiler = Compiler { root: &tree.root, calls: Vec::new(), program, memoizes };
     compiler.node(&tree.root)?;
     compiler.emit(Op::Succeed);
     let mut program = compiler.program;
@@ -96,7 +106,7 @@ pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Option<Program>
     Some(program)
 }
 
-impl Compiler {
+impl Compiler<'_> {
     fn here(&self) -> u32 {
         self.program.ops.len() as u32
     }
@@ -161,7 +171,9 @@ impl Compiler {
             Node::Condition { group, branches } => return self.condition(*group as u32, branches),
             Node::Keep => Op::Save(0),
             Node::LineBreak => return self.node(&line_break(self.program.charset)),
-            Node::Backreference { .. } | Node::Absent(_) | Node::Call(_) | Node::Grapheme => return None,
+            Node::Call(group) => return self.call(*group),
+            Node::Absent(body) => return self.absent(body),
+            Node::Backreference { .. } | Node::Grapheme => return None,
         };
         self.emit(op);
         Some(())
@@ -206,7 +218,7 @@ impl Compiler {
         }
     }
 
-    fn choice(&mut self, branches: &[Node], compile: fn(&mut Compiler, &Node) -> Option<()>) -> Option<()> {
+    fn choice(&mut self, branches: &[Node], compile: fn(&mut Self, &Node) -> Option<()>) -> Option<()> {
         let ((last, others), mut exits) = (branches.split_last()?, Vec::new());
         for branch in others {
             let split = self.reserve_split();
@@ -228,9 +240,15 @@ impl Compiler {
             return Some(());
         }
         let may_be_empty = min_len(body) == 0;
-        // An empty round that only changes groups does not end a loop, which shows only if they are read.
+        // An empty round that changes groups does not end a loop, so reading them could keep it going for ever.
         if may_be_empty && (min as usize > MAX_LEN / 100 || self.program.reads_groups && body.contains(&is_capture)) {
             return None;
+        }
+        if max == Some(0) && body.contains(&|node| matches!(node, Node::Call(_))) {
+            // Never run, but it may hide a recursion that must be reported.
+            let start = self.program.ops.len();
+            self.node(body)?;
+            self.program.ops.truncate(start);
         }
         (0..min).try_for_each(|_| self.node(body))?;
         let (head, mut splits, mut checks) = (self.here(), Vec::new(), Vec::new());
@@ -250,7 +268,7 @@ impl Compiler {
         Some(())
     }
 
-    fn inner(&mut self, kind: Inner, body: impl FnOnce(&mut Compiler) -> Option<()>) -> Option<()> {
+    fn inner(&mut self, kind: Inner, body: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let start = self.reserve();
         body(self)?;
         self.emit(Op::Succeed);
@@ -265,13 +283,35 @@ impl Compiler {
         } else if negated && body.contains(&is_capture) {
             return None;
         }
-        let branches = if let Node::Choice(branches) = body { branches } else { std::slice::from_ref(body) };
+
         self.inner(kind, |this| {
-            this.choice(branches, |this, branch| {
-                this.emit(Op::Back(fixed_len(branch)?));
+            this.choice(body.branches(), |this, branch| {
+                this.emit(Op::Back(branch.fixed_len()?));
                 this.node(branch)
             })
         })
+    }
+
+    /// A call that is not recursive is its group written again.
+    fn call(&mut self, group: usize) -> Option<()> {
+        if self.calls.contains(&group) || self.calls.len() > MAX_CALL_DEPTH || self.program.reads_groups {
+            return None;
+        }
+        self.calls.push(group);
+        self.node(self.root.capture(group)?)?;
+        self.calls.pop().map(drop)
+    }
+
+    fn absent(&mut self, body: &Node) -> Option<()> {
+        // Its body always fails, after noting where it could end, and a memo would skip that.
+        let memoizes = std::mem::take(&mut self.memoizes);
+        self.inner(Inner::Absent, |this| {
+            this.node(body)?;
+            this.emit(Op::LimitAbsence);
+            Some(())
+        })?;
+        self.memoizes = memoizes;
+        Some(())
     }
 
     fn condition(&mut self, group: u32, [then, otherwise]: &[Node; 2]) -> Option<()> {
@@ -311,6 +351,7 @@ impl Program {
             Op::Anchor(Anchor::TextEnd) => of(at + 1).and(Lookahead::of([END])),
             Op::Anchor(Anchor::LineEnd | Anchor::LastLineEnd) => of(at + 1).and(Lookahead::of([END, b'\n'.into()])),
             &Op::Inner { kind: Inner::Assert, next } => of(at + 1).and(of(next)),
+            Op::Inner { kind: Inner::Absent, .. } | Op::LimitAbsence => Lookahead::ALL,
             Op::Anchor(_) | Op::Save(_) | Op::Memo(_) | Op::Inner { .. } => of(at + 1),
             Op::Back(_) | Op::Backreference { .. } | Op::Succeed => Lookahead::ALL,
         }
@@ -358,22 +399,5 @@ fn min_len(node: &Node) -> usize {
             lens.min().unwrap_or(0)
         }
         _ => 0,
-    }
-}
-
-/// The characters that a node always takes, if it may stand in a look-behind.
-fn fixed_len(node: &Node) -> Option<u32> {
-    match node {
-        Node::Text { codes, .. } => Some(codes.len() as u32),
-        Node::Class { .. } | Node::Any { .. } => Some(1),
-        Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd) => None,
-        Node::Anchor(_) | Node::Look { behind: true, .. } | Node::Keep => Some(0),
-        Node::Sequence(nodes) => nodes.iter().try_fold(0u32, |total, node| total.checked_add(fixed_len(node)?)),
-        Node::Choice(branches) => {
-            branches.iter().map(fixed_len).reduce(|left, right| left.filter(|_| left == right))?
-        }
-        Node::Repeat { body, min, max, .. } if *max == Some(*min) => fixed_len(body)?.checked_mul(*min),
-        Node::Capture { body, .. } => fixed_len(body),
-        _ => None,
     }
 }

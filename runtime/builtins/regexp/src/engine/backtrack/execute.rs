@@ -38,6 +38,8 @@ pub struct Execution<'a> {
     pub failures: &'a mut [u64],
     /// The work that is left. Once it is negative, everything fails.
     pub budget: i64,
+    /// Where the first match of what must be absent ends.
+    pub absence_limit: usize,
 }
 
 impl Execution<'_> {
@@ -81,7 +83,8 @@ impl Execution<'_> {
                     continue;
                 }
                 &Op::ExitIfEmpty { slot, exit } => {
-                    pc = if self.slots[slot as usize] == at as u32 { exit as usize } else { pc };
+                    let is_empty = self.slots[slot as usize] == at as u32 && !self.has_changed_groups_since(slot);
+                    pc = if is_empty { exit as usize } else { pc };
                     continue;
                 }
                 &Op::JumpIfUnset { group, target } => {
@@ -90,6 +93,13 @@ impl Execution<'_> {
                 }
                 &Op::Anchor(anchor) => self.holds(anchor, at).then_some(at),
                 &Op::Back(count) => (0..count).try_fold(at, |at, _| self.previous(at)),
+                &Op::Inner { kind: Inner::Absent, next } => {
+                    self.absence(std::mem::replace(&mut pc, next as usize), next, at)
+                }
+                Op::LimitAbsence => {
+                    self.absence_limit = self.absence_limit.min(at);
+                    None
+                }
                 &Op::Inner { kind, next } => self.inner(kind, std::mem::replace(&mut pc, next as usize), at),
                 Op::Backreference { groups, fold } => self.repeat_group(groups, *fold, at),
                 &Op::Memo(memo) => {
@@ -144,10 +154,40 @@ impl Execution<'_> {
         // Its choices are final, but its groups must still be undone if what follows fails.
         self.stack.extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. })).for_each(drop);
         match kind {
-            Inner::Atomic => end,
+            Inner::Atomic | Inner::Absent => end,
             Inner::Assert => end.and(Some(at)),
             Inner::Refute => (end.is_none() && self.budget >= 0).then_some(at),
         }
+    }
+
+    #[inline(never)]
+    fn absence(&mut self, body: usize, next: u32, at: usize) -> Option<usize> {
+        let outer = std::mem::replace(&mut self.absence_limit, self.text.len() + 1);
+        let mut start = at;
+        while start < self.absence_limit && self.budget >= 0 {
+            if self.program.charset != Charset::UTF_8 || !is_continuation(self.text, start) {
+                self.run(body, start);
+            }
+            start += 1;
+        }
+        let limit = std::mem::replace(&mut self.absence_limit, outer);
+        let end = self.previous(limit).filter(|&end| end >= at && self.budget >= 0)?;
+        self.stack.push(Frame::Shorten { pc: next, at: end as u32, floor: at as u32 });
+        Some(end)
+    }
+
+    /// Whether a group differs from what it was when `mark` was last saved.
+    #[inline(never)]
+    fn has_changed_groups_since(&self, mark: u32) -> bool {
+        let saved = |frame: &Frame| {
+            if let &Frame::Restore { slot, previous } = frame { Some((slot as usize, previous)) } else { None }
+        };
+        let round = self.stack.iter().rposition(|frame| saved(frame).is_some_and(|(slot, _)| slot == mark as usize));
+        let changes = || self.stack[round.unwrap_or(0)..].iter().filter_map(saved);
+        let is_first = |index, wanted| changes().position(|(slot, _)| slot == wanted) == Some(index);
+        changes().enumerate().any(|(index, (slot, previous))| {
+            (2..self.program.group_count * 2).contains(&slot) && self.slots[slot] != previous && is_first(index, slot)
+        })
     }
 
     fn group(&self, group: usize) -> Option<&[u8]> {

@@ -76,7 +76,8 @@ fn search(
     slots.clear();
     slots.resize(program.slot_count, UNSET);
     let budget = i64::try_from(budget).unwrap_or(i64::MAX);
-    let mut execution = Execution { program, text, search_start: position, slots, stack, failures, budget };
+    let mut execution =
+        Execution { program, text, search_start: position, slots, stack, failures, budget, absence_limit: 0 };
     let outcome = loop {
         let Some(at) = next else { break Outcome::Failed };
         execution.slots[0] = at as u32;
