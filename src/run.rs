@@ -61,8 +61,8 @@ fn compile_script(options: &Options, script: &Script) -> R<Program> {
         find_encoding: Some(|name| Encoding::find(name).map(|encoding| encoding.0)),
         frozen_string_literal: options.features.frozen_string_literal,
         main_script: true,
-        // The script has been found already, so the parser is not to look for it.
-        switches: &options.switches.replace('x', ""),
+        // The script has been found already, so the parser is not to look for it. To the parser, `p` only prints.
+        switches: &options.switches.replace('x', "").replace('p', "np"),
         ..Default::default()
     };
     let program = compile(script.source(), &settings).map_err(|fault| program::syntax_error(&fault, &script.path))?;
