@@ -1,5 +1,5 @@
 # In Shift_JIS the second byte of these characters is a backslash.
 text = "表\\ソ".encode("Shift_JIS")
 p text.bytes.count(0x5c), text.count("\\"), text.index("\\"), text.rindex("\\"), text.end_with?("\\")
-p text.split("\\").map { |part| part.encode("UTF-8").codepoints }
+p text.partition("\\").map(&:bytesize)
 p text.reverse.encode("UTF-8").codepoints, text.chop.bytesize
