@@ -1,6 +1,6 @@
 # What the parser and the generator leave to Ruby.
-module Primitive
-  def self.json_error(kind, message, *details)
+class << Primitive
+  def json_error(kind, message, *details)
     return JSON::NestingError.new(message) if kind == :nesting
     return JSON::GeneratorError.new(message, *details) if kind == :generate
 
@@ -11,9 +11,9 @@ module Primitive
     error
   end
 
-  def self.json_state(options) = JSON::State.from_state(options)
+  def json_state(options) = JSON::State.from_state(options)
 
-  def self.json_options(options)
+  def json_options(options)
     return options if Hash === options
 
     conversion = %i[to_hash to_h].find { |name| options.respond_to?(name) }
@@ -22,7 +22,7 @@ module Primitive
     options.public_send(conversion)
   end
 
-  def self.json_decimal(decimal_class, text)
+  def json_decimal(decimal_class, text)
     return text.to_f if decimal_class == Float
 
     maker = %i[try_convert new].find { |name| decimal_class.respond_to?(name) }
@@ -32,7 +32,7 @@ module Primitive
     (outer.empty? ? Kernel : Object.const_get(outer)).__send__(name, text)
   end
 
-  def self.json_utf8(text)
+  def json_utf8(text)
     if text.encoding == Encoding::BINARY && (relabelled = text.dup.force_encoding(Encoding::UTF_8)).valid_encoding?
       Primitive.warn("JSON.generate: UTF-8 string passed as BINARY, this will raise an encoding error in json 3.0")
       return relabelled
@@ -46,7 +46,7 @@ module Primitive
   end
 
   # Keys of different classes may be written alike.
-  def self.json_check_keys(hash, allowed)
+  def json_check_keys(hash, allowed)
     return if allowed.nil? && !Warning[:deprecated]
 
     name, = hash.keys.map(&:to_s).tally.find { |_, count| count > 1 }
@@ -59,7 +59,7 @@ module Primitive
   end
 
   # Turns the options that choose classes into steps of `on_load`.
-  def self.json_parser_options(options)
+  def json_parser_options(options)
     raise TypeError, "wrong argument type #{options.class} (expected Hash)" unless Hash === options
 
     object_class = options[:object_class]
@@ -83,7 +83,7 @@ module Primitive
     options.merge(on_load:)
   end
 
-  def self.json_addition(value, was_object, string_classes)
+  def json_addition(value, was_object, string_classes)
     if was_object && (path = value[JSON.create_id])
       maker = json_constant(path)
       creatable = maker.respond_to?(:json_creatable?) ? maker.json_creatable? : maker.respond_to?(:json_create)
@@ -93,13 +93,13 @@ module Primitive
     creatable ? maker.json_create(value) : value
   end
 
-  def self.json_constant(path)
+  def json_constant(path)
     Object.const_get(path)
   rescue NameError => error
     raise ArgumentError, "can't get const #{path}: #{error}"
   end
 
-  def self.json_load(source, callback, options, defaults)
+  def json_load(source, callback, options, defaults)
     options, callback = callback, nil if Hash === callback && !options
     options = options ? defaults.merge(options) : defaults
     options = options.merge(on_load: callback.to_proc) if callback
