@@ -80,12 +80,12 @@ impl Mode {
         match self {
             Mode::HalfUp => away(nearest, (nearest + 0.5) / scale <= size),
             Mode::HalfDown => away(nearest - 1.0, (nearest - 0.5) / scale < size),
-            Mode::HalfEven
-                if scaled.fract() == 0.5 || (scaled.fract() < 0.5 && (scaled.floor() + 0.5) / scale <= size) =>
-            {
-                away(scaled.floor(), scaled.floor() % 2.0 == 1.0)
+            Mode::HalfEven => {
+                let fraction = size.fract() * scale;
+                let floor = size.trunc() * scale + fraction.floor();
+                let is_half = fraction.fract() == 0.5 || (floor + 0.5) / scale <= size;
+                away(floor, fraction.fract() > 0.5 || (is_half && fraction.floor() % 2.0 == 1.0))
             }
-            Mode::HalfEven => away(nearest, false),
             Mode::Ceil => (float * scale).ceil(),
             Mode::Truncate if float < 0.0 => (float * scale).ceil(),
             Mode::Floor | Mode::Truncate => {

@@ -9,17 +9,29 @@ pub fn split_scientific(text: &str) -> (String, i32) {
 }
 
 pub fn shortest(float: f64) -> String {
-    if float.is_infinite() {
-        return if float < 0.0 { "-Infinity" } else { "Infinity" }.into();
-    } else if float.is_nan() || float == 0.0 || (1e-4..1e15).contains(&float.abs()) {
-        return format!("{float:?}");
-    } else if (1e15..1e16).contains(&float.abs()) && float.fract() != 0.0 {
-        return format!("{float}");
+    if !float.is_finite() {
+        return if float.is_nan() {
+            "NaN"
+        } else if float < 0.0 {
+            "-Infinity"
+        } else {
+            "Infinity"
+        }
+        .into();
     }
-    let (digits, exponent) = split_scientific(&format!("{:e}", float.abs()));
-    let (first, rest) = digits.split_at(1);
-    let sign = if float < 0.0 { "-" } else { "" };
-    format!("{sign}{first}.{rest:0<1}e{exponent:+03}")
+    let mut buffer = ryu::Buffer::new();
+    let (text, size) = (buffer.format_finite(float), float.abs());
+    if size == 0.0 || (1e-4..1e15).contains(&size) || (size > 1.0 && float.fract() != 0.0) {
+        return text.into();
+    }
+    // Ryu keeps to plain notation a little further out than Ruby does.
+    let text = text.trim_start_matches('-');
+    let (digits, exponent) = split_scientific(text);
+    let significant = digits.trim_start_matches('0');
+    let point = text.find(['.', 'e']).unwrap_or(text.len());
+    let exponent = exponent + point as i32 - 1 - (digits.len() - significant.len()) as i32;
+    let (first, rest) = significant.trim_end_matches('0').split_at(1);
+    format!("{}{first}.{rest:0<1}e{exponent:+03}", if float < 0.0 { "-" } else { "" })
 }
 
 #[ruby("Float#to_s", "Float#inspect")]

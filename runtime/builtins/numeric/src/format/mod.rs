@@ -243,11 +243,7 @@ impl Formatter<'_> {
             b'p' => field.write_text(self.out, value.inspect()?),
             b'c' => Field { precision: Some(1), ..field }.write_text(self.out, self.character(value)?),
             b'f' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => float::write(self.out, field, kind, value),
-            _ => {
-                let whole = value.as_float().map_or(value, |float| float.floor().into());
-                let whole = if kind == b'd' || kind == b'i' || kind == b'u' { value } else { whole };
-                integer::write(self.out, field, kind, FromValue::from_value(parse::convert_to_integer(whole)?)?)
-            }
+            _ => integer::write(self.out, field, kind, FromValue::from_value(parse::convert_to_integer(value)?)?),
         }
     }
 

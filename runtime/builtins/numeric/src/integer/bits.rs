@@ -4,7 +4,7 @@ use super::arithmetic::check_bits;
 use crate::number::{Int, Int::Small, coerce_and_apply_bitwise};
 use crate::primitive;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{R, Range, Value, bail, error, id, ruby};
+use tancho_vm::{R, Range, Value, bail, id, ruby};
 
 macro_rules! bitwise {
     ($($name:tt $function:ident $text:literal $operator:tt,)*) => {$(
@@ -46,9 +46,9 @@ fn shift(this: Int, count: Int, leftwards: bool) -> R {
         (Small(small), false) => Ok((small >> distance.min(63)).into()),
         (Int::Big(_, big), false) => Ok((big >> distance.min(big.bits() + 1)).into()),
         (Small(small), true) if distance <= 64 => Ok(((small as i128) << distance).into()),
-        (_, true) if count.bits() > 67 => bail!(RANGE_ERROR, "shift width too big"),
+        (_, true) if distance > u32::MAX as u64 => bail!(RANGE_ERROR, "shift width too big"),
         (_, true) => {
-            check_bits(distance.checked_add(this.bits()).ok_or_else(error::no_memory)?)?;
+            check_bits(distance + this.bits())?;
             Ok((&*this.big() << distance).into())
         }
     }
