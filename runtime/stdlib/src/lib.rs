@@ -6,6 +6,7 @@ mod json;
 mod psych;
 mod stringio;
 mod strscan;
+mod zlib;
 
 /// Links the libraries in. Each defines its classes when it is required.
 pub fn init() {}

@@ -1,0 +1,108 @@
+//! The native half of Zlib. Statuses are zlib's own, and the Ruby half turns them into exceptions.
+
+mod stream;
+
+use stream::{Status, Stream};
+use tancho_vm::{Array, Gc, R, Str, Value, class, heap, ruby, trace_fields};
+
+const CHUNK_SIZE: usize = 16 << 10;
+/// About what zlib allocates for a stream.
+const STREAM_COST: usize = 128 << 10;
+
+trace_fields!(Stream {});
+
+fn wrap(stream: Stream) -> Gc<Stream> {
+    heap::account(STREAM_COST);
+    Gc::new(class::OBJECT, stream)
+}
+
+fn small(number: i64) -> i32 {
+    number.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
+#[ruby("Primitive.zlib_version", library = "zlib")]
+fn version(_: Value) -> String {
+    stream::version()
+}
+
+#[ruby("Primitive.zlib_stream", library = "zlib")]
+fn new(_: Value, deflates: bool) -> Gc<Stream> {
+    wrap(Stream::closed(deflates))
+}
+
+#[ruby("Primitive.zlib_open", library = "zlib")]
+fn open(_: Value, stream: Gc<Stream>, window_bits: i64, level: i64, memory_level: i64, strategy: i64) -> Status {
+    stream.edit().open(small(window_bits), small(level), small(memory_level), small(strategy))
+}
+
+#[ruby("Primitive.zlib_close", library = "zlib")]
+fn close(_: Value, stream: Gc<Stream>) {
+    stream.edit().close();
+}
+
+#[ruby("Primitive.zlib_reset", library = "zlib")]
+fn reset(_: Value, stream: Gc<Stream>) -> Status {
+    stream.edit().reset()
+}
+
+#[ruby("Primitive.zlib_copy", library = "zlib")]
+fn copy(_: Value, stream: Gc<Stream>) -> Gc<Stream> {
+    wrap(stream.edit().copy())
+}
+
+#[ruby("Primitive.zlib_set_dictionary", library = "zlib")]
+fn set_dictionary(_: Value, stream: Gc<Stream>, dictionary: Str) -> Status {
+    stream.edit().set_dictionary(dictionary.bytes())
+}
+
+/// Lets `work` append at most `room` bytes to `output`. Gives its status, how much it read, and whether it filled the room.
+fn append(output: Str, room: usize, work: impl FnOnce(&mut [u8]) -> (Status, usize, usize)) -> R<Array> {
+    Str::check_len(output.len() + room)?;
+    let buffer = &mut [0; CHUNK_SIZE][..room];
+    let (status, read, written) = work(buffer);
+    output.push_bytes(&buffer[..written]);
+    Ok(Array::from_slice(&[status.into(), read.into(), (written == room).into()]))
+}
+
+/// Works on `input` from `offset` until `output` reaches a whole number of chunks.
+#[ruby("Primitive.zlib_run", library = "zlib")]
+fn run(_: Value, stream: Gc<Stream>, input: Str, offset: i64, output: Str, flush: i64) -> R<Array> {
+    let input = input.bytes().get(offset as usize..).unwrap_or_default();
+    append(output, CHUNK_SIZE - output.len() % CHUNK_SIZE, |buffer| stream.edit().run(input, buffer, small(flush)))
+}
+
+#[ruby("Primitive.zlib_tune", library = "zlib")]
+fn tune(_: Value, stream: Gc<Stream>, output: Str, level: i64, strategy: i64) -> R<Array> {
+    append(output, CHUNK_SIZE, |buffer| stream.edit().tune(buffer, small(level), small(strategy)))
+}
+
+#[ruby("Primitive.zlib_synchronize", library = "zlib")]
+fn synchronize(_: Value, stream: Gc<Stream>, input: Str) -> Array {
+    let (status, read, _) = stream.edit().synchronize(input.bytes());
+    Array::pair(status, read)
+}
+
+#[ruby("Primitive.zlib_sync_point?", library = "zlib")]
+fn is_at_sync_point(_: Value, stream: Gc<Stream>) -> bool {
+    stream.edit().is_at_sync_point()
+}
+
+#[ruby("Primitive.zlib_counters", library = "zlib")]
+fn counters(_: Value, stream: Gc<Stream>) -> Array {
+    stream.counters().into_iter().collect()
+}
+
+#[ruby("Primitive.zlib_message", library = "zlib")]
+fn message(_: Value, stream: Gc<Stream>) -> Option<String> {
+    stream.message()
+}
+
+#[ruby("Primitive.zlib_checksum", library = "zlib")]
+fn checksum(_: Value, is_crc: bool, start: i64, text: Str) -> u32 {
+    stream::checksum(is_crc, start as u32, text.bytes())
+}
+
+#[ruby("Primitive.zlib_combine", library = "zlib")]
+fn combine(_: Value, is_crc: bool, first: i64, second: i64, second_len: i64) -> u32 {
+    stream::combine_checksums(is_crc, first as u32, second as u32, second_len)
+}
