@@ -60,7 +60,8 @@ fn exception_of(result: R) -> Option<Value> {
 }
 
 fn report(exception: Value) {
-    if exception.is_a(class::SYSTEM_EXIT) || exception.class() == *class::SIGNAL_EXCEPTION {
+    let is_broken_output = exception.is_a(class::SYSTEM_CALL_ERROR) && exception.ivar(id!("%signo")).is_fixnum();
+    if exception.is_a(class::SYSTEM_EXIT) || exception.class() == *class::SIGNAL_EXCEPTION || is_broken_output {
         return;
     }
     if let Some(second) = exception_of(send(class::PRIMITIVE, id!("exception_report"), &[exception])) {
