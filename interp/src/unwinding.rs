@@ -75,14 +75,13 @@ pub fn rethrow(stored: Value) -> Throw {
 /// `return` in a block.
 pub fn start_return(scope: Scope, value: Value) -> Throw {
     let ends_here = |scope: &Scope| scope.running_block().is_none_or(Proc::is_lambda);
-    if scope.code.iseq.kind == IseqKind::SingletonClass {
-        // `RuntimeOp::OpenSingletonClass` takes it from here.
-        return Unwind::Tagged { tag: scope.code.value(), value }.throw();
-    } else if ends_here(&scope) {
+    if ends_here(&scope) {
         return Unwind::Return { env: None, value }.throw();
     }
-    let can_return =
-        |target: &Scope| matches!(target.code.iseq.kind, IseqKind::Method | IseqKind::Block | IseqKind::Top);
+    let can_return = |target: &Scope| match target.code.iseq.kind {
+        IseqKind::Top => scope.chain().all(|inner| inner.code.iseq.kind != IseqKind::Eval),
+        kind => matches!(kind, IseqKind::Method | IseqKind::Block),
+    };
     match scope.chain().find(ends_here).filter(can_return).and_then(|target| target.env) {
         Some(env) if !env.is_finished() && !is_on_another_stack(env) => {
             Unwind::Return { env: Some(env), value }.throw()

@@ -35,6 +35,13 @@ pub struct Builtin {
     pub library: &'static str,
 }
 
+impl Builtin {
+    /// Whether a call with this many arguments reads its caller's frame. Evaluating a block does not.
+    pub fn reads_frame_given(&self, count: usize) -> bool {
+        self.reads_frame && (count > 0 || !self.names[0].ends_with("_eval"))
+    }
+}
+
 #[linkme::distributed_slice]
 pub static BUILTINS: [Builtin];
 

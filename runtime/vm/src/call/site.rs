@@ -201,7 +201,7 @@ impl Target {
             builtin.keywords == crate::builtin::KeywordUse::Forwarded
                 && [id!("send"), id!("__send__"), id!("public_send")].contains(&method.original_name)
         };
-        builtin.reads_frame || (forwards() && Target::forwards_to_frame_reader(receiver, values))
+        builtin.reads_frame_given(values.len()) || (forwards() && Target::forwards_to_frame_reader(receiver, values))
     }
 
     fn forwards_to_frame_reader(receiver: Value, values: &[Value]) -> bool {
@@ -210,6 +210,9 @@ impl Target {
         let first = first.cast::<Array>().map_or(*first, |splat| splat.at(0));
         let name = first.cast::<crate::Str>().filter(|text| text.is_ascii()).map_or(Ok(first), crate::Str::to_symbol);
         let method = name.ok().and_then(Value::as_symbol).and_then(|name| receiver.class_id().find_method(name));
-        method.is_some_and(|method| Target::Method(method).reads_frame(receiver, rest))
+        method.is_some_and(|method| {
+            matches!(method.body, Body::Builtin(builtin) if builtin.reads_frame)
+                || Target::Method(method).reads_frame(receiver, rest)
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Module, name_changed};
 use crate::builtin::Builtin;
-use crate::{Code, Gc, Id, IdMap, Marker, Proc, Trace, id, prelude};
+use crate::{Array, Code, Gc, Id, IdMap, Marker, MethodIdentity, Proc, Trace, Value, id, prelude};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Visibility {
@@ -68,6 +68,21 @@ impl Method {
 }
 
 impl Gc<Method> {
+    fn for_occurrence(self, occurrence: usize) -> Gc<Method> {
+        if occurrence == 0 || self.code().is_none() {
+            return self;
+        }
+        let copies: Array = self.value().ivar(id!("%occurrences")).cast().unwrap_or_default();
+        self.value().init_ivar(id!("%occurrences"), copies.value());
+        copies.get(occurrence).and_then(Value::cast).unwrap_or_else(|| {
+            let copy = Gc::internal(self.moved_to(self.owner, |cref| cref));
+            Value::from(copy.code()).init_ivar(id!("%occurrence"), occurrence.into());
+            copies.resize(copies.len().max(occurrence + 1), Value::NIL);
+            copies.set(occurrence, copy);
+            copy
+        })
+    }
+
     /// This entry, compiled if it was lazy.
     #[inline]
     pub fn resolved(self) -> Gc<Method> {
@@ -131,7 +146,23 @@ impl Module {
         self.lineage().for_each(|class| class.bookkeeping().was_searched = true);
     }
 
-    /// The method that `super` finds from `owner`. If that is an ancestor twice, the last counts, so `super` ends.
+    /// The method that `super` finds from the method whose body is `body`.
+    ///
+    /// A module can be an ancestor several times. Its methods then run as copies that know which `%occurrence`
+    /// they stand for, all but the first.
+    pub fn find_method_above(self, body: Gc<Code>) -> Option<Gc<Method>> {
+        let MethodIdentity { name, owner } = body.method?;
+        let places = |wanted: Module| self.ancestors().enumerate().filter(move |&(_, module)| module == wanted);
+        let occurrence = body.value().ivar(id!("%occurrence")).as_fixnum().unwrap_or(0);
+        let Some((place, _)) = places(owner).nth(occurrence as usize) else {
+            return self.find_method_after(owner, name);
+        };
+        self.note_search();
+        let found = first_method(self.ancestors().skip(place + 1), name)?;
+        Some(found.for_occurrence(places(found.owner).take_while(|&(earlier, _)| earlier <= place).count()))
+    }
+
+    /// The method that follows `owner`. If that is an ancestor twice, the last counts, so a walk ends.
     pub fn find_method_after(self, owner: Module, name: Id) -> Option<Gc<Method>> {
         self.note_search();
         let passed = self.ancestors().enumerate().filter(|&(_, module)| module == owner).last();

@@ -269,6 +269,10 @@ impl Module {
             );
             iseq.children.iter().filter(|child| child.is_nested()).for_each(|child| assigned(child, names));
         }
+        // From now on there may be an object without `nil?`.
+        if !self.inherits(*super::KERNEL) {
+            super::name_changed(crate::id!("nil?"));
+        }
         let mut names = foldhash::HashSet::default();
         for module in self.ancestors().take_while(|&module| module != *OBJECT) {
             for method in module.data().methods.values() {
@@ -288,6 +292,7 @@ impl Module {
         const MOST_LEARNT: usize = 64;
         if count > self.root_shape().capacity() && count <= MOST_LEARNT && self != *OBJECT {
             self.bookkeeping().root_shape = Some(Shape::root(count));
+            (vm().hooks.name_changed)(crate::id!("%root_shape"));
         }
     }
 }

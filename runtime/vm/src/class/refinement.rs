@@ -66,14 +66,14 @@ pub fn find_lexically(cref: Gc<Cref>, class: ClassId, name: Id) -> Option<Gc<Met
 
 /// The method that `super` in `code` finds for instances of `class`.
 pub fn find_super(code: Gc<Code>, class: ClassId) -> Option<Gc<Method>> {
-    let method = code.method_identity()?;
+    let (body, method) = code.lexical_chain().find_map(|code| Some((code, code.method?)))?;
     if is_refined(code.cref, method.name) {
         let order = refined_ancestors(code.cref, *class);
         if let Some(position) = order.iter().rposition(|&module| module == method.owner) {
             return first_method(order.into_iter().skip(position + 1), method.name);
         }
     }
-    class.find_method_after(method.owner, method.name)
+    class.find_method_above(body)
 }
 
 /// `&value` written in `cref`, if that is a Symbol whose method may be refined there.

@@ -1,11 +1,9 @@
 //! `def`, `class`, `module` and assignment to constants. What the prelude defines runs no `const_added`.
 
 use crate::class::constants::{self, Search};
-use crate::unwind::Unwind;
 use crate::{
     Body, Code, Cref, Id, MethodIdentity, Module, R, Scope, Throw, Value, Visibility, bail, call, class, error, id,
 };
-use tancho_frontend::IseqKind;
 
 pub fn set_constant(scope: Scope, module: Module, name: Id, value: Value) -> R {
     if scope.code.is_prelude() {
@@ -94,13 +92,5 @@ pub fn open_module(scope: Scope, outer: Option<Value>, name: Id) -> R<Module> {
 pub fn run_body(scope: Scope, module: Module, child: u32) -> R {
     let iseq = scope.code.iseq.children[child as usize].clone();
     let code = Code::new(iseq, Cref::nested(scope.code.cref, module), None, None);
-    call::enter(code, module.value(), Value::NIL, &[]).or_else(|throw| {
-        // A `return` in `class << object` is that of the code around it.
-        let value = throw.catch(code.value())?;
-        Err(match scope.code.iseq.kind {
-            IseqKind::Method => Unwind::Return { env: None, value }.throw(),
-            IseqKind::SingletonClass => Unwind::Tagged { tag: scope.code.value(), value }.throw(),
-            _ => error::local_jump_error("unexpected return", id!("return"), value),
-        })
-    })
+    call::enter(code, module.value(), Value::NIL, &[])
 }

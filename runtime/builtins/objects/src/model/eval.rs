@@ -77,11 +77,11 @@ fn default_path() -> Vec<u8> {
 }
 
 #[ruby("Kernel#eval", module_function, frame)]
-fn eval(_: Value, source: Value, binding: Option<Value>, path: Option<Value>, line: Option<Value>) -> R {
+fn eval(this: Value, source: Value, binding: Option<Value>, path: Option<Value>, line: Option<Value>) -> R {
     let text = Text::new(source, path, line)?;
     text.run_in(match binding.and_then(Value::non_nil) {
         Some(binding) => binding.cast().ok_or_else(|| binding.wrong_type("binding"))?,
-        None => Binding::of_caller()?,
+        None => Binding::of_caller().inspect(|binding| binding.edit().self_value = this)?,
     })
 }
 

@@ -29,6 +29,7 @@ pub fn init() {
     for name in [id!("module_function"), id!("refine")] {
         class::CLASS.define(name, class::Body::Undefined, class::Visibility::Public);
     }
+    class::MODULE.metaclass().define(id!("allocate"), class::Body::Undefined, class::Visibility::Public);
     constants::define(*class::BASIC_OBJECT, id!("BasicObject"), class::BASIC_OBJECT.value());
     constants::define_lazy(*class::OBJECT, id!("TOPLEVEL_BINDING"), binding::define_top_level);
     main_object::init();

@@ -114,11 +114,7 @@ fn look_up(class: Module, receiver: Option<Value>, name: Id, public_only: bool) 
             let method = Gc::internal(Method { name, original_name: name, owner: class, visibility, body });
             Ok(MethodObject { method, owner: class, class, receiver }.allocate())
         }
-        Some(object) => {
-            let message = format!("undefined method '{name}' for {}", error::describe_receiver(object));
-            Err(error::name_error(object, name, message))
-        }
-        None => Err(class.undefined_method_error(name)),
+        _ => Err(class.undefined_method_error(name)),
     }
 }
 
@@ -223,7 +219,10 @@ fn source_location(this: Gc<MethodObject>) -> Option<Array> {
 
 #[ruby("Method#super_method", "UnboundMethod#super_method")]
 fn super_method(this: Gc<MethodObject>) -> Option<Gc<MethodObject>> {
-    let entry = this.class.find_method_after(this.definer(), this.method.original_name)?;
+    let entry = match this.method.code() {
+        Some(body) => this.class.find_method_above(body)?,
+        None => this.class.find_method_after(this.definer(), this.method.original_name)?,
+    };
     MethodObject::of_entry(entry, this.class, this.receiver)
 }
 

@@ -11,7 +11,7 @@ fn check_initialized(class: Module, message: &str) -> R<()> {
     Ok(())
 }
 
-#[ruby("Class#allocate")]
+#[ruby("Class#allocate", "Class.allocate")]
 fn allocate(this: Module) -> R {
     if this.class_id().find_method(id!("allocate")).is_none() {
         bail!(TYPE_ERROR, "calling allocation for {this} is prohibited");
