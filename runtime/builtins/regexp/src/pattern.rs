@@ -3,7 +3,6 @@
 use crate::engine::{Charset, Matcher, Outcome, Query, UNSET};
 use crate::syntax::{self, Node, Parsed, Tree};
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use tancho_vm::{CodeRange, Encoding, Str};
 
@@ -15,7 +14,10 @@ pub const NO_ENCODING: u32 = 32;
 pub const ALL_OPTIONS: u32 = IGNORE_CASE | EXTENDED | MULTILINE | FIXED_ENCODING | NO_ENCODING;
 
 /// How many patterns are kept for interpolated literals and `Regexp.new` to find again.
-const CACHE_SIZE: usize = 512;
+const CACHE_SIZE: usize = 1024;
+/// What the collector is told that a pattern and its matcher take.
+const TYPICAL_SIZE: usize = 2048;
+const SIZE_PER_BYTE: usize = 64;
 
 pub struct Pattern {
     pub tree: Tree,
@@ -30,25 +32,28 @@ struct State {
     slots: Vec<u32>,
 }
 
-type CacheKey = (Vec<u8>, Encoding, u32);
+/// A pattern, with the bytes, encoding and options that it was asked for by.
+type CacheEntry = (Vec<u8>, (Encoding, u32), Rc<Pattern>);
 
 thread_local! {
-    static CACHE: &'static RefCell<HashMap<CacheKey, Rc<Pattern>>> = Box::leak(Box::default());
+    /// By the hash of the source. Leaked, so that no time goes into freeing it at exit.
+static CACHE: &'static RefCell<Vec<Option<CacheEntry>>> = Box::leak(Box::new(RefCell::new(vec![None; CACHE_SIZE])));
 }
 
 impl Pattern {
     pub fn find_or_parse(source: Str, options: u32) -> Parsed<Rc<Pattern>> {
-        let key = (source.bytes().to_vec(), source.encoding(), options);
+        let (manner, index) =
+            ((source.encoding(), options), (source.hash_code() as usize ^ options as usize) % CACHE_SIZE);
         let cache = CACHE.with(|cache| *cache);
-        if let Some(known) = cache.borrow().get(&key) {
+        if let Some((bytes, known_manner, known)) = &cache.borrow()[index]
+            && bytes == source.bytes()
+            && *known_manner == manner
+        {
             return Ok(known.clone());
         }
         let pattern = Rc::new(Pattern::parse(source, options)?);
-        let mut cache = cache.borrow_mut();
-        if cache.len() >= CACHE_SIZE {
-            cache.clear();
-        }
-        cache.insert(key, pattern.clone());
+        tancho_vm::heap::account(TYPICAL_SIZE + source.len() * SIZE_PER_BYTE);
+        cache.borrow_mut()[index] = Some((source.bytes().to_vec(), manner, pattern.clone()));
         Ok(pattern)
     }
 

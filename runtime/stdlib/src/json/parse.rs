@@ -81,7 +81,8 @@ impl<'a> Parser<'a> {
             [] => String::from_utf8_lossy(&rest[..rest.len().min(QUOTED_LEN)]).into(),
             word => format!("'{}'", word.utf8_chunks().next().map_or("", |chunk| chunk.valid())),
         };
-        let line = memchr::memchr_iter(b'\n', before).count() + 1;
+        // CRuby does not count the line that the fault is on, unless it is the first.
+        let line = memchr::memchr_iter(b'\n', before).count().max(1);
         let column = at - memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1) + 1;
         raise(id!("parse"), &[message.replacen("%s", &quoted, 1).into(), line.into(), column.into()])
     }

@@ -100,7 +100,7 @@ fn object_id(this: Value) -> i64 {
     // Immediates are their own ids, and none is a positive multiple of this.
     const STEP: i64 = 8;
     if !this.is_heap() {
-        return if this.is_nil() { STEP } else { this.bits() as i64 };
+        return this.bits() as i64;
     }
     OBJECT_IDS.with_borrow_mut(|ObjectIds { numbers, last }| {
         *numbers.entry(this).or_insert_with(|| {

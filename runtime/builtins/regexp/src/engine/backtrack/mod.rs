@@ -30,7 +30,12 @@ pub struct Backtracker {
 impl Backtracker {
     pub fn compile(tree: &Tree, charset: Charset) -> Option<Backtracker> {
         let program = compile(tree, charset, false)?;
-        Some(Backtracker { start: Start::of(&program), program, memoizing: OnceCell::new(), stack: Vec::new() })
+        Some(Backtracker {
+            start: Start::of(&program, &tree.root),
+            program,
+            memoizing: OnceCell::new(),
+            stack: Vec::new(),
+        })
     }
 
     #[inline]

@@ -3,10 +3,16 @@
 use super::compile::{Op, Program};
 use super::sets::{END, is_continuation};
 use crate::engine::{Charset, Query};
-use crate::syntax::Anchor;
+use crate::syntax::{Anchor, Node};
 use memchr::memmem::Finder;
 
-pub enum Start {
+pub struct Start {
+    kind: Candidates,
+    /// No match starts further than this from the end of the text.
+    reach: usize,
+}
+
+enum Candidates {
     /// `\A` or `\G`.
     FirstPosition,
     Lines,
@@ -40,20 +46,52 @@ impl Program {
     }
 }
 
+/// How many bytes before the end of the text a match can start, if it must reach that end.
+fn distance_from_end(root: &Node) -> Option<usize> {
+    let [before @ .., Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd)] = root.children() else { return None };
+    let chars = before.iter().try_fold(1usize, |total, node| total.checked_add(max_len(node)?))?;
+    chars.checked_mul(char::MAX.len_utf8()).filter(|_| matches!(root, Node::Sequence(_)))
+}
+
+/// An upper bound on the characters that a node takes.
+fn max_len(node: &Node) -> Option<usize> {
+    match node {
+        Node::Text { codes, .. } => Some(codes.len()),
+        Node::Class { .. } | Node::Any { .. } => Some(1),
+        Node::Anchor(_) | Node::Look { .. } => Some(0),
+        Node::Repeat { body, max, .. } => max_len(body)?.checked_mul((*max)? as usize),
+        Node::Sequence(_) | Node::Choice(_) | Node::Capture { .. } | Node::Atomic(_) => {
+            node.children().iter().try_fold(0usize, |total, child| total.checked_add(max_len(child)?))
+        }
+        _ => None,
+    }
+}
+
 impl Start {
-    pub fn of(program: &Program) -> Start {
+    pub fn of(program: &Program, root: &Node) -> Start {
+        Start { kind: Candidates::of(program), reach: distance_from_end(root).unwrap_or(usize::MAX) }
+    }
+
+    #[inline]
+    pub fn find(&self, query: Query, from: usize) -> Option<usize> {
+        self.kind.find(query, from.max(query.text.len().saturating_sub(self.reach)))
+    }
+}
+
+impl Candidates {
+    fn of(program: &Program) -> Candidates {
         let lookahead = &program.lookaheads[0];
         let is_lead =
             |byte: u8| lookahead.has(byte.into()) && !(program.charset == Charset::UTF_8 && byte & 0xc0 == 0x80);
         let few: Vec<u8> = (0..=255).filter(|&byte| is_lead(byte)).take(4).collect();
         match program.first_op() {
-            Some(Op::Anchor(Anchor::TextStart | Anchor::SearchStart)) => Start::FirstPosition,
-            Some(Op::Anchor(Anchor::LineStart)) => Start::Lines,
-            Some(Op::Bytes(prefix)) => Start::Prefix(Box::new(Finder::new(prefix).into_owned())),
+            Some(Op::Anchor(Anchor::TextStart | Anchor::SearchStart)) => Candidates::FirstPosition,
+            Some(Op::Anchor(Anchor::LineStart)) => Candidates::Lines,
+            Some(Op::Bytes(prefix)) => Candidates::Prefix(Box::new(Finder::new(prefix).into_owned())),
             _ if (1..=3).contains(&few.len()) && !lookahead.has(END) => {
-                Start::FewBytes(std::array::from_fn(|index| few[index % few.len()]))
+                Candidates::FewBytes(std::array::from_fn(|index| few[index % few.len()]))
             }
-            _ => Start::Bytes {
+            _ => Candidates::Bytes {
                 table: Box::new(std::array::from_fn(|byte| is_lead(byte as u8))),
                 at_end: lookahead.has(END),
             },
@@ -61,15 +99,15 @@ impl Start {
     }
 
     #[inline]
-    pub fn find(&self, Query { text, position, .. }: Query, from: usize) -> Option<usize> {
+    fn find(&self, Query { text, position, .. }: Query, from: usize) -> Option<usize> {
         let rest = text.get(from..)?;
         let skipped = match self {
-            Start::FirstPosition => (from == position).then_some(0),
-            Start::Lines if from == 0 => Some(0),
-            Start::Lines => memchr::memchr(b'\n', &text[from - 1..]),
-            Start::Prefix(finder) => finder.find(rest),
-            &Start::FewBytes([first, second, third]) => memchr::memchr3(first, second, third, rest),
-            Start::Bytes { table, at_end } => {
+            Candidates::FirstPosition => (from == position).then_some(0),
+            Candidates::Lines if from == 0 => Some(0),
+            Candidates::Lines => memchr::memchr(b'\n', &text[from - 1..]),
+            Candidates::Prefix(finder) => finder.find(rest),
+            &Candidates::FewBytes([first, second, third]) => memchr::memchr3(first, second, third, rest),
+            Candidates::Bytes { table, at_end } => {
                 rest.iter().position(|&byte| table[usize::from(byte)]).or(at_end.then_some(rest.len()))
             }
         };
