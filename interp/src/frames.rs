@@ -86,9 +86,13 @@ pub(crate) fn link_frame(code: Gc<Code>, caller: *mut Link, env: Option<Env>, to
 
 #[inline(always)]
 pub(crate) fn clear_locals(at: At, from: u16, code: Gc<Code>) {
-    // SAFETY: the frame has these registers. Volatile keeps so short a loop from being vectorised.
-    (from..code.fixed_registers)
-        .for_each(|index| unsafe { at.registers.add(index as usize).write_volatile(Value::NIL) });
+    // An iterator that is not inlined would turn the handler's closing jump into a call.
+    let (mut index, end) = (from as usize, code.fixed_registers as usize);
+    while index < end {
+        // SAFETY: the frame has these registers. Volatile keeps so short a loop from being vectorised.
+        unsafe { at.registers.add(index).write_volatile(Value::NIL) };
+        index += 1;
+    }
 }
 
 #[inline(always)]
@@ -119,7 +123,8 @@ fn push(code: Gc<Code>, this: Value, context: Value, params: impl Iterator<Item 
 /// Calls code from the instruction at `at`, with bound parameters.
 #[inline(always)]
 pub(crate) fn call_code(at: At, code: Gc<Code>, this: Value, context: Value, params: &[Value], flags: usize) -> Step {
-    if count_call(code) {
+    // Compiled code may hand back frames, so it too needs room.
+    if count_call(code) && room_for(code).is_some() {
         let result = call::enter(code, this, context, params);
         return at.complete(result.map(|value| if flags & Frame::CONSTRUCTOR != 0 { this } else { value }));
     }
