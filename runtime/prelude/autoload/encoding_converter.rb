@@ -1,4 +1,4 @@
-# defines: Encoding::Converter, Encoding::ConverterNotFoundError, Encoding::InvalidByteSequenceError, Encoding::UndefinedConversionError
+# defines: Encoding::Converter, Encoding::ConverterNotFoundError, Encoding::InvalidByteSequenceError, Encoding::UndefinedConversionError, Primitive::Conversion
 class Encoding
   class ConverterNotFoundError < EncodingError; end
 

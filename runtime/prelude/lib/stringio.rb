@@ -195,7 +195,7 @@ class StringIO
     begin
       yield io
     ensure
-      io.instance_exec { @__stream.string = nil if @__stream; @__readable = @__writable = false }
+      io.instance_exec { @__readable = @__writable = @__stream&.string = nil }
     end
   end
 
@@ -302,7 +302,11 @@ class StringIO
 
   def external_encoding = @__stream.encoding
   def internal_encoding = nil
-  def set_encoding_by_bom = (Primitive.check_frozen(self); @__stream.skip_byte_order_mark if @__readable)
+
+  def set_encoding_by_bom
+    Primitive.check_frozen(self)
+    @__stream.skip_byte_order_mark if @__readable
+  end
 
   def set_encoding(external, _internal = nil, _options = nil)
     external = external.split(":").first if String === external && external.include?(":")

@@ -4,7 +4,18 @@ use crate::string::{compare, inspect, search, slice, successor};
 use std::cell::OnceCell;
 use tancho_vm::{Array, Encoding, Id, Proc, R, Str, Value, heap, ruby};
 
-const CACHED_PROCS: usize = 509;
+/// Looks in a direct-mapped table of symbols and their objects, which is small so that symbols can be collected.
+#[inline]
+fn cached(table: &OnceCell<Array>, name: Id, make: impl FnOnce() -> Value) -> Value {
+    const ENTRIES: usize = 1024;
+    let table = *table.get_or_init(|| heap::keep_forever(Array::new()));
+    let slot = name.index() % ENTRIES * 2;
+    if table.get(slot) != Some(name.into()) {
+        table.set(slot + 1, make());
+        table.set(slot, name);
+    }
+    table.at(slot as i64 + 1)
+}
 
 #[ruby("Symbol.all_symbols")]
 fn all_symbols(_: Value) -> Array {
@@ -41,8 +52,9 @@ fn to_s(this: Id) -> Str {
 }
 
 #[ruby("Symbol#name")]
-fn name(this: Id) -> Str {
-    Str::from(this).deduplicate()
+fn name(this: Id) -> Value {
+    thread_local!(static NAMES: OnceCell<Array> = const { OnceCell::new() });
+    NAMES.with(|cache| cached(cache, this, || Str::from(this).deduplicate().value()))
 }
 
 #[ruby("Symbol#to_sym", "Symbol#intern")]
@@ -51,15 +63,9 @@ fn to_sym(this: Value) -> Value {
 }
 
 #[ruby("Symbol#to_proc")]
-fn to_proc(this: Id) -> Proc {
-    thread_local!(static CACHE: OnceCell<Array> = const { OnceCell::new() });
-    let cache = CACHE.with(|cache| *cache.get_or_init(|| heap::keep_forever(Array::new())));
-    let slot = this.index() % CACHED_PROCS;
-    cache.get(slot).and_then(Value::cast::<Proc>).filter(|cached| cached.symbol() == Some(this)).unwrap_or_else(|| {
-        let block = Proc::of_symbol(this);
-        cache.set(slot, block);
-        block
-    })
+fn to_proc(this: Id) -> Value {
+    thread_local!(static PROCS: OnceCell<Array> = const { OnceCell::new() });
+    PROCS.with(|cache| cached(cache, this, || Proc::of_symbol(this).value()))
 }
 
 #[ruby("Symbol#size", "Symbol#length")]

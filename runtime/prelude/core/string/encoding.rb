@@ -18,7 +18,7 @@ module Primitive
   def self.string_encode(text, no_destination, destination, source, options)
     if no_destination
       destination = Encoding.default_internal
-      options = { invalid: options[:invalid] || :replace, undef: options[:undef] || :replace, **options.except(:invalid, :undef) } if destination && destination != text.encoding
+      options = { invalid: :replace, undef: :replace, **options.compact } if destination && destination != text.encoding
       destination ||= text.encoding
     end
     destination = Primitive.encoding_or_name(destination)
@@ -27,6 +27,6 @@ module Primitive
       converted = Primitive.transcode(text, source, destination)
       return converted if converted
     end
-    Encoding::Converter.then { Primitive::Conversion.encode(text, source, destination, options) }
+    Primitive::Conversion.encode(text, source, destination, options)
   end
 end

@@ -88,9 +88,11 @@ impl Str {
     #[inline]
     pub fn skip_chars(self, from: usize, count: usize) -> Option<usize> {
         let bytes = self.bytes().get(from..).filter(|rest| count <= rest.len())?;
-        if self.is_single_byte() {
+        // A few steps cost less than learning the code range of a long string that keeps changing.
+        let walks = self.known_code_range().is_none() && count < 16 && self.len() > 256;
+        if !walks && self.is_single_byte() {
             Some(from + count)
-        } else if self.is_valid_utf8() {
+        } else if !walks && self.is_valid_utf8() {
             Some(from + skip_utf8_chars(bytes, count)?)
         } else {
             let mut chars = self.encoding().chars(bytes);

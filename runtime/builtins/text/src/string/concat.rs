@@ -23,6 +23,16 @@ fn plus(this: Str, other: Str) -> R<Str> {
     }))
 }
 
+/// Appends `count` copies of `unit`, doubling what is there at each step.
+pub fn push_repeated(out: Str, unit: &[u8], count: usize) {
+    let (start, len) = (out.len(), unit.len() * count);
+    out.push_bytes(&unit[..unit.len().min(len)]);
+    while out.len() - start < len {
+        let done = out.len() - start;
+        out.push_bytes(&out.bytes()[start..][..done.min(len - done)]);
+    }
+}
+
 #[ruby("String#*")]
 fn times(this: Str, count: i64) -> R<Str> {
     if count < 0 {
@@ -32,10 +42,7 @@ fn times(this: Str, count: i64) -> R<Str> {
     let len = len as usize;
     check_growth(len)?;
     let product = Str::with_capacity(len, this.encoding());
-    product.push_bytes(&this.bytes()[..this.len().min(len)]);
-    while product.len() < len {
-        product.push_bytes(&product.bytes()[..product.len().min(len - product.len())]);
-    }
+    push_repeated(product, this.bytes(), count as usize);
     Ok(product.set_code_range(this.is_ascii().then_some(CodeRange::Ascii)))
 }
 

@@ -20,7 +20,7 @@ fn pad(this: Str, width: i64, filler: Option<Str>, share_before: fn(usize) -> us
     concat::check_growth(len)?;
     let padded = Str::with_capacity(len, encoding);
     let fill = |count: usize| {
-        (0..count / period).for_each(|_| padded.push_bytes(filler.bytes()));
+        concat::push_repeated(padded, filler.bytes(), count / period);
         padded.push_bytes(&filler.bytes()[..filler.skip_chars(0, count % period).unwrap_or(0)]);
     };
     fill(share_before(missing));
