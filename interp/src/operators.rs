@@ -132,9 +132,7 @@ handlers! {
     }
 
     fn is_nil[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
-        // BasicObject has no `nil?`, so a heap receiver must be of the class that was seen to have it.
-        let has_method = !at.b().is_heap() || at.b().class_id().index() as u64 == at.op().data;
-        finish::<THEN>(at, has_method.then(|| at.b().is_nil().into()), unary)
+        finish::<THEN>(at, Some(at.b().is_nil().into()), unary)
     }
 
     fn array_element[const CONSTANT: bool](at) {
@@ -298,7 +296,7 @@ steps! {
 
     fn unary(at) {
         let Insn::Unary { op, .. } = *at.insn() else { unreachable!("a unary instruction") };
-        if record(at, seen::OTHER) || (op == UnaryOp::IsNil && at.op().data == 0 && at.b().is_heap()) {
+        if record(at, seen::OTHER) {
             specialise_unary(at, op);
         }
         call(at, &[])
@@ -318,10 +316,7 @@ fn specialise_unary(at: At, op: UnaryOp) {
     let is_universal = |name| at.code().is_prelude() || is_pristine(name);
     let handler = match op {
         UnaryOp::Not if is_universal(name) => select!(not, BinaryOp::Eq, false, then, [], [Eq]),
-        UnaryOp::IsNil if is_universal(name) && class.find_method(name).is_some() => {
-            at.op().data = if at.b().is_heap() { class.index() as u64 } else { 0 };
-            select!(is_nil, BinaryOp::Eq, false, then, [], [Eq])
-        }
+        UnaryOp::IsNil if is_universal(name) => select!(is_nil, BinaryOp::Eq, false, then, [], [Eq]),
         UnaryOp::Size | UnaryOp::Length if class == class::ARRAY => Some(array_size as Handler),
         _ => None,
     };

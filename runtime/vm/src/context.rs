@@ -12,6 +12,8 @@ use std::cell::RefCell;
 const MAIN_STACK_BYTES: usize = 24 << 20;
 /// What Rust code may use between two polls.
 const NATIVE_MARGIN: usize = 256 << 10;
+/// Room past the limit for the frames that compiled code hands back.
+const VALUE_MARGIN: usize = 640 << 10;
 /// How far below its last known stack pointer a switch may save registers.
 const SWITCH_FRAME_BYTES: usize = 512;
 const MOST_SPARE_STACKS: usize = 32;
@@ -150,7 +152,7 @@ impl Trace for Context {
 }
 
 fn take_stacks(bytes: usize) -> Option<(DefaultStack, ValueStack)> {
-    let value_bytes = bytes / 8;
+    let value_bytes = bytes / 8 + VALUE_MARGIN;
     let spare = SPARE_STACKS.with_borrow_mut(|all| {
         all.iter().rposition(|(_, values)| values.bytes == value_bytes).map(|found| all.swap_remove(found))
     });
@@ -168,7 +170,7 @@ pub fn current() -> Gc<Context> {
 /// The lowest native stack pointer, and the highest top of the interpreter's stack.
 pub(crate) fn limits() -> (usize, usize) {
     let stacks = current().get().stacks.as_ref().expect("the stacks of the running context");
-    (stacks.native_limit, stacks.values.base as usize + stacks.values.bytes)
+    (stacks.native_limit, stacks.values.base as usize + stacks.values.bytes - VALUE_MARGIN)
 }
 
 /// Runs `target`, which must not be finished. Returns when some context switches back to this one.
