@@ -8,9 +8,11 @@ class Array
     Primitive.warn_verbose("given block not used") if no_size
     Primitive.warn("block supersedes default value argument") unless no_filler
     size = Primitive.array_prepare(self, size)
+    is_exact = Primitive.same?(Primitive.class_of(self), Array)
     i = 0
     while i < size
-      Primitive.array_store(self, i, yield(i))
+      item = yield(i)
+      is_exact && i == Primitive.array_size(self) ? self << item : Primitive.array_store(self, i, item)
       i += 1
     end
     self

@@ -141,7 +141,7 @@ module Primitive
   end
 
   def self.bsearch_direction(answer)
-    return Primitive.order_of(answer, 0) if Numeric === answer
+    return Primitive.compare(answer, 0) if Numeric === answer
     raise TypeError, "wrong argument type #{Primitive.class_of(answer)} (must be numeric, true, false or nil)"
   end
 

@@ -45,7 +45,7 @@ module Primitive
     end
     found = best = nil
     source.__send__(:each) do |packed|
-      order = found && (block ? Primitive.to_ordering(yield(packed, best), packed, best) : Primitive.order_of(packed, best))
+      order = found && (block ? Primitive.to_ordering(yield(packed, best), packed, best) : Primitive.compare(packed, best))
       best = packed if !found || order == sign
       found = true
     end
@@ -60,7 +60,7 @@ module Primitive
     found = best = best_key = nil
     source.__send__(:each) do |packed|
       key = yield(packed)
-      if !found || Primitive.order_of(key, best_key) == sign
+      if !found || Primitive.compare(key, best_key) == sign
         found = true
         best = packed
         best_key = key

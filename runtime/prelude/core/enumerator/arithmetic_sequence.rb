@@ -50,7 +50,6 @@ class Enumerator::ArithmeticSequence < Enumerator
     receiver = Range === @__receiver ? "(#{@__receiver.inspect})" : @__receiver.inspect
     "(#{receiver}.#{@__method}#{Primitive.enumerator_inspect_arguments(@__arguments)})"
   end
-  alias to_s inspect
 end
 
 module Primitive

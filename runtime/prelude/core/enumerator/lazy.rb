@@ -129,9 +129,16 @@ class Enumerator::Lazy < Enumerator
     end
   end
 
-  def with_index(offset = 0, &block) = Primitive.lazy_with_index(self, :with_index, [offset], block)
-
-  def each_with_index(*args, &block) = Primitive.lazy_with_index(self, :each_with_index, args, block)
+  def with_index(offset = 0, &block)
+    Primitive.lazy_stage(self, :with_index, [offset], -> { size }) do |output, args|
+      index = (nil == offset ? 0 : Primitive.to_int(offset)) - 1
+      each(*args) do |packed|
+        index += 1
+        block&.call(packed, index)
+        output.call(block ? packed : [packed, index])
+      end
+    end
+  end
 
   def chunk(*) = super.lazy
 
@@ -161,17 +168,6 @@ module Primitive
   def self.lazy_stage(source, method, args = [], size = nil, &run)
     stage = Primitive.enumerator_of_class(Enumerator::Lazy, Primitive::LazyStage.new(source, run), :each, &size)
     Primitive.collection_set_field(stage, :"%shown", [source, method, args])
-  end
-
-  def self.lazy_with_index(source, method, args, block)
-    Primitive.lazy_stage(source, method, args, -> { source.size }) do |output, more|
-      index = (nil == args[0] ? 0 : Primitive.to_int(args[0])) - 1
-      source.each(*more) do |packed|
-        index += 1
-        block&.call(packed, index)
-        output.call(block ? packed : [packed, index])
-      end
-    end
   end
 end
 

@@ -30,7 +30,7 @@ class Range
       return no_count ? super() : super(count)
     end
     return first(count) unless no_count
-    @__begin if nil == @__end || Primitive.order_of(@__begin, @__end) < (@__exclusive ? 0 : 1)
+    @__begin if nil == @__end || Primitive.compare(@__begin, @__end) < (@__exclusive ? 0 : 1)
   end
 
   def max(count = (no_count = true; nil))
@@ -41,7 +41,7 @@ class Range
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if nil == @__begin
       return no_count ? super() : super(count)
     end
-    order = nil == @__begin ? -1 : Primitive.order_of(@__begin, last)
+    order = nil == @__begin ? -1 : Primitive.compare(@__begin, last)
     return if order > 0
     return last unless @__exclusive
     raise TypeError, "cannot exclude non Integer end value" unless Integer === last

@@ -7,7 +7,7 @@ use tancho_vm::{Array, Block, R, Range, Value, bail, error, ruby};
 /// An index to write at, which may be past the end.
 fn writable_index(array: Array, index: i64, added: usize) -> R<usize> {
     match from_front(array, index) {
-        ..0 => bail!(INDEX_ERROR, "index {index} too small for array; minimum: -{}", array.len()),
+        ..0 => bail!(INDEX_ERROR, "index {index} too small for array; minimum: {}", -(array.len() as i64)),
         place if place > SIZE_LIMIT - added as i64 => bail!(INDEX_ERROR, "index {index} too big"),
         place if place as usize > array.len() => Array::check_len(place as usize + added).map(|()| place as usize),
         place => Ok(place as usize),
@@ -161,9 +161,9 @@ fn clear(this: Array) -> R<Array> {
 
 #[ruby("Array#delete_at")]
 fn delete_at(this: Array, index: i64) -> R {
-    this.check_frozen()?;
-    let place = from_front(this, index) as usize;
-    Ok(this.get(place).inspect(|_| this.splice(place, 1, &[])).into())
+    let place = from_front(this, index);
+    let Some(item) = this.get(place as usize) else { return Ok(Value::NIL) };
+    splice(this, place, 1, &[]).map(|()| item)
 }
 
 #[ruby("Array#slice!")]

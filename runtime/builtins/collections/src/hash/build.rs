@@ -56,7 +56,7 @@ fn add_pair(_: Value, hash: Hash, item: Value, index: Option<i64>) -> R<()> {
         }
         (Some(pair), None) => bail!(ARGUMENT_ERROR, "element has wrong array length (expected 2, was {})", pair.len()),
         (None, Some(index)) => bail!(TYPE_ERROR, "wrong element type {} at {index} (expected array)", item.class()),
-        (None, None) => bail!(TYPE_ERROR, "wrong element type {} (expected array)", item.class()),
+        (None, None) => bail!(TYPE_ERROR, "wrong element type {} (expected array)", item.type_name()),
     }
 }
 

@@ -140,9 +140,3 @@ fn extreme_count(count: Value) -> R<usize> {
 fn extremes_by_keys(_: Value, items: Array, keys: Array, count: Value, sign: i64, block: Block) -> R<Array> {
     selection::extremes(items, keys, extreme_count(count)?, sign.cmp(&0), Comparator::new(block))
 }
-
-/// -1, 0 or 1, by `<=>`.
-#[ruby("Primitive.order_of")]
-fn order_of(_: Value, left: Value, right: Value) -> R<i8> {
-    Ok(direct(left, right).map_or_else(|| left.compare(right), Ok)? as i8)
-}
