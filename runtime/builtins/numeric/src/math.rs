@@ -48,7 +48,7 @@ macro_rules! functions {
 
 functions! {
     "Math#sqrt" sqrt(x) unless x < 0.0 => (x + 0.0).sqrt();
-    "Math#cbrt" cbrt(x) => x.cbrt();
+    "Math#cbrt" cbrt(x) => refined_cbrt(x);
     "Math#sin" sin(x) => x.sin();
     "Math#cos" cos(x) => x.cos();
     "Math#tan" tan(x) => x.tan();
@@ -63,15 +63,28 @@ functions! {
     "Math#atanh" inverse_tanh(x) unless x.abs() > 1.0 => atanh(x);
     "Math#exp" exp(x) => x.exp();
     "Math#expm1" expm1(x) => x.exp_m1();
-    "Math#log1p" log1p(x) unless x < -1.0 => x.ln_1p();
     "Math#erf" error_function(x) => erf(x);
     "Math#erfc" complementary_error_function(x) => erfc(x);
     "Math#gamma" gamma(x) unless x < 0.0 && x == x.floor() => exact_gamma(x);
 }
 
+/// CRuby follows the C library's root with one step of Newton's method.
+fn refined_cbrt(x: f64) -> f64 {
+    let root = x.cbrt();
+    if root.is_normal() { (2.0 * root + x / root / root) / 3.0 } else { root }
+}
+
 /// Factorials are exact as far as a float can hold them.
 fn exact_gamma(x: f64) -> f64 {
     if (1.0..=23.0).contains(&x) && x == x.floor() { (1..x as u32).map(f64::from).product() } else { tgamma(x) }
+}
+
+#[ruby("Math#log1p", module_function)]
+fn log1p(_: Value, x: f64) -> R<f64> {
+    if x < -1.0 {
+        return Err(error!((class::expect("Math::DomainError")), "Numerical argument is out of domain - log1p"));
+    }
+    Ok(x.ln_1p())
 }
 
 #[ruby("Math#lgamma", module_function)]
@@ -131,7 +144,7 @@ fn log(_: Value, x: Value, base: Option<Value>) -> R<f64> {
             f64::NEG_INFINITY
         });
     }
-    Ok((x.ln() + halvings * LN_2) / (base.ln() + base_halvings * LN_2))
+    Ok((x.log2() + halvings) / (base.log2() + base_halvings))
 }
 
 #[ruby("Math#log2", module_function)]

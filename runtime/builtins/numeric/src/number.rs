@@ -155,6 +155,12 @@ fn complex_new(_: Value, real: Value, imaginary: Value, class: Option<Value>) ->
     new_complex(class.into(), real, imaginary)
 }
 
+#[ruby("Complex.rectangular", "Complex.rect")]
+fn rectangular(class: Value, real: Value, imaginary: Option<Value>) -> R {
+    let part = |value| crate::primitive(id!("complex_part"), &[value]);
+    Ok(new_complex(class, part(real)?, part(imaginary.unwrap_or(0.into()))?))
+}
+
 fn coerced_pair(result: Value) -> R<(Value, Value)> {
     match result.cast::<Array>().map(Array::as_slice) {
         Some(&[left, right]) => Ok((left, right)),

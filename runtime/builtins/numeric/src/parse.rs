@@ -241,18 +241,18 @@ pub fn convert_to_integer(value: Value) -> R {
 }
 
 /// `Float(value)`.
-pub fn convert_to_float(value: Value) -> R<f64> {
+pub fn convert_to_float(value: Value) -> R {
     if let Some(float) = plain_float(value) {
-        return Ok(float);
+        return Ok(if value.is_float() { value } else { float.into() });
     }
     let cannot = || error!(TYPE_ERROR, "can't convert {} into Float", value.type_name());
     if value.is_nil() {
         return Err(cannot());
     } else if let Some(text) = value.try_to_str()? {
-        return whole_float(text);
+        return whole_float(text).map(Value::from);
     }
     let result = try_send(value, id!("to_f"), &[])?.ok_or_else(cannot)?;
-    result.as_float().ok_or_else(|| value.bad_conversion("Float", id!("to_f"), result))
+    if result.is_float() { Ok(result) } else { Err(value.bad_conversion("Float", id!("to_f"), result)) }
 }
 
 /// Runs a conversion, which gives nil for an error if the call said `exception: false`.
@@ -282,7 +282,7 @@ fn kernel_integer(_: Value, value: Value, radix: Option<Value>, keywords: Keywor
 
 #[ruby("Kernel#Float", module_function, arity = -2)]
 fn kernel_float(_: Value, value: Value, keywords: Keywords) -> R {
-    converting(keywords, || if value.is_float() { Ok(value) } else { convert_to_float(value).map(Value::from) })
+    converting(keywords, || convert_to_float(value))
 }
 
 /// Lets the prelude read text with regular expressions, without changing the program's `$~`.

@@ -1,6 +1,4 @@
 class Complex
-  def self.rectangular(real, imaginary = 0) = Primitive.complex_new(Primitive.complex_part(real), Primitive.complex_part(imaginary), self)
-  def self.rect(real, imaginary = 0) = rectangular(real, imaginary)
   def self.polar(abs, arg = 0) = Primitive.complex_polar(Primitive.complex_part(abs), Primitive.complex_part(arg), self)
 
   def real = @__real
@@ -121,6 +119,8 @@ module Kernel
     if true == exception && (Float === real || Integer === real) && (Float === imaginary || Integer === imaginary)
       return Primitive.complex_new(real, imaginary)
     end
+    Primitive.complex_check_encoding(real) if String === real
+    Primitive.complex_part(real) if Numeric === imaginary && !is_alone && !(Numeric === real || String === real || nil.equal?(real))
     Primitive.numeric_converting(exception) do
       is_alone ? Primitive.complex_from(real) : Primitive.complex_from_pair(real, imaginary)
     end
@@ -223,8 +223,12 @@ module Primitive
     real.real? && imaginary.real? ? complex_new(real, imaginary) : real + imaginary * complex_new(0, 1)
   end
 
-  def self.complex_parse(text, strict)
+  def self.complex_check_encoding(text)
     raise Encoding::CompatibilityError, "ASCII incompatible encoding: #{text.encoding}" unless text.encoding.ascii_compatible?
+  end
+
+  def self.complex_parse(text, strict)
+    complex_check_encoding(text)
     raise ArgumentError, "string contains null byte" if strict && text.include?("\0")
     first, at, is_imaginary = complex_scan_part(text, numeric_skip_spaces(text, 0))
     result = is_imaginary ? complex_new(0, first) : complex_new(first || 0, 0)

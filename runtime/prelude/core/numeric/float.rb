@@ -24,7 +24,7 @@ class Float
   end
 
   def rationalize(tolerance = Primitive.undefined)
-    return to_r.rationalize(tolerance) unless Primitive.same?(tolerance, Primitive.undefined)
+    return Primitive.rational_near(self, tolerance) unless Primitive.same?(tolerance, Primitive.undefined)
     mantissa, exponent = Primitive.float_decode(self)
     return to_r if mantissa == 0 || exponent >= 0
     to_r.rationalize(Primitive.rational_new(1, 1 << (1 - exponent)))

@@ -92,12 +92,7 @@ class Rational
     end
   end
 
-  def rationalize(tolerance = 0)
-    margin = tolerance.abs.to_r
-    return self if margin == 0
-    simplest = Primitive.rational_simplest_between(abs - margin, abs + margin)
-    @__numerator < 0 ? -simplest : simplest
-  end
+  def rationalize(tolerance = 0) = Primitive.rational_near(self, tolerance)
 
   private
 
@@ -133,6 +128,13 @@ module Primitive
   def self.rational_scaled(mantissa, exponent)
     return rational_new(0, 1) if mantissa == 0
     exponent < 0 ? rational_reduce(mantissa, 10**-exponent) : rational_new(mantissa * 10**exponent, 1)
+  end
+
+  def self.rational_near(number, tolerance)
+    low, high = number.abs - tolerance.abs, number.abs + tolerance.abs
+    return number.to_r if low == high
+    simplest = rational_simplest_between(low, high)
+    number < 0 ? -simplest : simplest
   end
 
   # Follows the continued fractions of both bounds until they part.

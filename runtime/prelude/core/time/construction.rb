@@ -20,14 +20,11 @@ class Time
     Primitive.time_move_to(Primitive.time_new(self, Primitive.whole_if_possible(nanoseconds)), zone)
   end
 
-  def self.utc(*args) = Primitive.time_set_utc(Primitive.time_new(self, Primitive.time_wall_from_list(args)))
-  def self.gm(*args) = utc(*args)
-  def self.mktime(*args) = local(*args)
-
   def self.local(*args)
     nanoseconds = Primitive.time_from_local_wall(Primitive.time_wall_from_list(args), args.size == 10 && args[8])
     Primitive.time_set_local(Primitive.time_new(self, nanoseconds))
   end
+  alias mktime local
 
   def initialize(year = (is_now = true; nil), month = (is_alone = true; nil), day = nil, hour = nil, min = nil, sec = nil, zone = nil, precision: 9, **options)
     unless options.empty? || (given = Primitive.time_zone_option(options)).nil?
@@ -45,6 +42,8 @@ end
 
 # A wall time counts nanoseconds from the epoch as if the zone were UTC.
 module Primitive
+  def self.time_utc(kind, args) = time_set_utc(time_new(kind, time_wall_from_list(args)))
+
   def self.time_zone_option(options)
     unknown = options.keys - [:in]
     raise ArgumentError, "unknown keyword#{"s" if unknown.size > 1}: #{unknown.map(&:inspect).join(", ")}" unless unknown.empty?

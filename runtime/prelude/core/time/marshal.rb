@@ -20,28 +20,27 @@ class Time
     Primitive.time_annotate(dump, :zone, Primitive.time_kind(self) == :object ? zone.name : zone)
     dump
   end
+end
 
-  def self._load(dump)
-    dump = Primitive.to_str(dump)
+module Primitive
+  def self.time_load(kind, dump)
     raise TypeError, "marshaled time format differ" if dump.bytesize < 8
     high, low = dump.unpack("VV")
-    return at(high, low) if high[31] == 0
+    return kind.at(high, low) if high[31] == 0
     year = high[14, 16] + 1900
     if dump.bytesize > 8
       length = dump.getbyte(8)
       excess = dump.bytes.drop(length > 4 ? 9 : 9 + length).reverse.inject(0) { |sum, byte| sum << 8 | byte }
       year += year == 1900 ? -excess : excess
     end
-    year = Primitive.time_annotation(dump, :year) || year
-    days = Primitive.gregorian_days(year + high[10, 4] / 12, high[10, 4] % 12 + 1, high[5, 5])
+    year = time_annotation(dump, :year) || year
+    days = gregorian_days(year + high[10, 4] / 12, high[10, 4] % 12 + 1, high[5, 5])
     microseconds = (((days * 24 + high[0, 5]) * 60 + low[26, 6]) * 60 + low[20, 6]) * 1_000_000 + low[0, 20]
-    time = Primitive.time_new(self, Primitive.whole_if_possible(microseconds * 1000 + Primitive.time_dumped_nanoseconds(dump)))
-    Primitive.copy_named_variables(dump, time)
-    high[30] == 1 ? Primitive.time_set_utc(time) : Primitive.time_restore_zone(time, dump)
+    time = time_new(kind, whole_if_possible(microseconds * 1000 + time_dumped_nanoseconds(dump)))
+    copy_named_variables(dump, time)
+    high[30] == 1 ? time_set_utc(time) : time_restore_zone(time, dump)
   end
-end
 
-module Primitive
   def self.time_dumped_nanoseconds(dump)
     numerator, denominator = time_annotation(dump, :nano_num), time_annotation(dump, :nano_den)
     return time_exact(numerator).quo(time_exact(denominator)) if numerator && denominator

@@ -94,8 +94,9 @@ module Primitive
   end
 
   # Another moment in the zone of `model`.
-  def self.time_beside(model, nanoseconds, kind = class_of(model))
+  def self.time_beside(model, nanoseconds, kind = Time)
     time = time_new(kind, whole_if_possible(nanoseconds))
+    return time_copy_zone(time, model) if time.to_i == model.to_i
     case time_kind(model)
     when :local then time_set_local(time)
     when :object then time_move_to(time, model.zone)

@@ -1,4 +1,7 @@
 class DateTime < Date
+  Calendar = Calendar
+  private_constant :Calendar
+
   class << self
     def civil(year = -4712, month = 1, day = 1, *rest) = build(*placement(:civil, {year:, month:, day:}, *rest))
     def ordinal(year = -4712, yday = 1, *rest) = build(*placement(:ordinal, {year:, yday:}, *rest))
@@ -38,7 +41,7 @@ class DateTime < Date
 
     def offset_seconds(offset)
       seconds = case offset
-      when String then Primitive.keeping_last_match { Zone.offset(offset) }
+      when String then Primitive.keeping_last_match { Date.const_get(:Zone).offset(offset) }
       when Numeric then (offset.to_r * 86_400).round
       else raise TypeError, "expected numeric"
       end

@@ -108,7 +108,7 @@ pub(super) fn write(out: Str, field: Field, kind: u8, value: Value) -> R<()> {
     {
         return write_exact(out, field, places, ratio);
     }
-    let float = parse::convert_to_float(value)?;
+    let float = parse::convert_to_float(value)?.to_f64()?;
     let mut prefix = field.sign(float.is_sign_negative() && !float.is_nan()).to_string();
     if !float.is_finite() {
         let name = if float.is_nan() { b"NaN" } else { b"Inf" };

@@ -170,7 +170,12 @@ impl Formatter<'_> {
         let start = self.rest.len();
         loop {
             let Some(&byte) = self.rest.first() else {
-                bail!(ARGUMENT_ERROR, "incomplete format specifier; use %% (double %) instead")
+                let problem = if start == 0 {
+                    "incomplete format specifier; use %% (double %) instead"
+                } else {
+                    "malformed format string"
+                };
+                bail!(ARGUMENT_ERROR, "{problem}")
             };
             if !matches!(byte, b'1'..=b'9' | b'<' | b'{') {
                 self.rest = &self.rest[1..];

@@ -1,7 +1,7 @@
 //! Integer's arithmetic and equality.
 
-use crate::number::{self, Int, Int::Small, coerce_and_apply, divided_by_zero, plain_float};
-use crate::{float, math, primitive};
+use crate::number::{self, Int, Int::Small, coerce_and_apply, divided_by_zero};
+use crate::{float, math, parse, primitive};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Pow, ToPrimitive};
@@ -262,9 +262,5 @@ fn coerce(this: Int, other: Value) -> R<Array> {
     if other.is_integer() {
         return Ok(Array::pair(other, this.value()));
     }
-    let float = match plain_float(other) {
-        Some(float) => float.into(),
-        None => send(class::KERNEL.value(), id!("Float"), &[other])?,
-    };
-    Ok(Array::pair(float, this.to_f64()))
+    Ok(Array::pair(parse::convert_to_float(other)?, this.to_f64()))
 }

@@ -75,6 +75,9 @@ fn chr(this: Int, encoding: Option<Value>) -> R<Str> {
         (None, _) => Encoding::default_internal().ok_or_else(out_of_range)?,
         (Some(encoding), _) => Encoding(primitive(id!("encoding_index"), &[encoding])?.to_i64()? as u8),
     };
+    if encoding == Encoding::UTF_8 && code > char::MAX as u32 {
+        return Err(out_of_range());
+    }
     character(code, encoding)
 }
 

@@ -110,6 +110,12 @@ fn set_zone(_: Value, time: Gc<Time>, kind: Value, offset: Value, zone: Value, i
     Ok(time)
 }
 
+#[ruby("Primitive.time_copy_zone")]
+fn copy_zone(_: Value, time: Gc<Time>, model: Time) -> Gc<Time> {
+    *time.edit() = Time { nanoseconds: time.nanoseconds, ..model };
+    time
+}
+
 #[ruby("Primitive.time_set_local")]
 fn set_local(this: Value, time: Gc<Time>) -> R<Gc<Time>> {
     let rule = zone::rule_at(time.seconds());
@@ -188,6 +194,16 @@ fields! {
 /// Marshal writes a dump's hidden variables under their bare names.
 fn hidden(name: Id) -> Id {
     Id::new(&format!("%{name}"))
+}
+
+#[ruby("Time.utc", "Time.gm")]
+fn utc(class: Value, args: &[Value]) -> R {
+    crate::primitive(id!("time_utc"), &[class, tancho_vm::Array::from_slice(args).value()])
+}
+
+#[ruby("Time._load", private)]
+fn load(class: Value, dump: Str) -> R {
+    crate::primitive(id!("time_load"), &[class, dump.value()])
 }
 
 #[ruby("Primitive.time_annotate")]
