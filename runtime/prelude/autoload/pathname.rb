@@ -14,7 +14,7 @@ class Pathname
 
   def initialize(path)
     path = path.to_path if !(String === path) && Primitive.responds_to?(path, :to_path)
-    @path = Primitive.to_str(path).dup
+    @path = Primitive.try_to_str(path)&.dup or raise TypeError, "Pathname.new requires a String, #to_path or #to_str"
     raise ArgumentError, "pathname contains null byte" if @path.b.include?("\0")
   end
 

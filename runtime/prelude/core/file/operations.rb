@@ -75,7 +75,7 @@ class File
     if Integer === real && File.basename(path) == ".." && File.exist?(File.dirname(path))
       return File.dirname(File.realpath(File.dirname(path)))
     end
-    Primitive.check_errno(real, path, "rb_realpath_internal").force_encoding(path.encoding)
+    Primitive.check_errno(real, path, "rb_check_realpath_internal").force_encoding(path.encoding)
     real.valid_encoding? ? real : real.b
   end
 
@@ -124,6 +124,7 @@ module Primitive
   def self.file_relate(call, from, to, place)
     from, to = to_path(from), to_path(to)
     result = __send__(call, from, to)
+    raise_errno(-result, to, "syserr_fail2_in") if result < 0 && result == -Errno::EEXIST::Errno
     result < 0 ? raise_errno(-result, "(#{from}, #{to})", place) : 0
   end
 

@@ -56,7 +56,11 @@ module Primitive
   def self.io_convert_output(io, text)
     external, = io_encodings(io)
     external = text.encoding if external.nil? || external == Encoding::BINARY
-    text.encode(external, **io_conversion(io).except(:universal_newline))
+    converted = text.encode(external, **io_conversion(io).except(:universal_newline))
+    mark_size = external == Encoding::UTF_16 ? 2 : external == Encoding::UTF_32 ? 4 : 0
+    return converted if mark_size == 0 || text.empty? || text.encoding == external
+    # Only the first output starts with a byte order mark.
+    io.instance_exec { @__has_mark ? converted.byteslice(mark_size..) : (@__has_mark = true) && converted }
   end
 
   # A line separator as it appears in the stream.

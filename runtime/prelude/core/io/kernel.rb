@@ -14,7 +14,11 @@ module Kernel
   def select(readers, writers = nil, priorities = nil, timeout = nil) = IO.select(readers, writers, priorities, timeout)
 
   def open(*arguments, **options, &block)
-    return File.open(*arguments, **options, &block) unless Primitive.responds_to?(arguments[0], :to_open)
+    Primitive.check_argument_count(arguments, 1, nil)
+    unless Primitive.responds_to?(arguments[0], :to_open)
+      Primitive.check_argument_count(arguments, 1, 3)
+      return File.open(Primitive.to_path(arguments[0]), *arguments.drop(1), **options, &block)
+    end
     io = arguments[0].to_open(*arguments.drop(1), **options)
     return io unless block
     begin

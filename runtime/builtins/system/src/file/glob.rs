@@ -2,6 +2,7 @@
 
 use super::os_path;
 use super::pattern::{CASE_FOLD, DOT_MATCH, Matcher, NO_ESCAPE};
+use std::cell::RefCell;
 use std::os::unix::ffi::OsStringExt;
 use tancho_vm::{Array, R, Str, Value, interrupt, ruby};
 
@@ -40,7 +41,7 @@ struct Search<'a> {
     /// Empty, or ending in a slash.
     base: &'a [u8],
     sorts: bool,
-    found: Array,
+    found: RefCell<Vec<Vec<u8>>>,
 }
 
 impl Search<'_> {
@@ -65,10 +66,27 @@ impl Search<'_> {
         entries
     }
 
+    /// Braces give their matches choice by choice, except below `**/`, where all come in the order of one walk.
+    fn run(&self, pattern: &[u8]) -> R<()> {
+        let mut walk = |pattern: &[u8]| self.walk(b"", &parse(pattern, self.matcher), false);
+        let Some(brace) = memchr::memchr(b'{', pattern) else { return walk(pattern) };
+        if memchr::memmem::find(&pattern[..brace], b"**/").is_none() {
+            let has_braces = self.matcher.expand_first_braces(pattern, &mut |choice| self.run(choice))?;
+            return if has_braces { Ok(()) } else { walk(pattern) };
+        }
+        let start = self.found.borrow().len();
+        self.matcher.expand_braces(pattern, &mut walk)?;
+        let mut merged = self.found.borrow_mut().split_off(start);
+        merged.sort_by(|one, other| one.split(|&byte| byte == b'/').cmp(other.split(|&byte| byte == b'/')));
+        merged.dedup();
+        self.found.borrow_mut().append(&mut merged);
+        Ok(())
+    }
+
     /// Goes on from an entry of `directory` that matched, with the steps that are left.
     fn accept(&self, directory: &[u8], name: &[u8], rest: &[Step], after_wildcard: bool) -> R<()> {
         if rest.is_empty() {
-            self.found.push(Str::new(&[directory, name].concat(), self.matcher.encoding));
+            self.found.borrow_mut().push([directory, name].concat());
             return Ok(());
         }
         self.walk(&[directory, name, b"/"].concat(), rest, after_wildcard)
@@ -120,7 +138,7 @@ impl Search<'_> {
 fn glob(_: Value, pattern: Str, flags: i64, base: Str, sorts: bool) -> R<Array> {
     let matcher = Matcher { flags: flags & !CASE_FOLD, encoding: pattern.encoding() };
     let base = if base.is_empty() { Vec::new() } else { [base.bytes(), b"/"].concat() };
-    let search = Search { matcher, base: &base, sorts, found: Array::new() };
-    matcher.expand_braces(pattern.copy().bytes(), &mut |pattern| search.walk(b"", &parse(pattern, matcher), false))?;
-    Ok(search.found)
+    let search = Search { matcher, base: &base, sorts, found: RefCell::default() };
+    search.run(pattern.copy().bytes())?;
+    Ok(search.found.take().iter().map(|path| Str::new(path, matcher.encoding)).collect())
 }

@@ -19,6 +19,8 @@ pub const FLAGS: [(&str, i64); 7] = [
     ("FNM_SHORTNAME", 0),
 ];
 
+type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> R<()>;
+
 #[derive(Clone, Copy)]
 pub struct Matcher {
     pub flags: i64,
@@ -116,7 +118,16 @@ impl Matcher {
     }
 
     /// Calls `visit` with each pattern that the braces stand for.
-    pub fn expand_braces(self, pattern: &[u8], visit: &mut dyn FnMut(&[u8]) -> R<()>) -> R<()> {
+    pub fn expand_braces(self, pattern: &[u8], visit: Visit) -> R<()> {
+        if self.expand_first_braces(pattern, &mut |choice| self.expand_braces(choice, visit))? {
+            Ok(())
+        } else {
+            visit(pattern)
+        }
+    }
+
+    /// Calls `visit` with each choice of the first braces, and tells whether there are any.
+    pub fn expand_first_braces(self, pattern: &[u8], visit: Visit) -> R<bool> {
         interrupt::poll()?;
         let (mut marks, mut depth, mut at) = (Vec::new(), 0, 0);
         while let Some(&byte) = pattern.get(at) {
@@ -131,14 +142,14 @@ impl Matcher {
                     marks.push(at);
                     let (before, after) = (&pattern[..marks[0]], &pattern[at + 1..]);
                     let mut choices = marks.windows(2).map(|pair| &pattern[pair[0] + 1..pair[1]]);
-                    return choices.try_for_each(|choice| self.expand_braces(&[before, choice, after].concat(), visit));
+                    return choices.try_for_each(|choice| visit(&[before, choice, after].concat())).map(|()| true);
                 }
                 b'}' if depth > 1 => depth -= 1,
                 _ => {}
             }
             at += 1;
         }
-        if marks.is_empty() { visit(pattern) } else { Ok(()) }
+        Ok(!marks.is_empty())
     }
 }
 

@@ -110,7 +110,7 @@ impl Descriptor {
 impl Drop for Descriptor {
     fn drop(&mut self) {
         self.drain();
-        if self.fd.get() >= 0 && self.autoclose.get() {
+        if self.fd.get() > 2 && self.autoclose.get() {
             // SAFETY: this owns the descriptor.
             unsafe { libc::close(self.fd.get()) };
         }

@@ -24,18 +24,19 @@ fn flag_named(name: Id) -> R<u32> {
 
 /// Starts `io` afresh on a descriptor, with the access that the flags of open(2) give.
 #[ruby("Primitive.io_attach")]
-fn attach(_: Value, io: Io, fd: Int, open_flags: Int, path: Value) -> Io {
+fn attach(_: Value, io: Io, fd: Int, open_flags: Int, path: Value) -> R<Io> {
     let access = match open_flags.0 & libc::O_ACCMODE {
         libc::O_RDONLY => READABLE,
         libc::O_WRONLY => WRITABLE,
         _ => READABLE | WRITABLE,
     };
     *io.0.edit() = Stream { descriptor: Some(Descriptor::new(fd.0)), flags: access, path, ..Stream::default() };
+    io.open()?.autoclose.set(true);
     io.set(APPEND, open_flags.0 & libc::O_APPEND != 0);
     io.set(SYNC, fd.0 == 2);
     // SAFETY: the call takes only an integer.
     io.set(TERMINAL, io.has(WRITABLE) && unsafe { libc::isatty(fd.0) } == 1);
-    io
+    Ok(io)
 }
 
 /// Gives `io` the mode, encodings, path and line number of `source`, and an empty read buffer.
@@ -174,7 +175,7 @@ fn set_sync(this: Io, on: Value) -> R {
 
 #[ruby("IO#autoclose?")]
 fn autocloses(this: Io) -> R<bool> {
-    Ok(this.open()?.autoclose.get() || this.has(STANDARD))
+    Ok(this.open()?.autoclose.get())
 }
 
 #[ruby("IO#autoclose=")]

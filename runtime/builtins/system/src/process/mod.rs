@@ -7,7 +7,7 @@ mod resources;
 mod title;
 
 use tancho_vm::class::{self, constants};
-use tancho_vm::{Id, Value, globals, id, ruby, send};
+use tancho_vm::{Body, Id, Value, Visibility, globals, id, ruby, send};
 
 pub fn init() {
     let portable = crate::named!(
@@ -27,6 +27,7 @@ pub fn init() {
     for name in ["RLIM_INFINITY", "RLIM_SAVED_CUR", "RLIM_SAVED_MAX"] {
         constants::define(*class::PROCESS, Id::new(name), libc::RLIM_INFINITY.into());
     }
+    class::define("Process::Status", class::OBJECT).metaclass().define(id!("new"), Body::Undefined, Visibility::Public);
     globals::define_virtual("$$", || Ok(pid(Value::NIL).into()), None);
     globals::define_virtual("$?", || send(class::PRIMITIVE, id!("process_last_status"), &[]), None);
 }
