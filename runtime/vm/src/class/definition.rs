@@ -81,7 +81,7 @@ impl Module {
     /// Raises FrozenError if the method table must not change.
     pub fn check_modifiable(self) -> R<()> {
         let subject = self.attached().unwrap_or(self.value());
-        if !self.is_frozen() && !(subject.is_heap() && subject.is_frozen()) {
+        if !(self.is_frozen() || (subject.is_heap() && subject.is_frozen())) {
             return Ok(());
         }
         let message = format!("can't modify frozen {}: {}", subject.class(), subject.to_s()?);

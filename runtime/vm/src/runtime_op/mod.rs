@@ -49,7 +49,8 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         GetFrameState(key) => frame::frame_state().get_immediate(Value::fixnum(key.into())).into(),
         SetFrameState(key) => Hash::insert(frame::frame_state(), Value::fixnum(key.into()), first).map(|()| first)?,
         ExposeScope => {
-            scope.context.non_nil().unwrap_or(vm().main).init_ivar(id!("%activation"), scope.env.into()).into()
+            scope.context.non_nil().unwrap_or(vm().main).init_ivar(id!("%activation"), scope.env.into());
+            Value::NIL
         }
         Once { child } => once(scope, child)?,
         AtExit => {
@@ -69,7 +70,10 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         OpenSingletonClass { child } => definition::run_body(scope, first.singleton_class()?, child)?,
         AliasMethod => scope.definee().method_base()?.alias_method(first.to_id()?, rest[0].to_id()?)?.into(),
         UndefMethod => scope.definee().method_base()?.undef_method(first.to_id()?)?.into(),
-        AliasGlobal { new, old } => globals::alias(new, old).into(),
+        AliasGlobal { new, old } => {
+            globals::alias(new, old);
+            Value::NIL
+        }
 
         DefinedIvar(name) => scope.self_value.find_ivar(name).is_some().into(),
         DefinedGlobal(name) => globals::is_defined(name).into(),
