@@ -1,7 +1,7 @@
 //! `dup` and `clone`.
 
 use crate::model::{copy_finalizers, copy_singleton};
-use tancho_vm::{Args, Hash, Id, Keywords, R, Str, Value, bail, class, id, ruby, send, send_with};
+use tancho_vm::{Args, Array, Hash, Id, Keywords, R, Str, Value, bail, class, id, ruby, send, send_with};
 
 fn is_unique(value: Value) -> bool {
     !value.is_heap() || [class::INTEGER, class::FLOAT].contains(&value.class_id())
@@ -21,10 +21,23 @@ fn initializer(copy: Value, hook: Id) -> Id {
     if is_default { id!("initialize_copy") } else { hook }
 }
 
+/// Whether `dup` has nothing to do for the array but to copy its items.
+fn is_just_items(array: Array) -> bool {
+    let is_core = |hook| class::ARRAY.find_method(hook).is_some_and(|method| method.is_core());
+    array.class_id() == class::ARRAY
+        && is_core(id!("initialize_dup"))
+        && is_core(id!("initialize_copy"))
+        && array.all_ivar_names().is_empty()
+}
+
 #[ruby("Kernel#dup")]
 fn dup(this: Value) -> R {
     if is_unique(this) {
         return Ok(this);
+    }
+    if let Some(array) = this.cast::<Array>().filter(|&array| is_just_items(array)) {
+        let copy = array.copy().value();
+        return copy_finalizers(copy, this).map(|_| copy);
     }
     let copy = blank_copy(this)?;
     send(copy, initializer(copy, id!("initialize_dup")), &[this])?;

@@ -112,7 +112,10 @@ fn prepare_exception(_: Value, args: Args) -> R {
         if given.is_some_and(|cause| !cause.is_nil() && !cause.is_a(class::EXCEPTION)) {
             bail!(TYPE_ERROR, "exception object expected");
         }
-        let chosen = given.or_else(|| exception.find_ivar(id!("%cause")).is_none().then_some(current));
+        let chosen = match exception.find_ivar(id!("%cause")) {
+            Some(_) => given.and_then(Value::non_nil),
+            None => given.or(Some(current)),
+        };
         match chosen.filter(|&cause| cause != exception && !exception.is_frozen()) {
             Some(cause) if !causes(cause).any(|earlier| earlier == exception) => {
                 exception.init_ivar(id!("%cause"), cause);

@@ -136,7 +136,11 @@ fn run(_: Value) -> Gc<Context> {
     });
     match result.map_err(fiber::stop_at_stack_base) {
         Ok(value) => this.edit().result = value,
-        Err(Unwind::Raise(exception)) if !exception.is_a(class::SYSTEM_EXIT) => {
+        Err(Unwind::Raise(exception)) if exception.is_a(class::SYSTEM_EXIT) && this != scheduler().main => {
+            interrupt(scheduler().main, exception);
+        }
+        Err(Unwind::Raise(exception)) if this == scheduler().main => this.edit().exception = Some(exception),
+        Err(Unwind::Raise(exception)) => {
             this.edit().exception = Some(exception);
             _ = send(class::PRIMITIVE, id!("thread_failed"), &[this.value(), exception]).map_err(|throw| throw.take());
         }
