@@ -28,7 +28,7 @@ class BigDecimal < Numeric
   def nonzero? = zero? ? nil : self
   def n_significant_digits = @__coefficient == 0 ? 0 : Digits.count(@__coefficient)
   def exponent = n_significant_digits + @__shift
-  def precision = n_significant_digits + [@__shift, 0].max
+  def precision = [exponent, 0].max + scale
   def scale = [-@__shift, 0].max
   def precision_scale = [precision, scale]
   def hash = [BigDecimal, @__sign, @__coefficient, @__shift].hash
@@ -88,19 +88,13 @@ class BigDecimal < Numeric
   end
 
   def split = [@__sign <=> 0, finite? ? @__coefficient.abs.to_s : abs.to_s, 10, exponent]
-  def inspect = to_s
-  def _dump(_limit = nil) = "#{9 * [(exponent + 8) / 9 - @__shift / 9, 1].max}:#{self}"
+  def inspect = text("", nil)
+  def _dump(_limit = nil) = "#{stored_digits}:#{inspect}"
 
   def to_s(style = nil)
-    group = String === style ? style[/\d+/].to_i : style && Primitive.to_long(style)
+    group = String === style ? style.delete("^0-9").to_i : style && Primitive.to_long(style)
     raise ArgumentError, "argument must be positive" if group && !(String === style) && group <= 0
-    style = "" unless String === style
-    size = if nan? then "NaN"
-    elsif @__coefficient == 0 then zero? ? "0.0" : "Infinity"
-    elsif style.match?(/f/i) then positional(group)
-    else "0.#{grouped(@__coefficient.abs.to_s, group)}e#{exponent}"
-    end
-    "#{@__sign < 0 ? "-" : (style[/\A[+ ]/] unless nan?)}#{size}".force_encoding(Encoding::US_ASCII)
+    text(String === style ? style : "", group)
   end
 
   protected
@@ -119,11 +113,14 @@ class BigDecimal < Numeric
 
   private
 
+  # CRuby stores digits in groups of nine on either side of the point.
+  def stored_digits = 9 * [(exponent + 8) / 9 - @__shift / 9, 1].max
+
   def operand(other)
     case other
     when BigDecimal then other
     when Integer, Float then Build.from(other, 0)
-    when Rational then Build.from(other, [n_significant_digits, Context::USUAL_DIGITS].max)
+    when Rational then Build.from(other, [stored_digits, Context::USUAL_DIGITS].max)
     end
   end
 
@@ -134,12 +131,21 @@ class BigDecimal < Numeric
   end
 
   def relation(other, operator)
-    order = self <=> other
-    return order.__send__(operator, 0) if order
-    operand(other) ? false : Primitive.numeric_comparison_failed(self, other)
+    return (self <=> other)&.__send__(operator, 0) || false if operand(other)
+    Primitive.numeric_comparison_failed(self, other) unless other.respond_to?(:coerce)
+    Primitive.numeric_apply(self, operator, other)
   end
 
-  def grouped(digits, group) = group && group > 0 ? digits.scan(/.{1,#{group}}/).join(" ") : digits
+  def text(style, group)
+    size = if nan? then "NaN"
+    elsif @__coefficient == 0 then zero? ? "0.0" : "Infinity"
+    elsif style.match?(/f/i) then positional(group)
+    else "0.#{grouped(@__coefficient.abs.to_s, group)}e#{exponent}"
+    end
+    "#{@__sign < 0 ? "-" : (style[0] if style.start_with?("+", " ") && !nan?)}#{size}".force_encoding(Encoding::US_ASCII)
+  end
+
+  def grouped(digits, group) = group && group > 0 ? digits.chars.each_slice(group).map(&:join).join(" ") : digits
 
   def positional(group)
     digits = @__coefficient.abs.to_s.rjust(scale + 1, "0") + "0" * [@__shift, 0].max

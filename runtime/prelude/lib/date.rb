@@ -164,7 +164,7 @@ class Date
       .force_encoding(Encoding::US_ASCII)
   end
 
-  def deconstruct_keys(keys) = select_fields({year:, month:, day:, yday:, wday:}, keys)
+  def deconstruct_keys(keys) = Primitive.select_keys({year:, month:, day:, yday:, wday:}, keys)
   def to_date = self
   def to_datetime = DateTime.__send__(:build, @__jd, @__start)
   def to_time = Time.local(*Calendar.date_of(@__jd, GREGORIAN))
@@ -215,12 +215,6 @@ class Date
   def utc_parts
     day, rest = moment.divmod(Calendar::DAY)
     [day, *rest.divmod(Calendar::SECOND)]
-  end
-
-  def select_fields(fields, keys)
-    odd = keys.grep_v(Symbol) if Array === keys
-    raise TypeError, "wrong argument type #{odd[0].class} (expected Symbol)" if odd && !odd.empty?
-    Primitive.select_keys(fields, keys)
   end
 
   def hour = @__nanoseconds.div(3600 * Calendar::SECOND)

@@ -21,7 +21,7 @@ class Time
 
     def strptime(text, template, now = self.now)
       fields = Date._strptime(text, template)
-      raise ArgumentError, "invalid date or strptime format - '#{text}' '#{template}'" if fields.nil? || fields[:leftover]
+      raise ArgumentError, "invalid date or strptime format - '#{text}' '#{template}'" if fields.nil?
       if (seconds = fields[:seconds])
         fraction = fields[:sec_fraction] || 0
         time = at(seconds < 0 ? seconds - fraction : seconds + fraction)

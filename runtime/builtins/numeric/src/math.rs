@@ -47,7 +47,6 @@ macro_rules! functions {
 }
 
 functions! {
-    "Math#sqrt" sqrt(x) unless x < 0.0 => (x + 0.0).sqrt();
     "Math#cbrt" cbrt(x) => refined_cbrt(x);
     "Math#sin" sin(x) => x.sin();
     "Math#cos" cos(x) => x.cos();
@@ -77,6 +76,15 @@ fn refined_cbrt(x: f64) -> f64 {
 /// Factorials are exact as far as a float can hold them.
 fn exact_gamma(x: f64) -> f64 {
     if (1.0..=23.0).contains(&x) && x == x.floor() { (1..x as u32).map(f64::from).product() } else { tgamma(x) }
+}
+
+#[ruby("Math#sqrt", module_function)]
+fn sqrt(_: Value, x: Value) -> R {
+    if x.class_id() == class::COMPLEX {
+        return crate::primitive(tancho_vm::id!("complex_sqrt"), &[x]);
+    }
+    let x = x.to_f64()?;
+    if x < 0.0 { Err(domain_error("sqrt")) } else { Ok((x + 0.0).sqrt().into()) }
 }
 
 #[ruby("Math#log1p", module_function)]

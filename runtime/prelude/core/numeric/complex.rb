@@ -182,6 +182,12 @@ module Primitive
     result
   end
 
+  def self.complex_sqrt(complex)
+    radius, real = complex.abs, complex.real.to_f
+    imaginary = Math.sqrt((radius - real) / 2)
+    complex_new(Math.sqrt((radius + real) / 2), float_sign_bit?(complex.imaginary.to_f) ? -imaginary : imaginary)
+  end
+
   def self.complex_polar(radius, angle, kind = Complex)
     if exact_zero?(radius) || exact_zero?(angle) then complex_new(radius, 0, kind)
     elsif angle == Math::PI then complex_new(-radius, 0.0, kind)

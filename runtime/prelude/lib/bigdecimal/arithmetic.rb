@@ -29,7 +29,7 @@ class BigDecimal < Numeric
   def remainder(other)
     with_operand(:remainder, other) do |decimal|
       rest = abs.floored_division(decimal.abs)[1]
-      @__sign < 0 ? -rest : rest
+      @__sign < 0 && (zero? || !rest.zero?) ? -rest : rest
     end
   end
 
@@ -44,7 +44,7 @@ class BigDecimal < Numeric
     return zero? || @__sign * other.sign > 0 ? [0, self] : [-1, other] if other.infinite?
     ours, theirs, lower = aligned(other)
     whole, rest = ours.divmod(theirs)
-    [whole, Build.finite(rest, lower)]
+    [whole, Build.finite(rest, lower, zero? ? @__sign : 1)]
   end
 
   private
@@ -63,7 +63,7 @@ class BigDecimal < Numeric
   end
 
   def usual_quotient_digits(other)
-    digits = [[n_significant_digits, other.n_significant_digits].max + Context::FLOAT_DIGITS, Context::USUAL_DIGITS].max
+    digits = [[precision, other.precision].max + Context::FLOAT_DIGITS, Context::USUAL_DIGITS].max
     Context.limit == 0 ? digits : [digits, Context.limit].min
   end
 
@@ -89,7 +89,7 @@ class BigDecimal < Numeric
   def quotient(other, digits)
     direction = @__sign * other.sign
     return Build.nan if direction == 0 || (zero? && other.zero?) || (infinite? && other.infinite?)
-    raise ZeroDivisionError, "divided by 0" if other.zero? && finite? && Context.traps?(EXCEPTION_ZERODIVIDE)
+    Context.raise_special(Build.infinity(direction)) if other.zero? && Context.traps?(EXCEPTION_ZERODIVIDE)
     return Build.infinity(direction) if infinite? || other.zero?
     return Build.zero(direction) if zero? || other.infinite?
     extra = [digits + 1 + other.n_significant_digits - n_significant_digits, 0].max

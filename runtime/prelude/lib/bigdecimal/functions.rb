@@ -77,6 +77,7 @@ class BigDecimal < Numeric
       return (abs > 1) == (other > 0) ? Build.infinity(direction) : Build.zero(direction)
     end
     return Build.finite(@__coefficient**other.to_i, @__shift * other.to_i) if is_whole && other > 0 && !digits
+    return 1 / power(-other) if is_whole && !digits
     digits ||= [[n_significant_digits, other.n_significant_digits].max + Context::FLOAT_DIGITS, Context::USUAL_DIGITS].max
     spare = digits + Series::GUARD_DIGITS + [other.exponent, 0].max + Digits.count(exponent)
     BigMath.exp(BigMath.log(abs, spare).mult(other, spare), spare).mult(direction, digits)

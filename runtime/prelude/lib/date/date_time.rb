@@ -29,7 +29,7 @@ class DateTime < Date
       *leading, last = date.values.last, *clock
       raise Date::Error, "invalid fraction" unless leading.all? { |value| value % 1 == 0 }
       fraction = last.to_r % 1 * [86_400, 3600, 60, 1][clock.size] * Calendar::SECOND
-      nanoseconds = seconds_of_day(*clock.map(&:floor)) * Calendar::SECOND + fraction.round
+      nanoseconds = seconds_of_day(*clock.map(&:floor)) * Calendar::SECOND + (Float === last ? fraction.round : fraction)
       [jd, start, nanoseconds, rest.size > 3 ? offset_seconds(rest[3]) : 0]
     end
 
@@ -70,7 +70,7 @@ class DateTime < Date
   def jisx0301(digits = 0) = super() << clock(digits)
 
   def deconstruct_keys(keys)
-    select_fields({year:, month:, day:, yday:, wday:, hour:, min:, sec:, sec_fraction:, zone:}, keys)
+    Primitive.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, sec_fraction:, zone:}, keys)
   end
 
   def to_date = Date.jd(@__jd, @__start)

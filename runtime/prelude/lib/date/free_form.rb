@@ -89,7 +89,7 @@ class Date
 
     # A long or apostrophised number is the year, wherever it stands; an ordinal is the day.
     def arrange(year, mon, day, era = nil)
-      is_year = ->(part) { part&.match?(/'|.{3}/) }
+      is_year = ->(part) { part&.match?(/'|\d{3}|-\d\d/) }
       year, mon, day = nil, year, mon if year && mon && !day
       year, day = day, nil if !year && is_year.(day)
       year, day = day, year if year&.match?(/\d\D/)
@@ -134,7 +134,7 @@ class Date
     end
 
     def full_year(year)
-      return 1 - year if @before_christ
+      year = 1 - year if @before_christ
       @complete && year.between?(0, 99) ? year + (year >= 69 ? 1900 : 2000) : year
     end
   end

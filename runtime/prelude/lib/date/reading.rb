@@ -40,7 +40,7 @@ class Date
     end
 
     def from_fields(fields, start)
-      raise Error, "invalid date" if fields.nil? || fields.key?(:leftover)
+      raise Error, "invalid date" if fields.nil?
       start = Calendar.check_start(start)
       offset = fields[:offset] || 0
       if fields[:seconds]
@@ -49,7 +49,7 @@ class Date
       end
       jd = day_from_fields(fields, start) || raise(Error, "invalid date")
       return build(jd, start) unless self <= DateTime
-      seconds = seconds_of_day(fields[:hour] || 0, fields[:min] || 0, [fields[:sec] || 0, 59].min) + (fields[:sec_fraction] || 0)
+      seconds = seconds_of_day(fields[:hour] || 0, fields[:min] || 0, fields[:sec] == 60 ? 59 : fields[:sec] || 0) + (fields[:sec_fraction] || 0)
       build(jd, start, seconds * Calendar::SECOND, offset.abs <= 86_400 ? offset.to_i : 0)
     end
 

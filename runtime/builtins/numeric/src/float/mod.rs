@@ -38,7 +38,7 @@ pub fn divmod(dividend: f64, divisor: f64) -> R {
 pub fn power(base: f64, exponent: f64) -> R {
     if exponent == 2.0 {
         Ok((base * base).into())
-    } else if base < 0.0 && exponent != exponent.round() && !exponent.is_nan() {
+    } else if base < 0.0 && exponent != exponent.round() {
         primitive(id!("complex_from_half_turns"), &[(-base).powf(exponent).into(), exponent.into()])
     } else {
         Ok(base.powf(exponent).into())

@@ -82,12 +82,14 @@ fn chr(this: Int, encoding: Option<Value>) -> R<Str> {
 }
 
 #[ruby("Integer#digits")]
-fn digits(this: Int, radix: Option<Int>) -> R<Array> {
-    let radix = radix.unwrap_or(Small(10));
+fn digits(this: Int, radix: Option<Value>) -> R<Array> {
+    if this.is_negative() {
+        bail!((class::expect("Math::DomainError")), "out of domain");
+    }
+    let radix = radix.map_or(Ok(Small(10)), tancho_vm::builtin::FromValue::from_value)?;
     match (this, radix) {
         _ if radix.is_negative() => bail!(ARGUMENT_ERROR, "negative radix"),
         (_, Small(radix @ ..2)) => bail!(ARGUMENT_ERROR, "invalid radix {radix}"),
-        _ if this.is_negative() => bail!((class::expect("Math::DomainError")), "out of domain"),
         (Small(small), Small(radix)) => {
             let rests = std::iter::successors(Some(small), |rest| Some(rest / radix).filter(|&rest| rest > 0));
             Ok(rests.map(|rest| rest % radix).collect())
