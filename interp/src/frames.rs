@@ -190,7 +190,9 @@ pub(crate) fn exit_with(value: Value) -> Step {
 #[inline(always)]
 pub(crate) fn leave(value: Value) -> Step {
     let frame = innermost();
-    let value = if frame.flags & Frame::CONSTRUCTOR != 0 { frame.scope().self_value } else { value };
+    // SAFETY: every frame has this register. `Frame::scope` would take a local's address, and spoil the sibling call.
+    let value =
+        if frame.flags & Frame::CONSTRUCTOR != 0 { unsafe { *frame.registers.add(Reg::SELF.index()) } } else { value };
     pop(frame).map_or_else(|| exit_with(value), |caller| caller.complete(Ok(value)))
 }
 
