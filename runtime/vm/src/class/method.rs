@@ -125,7 +125,7 @@ impl Module {
     }
 
     pub fn remove_entry(self, name: Id) -> Option<Gc<Method>> {
-        let removed = self.edit().methods.shift_remove(&name)?;
+        let removed = self.edit().methods.swap_remove(&name)?;
         name_changed(name);
         Some(removed)
     }

@@ -72,7 +72,7 @@ pub fn own_value(module: Module, name: Id) -> Option<Value> {
 
 /// Removes an entry. Nothing is checked.
 pub fn remove(module: Module, name: Id) -> Option<Constant> {
-    let removed = module.edit().constants.shift_remove(&name)?;
+    let removed = module.edit().constants.swap_remove(&name)?;
     name_changed(name);
     Some(removed)
 }
