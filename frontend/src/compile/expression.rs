@@ -3,24 +3,19 @@
 use super::assignment::Place;
 use super::*;
 
+/// Whether a node is a literal that stands for one object.
+pub fn is_constant(node: &Node) -> bool {
+    use Node::*;
+    matches!(node, NilNode { .. } | TrueNode { .. } | FalseNode { .. })
+        || matches!(node, IntegerNode { .. } | FloatNode { .. } | SymbolNode { .. })
+}
+
 /// Whether evaluating a node runs no code and assigns nothing.
 pub fn is_inert(node: &Node) -> bool {
     use Node::*;
-    matches!(
-        node,
-        LocalVariableReadNode { .. }
-            | ItLocalVariableReadNode { .. }
-            | InstanceVariableReadNode { .. }
-            | SelfNode { .. }
-            | NilNode { .. }
-            | TrueNode { .. }
-            | FalseNode { .. }
-            | IntegerNode { .. }
-            | FloatNode { .. }
-            | SymbolNode { .. }
-            | StringNode { .. }
-            | BlockNode { .. }
-    )
+    is_constant(node)
+        || matches!(node, LocalVariableReadNode { .. } | ItLocalVariableReadNode { .. })
+        || matches!(node, InstanceVariableReadNode { .. } | SelfNode { .. } | StringNode { .. } | BlockNode { .. })
 }
 
 /// The text of a node, unless it is inert.

@@ -1,5 +1,6 @@
 //! Parameter lists: their layout, and the code at the start of a body that completes them.
 
+use super::expression::is_constant;
 use super::*;
 use crate::Keyword;
 use ruby_prism::{ConstantList, ParametersNode};
@@ -82,6 +83,8 @@ impl<'pr> Compiler<'pr> {
         for keyword in list.keywords().iter().filter_map(|node| node.as_optional_keyword_parameter_node()) {
             prologue.defaults.push((self.declare_keyword(keyword.name(), false), keyword.value()));
         }
+        // Constant defaults of keywords are in place before any other is computed.
+        prologue.defaults[self.scope.params.optional as usize..].sort_by_key(|(_, value)| !is_constant(value));
         let rest = list.keyword_rest().and_then(|node| node.as_keyword_rest_parameter_node());
         self.scope.params.refuses_keywords = matches!(list.keyword_rest(), Some(Node::NoKeywordsParameterNode { .. }));
         if rest.is_some() || forwards {

@@ -20,7 +20,11 @@ pub fn build(literal: &Literal) -> R {
             class::PRIMITIVE,
             id!("regexp_literal"),
             &[(*flags).into(), Str::new(source, Encoding(*encoding)).value()],
-        ),
+        )
+        .or_else(|throw| {
+            let message = throw.rescue(class::REGEXP_ERROR)?.ivar(id!("%message"));
+            Err(crate::error::raise_with(class::SYNTAX_ERROR, message, &[]))
+        }),
         Literal::Range { first, last, exclusive } => {
             Range { first: (*first).into(), last: (*last).into(), exclusive: *exclusive }.build()
         }
