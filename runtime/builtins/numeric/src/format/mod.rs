@@ -236,7 +236,7 @@ impl Formatter<'_> {
                     let value = value.map_or_else(|| self.next_argument(), Ok)?;
                     return self.convert(field, byte, value);
                 }
-                b' '..=b'~' => bail!(ARGUMENT_ERROR, "malformed format string - %{}", byte as char),
+                _ if byte.is_ascii_graphic() => bail!(ARGUMENT_ERROR, "malformed format string - %{}", byte as char),
                 _ => bail!(ARGUMENT_ERROR, "malformed format string"),
             }
         }
