@@ -150,7 +150,9 @@ ARGF = Primitive.argf_new_class.class_exec do
     buffer
   end
 
-  def readpartial(length, buffer = nil) = Primitive.argf_read_some(self, buffer, true) { |stream| stream.readpartial(length, buffer) }
+  def readpartial(length, buffer = nil)
+    Primitive.argf_read_some(self, buffer, true) { |stream| stream.readpartial(length, buffer) }
+  end
 
   def read_nonblock(length, buffer = nil, exception: true)
     Primitive.argf_read_some(self, buffer, exception) { |stream| stream.read_nonblock(length, buffer, exception:) }

@@ -3,7 +3,9 @@
 class << Primitive
   def env_text(value, role)
     text = to_str(value)
-    raise ArgumentError, "bad environment variable #{role}: ASCII incompatible encoding: #{text.encoding}" unless text.encoding.ascii_compatible?
+    unless text.encoding.ascii_compatible?
+      raise ArgumentError, "bad environment variable #{role}: ASCII incompatible encoding: #{text.encoding}"
+    end
     raise ArgumentError, "bad environment variable #{role}: contains null byte" if text.b.include?("\0")
     text
   end
@@ -132,7 +134,9 @@ class << ENV
   alias merge! update
 
   def replace(hash)
-    pairs = Primitive.to_hash(hash).map { |name, value| [Primitive.env_text(name, "name"), value && Primitive.env_text(value, "value")] }
+    pairs = Primitive.to_hash(hash).map do |name, value|
+      [Primitive.env_text(name, "name"), value && Primitive.env_text(value, "value")]
+    end
     pairs.each { |name, value| Primitive.env_set(name, value) }
     (keys - pairs.map(&:first)).each { |name| Primitive.sys_unsetenv(name) }
     self
@@ -143,7 +147,9 @@ class << ENV
   def dup = raise(TypeError, "Cannot dup ENV, use ENV.to_h to get a copy of ENV as a hash")
 
   def clone(freeze: nil)
-    raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash" if freeze.nil? || freeze == false || freeze == true
+    if freeze.nil? || freeze == false || freeze == true
+      raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash"
+    end
     raise ArgumentError, "unexpected value for freeze: #{freeze.class}"
   end
 end

@@ -69,15 +69,19 @@ class IO::Buffer
     attach("\0".b * size, size, flags)
   end
 
-  def initialize_copy(source) = attach(source.null? ? nil : source.get_string, source.size, source.size < PAGE_SIZE ? INTERNAL : MAPPED)
+  def initialize_copy(source)
+    attach(source.null? ? nil : source.get_string, source.size, source.size < PAGE_SIZE ? INTERNAL : MAPPED)
+  end
 
   def size = @__size || 0
   def empty? = size == 0
   def null? = @__memory.nil?
   def valid? = @__owner.nil? || @__owner.holds?(@__memory, @__offset + @__size)
 
-  { external?: EXTERNAL, internal?: INTERNAL, mapped?: MAPPED, shared?: SHARED, locked?: LOCKED, private?: PRIVATE, readonly?: READONLY }
-    .each { |name, flag| define_method(name) { @__flags.to_i & flag != 0 } }
+  %i[EXTERNAL INTERNAL MAPPED SHARED LOCKED PRIVATE READONLY].each do |name|
+    flag = const_get(name)
+    define_method("#{name.downcase}?") { @__flags.to_i & flag != 0 }
+  end
 
   def locked
     raise LockedError, "Buffer already locked!" if locked?
@@ -104,7 +108,11 @@ class IO::Buffer
     Primitive.raise_errno(Errno::EINVAL::Errno, "rb_io_buffer_resize:mremap") if new_size == 0 && mapped?
     return free if new_size == 0
     kept = get_string(0, [size, new_size].min).ljust(new_size, "\0")
-    String === @__memory && !@__owner ? attach(@__memory.replace(kept), new_size, @__flags) : attach(kept, new_size, @__flags)
+    if String === @__memory && !@__owner
+      attach(@__memory.replace(kept), new_size, @__flags)
+    else
+      attach(kept, new_size, @__flags)
+    end
   end
 
   def slice(offset = nil, length = nil)
@@ -118,16 +126,21 @@ class IO::Buffer
     raise InvalidatedError, "Buffer has been invalidated!" unless valid?
     return "".dup.force_encoding(encoding) if null?
     at = @__offset + offset
-    (String === @__memory ? @__memory.byteslice(at, length) || +"" : Primitive.mapping_read(@__memory, at, length)).force_encoding(encoding)
+    text = String === @__memory ? @__memory.byteslice(at, length) : Primitive.mapping_read(@__memory, at, length)
+    (text || +"").force_encoding(encoding)
   end
 
   def set_string(text, offset = 0, length = nil, source_offset = 0)
     text = Primitive.to_str(text)
     raise AccessError, "Buffer is not writable!" if readonly? || frozen?
     raise InvalidatedError, "Buffer is invalid!" unless valid?
-    raise ArgumentError, "The given source offset is bigger than the buffer size!" if Primitive.buffer_count(source_offset, "Offset") > text.bytesize
+    if Primitive.buffer_count(source_offset, "Offset") > text.bytesize
+      raise ArgumentError, "The given source offset is bigger than the buffer size!"
+    end
     offset, length = span(offset, length || text.bytesize - source_offset)
-    raise ArgumentError, "Specified source offset+length is bigger than the buffer size!" if source_offset + length > text.bytesize
+    if source_offset + length > text.bytesize
+      raise ArgumentError, "Specified source offset+length is bigger than the buffer size!"
+    end
     Primitive.memory_write(@__memory, @__offset + offset, text.byteslice(source_offset, length)) unless null?
     length
   end
@@ -142,7 +155,9 @@ class IO::Buffer
 
   def get_value(type, offset) = get_string(offset, width(type, offset)).unpack1(FORMATS[type][0])
 
-  def set_value(type, offset, value) = width(type, offset) && offset + set_string([value].pack(FORMATS[type][0]), offset)
+  def set_value(type, offset, value)
+    width(type, offset) && offset + set_string([value].pack(FORMATS[type][0]), offset)
+  end
 
   def get_values(types, offset) = types.map { |type| get_value(type, offset).tap { offset += FORMATS[type][1] } }
 
@@ -154,13 +169,17 @@ class IO::Buffer
   def each(type, offset = 0, count = nil)
     return to_enum(:each, type, offset, count) unless block_given?
     step = IO::Buffer.size_of(type)
-    (count || (size - offset) / step).times { |index| yield offset + index * step, get_value(type, offset + index * step) }
+    (count || (size - offset) / step).times do |index|
+      yield offset + index * step, get_value(type, offset + index * step)
+    end
     self
   end
 
   def values(type, offset = 0, count = nil) = each(type, offset, count).map { |_, value| value }
 
-  def each_byte(offset = 0, count = nil) = block_given? ? each(:U8, offset, count) { |_, byte| yield byte } : to_enum(:each_byte, offset, count)
+  def each_byte(offset = 0, count = nil)
+    block_given? ? each(:U8, offset, count) { |_, byte| yield byte } : to_enum(:each_byte, offset, count)
+  end
 
   def <=>(other) = (size <=> other_buffer(other).size).nonzero? || get_string <=> other.get_string
 
@@ -170,7 +189,8 @@ class IO::Buffer
       pattern = other_buffer(mask).get_string.bytes
       raise MaskError, "Zero-length mask given!" if pattern.empty?
       raise MaskError, "Mask overlaps source buffer!" if mask.overlaps?(@__memory, @__offset, size)
-      set_string(get_string.bytes.each_with_index.map { |byte, at| byte.__send__(operator, pattern[at % pattern.size]) }.pack("C*"))
+      masked = get_string.bytes.map.with_index { |byte, at| byte.__send__(operator, pattern[at % pattern.size]) }
+      set_string(masked.pack("C*"))
       self
     end
   end
@@ -192,19 +212,25 @@ class IO::Buffer
     return if null? || !valid?
     get_string.byteslice(offset, length || size).to_s.bytes.each_slice(width).with_index.map do |bytes, row|
       shown = bytes.map { |byte| byte.between?(32, 126) ? byte.chr : "." }.join
-      format("0x%08x  %s%s", offset + row * width, bytes.map { |byte| format("%02x ", byte) }.join.ljust(3 * width), shown)
+      digits = bytes.map { |byte| format("%02x ", byte) }.join.ljust(3 * width)
+      format("0x%08x  %s%s", offset + row * width, digits, shown)
     end.join("\n")
   end
 
   def to_s
     states = {
-      NULL: null?, EXTERNAL: external?, INTERNAL: internal?, MAPPED: mapped?, FILE: @__flags.to_i & FILE != 0, SHARED: shared?,
-      LOCKED: locked?, PRIVATE: private?, READONLY: readonly?, SLICE: @__owner || external? && String === @__memory, INVALID: !valid?,
+      NULL: null?, EXTERNAL: external?, INTERNAL: internal?, MAPPED: mapped?, FILE: @__flags.to_i & FILE != 0,
+      SHARED: shared?, LOCKED: locked?, PRIVATE: private?, READONLY: readonly?,
+      SLICE: @__owner || external? && String === @__memory, INVALID: !valid?,
     }
-    format("#<%s 0x%016x+%d%s>", self.class, null? ? 0 : @__memory.object_id + @__offset, size, states.filter_map { |name, on| " #{name}" if on }.join)
+    shown = states.filter_map { |name, on| " #{name}" if on }.join
+    format("#<%s 0x%016x+%d%s>", self.class, null? ? 0 : @__memory.object_id + @__offset, size, shown)
   end
 
-  def inspect = [to_s, hexdump(0, 512), ("(and #{size - 512} more bytes not printed)" if size > 512 && valid?)].compact.join("\n")
+  def inspect
+    omitted = "(and #{size - 512} more bytes not printed)" if size > 512 && valid?
+    [to_s, hexdump(0, 512), omitted].compact.join("\n")
+  end
 
   protected
 
@@ -215,19 +241,29 @@ class IO::Buffer
 
   def holds?(memory, limit) = Primitive.same?(@__memory, memory) && limit <= size
 
-  def overlaps?(memory, offset, length) = Primitive.same?(@__memory, memory) && @__offset < offset + length && offset < @__offset + size
+  def overlaps?(memory, offset, length)
+    Primitive.same?(@__memory, memory) && @__offset < offset + length && offset < @__offset + size
+  end
 
   private
 
   def other_buffer(object)
-    IO::Buffer === object ? object : raise(TypeError, "wrong argument type #{Primitive.type_name(object)} (expected IO::Buffer)")
+    if IO::Buffer === object
+      object
+    else
+      raise(TypeError, "wrong argument type #{Primitive.type_name(object)} (expected IO::Buffer)")
+    end
   end
 
   def span(offset, length)
     offset = Primitive.buffer_count(offset || 0, "Offset")
     raise ArgumentError, "The given offset is bigger than the buffer size!" if length.nil? && offset > size
     length = Primitive.buffer_count(length || size - offset, "Length")
-    offset + length > size ? raise(ArgumentError, "Specified offset+length is bigger than the buffer size!") : [offset, length]
+    if offset + length > size
+      raise(ArgumentError, "Specified offset+length is bigger than the buffer size!")
+    else
+      [offset, length]
+    end
   end
 
   def width(type, offset)

@@ -73,7 +73,9 @@ class Pathname
       name == ".." && !consider_symlink && !kept.empty? && kept.last != ".." ? kept.pop : kept << name
     end
     return self.class.new(absolute? ? "/" : ".") if kept.empty?
-    kept << (names.last == "." ? "." : "") if consider_symlink && kept.last != ".." && (names.last == "." || @path.end_with?("/"))
+    if consider_symlink && kept.last != ".." && (names.last == "." || @path.end_with?("/"))
+      kept << (names.last == "." ? "." : "")
+    end
     self.class.new("#{"/" if absolute?}#{kept.join("/")}")
   end
 
@@ -102,7 +104,9 @@ class Pathname
 
   def relative_path_from(base)
     target, base = cleanpath, (Pathname === base ? base : Pathname.new(base)).cleanpath
-    raise ArgumentError, "different prefix: #{target.path[%r{\A/?}].inspect} and #{base.path.inspect}" if target.absolute? != base.absolute?
+    if target.absolute? != base.absolute?
+      raise ArgumentError, "different prefix: #{target.path[%r{\A/?}].inspect} and #{base.path.inspect}"
+    end
     ours, theirs = target.names - ["."], base.names - ["."]
     shared = ours.zip(theirs).take_while { |one, other| one == other }.size
     raise ArgumentError, "base_directory has ..: #{base.path.inspect}" if theirs.drop(shared).include?("..")

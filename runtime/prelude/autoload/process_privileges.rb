@@ -7,7 +7,8 @@ module Process
       { "set" => 1, "sete" => 1, "setre" => 2, "setres" => 3 }.each do |prefix, count|
         define_method("#{prefix}#{kind}") do |*ids|
           Primitive.check_argument_count(ids, count, count)
-          Primitive.check_errno(Primitive.__send__("sys_#{prefix}#{kind}", *ids.map { |id| Primitive.__send__(to_id, id) }))
+          ids = ids.map { |id| Primitive.__send__(to_id, id) }
+          Primitive.check_errno(Primitive.__send__("sys_#{prefix}#{kind}", *ids))
           nil
         end
       end

@@ -1,7 +1,11 @@
 class Dir
   def self.pwd
     path = Primitive.check_errno(Primitive.sys_getcwd, "getcwd")
-    path.ascii_only? || Encoding.default_external != Encoding::US_ASCII ? path.force_encoding(Encoding.default_external) : path
+    if path.ascii_only? || Encoding.default_external != Encoding::US_ASCII
+      path.force_encoding(Encoding.default_external)
+    else
+      path
+    end
   end
   alias getwd pwd
 

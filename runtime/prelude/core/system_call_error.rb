@@ -40,7 +40,8 @@ module Primitive
 
   def self.errno_explain(message, detail, place)
     message = "#{message} @ #{place}" if place
-    "#{message} - ".b.concat(detail.b).force_encoding(detail.encoding.ascii_compatible? ? detail.encoding : Encoding::BINARY)
+    bytes = "#{message} - ".b << detail.b
+    detail.encoding.ascii_compatible? ? bytes.force_encoding(detail.encoding) : bytes
   end
 
   def self.errno_exception(number, detail = nil, place = nil)

@@ -14,6 +14,11 @@ module Etc
 
     def record(fields) = fields && @record_class.new(*label(fields))
 
+    def find(key)
+      fields = @title == "group" ? Primitive.account_of_group(key) : Primitive.account_of_user(key)
+      record(fields) || raise(ArgumentError, "can't find #{@title == "group" ? "group" : "user"} for #{key}")
+    end
+
     def rewind = @unread = nil
 
     def read = record((@unread ||= @loader.call).shift)
@@ -49,10 +54,10 @@ module Etc
 
   module_function
 
-  def getpwuid(id = Process.uid) = USERS.record(Primitive.account_of_user(id = Primitive.to_long(id))) || raise(ArgumentError, "can't find user for #{id}")
-  def getpwnam(name) = USERS.record(Primitive.account_of_user(Primitive.to_str(name))) || raise(ArgumentError, "can't find user for #{name}")
-  def getgrgid(id = Process.gid) = GROUPS.record(Primitive.account_of_group(id = Primitive.to_long(id))) || raise(ArgumentError, "can't find group for #{id}")
-  def getgrnam(name) = GROUPS.record(Primitive.account_of_group(Primitive.to_str(name))) || raise(ArgumentError, "can't find group for #{name}")
+  def getpwuid(id = Process.uid) = USERS.find(Primitive.to_long(id))
+  def getpwnam(name) = USERS.find(Primitive.to_str(name))
+  def getgrgid(id = Process.gid) = GROUPS.find(Primitive.to_long(id))
+  def getgrnam(name) = GROUPS.find(Primitive.to_str(name))
 
   def passwd(&block) = block ? USERS.each(&block) : USERS.read
   def getpwent = USERS.read

@@ -6,7 +6,9 @@ module Fcntl
     O_ACCMODE O_NDELAY
   ].each { |name| const_set(name, Primitive.c_constant(name)) }
 
-  %i[APPEND CREAT EXCL NOCTTY NONBLOCK RDONLY RDWR TRUNC WRONLY].each { |name| const_set("O_#{name}", File.const_get(name)) }
+  %i[APPEND CREAT EXCL NOCTTY NONBLOCK RDONLY RDWR TRUNC WRONLY].each do |name|
+    const_set("O_#{name}", File.const_get(name))
+  end
 
   F_SETPIPE_SZ, F_GETPIPE_SZ = 1031, 1032 if RUBY_PLATFORM.include?("linux")
 end

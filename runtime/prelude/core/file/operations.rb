@@ -16,7 +16,8 @@ class File
   end
 
   def self.lchmod(mode, *paths)
-    mode, here, flags = Primitive.to_long(mode), Primitive.c_constant(:AT_FDCWD), Primitive.c_constant(:AT_SYMLINK_NOFOLLOW)
+    mode = Primitive.to_long(mode)
+    here, flags = Primitive.c_constant(:AT_FDCWD), Primitive.c_constant(:AT_SYMLINK_NOFOLLOW)
     Primitive.file_apply(paths) { |path| Primitive.sys_fchmodat(here, path, mode, flags) }
   end
 
@@ -81,13 +82,21 @@ class File
 
   def self.realdirpath(path, base = nil)
     path = Primitive.file_under(base, path)
-    path = Primitive.file_under(File.dirname(path), File.readlink(path)) while Primitive.file_missing?(path) && File.symlink?(path)
-    Primitive.file_missing?(path) ? File.join(File.realpath(File.dirname(path)), File.basename(path)) : File.realpath(path)
+    while Primitive.file_missing?(path) && File.symlink?(path)
+      path = Primitive.file_under(File.dirname(path), File.readlink(path))
+    end
+    if Primitive.file_missing?(path)
+      File.join(File.realpath(File.dirname(path)), File.basename(path))
+    else
+      File.realpath(path)
+    end
   end
 
   def chmod(mode) = Primitive.io_check(self, Primitive.sys_fchmod(Primitive.io_fd(self), mode), "rb_file_chmod")
 
-  def chown(owner, group) = Primitive.io_check(self, Primitive.sys_fchown(Primitive.io_fd(self), owner || -1, group || -1), "rb_file_chown")
+  def chown(owner, group)
+    Primitive.io_check(self, Primitive.sys_fchown(Primitive.io_fd(self), owner || -1, group || -1), "rb_file_chown")
+  end
 
   def truncate(size)
     size = Primitive.to_long(size)
@@ -99,7 +108,7 @@ class File
   def flock(operation)
     operation = Primitive.to_c_int(operation)
     Primitive.io_flush(self)
-    while (result = Primitive.sys_flock(Primitive.io_fd(self), operation | LOCK_NB)) < 0 && result == -Errno::EAGAIN::Errno
+    while (result = Primitive.sys_flock(Primitive.io_fd(self), operation | LOCK_NB)) == -Errno::EAGAIN::Errno
       return false if operation & LOCK_NB != 0
       Primitive.sleep_briefly
     end

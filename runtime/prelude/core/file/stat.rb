@@ -19,7 +19,10 @@ class File::Stat < Object
   def atime = Time.at(Primitive.stat_field(@__fields, 10), @__fields[11], :nsec)
   def mtime = Time.at(Primitive.stat_field(@__fields, 12), @__fields[13], :nsec)
   def ctime = Time.at(Primitive.stat_field(@__fields, 14), @__fields[15], :nsec)
-  def birthtime = mode && (IO === @__file ? Primitive.file_birthtime("/dev/fd/#{@__file.fileno}") : File.birthtime(@__file))
+
+  def birthtime
+    mode && (IO === @__file ? Primitive.file_birthtime("/dev/fd/#{@__file.fileno}") : File.birthtime(@__file))
+  end
 
   def dev_major = Primitive.stat_major(dev)
   def dev_minor = Primitive.stat_minor(dev)
@@ -35,7 +38,10 @@ class File::Stat < Object
   def socket? = mode >> 12 == 12
 
   def ftype
-    names = { 1 => "fifo", 2 => "characterSpecial", 4 => "directory", 6 => "blockSpecial", 8 => "file", 10 => "link", 12 => "socket" }
+    names = {
+      1 => "fifo", 2 => "characterSpecial", 4 => "directory", 6 => "blockSpecial", 8 => "file", 10 => "link",
+      12 => "socket",
+    }
     names.fetch(mode >> 12, "unknown").dup.force_encoding(Encoding::US_ASCII)
   end
 

@@ -62,8 +62,8 @@ class IO
   def fsync = Primitive.io_check(self, Primitive.sys_fsync(Primitive.io_fd(Primitive.io_writer(flush))), "rb_io_fsync")
 
   def fdatasync
-    synced = Primitive.respond_to?(:sys_fdatasync) && Primitive.sys_fdatasync(Primitive.io_fd(Primitive.io_writer(flush))) == 0
-    synced ? 0 : fsync
+    fd = Primitive.io_fd(Primitive.io_writer(flush))
+    Primitive.respond_to?(:sys_fdatasync) && Primitive.sys_fdatasync(fd) == 0 ? 0 : fsync
   end
 
   def advise(advice, offset = 0, length = 0)
@@ -94,12 +94,16 @@ class IO
   end
 
   def close_on_exec?
-    [self, Primitive.io_writer(self)].all? { |io| Primitive.sys_fcntl(Primitive.io_fd(io), Primitive.c_constant(:F_GETFD), 0).odd? }
+    [self, Primitive.io_writer(self)].all? do |io|
+      Primitive.sys_fcntl(Primitive.io_fd(io), Primitive.c_constant(:F_GETFD), 0).odd?
+    end
   end
 
   def close_on_exec=(on)
     flags = on ? Primitive.c_constant(:FD_CLOEXEC) : 0
-    [self, Primitive.io_writer(self)].each { |io| Primitive.sys_fcntl(Primitive.io_fd(io), Primitive.c_constant(:F_SETFD), flags) }
+    [self, Primitive.io_writer(self)].each do |io|
+      Primitive.sys_fcntl(Primitive.io_fd(io), Primitive.c_constant(:F_SETFD), flags)
+    end
     nil
   end
 
@@ -139,7 +143,9 @@ class IO
       raise TypeError, "wrong argument type #{Primitive.type_name(group)} (expected Array)"
     end
     requests = groups.zip([READABLE, WRITABLE, PRIORITY]).flat_map do |group, events|
-      group.map { |object| [events == WRITABLE ? Primitive.io_writer(Primitive.to_io(object)) : Primitive.to_io(object), events] }
+      group.map do |object|
+        [events == WRITABLE ? Primitive.io_writer(Primitive.to_io(object)) : Primitive.to_io(object), events]
+      end
     end
     ready = Primitive.io_select(requests, timeout)
     groups.map { |group| group.reject { ready.shift == 0 } } unless ready.all?(0)

@@ -88,8 +88,8 @@ module Primitive
   # Consumes a byte order mark, and takes on the encoding that it tells of.
   def self.io_skip_bom(io, internal)
     marks = {
-      "\xFF\xFE\0\0".b => Encoding::UTF_32LE, "\0\0\xFE\xFF".b => Encoding::UTF_32BE, "\xEF\xBB\xBF".b => Encoding::UTF_8,
-      "\xFF\xFE".b => Encoding::UTF_16LE, "\xFE\xFF".b => Encoding::UTF_16BE,
+      "\xFF\xFE\0\0".b => Encoding::UTF_32LE, "\0\0\xFE\xFF".b => Encoding::UTF_32BE,
+      "\xEF\xBB\xBF".b => Encoding::UTF_8, "\xFF\xFE".b => Encoding::UTF_16LE, "\xFE\xFF".b => Encoding::UTF_16BE,
     }
     seen = "".b
     while marks.any? { |mark, _| mark.size > seen.size && mark.start_with?(seen) } && (byte = io_getbyte(io))

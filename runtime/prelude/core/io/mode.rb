@@ -46,8 +46,10 @@ module Primitive
   end
 
   def self.io_parse_options(options, parsed)
-    io_parse_text_or_binary(options[:textmode], "textmode", parsed, :text, :binary)
-    io_parse_text_or_binary(options[:binmode], "binmode", parsed, :binary, :text)
+    io_check_text_or_binary(options[:textmode], "textmode", parsed, :text, :binary)
+    io_check_text_or_binary(options[:binmode], "binmode", parsed, :binary, :text)
+    parsed[:text] ||= options[:textmode]
+    parsed[:binary] ||= options[:binmode]
     raise ArgumentError, "both textmode and binmode specified" if parsed[:text] && parsed[:binary]
     unless options[:flags].nil?
       parsed[:flags] |= to_c_int(options[:flags])
@@ -60,12 +62,10 @@ module Primitive
     parsed[:conversion] = io_conversion_options(options)
   end
 
-  def self.io_parse_text_or_binary(value, name, parsed, own, opposite)
+  def self.io_check_text_or_binary(value, name, parsed, own, opposite)
     return if value.nil?
     raise ArgumentError, "#{name} specified twice" if parsed[own]
-    raise ArgumentError, "both textmode and binmode specified" if parsed[opposite] && (own == :text || value || !parsed[:text_by_option])
-    parsed[:text_by_option] = true if own == :text
-    parsed[own] = true if value
+    raise ArgumentError, "both textmode and binmode specified" if parsed[opposite]
   end
 
   def self.io_encodings_from_options(options, parsed)
@@ -75,9 +75,13 @@ module Primitive
       name = try_to_str(both)
       return name ? io_parse_encodings(name, parsed) : io_encoding_pair(io_encoding(both), nil)
     end
-    warn("Ignoring encoding parameter '#{both}': #{external.nil? ? "internal" : "external"}_encoding is used") unless both.nil?
+    unless both.nil?
+      warn("Ignoring encoding parameter '#{both}': #{external.nil? ? "internal" : "external"}_encoding is used")
+    end
     internal = options[:internal_encoding]
-    internal = internal.nil? || try_to_str(internal) == "-" ? :none : io_encoding(internal) if options.key?(:internal_encoding)
+    if options.key?(:internal_encoding)
+      internal = internal.nil? || try_to_str(internal) == "-" ? :none : io_encoding(internal)
+    end
     io_encoding_pair(external.nil? ? nil : io_encoding(external), internal)
   end
 
@@ -130,7 +134,7 @@ module Primitive
   end
 
   def self.io_converts_newlines?(conversion)
-    conversion && (conversion[:universal_newline] || conversion[:crlf_newline] || conversion[:cr_newline] || conversion[:lf_newline])
+    conversion && conversion.any? { |key, _| key.end_with?("_newline") }
   end
 
   def self.io_check_encodings(parsed, readable)
@@ -138,7 +142,9 @@ module Primitive
     if readable && !internal && !parsed[:binary] && !(external || Encoding.default_external).ascii_compatible?
       raise ArgumentError, "ASCII incompatible encoding needs binmode"
     end
-    raise ArgumentError, "newline decorator with binary mode" if parsed[:binary] && io_converts_newlines?(parsed[:conversion])
+    if parsed[:binary] && io_converts_newlines?(parsed[:conversion])
+      raise ArgumentError, "newline decorator with binary mode"
+    end
   end
 
   def self.io_apply_mode(io, parsed)

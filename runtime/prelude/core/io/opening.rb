@@ -83,7 +83,11 @@ class IO
   def reopen(target, mode = (no_mode = true; nil), **options)
     Primitive.check_frozen(self)
     other = IO.try_convert(target) if no_mode && options.empty?
-    other ? Primitive.io_reopen_stream(self, other) : Primitive.io_reopen_path(self, Primitive.to_path(target), mode, options)
+    if other
+      Primitive.io_reopen_stream(self, other)
+    else
+      Primitive.io_reopen_path(self, Primitive.to_path(target), mode, options)
+    end
     self
   end
 
@@ -173,7 +177,9 @@ module Primitive
     io_apply_mode(io, parsed)
   end
 
-  def self.io_open_descriptor(path, parsed) = check_errno(sys_open(path, parsed[:flags], parsed[:permissions]), path, "rb_sysopen")
+  def self.io_open_descriptor(path, parsed)
+    check_errno(sys_open(path, parsed[:flags], parsed[:permissions]), path, "rb_sysopen")
+  end
 
   def self.io_open_file(io, path, parsed)
     unnamed = File.const_defined?(:TMPFILE) && parsed[:flags] & File::TMPFILE == File::TMPFILE
@@ -195,7 +201,8 @@ module Primitive
   # A standard stream must go on serving in its direction.
   def self.io_check_reopen(io, other)
     return unless io_flag?(io, :standard) && !io_flag?(other, io_fd(io) == 0 ? :readable : :writable)
-    raise ArgumentError, "#{io_path(io)} can't change access mode from \"#{io_access_name(io)}\" to \"#{io_access_name(other)}\""
+    from, to = io_access_name(io).inspect, io_access_name(other).inspect
+    raise ArgumentError, "#{io_path(io)} can't change access mode from #{from} to #{to}"
   end
 
   def self.io_replace_descriptor(io, other)

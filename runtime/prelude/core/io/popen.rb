@@ -52,7 +52,7 @@ module Primitive
     return unless pid
     io, writer = ours.map do |role, fd|
       io_set_nonblocking(fd, true)
-      half = io_attach(klass.allocate, fd, role == 1 && access == File::RDWR ? access : role == 1 ? File::RDONLY : File::WRONLY, nil)
+      half = io_attach(klass.allocate, fd, role == 1 ? access : File::WRONLY, nil)
       %i[sync duplex].each { |flag| io_set_flag(half, flag, true) }
       io_apply_mode(half, parsed)
     end

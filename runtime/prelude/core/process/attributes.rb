@@ -15,7 +15,10 @@ module Process
   def setpgid(pid, group) = Primitive.check_errno(Primitive.sys_setpgid(pid, group))
   def getsid(pid = nil) = Primitive.check_errno(Primitive.sys_getsid(pid || 0))
   def setsid = Primitive.check_errno(Primitive.sys_setsid)
-  def setpriority(kind, who, priority) = Primitive.check_errno(Primitive.sys_setpriority(kind, who, priority), "setpriority")
+
+  def setpriority(kind, who, priority)
+    Primitive.check_errno(Primitive.sys_setpriority(kind, who, priority), "setpriority")
+  end
 
   def uid = Primitive.sys_getuid
   def gid = Primitive.sys_getgid
@@ -57,7 +60,9 @@ module Process
     Process.instance_exec { @__max_groups = [count, 65_536].min }
   end
 
-  def getrlimit(resource) = Primitive.check_errno(Primitive.sys_getrlimit(Primitive.process_resource(resource)), "getrlimit")
+  def getrlimit(resource)
+    Primitive.check_errno(Primitive.sys_getrlimit(Primitive.process_resource(resource)), "getrlimit")
+  end
 
   def setrlimit(resource, soft, hard = soft)
     soft, hard = [soft, hard].map { |amount| Primitive.process_constant(amount, "RLIM_", "invalid resource value") }

@@ -16,7 +16,11 @@ module Kernel
       command[:exception] ? raise : return
     end
     return true if status.success?
-    command[:exception] ? raise("Command failed with #{Primitive.status_description(status).strip}: #{command[:name]}") : false
+    if command[:exception]
+      raise("Command failed with #{Primitive.status_description(status).strip}: #{command[:name]}")
+    else
+      false
+    end
   end
 
   def `(line)

@@ -4,8 +4,8 @@
 module Primitive
   def self.command_parse(arguments, extra_options = nil)
     arguments = arguments.dup
-    options = arguments.pop if !(String === arguments.last || Array === arguments.last) && (found = try_to_hash(arguments.last))
-    options &&= found
+    options = try_to_hash(arguments.last) unless String === arguments.last || Array === arguments.last
+    arguments.pop if options
     environment = command_environment(arguments)
     check_argument_count(arguments, 1, nil)
     command = { environment:, redirections: {}, steps: [] }
@@ -50,8 +50,8 @@ module Primitive
 
   def self.command_needs_shell?(line, first_word)
     built_in = %w[
-      ! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for getopts hash
-      if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while
+      ! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for getopts
+      hash if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while
     ]
     line.each_char.any? { |character| "*?{}[]<>()~&|\\$;'`\"\n#".include?(character) } ||
       built_in.include?(first_word) || first_word.b.partition("/")[0].include?("=")
@@ -68,7 +68,8 @@ module Primitive
     when :chdir then command[:directory] = to_path(value)
     when :uid then command[:user] = process_user_id(value)
     when :gid then command[:group] = process_group_id(value)
-    when :unsetenv_others, :close_others, :exception then command[key] = value.nil? ? false : io_check_boolean(value, key)
+    when :unsetenv_others, :close_others, :exception
+      command[key] = value.nil? ? false : io_check_boolean(value, key)
     when :in, :out, :err, Integer, IO, Array then command_parse_redirection(command, key, value)
     when Symbol then steps << command_parse_limit(key, value)
     else
@@ -79,7 +80,9 @@ module Primitive
 
   def self.command_parse_limit(key, value)
     raise ArgumentError, "wrong exec option symbol: #{key}" unless key.start_with?("rlimit_")
-    raise ArgumentError, "wrong exec rlimit option: #{key}" unless key.downcase == key && Process.const_defined?(key.upcase)
+    unless key.downcase == key && Process.const_defined?(key.upcase)
+      raise ArgumentError, "wrong exec rlimit option: #{key}"
+    end
     limits = try_to_ary(value) || [value]
     raise ArgumentError, "wrong exec rlimit option" unless limits.size == 1 || limits.size == 2
     [:rlimit, Process.const_get(key.upcase), to_int(limits[0]), to_int(limits[-1])]
@@ -104,10 +107,15 @@ module Primitive
       when :close then [:close]
       when :in, :out, :err, Integer, IO then [:fd, command_descriptor(value)]
       when Symbol then raise ArgumentError, "wrong exec redirect symbol: #{value}"
-      when String then [:file, to_path(value), io_parse_mode(targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r", {}, 0o644)]
+      when String
+        [:file, to_path(value), io_parse_mode(targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r", {}, 0o644)]
       when Array
         raise ArgumentError, "wrong exec redirect child fd" if value[0] == :child && value.size != 2
-        value[0] == :child ? [:child, command_descriptor(value[1])] : [:file, to_path(value[0]), io_parse_mode(value[1], {}, value[2] || 0o644)]
+        if value[0] == :child
+          [:child, command_descriptor(value[1])]
+        else
+          [:file, to_path(value[0]), io_parse_mode(value[1], {}, value[2] || 0o644)]
+        end
       else [:fd, command_descriptor(IO.try_convert(value) || raise(ArgumentError, "wrong exec redirect action"))]
       end
     targets.each do |fd|
@@ -134,13 +142,14 @@ module Primitive
   def self.command_redirection_steps(command, copies)
     redirections, steps = command[:redirections], []
     lowest = [2, *redirections.keys].max + 1
-    redirections.each do |fd, source|
+    redirections.each_key do |fd|
       source = command_child_source(redirections, fd)
       next steps << [:close, fd] if source[0] == :close
       unless copies.key?(source)
-        from = source[0] == :file ? check_errno(sys_open(source[1], source[2][:flags], source[2][:permissions]), source[1]) : source[1]
+        kind, from, mode = source
+        from = check_errno(sys_open(from, mode[:flags], mode[:permissions]), from) if kind == :file
         copy = sys_fcntl(from, c_constant(:F_DUPFD_CLOEXEC), lowest)
-        sys_close(from) if source[0] == :file
+        sys_close(from) if kind == :file
         copies[source] = check_errno(copy, command[:name])
       end
       steps << [:dup2, copies[source], fd]
@@ -169,10 +178,12 @@ module Primitive
     steps << [:gid, command[:group]] if command[:group]
     steps << [:uid, command[:user]] if command[:user]
     process_flush_standard_streams
-    number, failed, pid = __send__(call, command_program(command), command[:arguments], command_variables(command), steps)
+    program, variables = command_program(command), command_variables(command)
+    number, failed, pid = __send__(call, program, command[:arguments], variables, steps)
     return pid if number == 0
     process_reap(pid) if pid && pid > 0
-    raise_errno(number, failed < 0 ? command[:name] : steps[failed][0] == :chdir ? command[:directory] : steps[failed][0].name)
+    raise_errno(number, command[:name]) if failed < 0
+    raise_errno(number, steps[failed][0] == :chdir ? command[:directory] : steps[failed][0].name)
   ensure
     copies&.each_value { |fd| sys_close(fd) }
   end

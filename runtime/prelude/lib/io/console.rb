@@ -53,7 +53,9 @@ class IO
 
   def self.console(*message, **options)
     return @__console&.close if message == [:close]
-    @__console = File.open("/dev/tty", "r+").tap { |terminal| terminal.sync = true } if @__console.nil? || @__console.closed?
+    if @__console.nil? || @__console.closed?
+      @__console = File.open("/dev/tty", "r+").tap { |terminal| terminal.sync = true }
+    end
   rescue SystemCallError
     nil
   else
@@ -75,7 +77,9 @@ class IO
 
   def cooked = Primitive.terminal_during(self, console_mode) { yield cooked! }
 
-  def cooked! = tap { Primitive.terminal_apply(self, Primitive.terminal_changed(Primitive.terminal_settings(self), :cooked)) }
+  def cooked!
+    tap { Primitive.terminal_apply(self, Primitive.terminal_changed(Primitive.terminal_settings(self), :cooked)) }
+  end
 
   def noecho(&block) = Primitive.terminal_during(self, console_mode.tap { |mode| mode.echo = false }, &block)
 
@@ -106,7 +110,9 @@ class IO
 
   def winsize=(size)
     size = Array(size)
-    raise ArgumentError, "wrong number of arguments (given #{size.size}, expected 2 or 4)" unless size.size == 2 || size.size == 4
+    unless size.size == 2 || size.size == 4
+      raise ArgumentError, "wrong number of arguments (given #{size.size}, expected 2 or 4)"
+    end
     ioctl(Primitive.c_constant(:TIOCSWINSZ), size.values_at(0..3).map { |part| part || 0 }.pack("S4"))
   end
 

@@ -82,7 +82,7 @@ impl Matcher {
                     (pattern, last_star) = (rest, Some((rest, name)));
                     continue;
                 }
-                _ if name.is_empty() => return pattern.is_empty(),
+                _ if name.is_empty() => return pattern.is_empty() || pattern == b"\\" && !self.has(NO_ESCAPE),
                 [] => None,
                 [b'?', rest @ ..] => Some(rest),
                 [b'[', rest @ ..] => self.match_set(rest, character),
