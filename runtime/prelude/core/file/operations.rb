@@ -71,12 +71,13 @@ class File
   def self.absolute_path?(path) = Primitive.to_path(path).start_with?("/")
 
   def self.realpath(path, base = nil)
+    encoding = (path = Primitive.to_path(path)).encoding
     path = Primitive.file_under(base, path)
     real = Primitive.sys_realpath(path)
     if Integer === real && File.basename(path) == ".." && File.exist?(File.dirname(path))
       return File.dirname(File.realpath(File.dirname(path)))
     end
-    Primitive.check_errno(real, path, "rb_check_realpath_internal").force_encoding(path.encoding)
+    Primitive.check_errno(real, path, "rb_check_realpath_internal").force_encoding(encoding)
     real.valid_encoding? ? real : real.b
   end
 

@@ -104,7 +104,8 @@ class IO
   end
 
   def winsize
-    ioctl(Primitive.c_constant(:TIOCGWINSZ), size = "".b)
+    size = "\0".b * 8
+    Primitive.check_errno(Primitive.sys_ioctl(fileno, Primitive.c_constant(:TIOCGWINSZ), size), path)
     size.unpack("S2")
   end
 
