@@ -125,7 +125,9 @@ class Set
 
   def classify
     return Primitive.sized_enumerator(self, :classify) unless block_given?
-    each_with_object({}) { |item, classes| Primitive.set_add(classes[yield(item)] ||= Primitive.set_of_same_class(self), item) }
+    each_with_object({}) do |item, classes|
+      Primitive.set_add(classes[yield(item)] ||= Primitive.set_of_same_class(self), item)
+    end
   end
 
   def divide(&block)
@@ -145,7 +147,8 @@ module Primitive
 
   def self.set_iterator_of(items)
     return :each if Primitive.yields_singly?(items)
-    %i[each_entry each].find { |method| Primitive.responds_to?(items, method) } or raise ArgumentError, "value must be enumerable"
+    iterator = %i[each_entry each].find { |method| Primitive.responds_to?(items, method) }
+    iterator || raise(ArgumentError, "value must be enumerable")
   end
 
   def self.set_each_of(items) = items.__send__(Primitive.set_iterator_of(items)) { |item| yield item }
@@ -178,6 +181,7 @@ module Primitive
         groups.map! { |group| group == merged ? kept : group } if forward && backward && merged != kept
       end
     end
-    items.each_index.group_by { |i| groups[i] }.map { |_, indexes| Primitive.set_merge(Primitive.set_of_same_class(set), items.values_at(*indexes)) }
+    components = items.each_index.group_by { |i| groups[i] }.values
+    components.map { |indexes| Primitive.set_merge(Primitive.set_of_same_class(set), items.values_at(*indexes)) }
   end
 end

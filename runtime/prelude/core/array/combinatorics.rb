@@ -3,7 +3,9 @@ class Array
   def combination(length)
     count = Primitive.to_long(length)
     unless block_given?
-      return Primitive.enumerator(self, :combination, length) { Primitive.array_binomial(Primitive.array_size(self), count) }
+      return Primitive.enumerator(self, :combination, length) do
+        Primitive.array_binomial(Primitive.array_size(self), count)
+      end
     end
     items = Primitive.array_copy(self)
     spare = items.size - count
@@ -32,7 +34,9 @@ class Array
   def repeated_permutation(length)
     count = Primitive.to_long(length)
     unless block_given?
-      return Primitive.enumerator(self, :repeated_permutation, length) { count < 0 ? 0 : Primitive.array_size(self)**count }
+      return Primitive.enumerator(self, :repeated_permutation, length) do
+        count < 0 ? 0 : Primitive.array_size(self)**count
+      end
     end
     Primitive.array_count_off(self, count, false) { |chosen| yield chosen }
   end

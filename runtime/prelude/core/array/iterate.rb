@@ -134,7 +134,8 @@ class Array
     i = 0
     while i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
-      row = only && i < Primitive.array_size(only) ? [item, Primitive.array_at(only, i)] : Primitive.array_zip_row(item, columns, i)
+      is_pair = only && i < Primitive.array_size(only)
+      row = is_pair ? [item, Primitive.array_at(only, i)] : Primitive.array_zip_row(item, columns, i)
       result ? result << row : yield(row)
       i += 1
     end

@@ -52,7 +52,14 @@ module Enumerable
   def filter_map
     return Primitive.sized_enumerator(self, :filter_map) unless block_given?
     result = []
-    if Primitive.yields_singly?(self)
+    if Primitive.plain_array?(self)
+      i = 0
+      while i < Primitive.array_size(self)
+        value = yield(Primitive.array_at(self, i))
+        result << value if value
+        i += 1
+      end
+    elsif Primitive.yields_singly?(self)
       each { |item| (mapped = yield(item)) && result << mapped }
     else
       each { |*values| (mapped = yield(*values)) && result << mapped }

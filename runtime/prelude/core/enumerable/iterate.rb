@@ -70,7 +70,8 @@ module Enumerable
     if Primitive.plain_array?(self)
       i = 0
       while i + count <= Primitive.array_size(self)
-        yield(count == 2 ? [Primitive.array_at(self, i), Primitive.array_at(self, i + 1)] : Primitive.array_window(self, i, count))
+        pair = [Primitive.array_at(self, i), Primitive.array_at(self, i + 1)] if count == 2
+        yield(count == 2 ? pair : Primitive.array_window(self, i, count))
         i += 1
       end
       return self
@@ -95,14 +96,9 @@ module Enumerable
   end
 
   def zip(*others)
-    arrays = others.map { |other| Primitive.try_to_ary(other) }
-    enumerators = others.map { |other| Primitive.enumerable_checked(other).to_enum(:each) } unless arrays.all?
+    next_row = Primitive.enumerable_row_maker(others, Primitive.enumerable_zipped_arrays(others))
     result = [] unless block_given?
-    index = -1
-    each do |packed|
-      row = enumerators ? Primitive.enumerable_next_row(packed, enumerators) : Primitive.array_zip_row(packed, arrays, index += 1)
-      result ? result << row : yield(row)
-    end
+    each { |packed| result ? result << next_row.call(packed) : yield(next_row.call(packed)) }
     result
   end
 
@@ -154,6 +150,22 @@ module Primitive
     items = []
     Primitive.enumerable_checked(source).each { |packed| break if (items << packed).size >= count } if count > 0
     items
+  end
+
+  # The sources as arrays, or nil if any must be enumerated instead.
+  def self.enumerable_zipped_arrays(sources)
+    arrays = sources.map { |source| Primitive.try_to_ary(source) }
+    return arrays if arrays.all?
+    sources.each { |source| Primitive.enumerable_checked(source) }
+    nil
+  end
+
+  # A lambda that makes the next row of a `zip` from its first item.
+  def self.enumerable_row_maker(sources, arrays)
+    index = -1
+    return ->(first) { Primitive.array_zip_row(first, arrays, index += 1) } if arrays
+    enumerators = sources.map { |source| source.to_enum(:each) }
+    ->(first) { Primitive.enumerable_next_row(first, enumerators) }
   end
 
   # An enumerator that has ended is replaced by nil.

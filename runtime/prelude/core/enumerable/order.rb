@@ -19,14 +19,14 @@ module Enumerable
 
   def minmax(&block) = Primitive.enumerable_to_a(self).minmax(&block)
 
-  def min_by(count = nil)
+  def min_by(count = nil, &block)
     return Primitive.sized_enumerator(self, :min_by, *(count && [count])) unless block_given?
-    Primitive.enumerable_extreme_by(self, count, -1) { |item| yield item }
+    Primitive.enumerable_extreme_by(self, count, -1, &block)
   end
 
-  def max_by(count = nil)
+  def max_by(count = nil, &block)
     return Primitive.sized_enumerator(self, :max_by, *(count && [count])) unless block_given?
-    Primitive.enumerable_extreme_by(self, count, 1) { |item| yield item }
+    Primitive.enumerable_extreme_by(self, count, 1, &block)
   end
 
   def minmax_by
@@ -45,7 +45,8 @@ module Primitive
     end
     found = best = nil
     source.__send__(:each) do |packed|
-      order = found && (block ? Primitive.to_ordering(yield(packed, best), packed, best) : Primitive.compare(packed, best))
+      order = Primitive.to_ordering(yield(packed, best), packed, best) if found && block
+      order = Primitive.compare(packed, best) if found && !block
       best = packed if !found || order == sign
       found = true
     end

@@ -76,7 +76,9 @@ module Enumerable
   def one?(pattern = (no_pattern = true; nil))
     count = 0
     if !no_pattern || !block_given?
-      Primitive.enumerable_test(self, no_pattern, pattern, block_given?) { |passed| return false if passed && (count += 1) > 1 }
+      Primitive.enumerable_test(self, no_pattern, pattern, block_given?) do |passed|
+        return false if passed && (count += 1) > 1
+      end
     else
       each { |*values| return false if yield(*values) && (count += 1) > 1 }
     end

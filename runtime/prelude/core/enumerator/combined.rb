@@ -79,7 +79,7 @@ module Primitive
   def self.enumerator_copy_sources(copy, original, kind)
     return copy if Primitive.same?(copy, original)
     Primitive.check_frozen(copy)
-    raise TypeError, "initialize_copy should take same class object" unless Primitive.class_of(copy) == Primitive.class_of(original)
+    Primitive.enumerator_check_same_class(copy, original)
     sources = Primitive.collection_field(original, :"%sources") or raise ArgumentError, "uninitialized #{kind}"
     Primitive.collection_set_field(copy, :"%cursor", nil)
     Primitive.collection_set_field(copy, :"%sources", sources)

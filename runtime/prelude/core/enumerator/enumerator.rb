@@ -6,7 +6,8 @@ class Enumerator
     producer = Producer.allocate
     Primitive.collection_set_field(producer, :"%initial", initial)
     Primitive.collection_set_field(producer, :"%step", step)
-    Primitive.collection_set_field(Primitive.enumerator(producer, :each), :"%size", Primitive.enumerator_checked_size(size))
+    size = Primitive.enumerator_checked_size(size)
+    Primitive.collection_set_field(Primitive.enumerator(producer, :each), :"%size", size)
   end
 
   def self.product(*factors, **keywords, &block)
@@ -28,7 +29,7 @@ class Enumerator
   end
 
   def initialize_copy(other)
-    raise TypeError, "initialize_copy should take same class object" unless Primitive.class_of(other) == Primitive.class_of(self)
+    Primitive.enumerator_check_same_class(self, other)
     raise ArgumentError, "uninitialized enumerator" unless Primitive.collection_field(other, :"%method")
     raise TypeError, "can't copy execution context" if Primitive.collection_field(other, :"%cursor")&.started?
     @__cursor = nil
@@ -106,6 +107,11 @@ end
 
 module Primitive
   def self.enumerator_class_over(receiver) = Enumerator::Lazy === receiver ? Enumerator::Lazy : Enumerator
+
+  def self.enumerator_check_same_class(copy, original)
+    return if Primitive.class_of(copy) == Primitive.class_of(original)
+    raise TypeError, "initialize_copy should take same class object"
+  end
 
   def self.enumerator_checked_size(size)
     return size if nil == size || Primitive.responds_to?(size, :call) || (Float === size && size == Float::INFINITY)

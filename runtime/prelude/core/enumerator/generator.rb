@@ -22,9 +22,10 @@ class Enumerator::Yielder
     self
   end
 
-  def yield(*values) = @__block.call(*values)
+  def yield(*values) = (@__block || raise(ArgumentError, "uninitialized yielder")).call(*values)
 
   def <<(value)
+    raise ArgumentError, "uninitialized yielder" unless @__block
     @__block.call(value)
     self
   end
@@ -34,6 +35,7 @@ end
 
 class Enumerator::Producer
   def each
+    raise ArgumentError, "uninitialized producer" unless @__step
     value = @__initial.empty? ? @__step.call : @__initial[0]
     begin
       while true

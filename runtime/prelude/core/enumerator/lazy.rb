@@ -14,7 +14,9 @@ class Enumerator::Lazy < Enumerator
   def eager = Primitive.enumerator_of_class(Enumerator, self, :each) { size }
 
   def to_enum(method = :each, *args, **keywords, &size)
-    return Primitive.enumerator_of_class(Lazy, self, method, *args, **keywords, &size) unless Primitive.lazy_stage?(method)
+    unless Primitive.lazy_stage?(method)
+      return Primitive.enumerator_of_class(Lazy, self, method, *args, **keywords, &size)
+    end
     eager = Primitive.enumerator_of_class(Lazy, self.eager, method, *args, **keywords, &size)
     Primitive.collection_set_field(eager, :"%shown", [self, method, args])
   end
@@ -22,7 +24,9 @@ class Enumerator::Lazy < Enumerator
 
   def map(&block)
     Primitive.lazy_check_block(block, :map)
-    Primitive.lazy_stage(self, :map, [], -> { size }) { |output, args| each(*args) { |*values| output.call(block.call(*values)) } }
+    Primitive.lazy_stage(self, :map, [], -> { size }) do |output, args|
+      each(*args) { |*values| output.call(block.call(*values)) }
+    end
   end
   alias collect map
 
@@ -40,14 +44,18 @@ class Enumerator::Lazy < Enumerator
 
   def select(&block)
     Primitive.lazy_check_block(block, :select)
-    Primitive.lazy_stage(self, :select) { |output, args| each(*args) { |packed| output.call(packed) if block.call(packed) } }
+    Primitive.lazy_stage(self, :select) do |output, args|
+      each(*args) { |packed| output.call(packed) if block.call(packed) }
+    end
   end
   alias filter select
   alias find_all select
 
   def reject(&block)
     Primitive.lazy_check_block(block, :reject)
-    Primitive.lazy_stage(self, :reject) { |output, args| each(*args) { |packed| output.call(packed) unless block.call(packed) } }
+    Primitive.lazy_stage(self, :reject) do |output, args|
+      each(*args) { |packed| output.call(packed) unless block.call(packed) }
+    end
   end
 
   def filter_map(&block)
@@ -57,20 +65,14 @@ class Enumerator::Lazy < Enumerator
     end
   end
 
-  def grep(pattern, &block)
-    Primitive.lazy_stage(self, :grep, [pattern]) do |output, args|
-      each(*args) { |packed| output.call(block ? block.call(packed) : packed) if Primitive.matches_for_block?(pattern, packed, &block) }
-    end
-  end
+  def grep(pattern, &block) = Primitive.lazy_grep(self, :grep, pattern, block)
 
-  def grep_v(pattern, &block)
-    Primitive.lazy_stage(self, :grep_v, [pattern]) do |output, args|
-      each(*args) { |packed| output.call(block ? block.call(packed) : packed) unless Primitive.matches_for_block?(pattern, packed, &block) }
-    end
-  end
+  def grep_v(pattern, &block) = Primitive.lazy_grep(self, :grep_v, pattern, block)
 
   def compact
-    Primitive.lazy_stage(self, :compact) { |output, args| each(*args) { |packed| output.call(packed) unless nil == packed } }
+    Primitive.lazy_stage(self, :compact) do |output, args|
+      each(*args) { |packed| output.call(packed) unless nil == packed }
+    end
   end
 
   def uniq(&block)
@@ -82,21 +84,17 @@ class Enumerator::Lazy < Enumerator
 
   def zip(*others, &block)
     return super if block
-    arrays = others.map { |other| Primitive.try_to_ary(other) }
-    others.each { |other| Primitive.enumerable_checked(other) } unless arrays.all?
+    arrays = Primitive.enumerable_zipped_arrays(others)
     Primitive.lazy_stage(self, :zip, others, -> { size }) do |output, args|
-      enumerators = others.map(&:to_enum) unless arrays.all?
-      index = -1
-      each(*args) do |packed|
-        output.call(enumerators ? Primitive.enumerable_next_row(packed, enumerators) : Primitive.array_zip_row(packed, arrays, index += 1))
-      end
+      next_row = Primitive.enumerable_row_maker(others, arrays)
+      each(*args) { |packed| output.call(next_row.call(packed)) }
     end
   end
 
   def take(length)
     count = Primitive.to_long(length)
     raise ArgumentError, "attempt to take negative size" if count < 0
-    Primitive.lazy_stage(self, :take, [length], -> { (known = size) && (known < count ? known : count) }) do |output, args|
+    Primitive.lazy_stage(self, :take, [length], -> { size&.clamp(..count) }) do |output, args|
       next if (left = count) == 0
       each(*args) do |packed|
         output.call(packed)
@@ -115,7 +113,7 @@ class Enumerator::Lazy < Enumerator
   def drop(length)
     count = Primitive.to_long(length)
     raise ArgumentError, "attempt to drop negative size" if count < 0
-    Primitive.lazy_stage(self, :drop, [length], -> { (known = size) && (known < count ? 0 : known - count) }) do |output, args|
+    Primitive.lazy_stage(self, :drop, [length], -> { size&.then { [it - count, 0].max } }) do |output, args|
       left = count
       each(*args) { |packed| left > 0 ? left -= 1 : output.call(packed) }
     end
@@ -158,11 +156,22 @@ module Primitive
     Primitive.collection_set_field(lazy, :"%shown", [source, nil, nil])
   end
 
+  def self.lazy_grep(source, method, pattern, block)
+    Primitive.lazy_stage(source, method, [pattern]) do |output, args|
+      source.each(*args) do |packed|
+        next if Primitive.matches_for_block?(pattern, packed, &block) ? method == :grep_v : method == :grep
+        output.call(block ? block.call(packed) : packed)
+      end
+    end
+  end
+
   def self.lazy_check_block(block, method)
     raise ArgumentError, "tried to call lazy #{method} without a block" unless block
   end
 
-  def self.lazy_stage?(method) = method != :lazy && Enumerator.method_defined?(method) && Enumerator::Lazy.method_defined?(method, false)
+  def self.lazy_stage?(method)
+    method != :lazy && Enumerator.method_defined?(method) && Enumerator::Lazy.method_defined?(method, false)
+  end
 
   # The block gets what to call with each result, and the arguments of `each`.
   def self.lazy_stage(source, method, args = [], size = nil, &run)

@@ -28,7 +28,9 @@ class Hash
   def any?(pattern = (no_pattern = true; nil))
     return Primitive.hash_size(self) > 0 if no_pattern && !block_given?
     Primitive.warn("given block not used") if block_given? && !no_pattern
-    Primitive.hash_each(self) { |key, value, _position| return true if no_pattern ? yield([key, value]) : pattern === [key, value] }
+    Primitive.hash_each(self) do |key, value, _position|
+      return true if no_pattern ? yield([key, value]) : pattern === [key, value]
+    end
     false
   end
 

@@ -17,7 +17,8 @@ class Range
   def last(count = (no_count = true; nil))
     raise RangeError, "cannot get the last element of endless range" if nil == @__end
     return @__end if no_count
-    return to_a.last(count) unless Integer === @__end && (Integer === @__begin || nil == @__begin) && Primitive.core_method?(self, :each)
+    counts_down = Integer === @__end && (Integer === @__begin || nil == @__begin) && Primitive.core_method?(self, :each)
+    return to_a.last(count) unless counts_down
     count = Primitive.to_long(count)
     raise ArgumentError, "negative array size" if count < 0
     Primitive.enumerable_take(reverse_each, count).reverse!
@@ -37,7 +38,9 @@ class Range
     last = @__end
     raise RangeError, "cannot get the maximum of endless range" if nil == last
     if block_given? || !no_count || (@__exclusive && !(Numeric === last))
-      return Primitive.enumerable_take(reverse_each, count) if !block_given? && !no_count && (nil == @__begin || Integer === last)
+      if !block_given? && !no_count && (nil == @__begin || Integer === last)
+        return Primitive.enumerable_take(reverse_each, count)
+      end
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if nil == @__begin
       return no_count ? super() : super(count)
     end
@@ -46,7 +49,9 @@ class Range
     return last unless @__exclusive
     raise TypeError, "cannot exclude non Integer end value" unless Integer === last
     return if order == 0
-    raise TypeError, "cannot exclude end value with non Integer begin value" unless Integer === @__begin || nil == @__begin
+    unless Integer === @__begin || nil == @__begin
+      raise TypeError, "cannot exclude end value with non Integer begin value"
+    end
     last - 1
   end
 
@@ -82,14 +87,18 @@ class Range
   def cover?(value)
     first = @__begin
     last = @__end
-    return first <= value && (@__exclusive ? value < last : value <= last) if Integer === value && Integer === first && Integer === last
+    if Integer === value && Integer === first && Integer === last
+      return first <= value && (@__exclusive ? value < last : value <= last)
+    end
     Range === value ? Primitive.range_covers_range?(self, value) : Primitive.range_covers?(self, value)
   end
 
   def include?(value)
     first = @__begin
     last = @__end
-    return first <= value && (@__exclusive ? value < last : value <= last) if Integer === value && Integer === first && Integer === last
+    if Integer === value && Integer === first && Integer === last
+      return first <= value && (@__exclusive ? value < last : value <= last)
+    end
     return Primitive.range_covers?(self, value) if Primitive.range_linear?(first) || Primitive.range_linear?(last)
     return true if nil == first && nil == last && Primitive.range_linear?(value)
     raise TypeError, "cannot determine inclusion in beginless/endless ranges" if nil == first || nil == last
@@ -100,9 +109,12 @@ class Range
   def overlap?(other)
     raise TypeError, "wrong argument type #{Primitive.class_of(other)} (expected Range)" unless Range === other
     first, last = other.begin, other.end
-    return false if Primitive.range_empty?(@__begin, last, other.exclude_end?) || Primitive.range_empty?(first, @__end, @__exclusive)
+    return false if Primitive.range_empty?(@__begin, last, other.exclude_end?)
+    return false if Primitive.range_empty?(first, @__end, @__exclusive)
     return false if nil != @__begin && nil != first && Primitive.range_order(@__begin, first) == 2
-    return false if nil == @__begin && nil == first && nil != @__end && nil != last && Primitive.range_order(@__end, last) == 2
+    if nil == @__begin && nil == first && nil != @__end && nil != last && Primitive.range_order(@__end, last) == 2
+      return false
+    end
     !Primitive.range_empty?(@__begin, @__end, @__exclusive) && !Primitive.range_empty?(first, last, other.exclude_end?)
   end
 
@@ -122,7 +134,9 @@ end
 module Primitive
   def self.range_linear?(edge) = Numeric === edge || Time === edge || Primitive.responds_to?(edge, :to_int)
 
-  def self.range_empty?(first, last, exclusive) = nil != first && nil != last && Primitive.range_order(first, last) > (exclusive ? -1 : 0)
+  def self.range_empty?(first, last, exclusive)
+    nil != first && nil != last && Primitive.range_order(first, last) > (exclusive ? -1 : 0)
+  end
 
   def self.range_includes_string?(range, first, last, value)
     return false unless (value = Primitive.try_to_str(value))

@@ -1,10 +1,10 @@
 # Stepping through a range. Integer ranges are counted here, and everything else out of line.
 class Range
-  def each
+  def each(&block)
     return Primitive.sized_enumerator(self, :each) unless block_given?
     i = @__begin
     last = @__end
-    return Primitive.range_each(self, i, last, @__exclusive) { |item| yield item } unless Integer === i && Integer === last
+    return Primitive.range_each(self, i, last, @__exclusive, &block) unless Integer === i && Integer === last
     last += 1 unless @__exclusive
     while i < last
       yield i
@@ -18,7 +18,7 @@ class Range
     first = @__begin
     i = @__end
     raise TypeError, "can't iterate from NilClass" if nil == i
-    return super { |item| yield item } unless Integer === i && (Integer === first || nil == first)
+    return super unless Integer === i && (Integer === first || nil == first)
     i -= 1 if @__exclusive
     while !first || i >= first
       yield i
@@ -27,12 +27,13 @@ class Range
     self
   end
 
-  def step(step = (no_step = true; 1))
+  def step(step = (no_step = true; 1), &block)
     i = @__begin
     last = @__end
     return Primitive.range_stepper(self, :step, no_step ? [] : [step]) unless block_given?
     unless Integer === i && Integer === last && Integer === step && step > 0
-      Primitive.range_step(i, last, Primitive.range_checked_step(i, last, no_step ? [] : [step]), @__exclusive) { |item| yield item }
+      step = Primitive.range_checked_step(i, last, no_step ? [] : [step])
+      Primitive.range_step(i, last, step, @__exclusive, &block)
       return self
     end
     last += 1 unless @__exclusive
@@ -62,16 +63,16 @@ class Range
     last < @__begin ? total : total + (last - @__begin + 1) * (last + @__begin) / 2
   end
 
-  def bsearch
+  def bsearch(&block)
     first = @__begin
     last = @__end
     if !block_given?
       Primitive.range_check_searchable(first, last)
       Primitive.enumerator(self, :bsearch)
     elsif Integer === first && Integer === last
-      Primitive.bsearch_integers(first, @__exclusive ? last : last + 1) { |value| yield value }
+      Primitive.bsearch_integers(first, @__exclusive ? last : last + 1, &block)
     else
-      Primitive.range_bsearch(first, last, @__exclusive) { |value| yield value }
+      Primitive.range_bsearch(first, last, @__exclusive, &block)
     end
   end
 end
@@ -99,15 +100,15 @@ module Primitive
 
   def self.range_reverser(range, first, last)
     Primitive.enumerator(range, :reverse_each) do
-      Primitive.range_cannot_iterate(last) if nil == last || (!Primitive.responds_to?(first, :succ) && !(nil == first && Integer === last)) || (Integer === first && !(Numeric === last))
+      is_discrete = nil == first ? Integer === last : Primitive.responds_to?(first, :succ)
+      Primitive.range_cannot_iterate(last) if nil == last || !is_discrete || (Integer === first && !(Numeric === last))
       nil == first ? Float::INFINITY : range.size
     end
   end
 
   def self.range_checked_step(first, last, args)
-    unless args.size == 1 || Numeric === first || Symbol === first || Primitive.try_to_str(first) || (nil == first && Numeric === last)
-      raise ArgumentError, "step is required for non-numeric ranges"
-    end
+    has_unit = Numeric === (nil == first ? last : first) || Symbol === first || Primitive.try_to_str(first)
+    raise ArgumentError, "step is required for non-numeric ranges" if args.empty? && !has_unit
     step = args.fetch(0, 1)
     raise ArgumentError, "step can't be 0" if Numeric === first && Primitive.equals?(step, 0)
     step
@@ -118,7 +119,8 @@ module Primitive
     last = Primitive.collection_field(range, :"%end")
     step = Primitive.range_checked_step(first, last, args)
     if Numeric === step && (Numeric === first ? nil == last || Numeric === last : nil == first && Numeric === last)
-      return Primitive.arithmetic_sequence(range, method, args, first, last, step, Primitive.collection_field(range, :"%exclusive"))
+      exclusive = Primitive.collection_field(range, :"%exclusive")
+      return Primitive.arithmetic_sequence(range, method, args, first, last, step, exclusive)
     end
     raise ArgumentError, "#step for non-numeric beginless ranges is meaningless" if nil == first
     Primitive.enumerator(range, method, *args)
@@ -130,7 +132,9 @@ module Primitive
       Primitive.arithmetic_each_float(first, last, step, exclusive, &block)
     elsif Integer === step && (String === first || (Symbol === first && (nil == last || Symbol === last)))
       index = -1
-      Primitive.range_each(nil, first, last, exclusive) { |item| yield item if (index += 1) == 0 || (step > 0 && index % step == 0) }
+      Primitive.range_each(nil, first, last, exclusive) do |item|
+        yield item if (index += 1) == 0 || (step > 0 && index % step == 0)
+      end
     elsif nil == last
       while true
         yield first
