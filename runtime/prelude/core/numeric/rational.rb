@@ -15,8 +15,7 @@ class Rational
 
   def +(other)
     case other
-    when Rational
-      Primitive.rational_reduce(@__numerator * other.denominator + other.numerator * @__denominator, @__denominator * other.denominator)
+    when Rational then Primitive.rational_sum(@__numerator, @__denominator, other.numerator, other.denominator)
     when Integer then Primitive.rational_new(@__numerator + other * @__denominator, @__denominator)
     when Float then to_f + other
     else Primitive.numeric_apply(self, :+, other)
@@ -25,8 +24,7 @@ class Rational
 
   def -(other)
     case other
-    when Rational
-      Primitive.rational_reduce(@__numerator * other.denominator - other.numerator * @__denominator, @__denominator * other.denominator)
+    when Rational then Primitive.rational_sum(@__numerator, @__denominator, -other.numerator, other.denominator)
     when Integer then Primitive.rational_new(@__numerator - other * @__denominator, @__denominator)
     when Float then to_f - other
     else Primitive.numeric_apply(self, :-, other)
@@ -35,7 +33,7 @@ class Rational
 
   def *(other)
     case other
-    when Rational, Integer then Primitive.rational_reduce(@__numerator * other.numerator, @__denominator * other.denominator)
+    when Rational, Integer then Primitive.rational_product(@__numerator, @__denominator, other.numerator, other.denominator)
     when Float then to_f * other
     else Primitive.numeric_apply(self, :*, other)
     end
@@ -43,7 +41,7 @@ class Rational
 
   def /(other)
     case other
-    when Rational, Integer then Primitive.rational_reduce(@__numerator * other.denominator, @__denominator * other.numerator)
+    when Rational, Integer then Primitive.rational_product(@__numerator, @__denominator, other.denominator, other.numerator)
     when Float then to_f / other
     else Primitive.numeric_apply(self, :/, other)
     end
@@ -123,6 +121,22 @@ module Primitive
     divisor = numerator.gcd(denominator)
     divisor = -divisor if denominator < 0
     rational_new(numerator / divisor, denominator / divisor)
+  end
+
+  # a/b + c/d. This and the product cancel early, so that a huge operand meets only small ones in `gcd`.
+  def self.rational_sum(a, b, c, d)
+    shared = b.gcd(d)
+    numerator = a * (d / shared) + c * (b / shared)
+    common = numerator.gcd(shared)
+    rational_new(numerator / common, (b / shared) * (d / common))
+  end
+
+  def self.rational_product(a, b, c, d)
+    raise ZeroDivisionError, "divided by 0" if d == 0
+    first = a.gcd(d)
+    second = c.gcd(b)
+    first = -first if d < 0
+    rational_new((a / first) * (c / second), (b / second) * (d / first))
   end
 
   def self.rational_scaled(mantissa, exponent)

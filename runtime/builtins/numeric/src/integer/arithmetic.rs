@@ -2,7 +2,6 @@
 
 use crate::number::{self, Int, Int::Small, coerce_and_apply, divided_by_zero};
 use crate::{float, math, parse, primitive};
-use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Pow, ToPrimitive};
 use tancho_vm::number::{floor_div, floor_mod};
@@ -208,39 +207,6 @@ fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
             Ok(floor_mod(result, modulus).into())
         }
         (.., Some(modulus)) => Ok(this.big().modpow(&exponent.big(), &modulus.big()).into()),
-    }
-}
-
-fn exact_integer(value: Value) -> R<Int> {
-    Int::of(value).ok_or_else(|| error!(TYPE_ERROR, "not an integer"))
-}
-
-#[ruby("Integer#gcd")]
-fn gcd(this: Int, other: Value) -> R {
-    Ok(match (this, exact_integer(other)?) {
-        (Small(ours), Small(theirs)) => ours.gcd(&theirs).into(),
-        (ours, theirs) => big_gcd(ours.big().into_owned(), theirs.big().into_owned()).into(),
-    })
-}
-
-/// Euclid's algorithm, which brings operands of unequal length together in one step.
-fn big_gcd(mut larger: BigInt, mut smaller: BigInt) -> BigInt {
-    while smaller.bits() > 0 && larger.bits().max(smaller.bits()) > 128 {
-        let rest = larger % &smaller;
-        (larger, smaller) = (smaller, rest);
-    }
-    match larger.magnitude().to_u128().zip(smaller.magnitude().to_u128()) {
-        Some((larger, smaller)) => larger.gcd(&smaller).into(),
-        None => larger.into_parts().1.into(),
-    }
-}
-
-#[ruby("Integer.sqrt")]
-fn sqrt(_: Value, square: Int) -> R {
-    match square {
-        _ if square.is_negative() => Err(math::domain_error("isqrt")),
-        Small(small) => Ok(small.isqrt().into()),
-        Int::Big(_, big) => Ok(big.sqrt().into()),
     }
 }
 

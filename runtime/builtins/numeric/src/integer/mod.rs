@@ -3,3 +3,4 @@
 pub mod arithmetic;
 mod bits;
 pub mod convert;
+mod divisors;
