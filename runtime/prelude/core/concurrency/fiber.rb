@@ -48,11 +48,7 @@ class Fiber
   alias inspect to_s
 
   def backtrace(start = 0, count = nil) = backtrace_locations(start, count)&.map(&:to_s)
-
-  def backtrace_locations(start = 0, count = nil)
-    context = Primitive.fiber_context(self)
-    context ? Primitive.context_locations(context, start, count) : ([] if alive?)
-  end
+  def backtrace_locations(start = 0, count = nil) = Primitive.fiber_locations(self, start, count)
 end
 
 module Primitive

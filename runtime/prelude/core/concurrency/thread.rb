@@ -110,7 +110,6 @@ end
 class Thread::Queue
   def freeze = raise(TypeError, "cannot freeze #{inspect}")
   def marshal_dump = raise(TypeError, "can't dump #{self.class}")
-  def initialize_copy(_other) = raise(NoMethodError, "undefined method 'initialize_copy' for an instance of #{self.class}")
 end
 
 class Thread::ConditionVariable
@@ -138,6 +137,6 @@ module Primitive
 
   def self.thread_locations(thread, start, count)
     return unless thread.alive?
-    Primitive.context_locations(Primitive.fiber_context(Primitive.thread_fibers(thread).last), start, count)
+    Primitive.fiber_locations(Primitive.thread_fibers(thread).last, start, count)
   end
 end

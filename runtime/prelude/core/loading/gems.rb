@@ -17,20 +17,37 @@ module Primitive
 
   def self.library_gems
     Primitive.state[:library_gems] ||= library_gem_homes.flat_map do |home|
-      folder = "#{home}/specifications"
-      names = File.directory?(folder) && File.readable?(folder) ? Dir.children(folder).sort : []
-      names.filter_map { |name| library_read_gem(home, name.delete_suffix(".gemspec")) if name.end_with?(".gemspec") }
+      library_full_names("#{home}/specifications").filter_map { |full_name| library_read_gem(home, full_name) }
     end
+  end
+
+  def self.library_full_names(folder)
+    names = File.directory?(folder) && File.readable?(folder) ? Dir.children(folder).sort : []
+    names.filter_map { |name| name.delete_suffix(".gemspec") if name.end_with?(".gemspec") }
+  end
+
+  # The folders of pure-Ruby gems that are newer than the standard library's own copies.
+  def self.library_upgraded_folders
+    folder = "#{library_installation[:base]}/gems/#{library_api_version}/specifications/default"
+    shipped = library_full_names(folder).to_h { |full_name| full_name.rpartition("-").values_at(0, 2) }
+    upgrades = library_gem_homes.flat_map do |home|
+      library_full_names("#{home}/specifications").filter_map do |full_name|
+        name, _, version = full_name.rpartition("-")
+        library_read_gem(home, full_name) if shipped.key?(name) && library_compare_versions(version, shipped[name]) > 0
+      end
+    end
+    upgrades.reject! { |gem| gem[:has_extension] }
+    upgrades.group_by { |gem| gem[:name] }.values.flat_map { |gems| library_newest(gems)[:folders] }
   end
 
   # RubyGems starts each specification with a comment that sums it up.
   def self.library_read_gem(home, full_name)
     specification = "#{home}/specifications/#{full_name}.gemspec"
-    stub = File.binread(specification, 400).to_s.split("\n", 3)[1]
+    _, stub, rest = File.binread(specification, 400).to_s.split("\n", 3)
     return unless stub&.start_with?("# stub: ")
     name, version, _platform, paths = stub.force_encoding("UTF-8").delete_prefix("# stub: ").split(" ", 4)
     folders = paths.to_s.split("\0").map { |path| path.start_with?("/") ? path : "#{home}/gems/#{full_name}/#{path}" }
-    { name:, version:, folders:, specification:, home:, full_name: }
+    { name:, version:, folders:, specification:, home:, full_name:, has_extension: rest&.start_with?("# stub: ") }
   rescue SystemCallError
     nil
   end

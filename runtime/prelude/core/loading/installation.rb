@@ -56,6 +56,7 @@ module Primitive
 
   def self.library_add_standard_folders
     missing = library_folders - $LOAD_PATH
+    $LOAD_PATH.concat(library_upgraded_folders - $LOAD_PATH) if missing.any? && !Primitive.state[:library_rubygems]
     $LOAD_PATH.concat(missing)
     !missing.empty?
   end

@@ -74,10 +74,12 @@ fn make_exception(args: Args) -> R {
         Some(split) if args.values.len() <= 3 => split,
         _ => return Err(error::arity_error(args.values.len(), 0, Some(3))),
     };
-    if rest.is_empty() && !source.is::<Module>() && !source.is_a(class::EXCEPTION) {
-        if let Some(message) = source.try_to_str()? {
-            return Ok(error::new(class::RUNTIME_ERROR, message));
-        }
+    if rest.is_empty()
+        && !source.is::<Module>()
+        && !source.is_a(class::EXCEPTION)
+        && let Some(message) = source.try_to_str()?
+    {
+        return Ok(error::new(class::RUNTIME_ERROR, message));
     }
     let message = if rest.len() == 1 { Args { values: rest, ..args } } else { Args::new(&rest[..rest.len().min(1)]) };
     let exception = match source.class_id().find_method(id!("exception")) {

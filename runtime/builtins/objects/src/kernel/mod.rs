@@ -12,7 +12,8 @@ pub mod source;
 mod variables;
 
 use std::cell::OnceCell;
-use tancho_vm::{Array, Hash, Id, Str, Value, class, heap};
+use tancho_vm::context::Context;
+use tancho_vm::{Array, Gc, Hash, Id, Str, Value, class, heap};
 
 pub const RUBY_VERSION: &str = "4.0.6";
 pub const RELEASE_DATE: &str = "2026-12-29";
@@ -24,7 +25,7 @@ pub struct Roots {
     load_path: Array,
     loaded_features: Array,
     /// The path of each file being required, with the context that runs it.
-    loading: Array,
+    loading: Gc<Vec<(Str, Gc<Context>)>>,
     undefined: Value,
     /// Process-wide state of the prelude, by Symbol.
     state: Hash,
@@ -43,7 +44,7 @@ pub fn roots() -> Roots {
             loaded_features: heap::keep_forever(
                 require::ALWAYS_PROVIDED.map(|name| Str::ascii(name).freeze()).into_iter().collect(),
             ),
-            loading: array(),
+            loading: heap::keep_forever(Gc::internal(Vec::new())),
             undefined: heap::keep_forever(class::OBJECT.new_object().freeze()),
             state: heap::keep_forever(Hash::new()),
         })

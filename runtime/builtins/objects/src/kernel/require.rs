@@ -5,7 +5,7 @@ use super::roots;
 use super::source::{as_path, load_error, run_file};
 use tancho_vm::backtrace::path_string;
 use tancho_vm::context::{self, Context};
-use tancho_vm::{Array, Gc, Module, R, Str, Throw, Value, bail, class, frame, id, prelude, ruby, send, try_send};
+use tancho_vm::{Array, Gc, Id, Module, R, Str, Throw, Value, bail, class, frame, id, prelude, ruby, send, try_send};
 
 /// Features that are part of the core.
 pub const ALWAYS_PROVIDED: [&str; 8] = [
@@ -23,21 +23,16 @@ fn not_found(name: Str) -> Throw {
     load_error(name.value(), &format!("cannot load such file -- {name}"))
 }
 
-/// The files being required, each with the context that runs it.
 fn loading() -> impl Iterator<Item = (Str, Gc<Context>)> {
-    roots()
-        .loading
-        .iter()
-        .filter_map(|pair| pair.cast::<Array>())
-        .filter_map(|pair| pair.at(0).cast().zip(pair.at(1).cast()))
+    roots().loading.get().iter().copied()
 }
 
 #[ruby("Kernel#require", module_function)]
-fn require(this: Value, name: Value) -> R<bool> {
+fn require(_: Value, name: Value) -> R<bool> {
     let name = to_path(name)?;
     if name.bytes().starts_with(b"rubygems/") {
         // Its parts expect to find it loaded, as it always is in CRuby.
-        require(this, "rubygems".into())?;
+        require(Value::NIL, "rubygems".into())?;
     }
     loop {
         let request = Request::new(name.bytes())?;
@@ -78,15 +73,13 @@ fn require_feature(feature: &Feature) -> R<bool> {
     if features::is_loaded(feature) {
         return Ok(false);
     }
-    let (entry, in_progress) = (Array::pair(path, context::current()).value(), roots().loading);
-    in_progress.push(entry);
+    let (entry, in_progress) = ((path, context::current()), roots().loading);
+    in_progress.edit().push(entry);
     let result = match feature {
         Feature::BuiltIn(file) => prelude::run(*file),
         _ => run_file(feature.name(), None),
     };
-    if let Some(position) = in_progress.iter().position(|other| other == entry) {
-        in_progress.splice(position, 1, &[]);
-    }
+    in_progress.edit().retain(|&other| other != entry);
     result.and_then(|()| features::provide(feature)).map(|()| true)
 }
 
@@ -176,6 +169,6 @@ pub fn extend_load_path() {
 
 /// Removes a constant, without loading it if it is autoloaded.
 #[ruby("Primitive.forget_constant")]
-fn forget_constant(_: Value, module: Module, name: tancho_vm::Id) {
+fn forget_constant(_: Value, module: Module, name: Id) {
     class::constants::remove(module, name);
 }

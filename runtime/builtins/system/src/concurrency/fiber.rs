@@ -338,9 +338,12 @@ fn body(_: Value, fiber: Gc<Fiber>) -> Option<Proc> {
     fiber.body
 }
 
-#[ruby("Primitive.fiber_context")]
-fn context_of(_: Value, fiber: Gc<Fiber>) -> Option<Gc<Context>> {
-    fiber.context
+#[ruby("Primitive.fiber_locations")]
+fn locations(_: Value, fiber: Gc<Fiber>, start: Value, count: Value) -> R {
+    match fiber.context {
+        Some(context) => send(class::PRIMITIVE, id!("context_locations"), &[context.value(), start, count]),
+        None => Ok((fiber.state == State::Created).then(Array::new).into()),
+    }
 }
 
 #[ruby("Primitive.fiber_storage")]

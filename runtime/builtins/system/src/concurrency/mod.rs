@@ -15,7 +15,7 @@ mod waiting;
 use scheduler::{Wait, scheduler};
 use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
-use tancho_vm::{Gc, Id, R, Value, id, try_send, vm};
+use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, try_send, vm};
 
 pub fn init() {
     class::THREAD.set_allocator(Allocator::Undefined);
@@ -23,6 +23,9 @@ pub fn init() {
     let define = |name: &str, superclass, allocate| {
         let class = class::define(&format!("Thread::{name}"), superclass);
         class.set_allocator(Allocator::Custom(allocate));
+        if name != "Mutex" {
+            class.define(id!("initialize_copy"), Body::Undefined, Visibility::Private);
+        }
         constants::define(*class::OBJECT, Id::new(name), class.value());
         class
     };
