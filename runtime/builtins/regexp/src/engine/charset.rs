@@ -111,7 +111,8 @@ impl Charset {
 
     /// The character type that `\p{name}` stands for.
     pub fn property_type(self, name: &str) -> Option<u32> {
-        let name = name.is_ascii().then(|| name.as_bytes().as_ptr_range()).filter(|_| self.table().min_enc_len == 1)?;
+        let name =
+            name.is_ascii().then_some(name.as_bytes().as_ptr_range()).filter(|_| self.table().min_enc_len == 1)?;
         // SAFETY: the name is whole characters of this encoding, and is only read.
         u32::try_from(unsafe {
             self.table().property_name_to_ctype?(self.0, name.start.cast_mut(), name.end.cast_mut())

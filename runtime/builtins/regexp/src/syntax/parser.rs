@@ -6,6 +6,7 @@ use crate::pattern::{EXTENDED, IGNORE_CASE, MULTILINE};
 use tancho_vm::Encoding;
 
 const MAX_DEPTH: u32 = 1000;
+const MAX_STACKED_QUANTIFIERS: u32 = 8;
 const MAX_REPEAT: u32 = 100_000;
 
 /// What `(?d)`, `(?a)` and `(?u)` select.
@@ -218,7 +219,7 @@ impl<'a> Parser<'a> {
     }
 
     fn quantified(&mut self, mut node: Node) -> Parsed<Node> {
-        for _ in self.depth..=MAX_DEPTH {
+        for _ in 0..=MAX_STACKED_QUANTIFIERS {
             self.skip_comments()?;
             let Some(Quantifier { min, max, greedy, possessive }) = self.quantifier()? else { return Ok(node) };
             node = Node::Repeat { body: Box::new(node), min, max, greedy };

@@ -5,8 +5,8 @@ use crate::engine::Charset;
 use crate::syntax::{Anchor, Class, Node, Tree};
 use std::rc::Rc;
 
-/// Counted repetitions are unrolled, up to this many instructions.
-const MAX_LEN: usize = 50_000;
+/// Counted repetitions are unrolled, up to this many nodes.
+const MAX_NODES: usize = 50_000;
 const MAX_CALL_DEPTH: usize = 16;
 
 #[derive(Clone)]
@@ -85,6 +85,7 @@ struct Compiler<'a> {
     root: &'a Node,
     /// The groups whose calls are being replaced by their bodies.
     calls: Vec<usize>,
+    nodes_left: usize,
     program: Program,
     memoizes: bool,
 }
@@ -97,7 +98,7 @@ pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Option<Program>
     let (ops, lookaheads, slot_count) = (Vec::new(), Vec::new(), tree.group_count * 2);
     let program =
         Program { ops, lookaheads, slot_count, group_count: tree.group_count, memo_count: 0, charset, reads_groups };
-    let mut compiler = Compiler { root: &tree.root, calls: Vec::new(), program, memoizes };
+    let mut compiler = Compiler { root: &tree.root, calls: Vec::new(), nodes_left: MAX_NODES, program, memoizes };
     compiler.node(&tree.root)?;
     compiler.emit(Op::Succeed);
     let mut program = compiler.program;
@@ -140,9 +141,7 @@ impl Compiler<'_> {
     }
 
     fn node(&mut self, node: &Node) -> Option<()> {
-        if self.program.ops.len() > MAX_LEN {
-            return None;
-        }
+        self.nodes_left = self.nodes_left.checked_sub(1)?;
         let op = match node {
             Node::Text { codes, fold } => return self.text(codes, *fold),
             Node::Class { .. } | Node::Any { .. } => Op::Char(self.char_set(node)?),
@@ -241,7 +240,7 @@ impl Compiler<'_> {
         }
         let may_be_empty = min_len(body) == 0;
         // An empty round that changes groups does not end a loop, so reading them could keep it going for ever.
-        if may_be_empty && (min as usize > MAX_LEN / 100 || self.program.reads_groups && body.contains(&is_capture)) {
+        if may_be_empty && self.program.reads_groups && body.contains(&is_capture) {
             return None;
         }
         if max == Some(0) && body.contains(&|node| matches!(node, Node::Call(_))) {
