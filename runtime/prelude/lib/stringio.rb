@@ -151,20 +151,18 @@ class << Primitive
     stream
   end
 
-  # Yields the separator and limit that the arguments of `gets` stand for.
+  # The separator and limit that the arguments of `gets` stand for.
   def stringio_line_arguments(first, second, only_first)
-    return yield(first, nil) if only_first && (first.nil? || String === first)
-    return yield(first && Primitive.to_str(first), second && Primitive.to_long(second)) unless only_first
+    return [first && Primitive.to_str(first), second && Primitive.to_long(second)] unless only_first
     separator = Primitive.try_to_str(first)
-    separator ? yield(separator, nil) : yield($/, Primitive.to_long(first))
+    separator || first.nil? ? [separator, nil] : [$/, Primitive.to_long(first)]
   end
 
   def stringio_each_line(stream, name, first, second, only_first, chomp)
-    Primitive.stringio_line_arguments(first, second, only_first) do |separator, limit|
-      raise ArgumentError, "invalid limit: 0 for #{name}" if limit == 0
-      while (line = stream.take_line(separator, limit, chomp))
-        yield line
-      end
+    separator, limit = Primitive.stringio_line_arguments(first, second, only_first)
+    raise ArgumentError, "invalid limit: 0 for #{name}" if limit == 0
+    while (line = stream.take_line(separator, limit, chomp))
+      yield line
     end
   end
 
@@ -362,9 +360,8 @@ class StringIO
 
   def gets(first = $/, second = (only_first = true), chomp: false, **)
     stream = Primitive.stringio_readable(@__stream, @__readable)
-    Primitive.stringio_line_arguments(first, second, only_first) do |separator, limit|
-      limit == 0 ? String.new(encoding: stream.encoding) : Primitive.io_set_last_line(stream.take_line(separator, limit, chomp))
-    end
+    first, limit = Primitive.stringio_line_arguments(first, second, only_first) unless only_first && String === first
+    limit == 0 ? String.new(encoding: stream.encoding) : Primitive.io_set_last_line(stream.take_line(first, limit, chomp))
   end
 
   def each_line(first = $/, second = (only_first = true), chomp: false, **_, &block)
@@ -419,7 +416,8 @@ class StringIO
   def write(text = "", *more)
     stream = Primitive.stringio_writable(@__stream, @__writable)
     count = stream.write(text)
-    more.empty? ? count : count + more.sum { |other| stream.write(other) }
+    count += stream.write(more.shift) until more.empty?
+    count
   end
 
   def syswrite(text) = write(text)

@@ -132,6 +132,18 @@ fn change_characters(this: Str, change: Change, rules: Rules) -> R<Str> {
     Ok(result)
 }
 
+fn change_utf8(text: &str, change: Change, rules: Rules) -> Str {
+    let mut out = String::with_capacity(text.len());
+    for (at, letter) in text.char_indices() {
+        match if change == Change::Capitalize && at > 0 { Change::Down } else { change } {
+            Change::Down if letter.is_ascii() && rules == Rules::Unicode => out.push(letter.to_ascii_lowercase()),
+            Change::Up if letter.is_ascii() && rules == Rules::Unicode => out.push(letter.to_ascii_uppercase()),
+            change => push_changed(letter, change, rules, &mut out),
+        }
+    }
+    Str::utf8(&out)
+}
+
 fn has_cased_letters(encoding: Encoding) -> bool {
     encoding.name().starts_with("ISO-8859") || encoding.name().starts_with("Windows-125")
 }
@@ -144,7 +156,12 @@ fn apply(this: Str, change: Change, rules: Rules) -> R<Str> {
         Rules::Unicode if this.is_ascii() => true,
         _ => encoding.is_single_byte() && !has_cased_letters(encoding),
     };
-    if !on_bytes {
+    if !on_bytes
+        && encoding == Encoding::UTF_8
+        && let Ok(text) = str::from_utf8(this.bytes())
+    {
+        return Ok(change_utf8(text, change, rules));
+    } else if !on_bytes {
         return change_characters(
             this,
             change,

@@ -24,7 +24,7 @@ mod validity;
 use tancho_vm::{Array, Block, CodeRange, Encoding, R, Str, Value, bail};
 
 /// Gives `this` the bytes and encoding of `other`.
-fn assign(this: Str, other: Str) -> Str {
+pub fn assign(this: Str, other: Str) -> Str {
     if this != other {
         this.resize(0);
         this.push_bytes(other.bytes());

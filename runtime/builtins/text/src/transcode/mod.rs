@@ -9,7 +9,7 @@ mod codec;
 pub use charset::Charset;
 
 use codec::{Codec, Reading};
-use tancho_vm::{Array, Encoding, Gc, Str, Value, class, id, ruby, trace_fields};
+use tancho_vm::{Array, Encoding, Gc, Hash, Keywords, R, Str, Value, class, id, ruby, send, trace_fields};
 
 /// The bits of `Encoding::Converter`'s flags that change the text.
 mod decorator {
@@ -64,6 +64,9 @@ impl Transcoder {
 
     fn write_decorated(&mut self, character: char, out: Str) -> bool {
         use decorator::*;
+        if self.decorators == 0 {
+            return self.destination.write(character, out);
+        }
         self.open_quote(out);
         let after_cr = std::mem::replace(&mut self.after_cr, character == '\r');
         let has = |bits| self.decorators & bits != 0;
@@ -126,6 +129,32 @@ fn transcode(_: Value, text: Str, source: Encoding, destination: Encoding) -> Op
         transcoder.finish(out);
         out
     })
+}
+
+#[ruby("String#encode")]
+fn encode(this: Str, destination: Option<Value>, source: Option<Value>, keywords: Keywords) -> R {
+    let plain_encoding = |given: Value| {
+        Encoding::of(given).or_else(|| Encoding::find(str::from_utf8(given.cast::<Str>()?.bytes()).ok()?))
+    };
+    if keywords.0.is_none_or(Hash::is_empty)
+        && this.class_id() == class::STRING
+        && let Some(destination) = destination.and_then(plain_encoding)
+        && let Some(source) = source.map_or(Some(this.encoding()), plain_encoding)
+        && let Some(converted) = transcode(Value::NIL, this, source, destination)
+    {
+        return Ok(converted.value());
+    }
+    let encodings: Array = destination.into_iter().chain(source).collect();
+    let args = [this.value(), encodings.value(), keywords.0.unwrap_or_default().value()];
+    send(class::PRIMITIVE, id!("string_encode"), &args)
+}
+
+#[ruby("String#encode!")]
+fn encode_in_place(this: Str, destination: Option<Value>, source: Option<Value>, keywords: Keywords) -> R<Str> {
+    this.check_mutable()?;
+    let converted = encode(this, destination, source, keywords)?.to_str()?;
+    this.check_frozen()?;
+    Ok(crate::string::assign(this, converted))
 }
 
 #[ruby("Primitive.transcoder_new")]
