@@ -24,7 +24,7 @@ pub fn enable(options: &JitOptions) -> Result<(), String> {
         dump_only: options.dump_only.clone(),
         dump_target: options.dump_target.clone(),
         stress_deopt: options.stress_deopt,
-        verify: options.stress_deopt || options.sync,
+        verify: options.stress_deopt.is_some() || options.sync,
         memory_limit: options.mem_size.map_or(defaults.memory_limit, |mebibytes| (mebibytes as usize) << 20),
     });
     Ok(())

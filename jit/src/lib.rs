@@ -1,1 +1,71 @@
-//! The optimising compiler.
+//! The optimising compiler: hot code goes through Tancho's SSA IR to Cranelift.
+//!
+//! `build` makes the graph on the thread that runs Ruby code, and `backend` compiles it on another. Compiled code
+//! bets on the profile; when it loses, `deopt` hands over to the interpreter and `driver` compiles again.
+
+mod backend;
+mod build;
+mod deopt;
+mod driver;
+mod dump;
+mod history;
+mod ir;
+mod passes;
+mod runtime;
+mod stats;
+mod unit;
+mod worker;
+
+pub use stats::Stats;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dump {
+    Asm,
+    Clif,
+    Ir,
+}
+
+pub struct Options {
+    /// Calls before code is compiled.
+    pub threshold: u32,
+    /// Compile on the running thread. A dump does so too, so that it shows everything that got hot.
+    pub sync: bool,
+    pub dump: Option<Dump>,
+    pub dump_only: Option<String>,
+    /// The architecture to dump code for, if not the host's.
+    pub dump_target: Option<String>,
+    /// Extra guards fail at random, about one time in this many.
+    pub stress_deopt: Option<u32>,
+    /// Check the IR after every pass, as debug builds always do.
+    pub verify: bool,
+    /// Nothing more is compiled while live code takes this many bytes.
+    pub memory_limit: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        let (dump, dump_only, dump_target) = Default::default();
+        Options {
+            threshold: 200,
+            sync: false,
+            dump,
+            dump_only,
+            dump_target,
+            stress_deopt: None,
+            verify: false,
+            memory_limit: 128 << 20,
+        }
+    }
+}
+
+/// Turns the JIT on, once the VM has booted.
+pub fn enable(options: Options) {
+    if driver::current().is_none() {
+        driver::start(options);
+    }
+}
+
+/// `None` while the JIT is off.
+pub fn stats() -> Option<&'static Stats> {
+    driver::current().map(|jit| &jit.stats)
+}

@@ -1,0 +1,57 @@
+//! What is known of an iseq without running it.
+
+use crate::history::History;
+use foldhash::HashMap;
+use std::rc::Rc;
+use tancho_frontend::{HandlerKind, Insn, Iseq, Liveness, Pc, Reg, Role};
+use tancho_vm::{Code, Gc};
+
+pub struct Analysis {
+    iseq: Rc<Iseq>,
+    liveness: Liveness,
+    /// By pc: whether anything but the previous instruction leads there.
+    pub is_target: Vec<bool>,
+    /// The last back edge of each loop, by its head.
+    pub loop_ends: HashMap<Pc, Pc>,
+}
+
+impl Analysis {
+    pub fn of(code: Gc<Code>) -> Rc<Analysis> {
+        History::of(code).analysis.get_or_insert_with(|| Rc::new(Analysis::new(code.iseq.clone()))).clone()
+    }
+
+    fn new(iseq: Rc<Iseq>) -> Analysis {
+        let (mut is_target, mut loop_ends) = (vec![false; iseq.insns.len() + 1], HashMap::default());
+        for (pc, insn) in iseq.insns.iter().enumerate() {
+            insn.each_operand(&mut |role| {
+                if let Role::Target(target) = role {
+                    is_target[target as usize] = true;
+                }
+            });
+            if let Insn::LoopBack { target } = *insn {
+                loop_ends.insert(target, pc as Pc);
+            }
+        }
+        for handler in iseq.handlers.iter().filter(|handler| handler.kind == HandlerKind::Break) {
+            is_target[handler.target as usize] = true;
+        }
+        Analysis { liveness: Liveness::new(&iseq), iseq, is_target, loop_ends }
+    }
+
+    pub fn is_live_in(&self, pc: Pc, reg: Reg) -> bool {
+        let is_named = |handler: &tancho_frontend::Handler| {
+            handler.reg == reg && matches!(handler.kind, HandlerKind::Break | HandlerKind::RestoreError)
+        };
+        self.liveness.is_live_in(pc, reg) || self.iseq.handlers_at(pc).any(is_named)
+    }
+
+    /// Whether `reg` is needed once the call at `pc` has started, whether that returns or unwinds.
+    pub fn is_live_across(&self, pc: Pc, reg: Reg) -> bool {
+        if self.iseq.handlers_at(pc).next().is_some() {
+            return self.is_live_in(pc, reg);
+        }
+        let insn = &self.iseq.insns[pc as usize];
+        reg < Reg::FIRST_LOCAL
+            || (insn.falls_through() && insn.dst() != Some(reg) && self.liveness.is_live_in(pc + 1, reg))
+    }
+}

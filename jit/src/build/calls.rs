@@ -1,0 +1,369 @@
+//! Calls: from the instruction to the method, block or runtime function that runs.
+
+use super::exits::Outcome;
+use super::memory::{Alias, Field};
+use super::objects::{PROC_CODE, PROC_SELF};
+use super::state::ObjectKind;
+use super::{Builder, Flow};
+use crate::history::History;
+use crate::ir::{Callee, Cond, Op, Reason, Repr, Type, Val, Width};
+use crate::runtime::{self, helper};
+use std::mem::offset_of;
+use tancho_frontend::{CallKind, Insn, Reg};
+use tancho_vm::builtin::{Builtin, KeywordUse};
+use tancho_vm::call::{CallSite, Plan, Source};
+use tancho_vm::frame::{COMPILED_TAG, CompiledFrame, CompiledSite, Location, PARAMS_IN_REGISTERS};
+use tancho_vm::heap::Kind;
+use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value};
+
+/// The operands of a call, as in `tancho_frontend::Call`.
+#[derive(Clone)]
+pub struct Invocation {
+    pub receiver: Val,
+    pub args: Vec<Val>,
+    pub splat: bool,
+    pub keywords: &'static [Id],
+    pub block: Val,
+}
+
+impl Invocation {
+    pub fn is_plain(&self) -> bool {
+        !self.splat && self.keywords.is_empty()
+    }
+}
+
+/// Ruby code that is about to run.
+#[derive(Clone, Copy)]
+pub struct Activation {
+    pub code: Gc<Code>,
+    pub this: Val,
+    pub context: Val,
+    /// It binds its arguments as a method or lambda does.
+    pub strict: bool,
+    pub is_constructor: bool,
+}
+
+impl Builder<'_> {
+    pub fn site(&self) -> &'static mut tancho_interp::profile::Site {
+        self.profile().site(self.frame().pc)
+    }
+
+    pub fn site_address(&mut self) -> Val {
+        let site = &self.site().general;
+        self.address_of(site, &format!("site of {}", site.name))
+    }
+
+    /// The operands of the current instruction.
+    fn invocation(&mut self) -> Flow<Invocation> {
+        let call = &self.site().general.call;
+        let args = match self.frame().code.iseq.insns[self.frame().pc as usize] {
+            Insn::Binary { rhs, .. } => vec![self.operand(rhs)?],
+            _ => self.get_all(&call.args)?,
+        };
+        let block = call
+            .block
+            .map_or(Ok(None), |block| self.get(block).map(Some))?
+            .unwrap_or_else(|| self.constant(Value::NIL));
+        Ok(Invocation { receiver: self.get(call.receiver)?, args, splat: call.splat, keywords: &call.keywords, block })
+    }
+
+    pub fn call_instruction(&mut self, insn: &Insn) -> Flow {
+        self.skip_if_never_ran(self.seen() != 0)?;
+        let (site, mut call) = (&self.site().general, self.invocation()?);
+        if let Some(result) = self.universal_operator(insn, &call) {
+            return result;
+        } else if site.call.keyword_splat {
+            return self.call_generally();
+        }
+        let spread = call.splat.then(|| call.args.len() - call.keywords.len() - 1);
+        let items = spread.and_then(|at| self.virtual_items(call.args[at]));
+        let fast = |builder: &mut Self| {
+            if let Some((at, items)) = spread.zip(items) {
+                builder.replace_splat(&mut call, at, items)?;
+            }
+            if site.call.kind == CallKind::Yield {
+                builder.call_block(call.receiver, &call)
+            } else {
+                builder.dispatch(site, &call)
+            }
+        };
+        self.attempt(self.is_cautious(), fast, Self::call_generally)
+    }
+
+    fn replace_splat(&mut self, call: &mut Invocation, at: usize, items: Vec<Val>) -> Flow<()> {
+        // A last Hash may be keywords that `ruby2_keywords` collected.
+        if let Some(&last) = items.last() {
+            let is_hash = self.is_kind(last, Kind::Hash)?;
+            let is_other = self.not(is_hash);
+            self.require(is_other, Reason::OtherValue)?;
+        }
+        call.args.splice(at..=at, items);
+        call.splat = false;
+        Ok(())
+    }
+
+    /// Makes the current instruction's call through its cache. Nothing of it may have had an effect yet.
+    pub fn call_generally(&mut self) -> Flow {
+        let (call, this) = (self.invocation()?, self.get(Reg::SELF)?);
+        let is_yield = self.site().general.call.kind == CallKind::Yield;
+        // Only a protected method asks who is calling, and a virtual `self` is no instance that it could be called on.
+        let this =
+            if self.node(this).repr == Repr::Tagged && !is_yield && self.site().general.call.kind == CallKind::Public {
+                this
+            } else {
+                self.constant(Value::NIL)
+            };
+        let leading = [self.site_address(), call.receiver, call.block, this];
+        let mut operands = self.all_tagged(&leading);
+        operands.push(self.pack(&call.args));
+        let (name, address) = if is_yield { helper!(runtime::yield_to) } else { helper!(runtime::send) };
+        let returned = self.emit_call(Callee::Runtime(address), name, None, &operands, Type::VALUE);
+        self.check_call(Outcome { returned, result: returned, may_decline: !is_yield });
+        Ok(returned)
+    }
+
+    /// Has the interpreter run the instruction. Code that needs this is not inlined, so that its callers stay compiled.
+    pub fn leave_for_reflection(&mut self) -> Flow {
+        let was_known = std::mem::replace(&mut History::of(self.frame().code).resists_inlining, true);
+        self.plan.has_changed |= !was_known && self.state.frames.len() > 1;
+        self.leave(Reason::Reflection)
+    }
+
+    /// Tells the callee where `$~` is, if the program's innermost frame uses it.
+    fn publish_home(&mut self) {
+        let Some(index) = self.state.frames.iter().rposition(|frame| !frame.code.is_prelude()) else { return };
+        let code = self.state.frames[index].code;
+        if code.iseq.uses_frame_variables {
+            let depth = code.lexical_chain().take_while(|code| code.iseq.is_nested() && code.parent.is_some()).count();
+            let home = self.outer_env(index, depth).map_or_else(|| self.word(0), |(env, _)| env);
+            let frame = self.pure(Op::FrameAddress, &[], Repr::Word, Type::WORD);
+            self.initialise(frame, Field::value(Alias::Other, offset_of!(CompiledFrame, home), Type::OBJECT), home);
+        }
+    }
+
+    /// A call that may do anything. `check_call` must follow.
+    fn emit_call(
+        &mut self,
+        callee: Callee,
+        name: &str,
+        builtin: Option<Gc<Method>>,
+        operands: &[Val],
+        ty: Type,
+    ) -> Val {
+        let frames = self.state.frames.iter().rev().map(|frame| Location::Ruby(frame.code, frame.pc));
+        let locations = builtin.map(Location::Builtin).into_iter().chain(frames).collect();
+        let site = Gc::internal(CompiledSite { locations, unit: self.request.unit.value() });
+        self.built.roots.push(site.value());
+        self.publish_home();
+        let op = self.add_call(callee, name, site.value().bits() | COMPILED_TAG as u64);
+        self.calls_made += !self.built.graph.blocks[self.block.index()].is_cold as usize;
+        (self.state.checkpoint, self.state.newest) = (None, None);
+        self.state.known.clear();
+        self.emit(op, operands, Repr::Tagged, ty)
+    }
+
+    pub fn call_runtime(&mut self, (name, address): (&str, u64), args: &[Val], ty: Type) -> Flow {
+        let args = self.all_tagged(args);
+        let returned = self.emit_call(Callee::Runtime(address), name, None, &args, ty);
+        self.check_call(Outcome { returned, result: returned, may_decline: false });
+        Ok(returned)
+    }
+
+    /// Calls `method`, for a receiver that is known to be an instance of `class`.
+    pub fn call_method(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation) -> Flow {
+        let plain = |builder: &mut Self| builder.call_body(method, call);
+        if method.is_core() { self.intrinsic(method, class, call, &plain) } else { plain(self) }
+    }
+
+    fn call_body(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
+        let activation =
+            |code, context| Activation { code, this: call.receiver, context, strict: true, is_constructor: false };
+        match (method.body, &call.args[..]) {
+            (Body::Code(code), _) => self.call_code(activation(code, call.block), call),
+            (Body::Proc(block), _) if let Some(code) = block.code() => {
+                let block = self.constant(block);
+                self.inspect_constant_proc(block);
+                self.call_code(activation(code, block), call)
+            }
+            (Body::Builtin(builtin), _) => self.call_builtin(method, builtin, call),
+            (Body::Reader(name), []) if call.is_plain() => {
+                self.get_ivar(call.receiver, name, self.attribute_site(name))
+            }
+            (Body::Writer(name), &[value]) if call.is_plain() => {
+                self.set_ivar(call.receiver, name, value, self.attribute_site(name))
+            }
+            _ => self.call_generally(),
+        }
+    }
+
+    /// The layouts that the site has seen for an attribute.
+    fn attribute_site(&self, name: Id) -> &'static tancho_interp::profile::IvarSite {
+        let site = self.site().attribute(name);
+        // Through `send` or `&:name`, the interpreter reaches attributes without recording anything.
+        site.is_general |= site.accesses.is_empty();
+        site
+    }
+
+    fn call_builtin(&mut self, method: Gc<Method>, builtin: &Builtin, call: &Invocation) -> Flow {
+        if builtin.reads_frame {
+            return self.leave_for_reflection();
+        }
+        let may_reach_frame =
+            builtin.keywords == KeywordUse::Forwarded && method.original_name.to_string().contains("send");
+        if !call.is_plain() || !(builtin.min_args..=builtin.max_args).contains(&call.args.len()) || may_reach_frame {
+            return self.call_generally();
+        }
+        let (receiver, block) = (self.tagged(call.receiver), self.tagged(call.block));
+        let operands =
+            [receiver, self.pack(&call.args), self.word(call.args.len() as i64), block, self.constant(Value::NIL)];
+        let returned = self.emit_call(
+            Callee::Runtime(builtin.entry as usize as u64),
+            builtin.names[0],
+            Some(method),
+            &operands,
+            Type::VALUE,
+        );
+        self.check_call(Outcome { returned, result: returned, may_decline: false });
+        Ok(returned)
+    }
+
+    /// Yields to `block`, which may be nil, or calls it.
+    pub fn call_block(&mut self, block: Val, call: &Invocation) -> Flow {
+        self.inspect_constant_proc(block);
+        if let Some(known) = self.known_proc(block) {
+            return self.call_code(
+                Activation {
+                    code: known.code,
+                    this: known.this,
+                    context: block,
+                    strict: known.lambda,
+                    is_constructor: false,
+                },
+                call,
+            );
+        } else if !call.is_plain() {
+            return self.call_generally();
+        } else if let Some(name) = self.known_value(block).and_then(Value::cast).and_then(Proc::symbol) {
+            return self.call_symbol(name, call);
+        }
+        let direct = |builder: &mut Self| {
+            let is_given = builder.truthy(block);
+            builder.require(is_given, Reason::OtherValue)?;
+            let code = builder.load_once(block, PROC_CODE);
+            let is_native = builder.compare_with(Cond::Eq, code, 0);
+            let has_code = builder.not(is_native);
+            builder.require(has_code, Reason::OtherValue)?;
+            let field = |offset, width| Field::raw(Alias::Other, Gc::<Code>::DATA_OFFSET + offset, width, Type::WORD);
+            let mut expected = vec![(field(offset_of!(Code, simple_arity), Width::Word), call.args.len() as i64)];
+            expected.extend((call.args.len() == 1).then_some((field(offset_of!(Code, spreads), Width::Byte), 0)));
+            for (field, value) in expected {
+                let actual = builder.load_once(code, field);
+                let matches = builder.compare_with(Cond::Eq, actual, value);
+                builder.require(matches, Reason::OtherValue)?;
+            }
+            let this = builder.load_once(block, PROC_SELF);
+            Ok(builder.call_entry((Callee::Code, "block"), [code, this, block], &call.args, None))
+        };
+        self.attempt(true, direct, Self::call_generally)
+    }
+
+    /// `&:name`.
+    fn call_symbol(&mut self, name: Id, call: &Invocation) -> Flow {
+        let Some((&receiver, args)) = call.args.split_first() else { return self.call_generally() };
+        let forwarded = Invocation { receiver, args: args.to_vec(), ..call.clone() };
+        if let Some(class) = self.known_class(receiver)
+            && let Some(method) =
+                self.assume_method(class, name).filter(|method| method.visibility == tancho_vm::Visibility::Public)
+        {
+            return self.call_method(method, class, &forwarded);
+        }
+        let operands = tancho_frontend::Call {
+            kind: CallKind::Public,
+            name,
+            args: vec![Reg::SELF; args.len()],
+            ..self.site().general.call.clone()
+        };
+        let site = Box::new([CallSite::new(self.frame().code, tancho_frontend::Call { splat: false, ..operands })]);
+        let address = self.address_of(site.as_ptr(), &format!("site of {name}"));
+        self.built.sites.push(site);
+        let nil = self.constant(Value::NIL);
+        let operands = [address, self.tagged(receiver), nil, nil, self.pack(args)];
+        let (name, address) = helper!(runtime::send);
+        let returned = self.emit_call(Callee::Runtime(address), name, None, &operands, Type::VALUE);
+        self.check_call(Outcome { returned, result: returned, may_decline: true });
+        Ok(returned)
+    }
+
+    /// Binds the arguments, then inlines the code or calls it.
+    pub fn call_code(&mut self, callee: Activation, call: &Invocation) -> Flow {
+        let Some(params) = self.bind(callee, call)? else { return self.call_generally() };
+        if self.should_inline(callee, call) {
+            return self.inline(callee, &params);
+        }
+        let is_itself = callee.code == self.request.code && self.running_frame.is_none();
+        let (code, name) = (self.internal(callee.code, "code"), crate::dump::name_of(callee.code));
+        let target = (if is_itself { Callee::Itself } else { Callee::Code }, name.as_str());
+        Ok(self.call_entry(
+            target,
+            [code, callee.this, callee.context],
+            &params,
+            callee.is_constructor.then_some(callee.this),
+        ))
+    }
+
+    fn call_entry(
+        &mut self,
+        (callee, name): (Callee, &str),
+        leading: [Val; 3],
+        params: &[Val],
+        result: Option<Val>,
+    ) -> Val {
+        let (mut operands, params) = (self.all_tagged(&leading), self.all_tagged(params));
+        if params.len() > PARAMS_IN_REGISTERS {
+            let (first, others) = params.split_at(PARAMS_IN_REGISTERS - 1);
+            operands.extend(first);
+            operands.push(self.pack(others));
+        } else {
+            operands.extend(params);
+        }
+        let returned = self.emit_call(callee, name, None, &operands, Type::VALUE);
+        let result = result.unwrap_or(returned);
+        self.check_call(Outcome { returned, result, may_decline: false });
+        result
+    }
+
+    /// The values of the parameters, if the graph can work them out.
+    fn bind(&mut self, callee: Activation, call: &Invocation) -> Flow<Option<Vec<Val>>> {
+        let (code, mut call) = (callee.code, call.clone());
+        let is_simple = code.simple_arity != usize::MAX && call.keywords.is_empty();
+        if call.splat {
+            let at = call.args.len() - call.keywords.len() - 1;
+            let Some(count) = code.simple_arity.checked_sub(at).filter(|_| is_simple && callee.strict) else {
+                return Ok(None);
+            };
+            let items = self.require_items(call.args[at], count)?;
+            self.replace_splat(&mut call, at, items)?;
+        }
+        if !callee.strict && is_simple {
+            match call.args[..] {
+                [array] if code.spreads => {
+                    self.require_kind(array, Kind::Array)?;
+                    return self.require_items(array, code.simple_arity).map(Some);
+                }
+                [_, _, ..] if code.packs => return Ok(Some(vec![self.new_object(ObjectKind::Array, &call.args)])),
+                _ => {}
+            }
+        }
+        let Some(plan) = Plan::new(&code, call.args.len() - call.keywords.len(), call.keywords, callee.strict) else {
+            return Ok(None);
+        };
+        let value = |source: &Source| match *source {
+            Source::Arg(index) => call.args[index],
+            Source::Missing => self.constant(Value::UNDEF),
+            Source::Nil => self.constant(Value::NIL),
+            Source::Rest { start, len } => self.new_object(ObjectKind::Array, &call.args[start..start + len]),
+            Source::Block => call.block,
+        };
+        Ok(Some(plan.0.iter().map(value).collect()))
+    }
+}

@@ -1,0 +1,68 @@
+//! Which calls are inlined, and how. Sizes are in instructions.
+
+use super::calls::{Activation, Invocation};
+use super::{Analysis, Builder, Flow};
+use crate::history::History;
+use crate::ir::Val;
+
+/// Code this small costs less than the call to it.
+const TINY: usize = 12;
+const LARGEST_METHOD: usize = 90;
+/// Inlining an iterator with its block, or a method given a fresh object, saves allocations too.
+const LARGEST_WITH_VIRTUALS: usize = 220;
+const LARGEST_BLOCK: usize = 700;
+const LARGEST_RECURSIVE: usize = 30;
+/// Beyond this much inlined code, only blocks and tiny methods are added.
+const BUDGET: usize = 900;
+const HARD_BUDGET: usize = 2400;
+const DEEPEST: usize = 12;
+
+impl Builder<'_> {
+    pub fn should_inline(&self, callee: Activation, call: &Invocation) -> bool {
+        let (code, frames) = (callee.code, &self.state.frames);
+        let size = code.iseq.insns.len();
+        let is_cold = self.built.graph.blocks[self.block.index()].is_cold;
+        if code.threaded.is_none()
+            || History::of(code).resists_inlining
+            || frames.len() > DEEPEST
+            || self.inlined_size + size > HARD_BUDGET
+        {
+            return false;
+        } else if code.iseq.is_nested() && self.state.object(callee.context).is_some() {
+            return size <= LARGEST_BLOCK && frames.iter().all(|frame| frame.code != code);
+        }
+        let takes_block =
+            self.known_proc(call.block).is_some() || self.known_value(call.block).is_some_and(|block| !block.is_nil());
+        // An iterator may be nested in itself without being recursive.
+        let recursions =
+            frames.iter().filter(|frame| frame.code == code && !(takes_block && code.is_prelude())).count();
+        let has_virtuals = call.args.iter().chain([&callee.this]).any(|&value| self.state.object(value).is_some());
+        let largest = match () {
+            () if recursions > 1 => 0,
+            () if recursions == 1 => LARGEST_RECURSIVE,
+            () if self.inlined_size > BUDGET || is_cold => TINY,
+            () if takes_block || callee.is_constructor || code.iseq.is_nested() => LARGEST_WITH_VIRTUALS,
+            () if !Analysis::of(code).loop_ends.is_empty() => LARGEST_RECURSIVE,
+            () if has_virtuals => LARGEST_WITH_VIRTUALS,
+            () => LARGEST_METHOD,
+        };
+        size <= largest
+    }
+
+    pub fn inline(&mut self, callee: Activation, params: &[Val]) -> Flow {
+        self.inlined_size += callee.code.iseq.insns.len();
+        if !self.built.inlined.contains(&callee.code) {
+            self.built.inlined.push(callee.code);
+        }
+        let (origin, slow_edges) = (self.origin, self.slow_edges.take());
+        let analysis = Analysis::of(self.frame().code);
+        let frame = self.frame_mut();
+        for (reg, value) in (0..).map(tancho_frontend::Reg).zip(&mut frame.registers) {
+            *value = value.filter(|_| analysis.is_live_across(frame.pc, reg));
+        }
+        self.push_scope(callee.code, callee.this, callee.context, params, callee.is_constructor);
+        let returns = self.walk_from(0);
+        (self.origin, self.slow_edges) = (origin, slow_edges);
+        self.merge_values(returns)
+    }
+}

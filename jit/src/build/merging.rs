@@ -1,0 +1,110 @@
+//! Joining paths.
+
+use super::state::{Edge, Variable};
+use super::{Builder, Ended, Flow};
+use crate::ir::{BlockId, End, Kinds, Op, Repr, Type, Val};
+
+/// What a block parameter must be able to hold.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Demand {
+    pub ty: Type,
+    /// Some input is not tagged, so it pays not to tag the parameter.
+    pub untagged: Option<Repr>,
+}
+
+impl Demand {
+    pub fn join(self, other: Demand, types: fn(Type, Type) -> Type) -> Demand {
+        Demand { ty: types(self.ty, other.ty), untagged: self.untagged.or(other.untagged) }
+    }
+
+    pub fn repr(self) -> Repr {
+        match self.untagged {
+            Some(Repr::Word) => Repr::Word,
+            Some(_) if self.ty.is(Kinds::FLOAT) => Repr::Float,
+            Some(_) if self.ty.is(Kinds::BOOL) => Repr::Bool,
+            _ => Repr::Tagged,
+        }
+    }
+}
+
+impl Builder<'_> {
+    pub fn demand(&self, value: Val) -> Demand {
+        let node = self.node(value);
+        let is_float_constant = matches!(node.op, Op::Const(_)) && node.ty.is(Kinds::FLOAT);
+        let untagged =
+            if is_float_constant { Some(Repr::Float) } else { Some(node.repr).filter(|&repr| repr != Repr::Tagged) };
+        Demand { ty: self.type_of(value), untagged }
+    }
+
+    pub fn add_phi(&mut self, block: BlockId, demand: Demand) -> Val {
+        let phi = self.add_node(Op::Phi, &[], demand.repr(), demand.ty);
+        self.built.graph.nodes[phi.index()].block = block;
+        self.built.graph.blocks[block.index()].params.push(phi);
+        phi
+    }
+
+    /// Ends the current block with a jump that passes `values` to the parameters of `target`.
+    pub fn jump_with(&mut self, target: BlockId, values: &[Val]) {
+        let params = self.built.graph.blocks[target.index()].params.clone();
+        let args =
+            values.iter().zip(params).map(|(&value, param)| self.convert(value, self.node(param).repr)).collect();
+        self.end(End::Jump(target, args));
+    }
+
+    pub fn merge_values(&mut self, edges: Vec<Edge>) -> Flow {
+        self.merge(edges)?.ok_or(Ended)
+    }
+
+    /// Goes on where `edges` meet, with the merged value if they carry one.
+    pub fn merge(&mut self, mut edges: Vec<Edge>) -> Flow<Option<Val>> {
+        if edges.len() <= 1 {
+            return edges.pop().map(|edge| self.resume(edge)).ok_or(Ended);
+        }
+        edges.iter_mut().for_each(|edge| edge.state.forget_unreachable(edge.value));
+        let dominator = edges.iter().fold(edges[0].block, |common, edge| self.dominators.common(common, edge.block));
+        let target = self.new_block(dominator);
+        self.built.graph.blocks[target.index()].is_cold =
+            edges.iter().all(|edge| self.built.graph.blocks[edge.block.index()].is_cold);
+
+        let mut state = edges[0].state.clone();
+        state.checkpoint =
+            state.checkpoint.filter(|_| edges.iter().all(|edge| edge.state.checkpoint == state.checkpoint));
+        state.newest = None;
+        for object in &edges[0].state.objects {
+            if edges.iter().any(|edge| edge.state.object(object.id).is_some_and(|other| other.kind != object.kind)) {
+                self.mark_escaping(object.site);
+            }
+        }
+        state.objects.retain(|object| edges.iter().all(|edge| edge.state.object(object.id).is_some()));
+
+        let mut passed: Vec<Vec<Val>> = vec![Vec::new(); edges.len()];
+        let mut join = |builder: &mut Self, read: &dyn Fn(&Edge) -> Option<Val>| {
+            let inputs: smallvec::SmallVec<[Val; 4]> = edges.iter().map(read).collect::<Option<_>>()?;
+            if inputs.iter().all(|&input| input == inputs[0]) {
+                return Some(inputs[0]);
+            }
+            let demands = edges.iter().zip(&inputs).map(|(edge, &input)| {
+                builder.block = edge.block;
+                builder.demand(input)
+            });
+            let demand = demands.reduce(|all, one| all.join(one, Type::union))?;
+            passed.iter_mut().zip(inputs).for_each(|(values, input)| values.push(input));
+            Some(builder.add_phi(target, demand))
+        };
+        for (variable, before) in state.variables() {
+            let after = join(self, &|edge| edge.state.read(variable));
+            // A Phi costs a register, which only a variable of the program is worth.
+            let is_wanted = !matches!(variable, Variable::Memory(address) if !address.alias.is_variable());
+            if after != Some(before) {
+                state.write(variable, after.filter(|_| is_wanted));
+            }
+        }
+        let value = join(self, &|edge| edge.value);
+        for (edge, values) in edges.into_iter().zip(passed) {
+            self.resume(edge);
+            self.jump_with(target, &values);
+        }
+        (self.block, self.state) = (target, state);
+        Ok(value)
+    }
+}

@@ -1,0 +1,226 @@
+//! Builds an optimised graph by interpreting iseqs abstractly.
+//!
+//! One walk inlines, specialises on the profile, folds constants, numbers values, tracks types and ranges,
+//! forwards loads and keeps objects virtual. It is optimistic: it supposes that no object escapes and that a loop
+//! changes nothing. What turns out false goes into the `Plan`, and the walk starts again.
+
+mod analysis;
+mod arrays;
+mod calls;
+mod conditions;
+mod control;
+mod dispatch;
+mod emit;
+mod exits;
+mod floats;
+mod inlining;
+mod instructions;
+mod integers;
+mod intrinsics;
+mod loops;
+mod memory;
+mod merging;
+mod objects;
+mod state;
+mod variables;
+
+pub use analysis::Analysis;
+pub use state::ObjectKind;
+
+use crate::deopt::Recipe;
+use crate::history::History;
+use crate::ir::{BlockId, Dominators, Graph, Kinds, Op, OriginId, Repr, Type, Val};
+use crate::unit::{Assumption, Unit};
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+use state::{Edge, State};
+use tancho_frontend::{Pc, Reg};
+use tancho_vm::call::CallSite;
+use tancho_vm::frame::{Frame, PARAMS_IN_REGISTERS};
+use tancho_vm::{Code, EnvCell, Gc, Value};
+
+const MOST_WALKS: usize = 24;
+const MOST_NODES: usize = 60_000;
+
+/// The path being built has left the graph: it returned, jumped or took a side exit.
+#[derive(Debug)]
+pub struct Ended;
+
+type Flow<T = Val> = Result<T, Ended>;
+
+pub struct Request<'a> {
+    pub code: Gc<Code>,
+    pub unit: Gc<Unit>,
+    /// The frame that is at the head of a hot loop, if the unit is entered there.
+    pub running: Option<&'a Frame>,
+    pub history: &'a History,
+    pub stress: Option<u32>,
+}
+
+/// A graph, and what the runtime needs to know of it.
+#[derive(Default)]
+pub struct Built {
+    pub graph: Graph,
+    /// By snapshot.
+    pub recipes: Vec<Recipe>,
+    pub origins: Vec<(Gc<Code>, Pc)>,
+    pub assumptions: Vec<Assumption>,
+    /// The objects whose addresses the code holds.
+    pub roots: Vec<Value>,
+    /// Call sites that exist only in compiled code, which holds their addresses.
+    pub sites: Vec<Box<[CallSite; 1]>>,
+    pub inlined: Vec<Gc<Code>>,
+}
+
+/// What earlier walks have learnt. Keys are hashes of a place and the inlined calls that lead to it.
+#[derive(Default)]
+struct Plan {
+    escaping: HashSet<u64>,
+    loops: HashMap<u64, loops::LoopPlan>,
+    has_changed: bool,
+}
+
+struct Builder<'a> {
+    request: &'a Request<'a>,
+    plan: &'a mut Plan,
+    built: Built,
+    dominators: Dominators,
+    block: BlockId,
+    state: State,
+    /// One for each frame of `state`.
+    scopes: Vec<control::Scope>,
+    origin: OriginId,
+    numbered: HashMap<(Op, Repr, SmallVec<[Val; 4]>), Val>,
+    /// Narrower types for a value, each true in the blocks that one dominates.
+    refinements: HashMap<Val, SmallVec<[(BlockId, Type); 2]>>,
+    /// The parts of Procs that this unit allocates.
+    made_procs: HashMap<Val, objects::KnownProc>,
+    /// While set, a failed requirement goes to a slow path instead of leaving compiled code.
+    slow_edges: Option<Vec<Edge>>,
+    /// The address of the interpreter's frame, if the unit is entered in a loop.
+    running_frame: Option<Val>,
+    inlined_size: usize,
+    loop_counts: HashMap<u64, u64>,
+    loops_built: usize,
+    calls_made: usize,
+}
+
+/// `None` if the code is too large, or the plan does not settle.
+pub fn build(request: &Request) -> Option<Built> {
+    let mut plan = Plan::default();
+    for _ in 0..MOST_WALKS {
+        let mut builder = Builder::new(request, &mut plan);
+        let _ = match request.running {
+            Some(frame) => builder.enter_at_loop(frame),
+            None => builder.enter_at_start(),
+        };
+        let built = builder.built;
+        if built.graph.nodes.len() > MOST_NODES {
+            return None;
+        } else if !std::mem::take(&mut plan.has_changed) {
+            return Some(built);
+        }
+    }
+    None
+}
+
+impl<'a> Builder<'a> {
+    fn new(request: &'a Request, plan: &'a mut Plan) -> Builder<'a> {
+        let mut builder = Builder {
+            request,
+            plan,
+            built: Built { origins: vec![(request.code, request.running.map_or(0, Frame::pc))], ..Built::default() },
+            dominators: Dominators::default(),
+            block: BlockId(0),
+            state: State::default(),
+            scopes: Vec::new(),
+            origin: OriginId(0),
+            numbered: HashMap::default(),
+            refinements: HashMap::default(),
+            made_procs: HashMap::default(),
+            slow_edges: None,
+            running_frame: None,
+            inlined_size: 0,
+            loop_counts: HashMap::default(),
+            loops_built: 0,
+            calls_made: 0,
+        };
+        builder.built.graph.unit = request.unit.value().bits();
+        builder.built.graph.vm = tancho_vm::vm() as *const tancho_vm::Vm as u64;
+        builder.new_block(BlockId(0));
+        builder
+    }
+
+    /// Word `index` of the entry convention, after the caller.
+    fn entry_word(&mut self, index: usize, repr: Repr, ty: Type) -> Val {
+        self.pure(Op::Param(index as u8 + 1), &[], repr, ty)
+    }
+
+    fn context_type(&self) -> Type {
+        if self.request.code.iseq.is_nested() { Type::OBJECT } else { Type::of(Kinds::OBJECT.with(Kinds::NIL)) }
+    }
+
+    fn enter_at_start(&mut self) -> Flow<()> {
+        let code = self.request.code;
+        let this = self.entry_word(0, Repr::Tagged, Type::VALUE);
+        let context = self.entry_word(1, Repr::Tagged, self.context_type());
+        let (count, last) = (code.param_slots as usize, PARAMS_IN_REGISTERS - 1);
+        let param = |index: usize| {
+            let ty = if index < code.iseq.params.required as usize { Type::VALUE } else { Type::VALUE_OR_SENTINEL };
+            if index < last || count <= PARAMS_IN_REGISTERS {
+                return self.entry_word(2 + index, Repr::Tagged, ty);
+            }
+            let others = self.entry_word(2 + last, Repr::Word, Type::WORD);
+            self.load_once(others, memory::Field::word(index - last, ty))
+        };
+        let params: Vec<Val> = (0..count).map(param).collect();
+        self.push_scope(code, this, context, &params, false);
+        self.check_stack()?;
+        self.walk_from(0);
+        Ok(())
+    }
+
+    /// The unit is given the interpreter's frame and its registers. Numbers are expected to stay numbers.
+    fn enter_at_loop(&mut self, frame: &Frame) -> Flow<()> {
+        let (code, pc) = (frame.code, frame.pc());
+        self.running_frame = Some(self.entry_word(2, Repr::Word, Type::WORD));
+        let registers = self.entry_word(3, Repr::Word, Type::WORD);
+        let this = self.entry_word(0, Repr::Tagged, Type::VALUE);
+        let context = self.entry_word(1, Repr::Tagged, self.context_type());
+        let env = code.needs_env.then(|| {
+            let header = self.word(size_of::<EnvCell>() as i64);
+            self.pure(Op::Int(crate::ir::IntOp::Sub), &[registers, header], Repr::Tagged, Type::OBJECT)
+        });
+        self.push_empty_scope(code, this, context, env, false);
+        self.frame_mut().pc = pc;
+        let (analysis, first) =
+            (Analysis::of(code), if code.needs_env { code.fixed_registers } else { Reg::FIRST_LOCAL.0 });
+        let live: Vec<Reg> =
+            (first..code.register_count).map(Reg).filter(|&reg| analysis.is_live_in(pc, reg)).collect();
+        for &reg in &live {
+            let value = self.load_once(registers, memory::Field::word(reg.index(), Type::VALUE_OR_SENTINEL));
+            self.frame_mut().registers[reg.index()] = Some(value);
+        }
+        self.check_stack()?;
+        for reg in
+            live.into_iter().filter(|reg| reg.0 < code.fixed_registers && !self.request.history.has_failed(code, pc))
+        {
+            // SAFETY: locals are always initialised.
+            let (now, value) = (unsafe { *frame.registers.add(reg.index()) }, self.get(reg)?);
+            if now.is_fixnum() {
+                self.require_fixnum(value)?;
+            } else if now.is_float() {
+                let float = self.require_float(value)?;
+                self.set(reg, float);
+            }
+        }
+        self.walk_from(pc);
+        Ok(())
+    }
+
+    fn assume(&mut self, assumption: Assumption) {
+        if !self.built.assumptions.contains(&assumption) {
+            self.built.assumptions.push(assumption);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Leaving compiled code: rebuilding the interpreter's frames, and the objects that were never allocated.
+
+use crate::build::ObjectKind;
+use crate::driver;
+use crate::ir::Reason;
+use crate::runtime::NativeFrame;
+use crate::unit::Unit;
+use tancho_frontend::{Pc, Reg};
+use tancho_vm::frame::Frame;
+use tancho_vm::heap::Header;
+use tancho_vm::object::{self, Shape, Slot};
+use tancho_vm::{Array, Code, Env, Gc, Proc, Value, interrupt, vm};
+
+/// A value at a side exit. The numbers index what the exit hands over, or the recipe's objects.
+#[derive(Clone, Copy)]
+pub enum Operand {
+    Constant(Value),
+    Tagged(u32),
+    Integer(u32),
+    Float(u32),
+    Bool(u32),
+    Object(u32),
+}
+
+pub struct FrameRecipe {
+    pub code: Gc<Code>,
+    pub pc: Pc,
+    pub env: Option<Operand>,
+    pub registers: Box<[(Reg, Operand)]>,
+    pub is_constructor: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Resumption {
+    /// The innermost frame's instruction has not run.
+    Repeat,
+    /// Its call has returned `returned`, which may be `THROWN`, or `UNDEF` to have it repeated.
+    AfterCall { returned: Operand, result: Operand },
+}
+
+pub struct Recipe {
+    /// Outermost first.
+    pub frames: Box<[FrameRecipe]>,
+    pub objects: Box<[(ObjectKind, Box<[Operand]>)]>,
+    pub resumption: Resumption,
+}
+
+struct Rebuilder {
+    words: *const u64,
+    objects: Vec<Value>,
+}
+
+impl Rebuilder {
+    fn word(&self, index: u32) -> u64 {
+        // SAFETY: the exit has stored every value that its recipe names.
+        unsafe { *self.words.add(index as usize) }
+    }
+
+    fn value(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Constant(value) => value,
+            // SAFETY: the word is a value that compiled code held.
+            Operand::Tagged(index) => unsafe { Value::from_bits(self.word(index)) },
+            Operand::Integer(index) => Value::fixnum(self.word(index) as i64),
+            Operand::Float(index) => f64::from_bits(self.word(index)).into(),
+            Operand::Bool(index) => (self.word(index) as u8 != 0).into(),
+            Operand::Object(index) => self.objects[index as usize],
+        }
+    }
+
+    /// Objects may refer to each other, so all are made before any is filled. A Proc needs only its parts' identity.
+    fn make_objects(&mut self, recipe: &Recipe) {
+        let empty = |(kind, _): &(ObjectKind, _)| match *kind {
+            ObjectKind::Env { code, .. } => Env::new(code, Value::NIL, Value::NIL).value(),
+            ObjectKind::Proc { code, lambda } => Proc::new(code, None, Value::NIL, lambda).value(),
+            ObjectKind::Array => Array::new().value(),
+            ObjectKind::Plain { class, layout } => object::allocate(
+                class,
+                Shape::root(Shape::of_layout(layout & !Header::FROZEN).map_or(0, Shape::capacity)),
+            ),
+        };
+        self.objects = recipe.objects.iter().map(empty).collect();
+        for ((kind, fields), &object) in recipe.objects.iter().zip(&self.objects) {
+            let values = fields.iter().map(|&field| self.value(field));
+            // SAFETY: each object was just made to have these fields.
+            unsafe {
+                match *kind {
+                    ObjectKind::Env { finished, .. } => object.cast().into_iter().for_each(|env: Env| {
+                        (0..).map(Reg).zip(values.clone()).for_each(|(slot, value)| env.set(slot, value));
+                        finished.then(|| env.finish());
+                    }),
+                    ObjectKind::Proc { .. } => {
+                        let cell = &mut *(object.bits() as *mut tancho_vm::proc::ProcCell);
+                        (cell.env, cell.self_value) = (self.value(fields[0]).cast(), self.value(fields[1]));
+                    }
+                    ObjectKind::Array => object
+                        .cast()
+                        .into_iter()
+                        .for_each(|array: Array| values.clone().for_each(|value| array.push(value))),
+                    ObjectKind::Plain { layout, .. } => {
+                        (1..).zip(values).for_each(|(word, value)| *Slot::Inline(word).address(object) = value);
+                        object::set_layout(object, layout);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Makes the frames. `running` is the interpreter's own outermost frame, if the unit was entered in a loop.
+    fn make_frames(&self, recipe: &Recipe, mut running: Option<&'static mut Frame>) -> Option<&'static mut Frame> {
+        let mut innermost = None;
+        for state in &recipe.frames {
+            let frame = if let Some(frame) = running.take() {
+                frame.link.place = state.code.ops.get().wrapping_add(state.pc as usize) as usize;
+                vm().frame = &raw mut frame.link;
+                frame
+            } else {
+                let flags = if innermost.is_none() {
+                    Frame::ENTRY
+                } else if state.is_constructor {
+                    Frame::CONSTRUCTOR
+                } else {
+                    0
+                };
+                tancho_interp::push_frame(state.code, state.env.and_then(|env| self.value(env).cast()), state.pc, flags)
+            };
+            // SAFETY: the registers are the code's own.
+            state
+                .registers
+                .iter()
+                .for_each(|&(reg, operand)| unsafe { *frame.registers.add(reg.index()) = self.value(operand) });
+            innermost = Some(frame);
+        }
+        innermost
+    }
+}
+
+impl Recipe {
+    /// Whether unwinding has anything to do in these frames.
+    fn is_seen_by_unwinding(&self) -> bool {
+        let is_real = |env| !matches!(env, Operand::Object(_));
+        // A virtual environment in a frame that is gone cannot be reached by anything.
+        self.frames
+            .iter()
+            .any(|frame| frame.env.is_some_and(is_real) || frame.code.iseq.handlers_at(frame.pc).next().is_some())
+    }
+}
+
+/// Takes side exit `exit` of `unit`. What it returns, the unit returns.
+///
+/// A unit that was entered in a loop returns `UNDEF` or `THROWN` to the interpreter that is already running.
+/// For any other, an interpreter is started here, and finishes the call.
+pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, words: *const u64) -> Value {
+    vm().frame = native.frame.link.caller;
+    let exit = &unit.exits[exit];
+    let (recipe, mut rebuilder) = (&unit.recipes[exit.snapshot.index()], Rebuilder { words, objects: Vec::new() });
+    // SAFETY: such a unit hands over the address of the frame first.
+    let running = unit.loop_head.map(|_| unsafe { &mut *(rebuilder.word(0) as *mut Frame) });
+    let is_running = running.is_some();
+    let returned = match recipe.resumption {
+        Resumption::AfterCall { returned, .. } => rebuilder.value(returned),
+        Resumption::Repeat => Value::UNDEF,
+    };
+    let has_thrown = returned == Value::THROWN;
+    let reason = if exit.reason == Reason::Raised && !has_thrown { Reason::Reflection } else { exit.reason };
+    driver::count_exit(unit, reason, exit.origin);
+    if !is_running
+        && ((has_thrown && !recipe.is_seen_by_unwinding())
+            || (reason == Reason::StackCheck && interrupt::check_stack().is_err()))
+    {
+        return Value::THROWN;
+    }
+
+    // The values are safe on the stack, but the new objects are in a `Vec`.
+    let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
+    rebuilder.make_objects(recipe);
+    let frame = rebuilder.make_frames(recipe, running).expect("a frame");
+    if let Resumption::AfterCall { result, .. } = recipe.resumption
+        && !has_thrown
+        && returned != Value::UNDEF
+    {
+        if let Some(dst) = frame.code.iseq.insns[frame.pc() as usize].dst() {
+            // SAFETY: the register is the code's own.
+            unsafe { *frame.registers.add(dst.index()) = rebuilder.value(result) };
+        }
+        frame.link.place += size_of::<tancho_vm::Op>();
+    }
+    vm().heap.disabled = was_disabled;
+    drop(rebuilder);
+    driver::recompile_if_due(unit, is_running);
+    match (is_running, has_thrown) {
+        (true, true) => Value::THROWN,
+        (true, false) => Value::UNDEF,
+        (false, _) => tancho_interp::resume(has_thrown),
+    }
+}

@@ -1,0 +1,278 @@
+//! When code is compiled, installed, compiled again and thrown away.
+
+use crate::backend::{Backend, Job, MachineCode};
+use crate::build::{self, Request};
+use crate::history::History;
+use crate::ir::{OriginId, Reason};
+use crate::stats::Stats;
+use crate::unit::{self, Change, Unit};
+use crate::worker::Worker;
+use crate::{Options, dump, passes};
+use foldhash::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+use tancho_frontend::Pc;
+use tancho_interp::{LoopOutcome, Tier};
+use tancho_vm::frame::{self, Frame};
+use tancho_vm::{Code, Gc, Trace, Value, vm};
+
+/// Calls or turns between two looks at whether a compilation has finished.
+const POLL_INTERVAL: i32 = 64;
+/// Code that has been compiled this often stays in the interpreter.
+const MOST_COMPILATIONS: u32 = 24;
+/// A loop is cheaper than a call, so it has to turn this many times more.
+const TURNS_PER_CALL: u32 = 4;
+
+pub struct Jit {
+    pub options: Options,
+    pub stats: Stats,
+    /// For compiling on this thread.
+    backend: Option<Backend>,
+    worker: Option<Worker>,
+    /// The units that the worker has, by address.
+    in_flight: HashMap<u64, Gc<Unit>>,
+}
+
+static mut JIT: Option<Jit> = None;
+
+pub fn current() -> Option<&'static mut Jit> {
+    let state = &raw mut JIT;
+    // SAFETY: only the thread that runs Ruby code comes here.
+    unsafe { (*state).as_mut() }
+}
+
+fn jit() -> &'static mut Jit {
+    current().expect("the JIT is enabled")
+}
+
+pub fn start(options: Options) {
+    vm().hot_threshold = options.threshold.min(i32::MAX as u32) as i32;
+    vm().hooks.first_singleton = |class| unit::find_broken(Change::FirstSingleton(class), invalidate);
+    vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
+    tancho_interp::install_tier(Tier {
+        hot_call,
+        hot_loop,
+        name_changed: |name| unit::find_broken(Change::Name(name), invalidate),
+    });
+    // SAFETY: as in `current`.
+    unsafe {
+        JIT = Some(Jit { options, stats: Stats::default(), backend: None, worker: None, in_flight: HashMap::default() })
+    };
+}
+
+fn hot_call(code: Gc<Code>) {
+    collect_finished();
+    let history = History::of(code);
+    if history.entry.is_none() && history.pending.is_none() && code.threaded.is_some() {
+        compile(code, None);
+    }
+    if let Some(pending) = history.pending {
+        pending.heat.fetch_add(1, Relaxed);
+        code.calls_left.set(POLL_INTERVAL);
+    }
+    if code.is_compiled.get() {
+        code.calls_left.set(0);
+    }
+}
+
+fn hot_loop(frame: &mut Frame) -> LoopOutcome {
+    collect_finished();
+    let (code, head) = (frame.code, frame.pc());
+    if frame.env().is_some() != code.needs_env {
+        return LoopOutcome::Resume;
+    }
+    let history = History::of(code);
+    let has_other_units = history.loops.iter().any(|entry| entry.head != head && entry.unit.is_some());
+    // While another loop is compiled, every turn comes here, so that loop is entered at once.
+    let interval = if has_other_units { 0 } else { POLL_INTERVAL.min(vm().hot_threshold) };
+    let entry = history.loop_at(head);
+    entry.turns = entry.turns.saturating_add(interval.max(1) as u32);
+    let is_due = entry.turns >= jit().options.threshold.saturating_sub(1).saturating_mul(TURNS_PER_CALL);
+    if is_due && entry.unit.is_none_or(needs_recompiling) && history.pending.is_none() {
+        compile(code, Some(frame));
+        code.calls_left.set(code.calls_left.get().min(1));
+    }
+    history.pending.into_iter().for_each(|pending| _ = pending.heat.fetch_add(1, Relaxed));
+    let Some(unit) = history.loop_at(head).unit else {
+        code.turns_left.set(if history.compilations > MOST_COMPILATIONS { i32::MAX } else { interval });
+        return LoopOutcome::Resume;
+    };
+    code.turns_left.set(0);
+    enter_loop(unit, frame)
+}
+
+fn enter_loop(unit: Gc<Unit>, frame: &mut Frame) -> LoopOutcome {
+    let (scope, Some(machine_code)) = (frame.scope(), &unit.machine_code) else { return LoopOutcome::Resume };
+    // The interpreter wrote the locals without a barrier, and the frame is about to leave the chain.
+    scope.env.into_iter().for_each(|env| env.write_barrier());
+    // SAFETY: the convention of a unit that is entered in a loop, whose parameters are not values.
+    let result = unsafe {
+        let [address, registers] =
+            [frame as *mut Frame as u64, frame.registers as u64].map(|word| Value::from_bits(word));
+        machine_code.entry()(frame.link.caller, scope.self_value, scope.context, address, registers, Value::NIL)
+    };
+    std::hint::black_box(unit);
+    match result {
+        Value::UNDEF => LoopOutcome::Resume,
+        Value::THROWN => LoopOutcome::Thrown,
+        value => {
+            vm().frame = &raw mut frame.link;
+            LoopOutcome::Returned(value)
+        }
+    }
+}
+
+fn compile(code: Gc<Code>, running: Option<&Frame>) {
+    let history = History::of(code);
+    history.compilations += 1;
+    if history.compilations > MOST_COMPILATIONS || crate::backend::code_bytes() >= jit().options.memory_limit {
+        return give_up(code);
+    }
+    let started = Instant::now();
+    let unit = Unit::new(code, running.map(Frame::pc), history.compilations);
+    // The builder keeps objects in memory that the collector does not scan.
+    let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
+    let job = prepare(&Request { code, unit, running, history, stress: jit().options.stress_deopt });
+    vm().heap.disabled = was_disabled;
+    jit().stats.build_time += started.elapsed();
+    let Some(job) = job else {
+        jit().stats.refused += 1;
+        return give_up(code);
+    };
+    History::of(code).pending = Some(unit);
+    let jit = jit();
+    if jit.worker.is_none() && !jit.options.sync && jit.options.dump.is_none() {
+        jit.worker = Worker::spawn();
+    }
+    match &jit.worker {
+        Some(worker) => {
+            jit.in_flight.insert(unit.value().bits(), unit);
+            worker.submit(job);
+        }
+        None => {
+            if jit.backend.is_none() {
+                jit.backend = Backend::for_host();
+            }
+            let machine_code =
+                jit.backend.as_mut().and_then(|backend| backend.compile(std::slice::from_ref(&job)).pop()?);
+            dump::show(&jit.options, unit, &job.graph, jit.backend.as_mut(), machine_code.as_ref());
+            install(unit, machine_code);
+        }
+    }
+}
+
+/// Builds and optimises the graph, and tells the unit what it needs to know of it.
+fn prepare(request: &Request) -> Option<Job> {
+    let mut built = build::build(request)?;
+    if let Err(fault) = passes::run(&mut built.graph, cfg!(debug_assertions) || jit().options.verify) {
+        tancho_vm::fatal(&format!("the IR of {} is malformed {fault}", dump::name_of(request.code)));
+    }
+    let unit = request.unit.edit();
+    unit.exits = built.graph.exits.clone();
+    built.graph.is_shown = jit().options.dump.is_some();
+    (unit.recipes, unit.origins, unit.roots, unit.sites) = (built.recipes, built.origins, built.roots, built.sites);
+    unit.watch(built.assumptions);
+    unit.roots.sort_unstable_by_key(|value| value.bits());
+    unit.roots.dedup();
+    unit.roots.shrink_to_fit();
+    jit().stats.inlined += built.inlined.len();
+    tancho_vm::heap::account(built.graph.nodes.len() * 16);
+    Some(Job { graph: built.graph, heat: unit.heat.clone() })
+}
+
+/// Leaves `code` to the interpreter for good.
+fn give_up(code: Gc<Code>) {
+    let history = History::of(code);
+    history.compilations = MOST_COMPILATIONS + 1;
+    history.loops.clear();
+    history.entry.into_iter().for_each(uninstall);
+    code.calls_left.set(i32::MAX);
+}
+
+fn collect_finished() {
+    let jit = jit();
+    let Some(worker) = &jit.worker else { return };
+    if worker.is_lost() {
+        // Its thread is in the parent process, and may hold the lock for ever.
+        std::mem::forget(jit.worker.take());
+        jit.in_flight.drain().for_each(|(_, unit)| History::of(unit.code).pending = None);
+        return;
+    }
+    for (address, machine_code) in worker.take_finished() {
+        jit.in_flight
+            .remove(&address)
+            .into_iter()
+            .zip([machine_code])
+            .for_each(|(unit, machine_code)| install(unit, machine_code));
+    }
+}
+
+fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
+    let (code, history, stats) = (unit.code, History::of(unit.code), &mut jit().stats);
+    history.pending = None;
+    let Some(machine_code) = machine_code else {
+        stats.refused += 1;
+        return give_up(code);
+    };
+    stats.record(unit.loop_head.is_some(), &machine_code);
+    let entry = machine_code.entry();
+    unit.edit().machine_code = Some(machine_code);
+    if unit.is_invalid.get() {
+        return;
+    } else if let Some(head) = unit.loop_head {
+        history.loop_at(head).unit = Some(unit);
+        return code.turns_left.set(0);
+    }
+    history.entry = Some(unit);
+    code.entry.set(entry);
+    code.is_compiled.set(true);
+    code.calls_left.set(0);
+    // A hot block is best compiled into the code around it, if that runs again.
+    if let Some(parent) = code.parent.filter(|parent| parent.calls_left.get() <= vm().hot_threshold) {
+        parent.calls_left.set(parent.calls_left.get().min(1));
+    }
+}
+
+fn uninstall(unit: Gc<Unit>) {
+    let (code, history) = (unit.code, History::of(unit.code));
+    history.loops.retain(|entry| entry.unit != Some(unit));
+    if history.entry.take_if(|entry| *entry == unit).is_some() {
+        code.entry.set(frame::enter_interpreter);
+        code.is_compiled.set(false);
+        code.calls_left.set(vm().hot_threshold.saturating_mul(history.compilations as i32));
+    }
+}
+
+fn invalidate(unit: Gc<Unit>) {
+    jit().stats.invalidations += 1;
+    unit.is_invalid.set(true);
+    uninstall(unit);
+}
+
+pub fn count_exit(unit: Gc<Unit>, reason: Reason, origin: OriginId) {
+    use Reason::*;
+    let place: (Gc<Code>, Pc) = unit.origins[origin.index()];
+    jit().stats.record_exit(reason, place);
+    if !matches!(reason, Reflection | Unwinding | Raised | Invalidated | Interrupt | StackCheck | Stress) {
+        let profile_learns = matches!(reason, NeverRan | OtherClass | OtherShape | NotFixnum | NotFloat);
+        History::of(unit.code).record_failure(place, unit.generation, profile_learns);
+        unit.failures.set(unit.failures.get().saturating_add(1));
+    }
+}
+
+/// Each compilation has to fail more often than the last before it is replaced.
+fn needs_recompiling(unit: Gc<Unit>) -> bool {
+    unit.failures.get() >= jit().options.threshold.clamp(2, 8) << unit.generation.min(10)
+}
+
+/// Replaces a unit whose guards keep failing. It stays in use until its successor is ready.
+pub fn recompile_if_due(unit: Gc<Unit>, is_in_loop: bool) {
+    if !is_in_loop && needs_recompiling(unit) {
+        collect_finished();
+        let history = History::of(unit.code);
+        if history.entry == Some(unit) && history.pending.is_none() {
+            compile(unit.code, None);
+        }
+        history.pending.into_iter().for_each(|pending| _ = pending.heat.fetch_add(1, Relaxed));
+    }
+}

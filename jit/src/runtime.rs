@@ -1,0 +1,301 @@
+//! The functions that compiled code calls. Those that can raise return `THROWN`.
+//!
+//! Pointers come from compiled code, which takes them from objects that its unit keeps alive.
+
+use std::cell::Cell;
+use tancho_frontend::RuntimeOp;
+use tancho_interp::profile::SwitchTable;
+use tancho_vm::call::{CallSite, Target};
+use tancho_vm::class::constants;
+use tancho_vm::frame::CompiledFrame;
+use tancho_vm::globals::Global;
+use tancho_vm::heap::{self, Header};
+use tancho_vm::{
+    Args, Array, Body, Code, CodeRange, Cref, Encoding, Env, Gc, Hash, Id, Module, R, Range, Scope, Str, Value, class,
+    runtime_op, vm,
+};
+
+/// The name and address of one of these functions.
+macro_rules! helper {
+    (runtime::$name:ident) => {
+        (stringify!($name), runtime::$name as *const () as u64)
+    };
+}
+pub(crate) use helper;
+
+/// The first of some values that compiled code has laid out.
+#[repr(transparent)]
+pub struct Packed(*const Value);
+
+impl Packed {
+    fn take<'a>(self, count: usize) -> &'a [Value] {
+        // SAFETY: compiled code passes the count that it packed, or the call site's.
+        unsafe { std::slice::from_raw_parts(self.0, count) }
+    }
+}
+
+fn raw(result: R<impl Into<Value>>) -> Value {
+    Value::from_result(result.map(Into::into))
+}
+
+fn name_of(symbol: Value) -> Id {
+    symbol.as_symbol().expect("a constant Symbol")
+}
+
+/// What compiled code keeps on its stack: its frame, and a word for the result of a slow path.
+#[repr(C)]
+pub struct NativeFrame {
+    pub frame: CompiledFrame,
+    pub result: u64,
+}
+
+/// The slow paths of allocation and the write barrier. They are reached through a stub that keeps every register.
+pub extern "C" fn refill(native: &mut NativeFrame, class: usize) {
+    vm().frame = native.frame.link.caller;
+    native.result = heap::refill(class) as u64;
+}
+
+pub extern "C" fn box_float(native: &mut NativeFrame, bits: u64) {
+    vm().frame = native.frame.link.caller;
+    native.result = Value::from(f64::from_bits(bits)).bits();
+}
+
+pub extern "C" fn remember(_: &mut NativeFrame, object: Value) {
+    heap::remember(object);
+}
+
+/// Returns `UNDEF`, having done nothing, if the call has to be made from an interpreted frame.
+pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, caller_self: Value, args: Packed) -> Value {
+    let values = args.take(site.call.args.len());
+    let Ok(target) = site.resolve(receiver, caller_self) else { return Value::THROWN };
+    if let Target::Method(method) = target {
+        if let Body::Code(code) = method.body {
+            if code.simple_arity == values.len() && site.is_plain() {
+                return raw(tancho_vm::call::enter(code, receiver, block, values));
+            }
+        } else if let Some((forwarded, args)) = unwrap_send(site, values)
+            && let Some(forwarded) = tancho_interp::find_forwarded(method, receiver, forwarded)
+            && let Body::Code(_) = forwarded.body
+        {
+            return raw(forwarded.call(receiver, Args::new(args).with_block(block.cast())));
+        } else if target.reads_frame(receiver, values) {
+            return Value::UNDEF;
+        }
+    }
+    raw(site.call_target(target, receiver, values, block))
+}
+
+/// The first argument and the others, where they are all positional and lie in one place.
+fn unwrap_send<'a>(site: &CallSite, values: &'a [Value]) -> Option<(Value, &'a [Value])> {
+    let is_lone_splat = site.call.splat && values.len() == 1;
+    let all = if is_lone_splat { values[0].cast::<Array>()?.as_slice() } else { site.is_plain().then_some(values)? };
+    let (name, args) = all.split_first().filter(|_| !site.code.cref.has_refinements())?;
+    (!is_lone_splat || !args.last().is_some_and(|last| last.is::<Hash>())).then_some((*name, args))
+}
+
+pub extern "C" fn yield_to(site: &mut CallSite, block: Value, _: Value, _: Value, args: Packed) -> Value {
+    raw(site.call_block(block, args.take(site.call.args.len())))
+}
+
+pub extern "C" fn run_op(op: &RuntimeOp, code: Gc<Code>, self_value: Value, args: Packed, count: usize) -> Value {
+    raw(runtime_op::run(*op, Scope { code, self_value, context: Value::NIL, env: None }, args.take(count)))
+}
+
+pub extern "C" fn start_return(code: Gc<Code>, self_value: Value, context: Value, value: Value) -> Value {
+    tancho_interp::start_return(Scope { code, self_value, context, env: None }, value);
+    Value::THROWN
+}
+
+pub extern "C" fn start_break(code: Gc<Code>, self_value: Value, context: Value, value: Value) -> Value {
+    tancho_interp::start_break(Scope { code, self_value, context, env: None }, value);
+    Value::THROWN
+}
+
+pub extern "C" fn literal(code: Gc<Code>, index: u32) -> Value {
+    raw(code.literal(index))
+}
+
+pub extern "C" fn new_string(template: Str, chilled: Value) -> Str {
+    template.copy().set_chilled(chilled.is_truthy())
+}
+
+pub extern "C" fn stringify(site: &mut CallSite, value: Value) -> Value {
+    raw(tancho_interp::stringify(site, value))
+}
+
+pub extern "C" fn fixnum_to_s(fixnum: Value) -> Str {
+    Str::ascii(itoa::Buffer::new().format(fixnum.as_fixnum().unwrap_or_default()))
+        .set_code_range(Some(CodeRange::Ascii))
+}
+
+pub extern "C" fn concat(encoding: u8, parts: Packed, count: usize) -> Value {
+    raw(tancho_interp::concat(Encoding(encoding), parts.take(count)))
+}
+
+pub extern "C" fn new_array(items: Packed, count: usize) -> Array {
+    Array::from_slice(items.take(count))
+}
+
+pub extern "C" fn new_hash(pairs: Packed, count: usize) -> Value {
+    raw(Hash::from_pairs(pairs.take(count)))
+}
+
+pub extern "C" fn new_range(first: Value, last: Value, exclusive: Value) -> Value {
+    raw(Range { first, last, exclusive: exclusive.is_truthy() }.build())
+}
+
+pub extern "C" fn new_env(code: Gc<Code>, fixed: Packed) -> Env {
+    let env = Env::new(code, Value::NIL, Value::NIL);
+    (0..)
+        .zip(fixed.take(code.fixed_registers as usize))
+        .for_each(|(slot, &value)| env.set(tancho_frontend::Reg(slot), value));
+    env
+}
+
+pub extern "C" fn to_block(value: Value) -> Value {
+    raw(value.to_block())
+}
+
+pub extern "C" fn to_array(value: Value) -> Value {
+    raw(value.try_to_ary().map(|array| array.unwrap_or_else(|| Array::from_slice(&[value]))))
+}
+
+pub extern "C" fn splat(value: Value) -> Value {
+    raw(value.splat())
+}
+
+pub extern "C" fn get_ivar(object: Value, name: Value) -> Value {
+    object.ivar(name_of(name))
+}
+
+pub extern "C" fn set_ivar(object: Value, name: Value, value: Value) -> Value {
+    raw(object.set_ivar(name_of(name), value).map(|()| value))
+}
+
+pub extern "C" fn get_global(global: &Global) -> Value {
+    raw(global.get())
+}
+
+pub extern "C" fn set_global(global: &Global, value: Value) -> Value {
+    raw(global.set(value))
+}
+
+pub extern "C" fn get_constant(cref: Gc<Cref>, name: Value) -> Value {
+    raw(constants::lookup_lexical(cref, name_of(name)).map(|found| found.value))
+}
+
+pub extern "C" fn get_scoped_constant(scope: Value, name: Value) -> Value {
+    raw(constants::lookup_scoped(scope, name_of(name)).map(|found| found.value))
+}
+
+/// The pc that a `case` goes to, or -1.
+pub extern "C" fn switch_target(table: &SwitchTable, value: Value) -> Value {
+    table.target(value).map_or(-1, i64::from).into()
+}
+
+pub extern "C" fn is_a(value: Value, module: Module) -> Value {
+    value.is_a(module).into()
+}
+
+pub extern "C" fn push(array: Array, value: Value) -> Value {
+    array.push(value);
+    array.value()
+}
+
+fn or_decline(result: Option<impl Into<Value>>) -> Value {
+    result.map_or(Value::UNDEF, Into::into)
+}
+
+pub extern "C" fn ascii_size(string: Str) -> Value {
+    or_decline(string.is_ascii().then_some(string.len()))
+}
+
+pub extern "C" fn strings_equal(string: Value, other: Value) -> Value {
+    match string.cast::<Str>().zip(other.cast()) {
+        Some((string, other)) => string.equals(other).into(),
+        None => or_decline(
+            (other.is_nil() && class::NIL_CLASS.find_method(tancho_vm::id!("to_str")).is_none()).then_some(false),
+        ),
+    }
+}
+
+pub extern "C" fn append_string(string: Value, other: Value) -> Value {
+    let is_mutable = string.header().is_some_and(|header| !header.has(Header::FROZEN | Str::CHILLED));
+    let is_safe = |&(string, other): &(Str, Str)| {
+        is_mutable && string.len() + other.len() < 1 << 28 && string.compatible_encoding(other).is_some()
+    };
+    or_decline(
+        string
+            .cast()
+            .zip(other.cast())
+            .filter(is_safe)
+            .and_then(|(string, other)| string.append(other).ok().map(|()| string)),
+    )
+}
+
+/// The hash, if looking `key` up in it runs no Ruby code.
+#[inline(always)]
+fn with_plain_key(hash: Value, key: Value) -> Option<Hash> {
+    hash.cast::<Hash>().filter(|hash| !key.is_heap() || key.class_id() == class::STRING || hash.is_by_identity())
+}
+
+pub extern "C" fn hash_get(hash: Value, key: Value) -> Value {
+    let default = |hash: Hash| hash.default_proc().is_none().then(|| hash.default_value());
+    or_decline(with_plain_key(hash, key).and_then(|hash| hash.get(key).ok()?.or_else(|| default(hash))))
+}
+
+pub extern "C" fn hash_has(hash: Value, key: Value) -> Value {
+    or_decline(with_plain_key(hash, key).and_then(|hash| Some(hash.get(key).ok()?.is_some())))
+}
+
+pub extern "C" fn hash_set(hash: Value, key: Value, value: Value) -> Value {
+    let hash = with_plain_key(hash, key).filter(|hash| !hash.is_frozen() && !hash.is_iterating());
+    or_decline(hash.and_then(|hash| hash.insert(key, value).ok()).map(|()| value))
+}
+
+pub extern "C" fn hash_size(hash: Value) -> Value {
+    or_decline(hash.cast().map(Hash::len))
+}
+
+fn entry_from(hash: Value, position: Value) -> Option<(usize, Value, Value)> {
+    hash.cast::<Hash>()?.next_entry(position.as_fixnum()? as usize)
+}
+
+pub extern "C" fn hash_next(hash: Value, position: Value) -> Value {
+    entry_from(hash, position).map(|entry| entry.0).into()
+}
+
+pub extern "C" fn hash_key(hash: Value, position: Value) -> Value {
+    entry_from(hash, position).map(|entry| entry.1).into()
+}
+
+pub extern "C" fn hash_value(hash: Value, position: Value) -> Value {
+    entry_from(hash, position).map(|entry| entry.2).into()
+}
+
+pub extern "C" fn pow(base: f64, power: f64) -> f64 {
+    base.powf(power)
+}
+
+pub extern "C" fn log(float: f64) -> f64 {
+    float.ln()
+}
+
+pub extern "C" fn exp(float: f64) -> f64 {
+    float.exp()
+}
+
+pub extern "C" fn sin(float: f64) -> f64 {
+    float.sin()
+}
+
+pub extern "C" fn cos(float: f64) -> f64 {
+    float.cos()
+}
+
+/// False about one time in `period`, in a sequence that is the same in every run.
+pub extern "C" fn survives_stress(period: u64) -> Value {
+    thread_local!(static STATE: Cell<u64> = const { Cell::new(1) });
+    STATE.set(STATE.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
+    (!(STATE.get() >> 32).is_multiple_of(period)).into()
+}

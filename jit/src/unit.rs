@@ -1,0 +1,186 @@
+//! A unit of compiled code, and the assumptions on which it stands.
+
+use crate::backend::MachineCode;
+use crate::deopt::Recipe;
+use crate::ir::Exit;
+use foldhash::HashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use tancho_frontend::Pc;
+use tancho_vm::call::CallSite;
+use tancho_vm::class::constants;
+use tancho_vm::object::Shape;
+use tancho_vm::{ClassId, Code, Cref, Gc, Id, Marker, Method, Module, Trace, Value, id};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Assumption {
+    Method {
+        class: ClassId,
+        name: Id,
+        method: Option<Gc<Method>>,
+    },
+    LexicalConstant {
+        cref: Gc<Cref>,
+        name: Id,
+        value: Value,
+    },
+    ScopedConstant {
+        module: Module,
+        name: Id,
+        value: Value,
+    },
+    /// No method of this name changes anywhere.
+    Unchanged(Id),
+    /// No class has its own `!`, or `nil?`.
+    Pristine(Id),
+    /// No instance of the class gets a singleton class.
+    NoSingletons(ClassId),
+    /// The class does not come to include the module.
+    Excludes(ClassId, Module),
+    /// New instances start with this shape.
+    RootShape(Module, Shape),
+}
+
+/// An event that may make assumptions false.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Change {
+    Name(Id),
+    FirstSingleton(ClassId),
+}
+
+impl Assumption {
+    fn trigger(self) -> Change {
+        use Assumption::*;
+        match self {
+            Method { name, .. }
+            | LexicalConstant { name, .. }
+            | ScopedConstant { name, .. }
+            | Unchanged(name)
+            | Pristine(name) => Change::Name(name),
+            NoSingletons(class) => Change::FirstSingleton(class),
+            Excludes(..) => Change::Name(id!("%ancestors")),
+            RootShape(..) => Change::Name(id!("%root_shape")),
+        }
+    }
+
+    /// Whether it still holds, once its trigger has fired.
+    fn survives(self) -> bool {
+        match self {
+            Assumption::Method { class, name, method } => class.find_method(name) == method,
+            Assumption::LexicalConstant { cref, name, value } => constants::peek_lexical(cref, name) == Some(value),
+            Assumption::ScopedConstant { module, name, value } => constants::peek_scoped(module, name) == Some(value),
+            Assumption::Pristine(name) => tancho_interp::is_pristine(name),
+            Assumption::Excludes(class, module) => !class.inherits(module),
+            Assumption::RootShape(class, shape) => class.root_shape() == shape,
+            Assumption::Unchanged(_) | Assumption::NoSingletons(_) => false,
+        }
+    }
+
+    fn objects(self) -> [Value; 2] {
+        match self {
+            Assumption::Method { class, method, .. } => [class.into(), method.into()],
+            Assumption::LexicalConstant { cref, value, .. } => [cref.into(), value],
+            Assumption::ScopedConstant { module, value, .. } => [module.into(), value],
+            Assumption::Excludes(class, module) => [class.into(), module.into()],
+            Assumption::RootShape(class, _) => [class.into(), Value::NIL],
+            Assumption::NoSingletons(class) => [class.into(), Value::NIL],
+            Assumption::Unchanged(_) | Assumption::Pristine(_) => [Value::NIL; 2],
+        }
+    }
+}
+
+pub struct Unit {
+    /// Running code checks this after each call.
+    pub is_invalid: Cell<bool>,
+    pub code: Gc<Code>,
+    /// The head of the loop where it is entered, unless it is called.
+    pub loop_head: Option<Pc>,
+    /// Which compilation of its code it is.
+    pub generation: u32,
+    pub machine_code: Option<MachineCode>,
+    /// How often its code was offered while it waited for the compiler.
+    pub heat: Arc<AtomicU32>,
+    /// Failed guards so far.
+    pub failures: Cell<u32>,
+    pub exits: Vec<Exit>,
+    pub recipes: Vec<Recipe>,
+    pub origins: Vec<(Gc<Code>, Pc)>,
+    pub assumptions: Vec<Assumption>,
+    pub roots: Vec<Value>,
+    pub sites: Vec<Box<[CallSite; 1]>>,
+    /// The unit's own address, for the watchers to hold weakly.
+    token: Rc<Cell<Option<Gc<Unit>>>>,
+}
+
+type Watcher = Weak<Cell<Option<Gc<Unit>>>>;
+
+thread_local! {
+    static WATCHERS: &'static RefCell<HashMap<Change, Vec<Watcher>>> = Box::leak(Box::default());
+}
+
+fn watched_unit(watcher: &Watcher) -> Option<Gc<Unit>> {
+    watcher.upgrade()?.get().filter(|unit| !unit.is_invalid.get())
+}
+
+impl Unit {
+    pub fn new(code: Gc<Code>, loop_head: Option<Pc>, generation: u32) -> Gc<Unit> {
+        let (exits, recipes, origins, assumptions, roots, sites, token, heat, failures) = Default::default();
+        let is_invalid = Cell::new(false);
+        let unit = Gc::internal(Unit {
+            is_invalid,
+            code,
+            loop_head,
+            generation,
+            machine_code: None,
+            heat,
+            failures,
+            exits,
+            recipes,
+            origins,
+            assumptions,
+            roots,
+            sites,
+            token,
+        });
+        unit.token.set(Some(unit));
+        unit
+    }
+
+    /// Relies on `assumptions` from now on.
+    pub fn watch(&mut self, assumptions: Vec<Assumption>) {
+        self.roots.extend(assumptions.iter().flat_map(|assumption| assumption.objects()));
+        WATCHERS.with(|watchers| {
+            for assumption in &assumptions {
+                let mut watchers = watchers.borrow_mut();
+                let list = watchers.entry(assumption.trigger()).or_default();
+                if list.len() == list.capacity() {
+                    list.retain(|watcher| watched_unit(watcher).is_some());
+                    list.reserve(list.len());
+                }
+                if list.last().is_none_or(|last| last.as_ptr() != Rc::as_ptr(&self.token)) {
+                    list.push(Rc::downgrade(&self.token));
+                }
+            }
+        });
+        self.assumptions = assumptions;
+    }
+}
+
+/// Calls `invalidate` for each unit that `change` has made wrong.
+pub fn find_broken(change: Change, invalidate: impl Fn(Gc<Unit>)) {
+    let watchers = WATCHERS.with(|watchers| watchers.borrow().get(&change).cloned());
+    for unit in watchers.iter().flatten().filter_map(watched_unit) {
+        if unit.assumptions.iter().any(|assumption| assumption.trigger() == change && !assumption.survives()) {
+            invalidate(unit);
+        }
+    }
+}
+
+impl Trace for Unit {
+    fn trace(&self, marker: &mut Marker) {
+        self.code.trace(marker);
+        self.roots.trace(marker);
+    }
+}
