@@ -1,0 +1,16 @@
+module Fuzz
+  # A way to run Ruby: a command and its options.
+  Engine = Data.define(:command) do
+    # What each of `programs` prints.
+    def run(programs)
+      IO.popen([*command, File.join(__dir__, "executor.rb")], "r+b") do |pipe|
+        pipe.write(programs.join("\0"))
+        pipe.close_write
+        outputs = pipe.read.split("\0")
+        outputs.size == programs.size ? outputs : raise("#{self} stopped early: #{outputs.last}")
+      end
+    end
+
+    def to_s = command.join(" ")
+  end
+end

@@ -1,0 +1,80 @@
+# What every generated program starts with.
+LIMIT = 6
+TABLE = [2, 7, 1, 8].freeze
+Trouble = Class.new(StandardError)
+Marker = Module.new
+Pair = Struct.new(:left, :right)
+Span = Data.define(:from, :to)
+$log = []
+$count = 0
+$ticker = Fiber.new { 1.step { Fiber.yield(it) } }
+
+class Point
+  attr_accessor :x, :y, :tag
+
+  def initialize(x, y)
+    @x = x
+    @y = y
+  end
+
+  def +(other) = Point.new(@x + other.x, y + other.y)
+  def norm = @x + @y
+  def scaled(factor) = self.class.new(x * factor, y)
+  def move(step) = @x += step
+  def visit = yield(@x, @y)
+  def to_a = [@x, @y]
+  def inspect = "#{self.class}(#{@x}, #{@y}, #{@tag.inspect})"
+end
+
+class Pixel < Point
+  include Marker
+
+  def initialize(x, y)
+    @tag = :pixel
+    super
+  end
+
+  def norm = super - 1
+end
+
+class Base
+  def initialize
+    @count = 1
+    @ratio = 0.5
+    @any = nil
+    @array = Array.new(20) { it }
+    @string = +"a string that is long enough to be shared"
+    @point = Point.new(5, 6)
+    @hash = { 0 => 1 }
+    @proc = ->(n) { n + 1 }
+  end
+
+  def twice(n) = n + n
+  def relay(n) = yield(n)
+  def forwarding(...) = relay(...)
+  def capture(&block) = block
+  def poke(&block) = block.binding.local_variable_set(:c, 41)
+  def optional(n, m = n + 1) = n - m
+  def gather(first, *others) = first + others.size + (others.last || 0)
+  def rest(*all) = all
+  def keywords(n, by:, plus: 2) = n - by + plus
+  def options(**all) = all[:left] - all.size
+  def countdown(n, sum) = n <= 0 ? sum : countdown(n - 1, sum + n)
+  def method_missing(name, *arguments) = name == :absent ? arguments[0] : super
+  define_method(:defined_by_block) { |n| n - @count }
+
+  def guarded(n)
+    yield n
+  ensure
+    $count += 1
+  end
+
+  def tick
+    disturb if ($fuse -= 1) == 0
+  end
+
+  def summary(result)
+    log, $log = $log, []
+    [result, log, $count, @count, @ratio, @any, @point, @hash, @string, @array].inspect
+  end
+end
