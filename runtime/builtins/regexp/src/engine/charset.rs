@@ -1,5 +1,6 @@
 //! Oniguruma's view of an encoding: where characters end, and their codes.
 
+use crate::syntax::{self, Class};
 use onig_sys as onig;
 use tancho_vm::Encoding;
 
@@ -100,6 +101,11 @@ impl Charset {
         self.table().mbc_to_code.map_or(0, |code| unsafe { code(range.start, range.end) })
     }
 
+    pub fn corrected_posix(self, name: &str) -> Option<Class> {
+        let is_unicode = self == Charset::UTF_8 || self.table().min_enc_len > 1;
+        is_unicode.then(|| syntax::corrected_posix(name))?
+    }
+
     /// The character type of a POSIX bracket.
     pub fn posix_type(name: &str) -> Option<u32> {
         let in_order = [
@@ -123,13 +129,12 @@ impl Charset {
     /// `kind` comes from `posix_type` or `property_type`.
     pub fn has_type(self, code: u32, kind: u32) -> bool {
         // SAFETY: it takes any code.
-        let is_listed = self.table().is_code_ctype.is_some_and(|test| unsafe { test(code, kind) } != 0);
-        // Ruby counts the joiners as parts of words.
-        is_listed || kind == WORD_TYPE && matches!(code, 0x200c | 0x200d)
+        self.table().is_code_ctype.is_some_and(|test| unsafe { test(code, kind) } != 0)
     }
 
     pub fn is_word(self, code: u32) -> bool {
-        self.has_type(code, WORD_TYPE)
+        // Ruby counts the joiners as parts of words.
+        self.has_type(code, WORD_TYPE) || matches!(code, 0x200c | 0x200d)
     }
 
     pub fn decode(self, bytes: &[u8]) -> Vec<u32> {

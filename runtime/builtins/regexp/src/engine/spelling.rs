@@ -105,6 +105,7 @@ impl Speller {
             Class::Ascii(ranges) => {
                 ranges.iter().for_each(|&(first, last)| self.members(&Class::Range(first.into(), last.into())));
             }
+            Class::Posix(name) if let Some(class) = self.charset.corrected_posix(name) => self.members(&class),
             Class::Posix(name) => self.put(&format!("[:{name}:]")),
             Class::Property(name) => self.put(&format!(r"\p{{{name}}}")),
             Class::Not(_) => self.bracket(class),

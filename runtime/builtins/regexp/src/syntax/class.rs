@@ -5,6 +5,8 @@ use super::{Class, Node, Parsed, WORD};
 
 const UNFINISHED: &str = "premature end of char-class";
 
+pub const PUNCTUATION: &[(u8, u8)] = &[(b'!', b'/'), (b':', b'@'), (b'[', b'`'), (b'{', b'~')];
+
 /// Each POSIX bracket, with its part of ASCII.
 const POSIX: &[(&str, &[(u8, u8)])] = &[
     ("alnum", &[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z')]),
@@ -16,7 +18,7 @@ const POSIX: &[(&str, &[(u8, u8)])] = &[
     ("graph", &[(b'!', b'~')]),
     ("lower", &[(b'a', b'z')]),
     ("print", &[(b' ', b'~')]),
-    ("punct", &[(b'!', b'/'), (b':', b'@'), (b'[', b'`'), (b'{', b'~')]),
+    ("punct", PUNCTUATION),
     ("space", &[(b'\t', b'\r'), (b' ', b' ')]),
     ("upper", &[(b'A', b'Z')]),
     ("word", WORD),
@@ -81,7 +83,7 @@ impl Parser<'_> {
             name.push(letter.ok_or_else(|| format!("invalid character property name {{{name}}}"))?.into());
         }
         self.tree.has_property = true;
-        Ok(Class::Property(name).negated_if(negated))
+        Ok(super::unicode::corrected_property(&name).unwrap_or(Class::Property(name)).negated_if(negated))
     }
 
     fn bracket(&mut self) -> Parsed<Class> {

@@ -6,9 +6,11 @@ mod class;
 mod escape;
 mod group;
 mod parser;
+mod unicode;
 
 pub use parser::parse;
 use tancho_vm::Encoding;
+pub use unicode::corrected_posix;
 
 /// The text of a RegexpError.
 pub type Parsed<T> = Result<T, String>;

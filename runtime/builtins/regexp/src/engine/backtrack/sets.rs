@@ -64,9 +64,8 @@ impl Predicate {
             Class::Ascii(ranges) => ascii(ranges),
             Class::Property(_) | Class::Posix("lower" | "upper") if fold => return None,
             Class::Range(..) => return None,
-            Class::Posix("punct") => {
-                let symbols = ascii(&[(b'$', b'$'), (b'+', b'+'), (b'<', b'>'), (b'^', b'`'), (b'|', b'~')]);
-                Predicate::Any(vec![symbols, Predicate::Type(Charset::posix_type("punct")?)])
+            Class::Posix(name) if let Some(class) = charset.corrected_posix(name) => {
+                Predicate::resolve(&class, false, charset)?
             }
             Class::Posix(name) => Predicate::Type(Charset::posix_type(name)?),
             Class::Property(name) => Predicate::Type(charset.property_type(name)?),
