@@ -13,9 +13,6 @@ use std::io::Write;
 use std::process::exit;
 use tancho_vm::{Hooks, context, vm};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// The exit status for a fault in Tancho itself.
 const INTERNAL_FAULT: i32 = 70;
 

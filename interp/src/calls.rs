@@ -42,11 +42,14 @@ handlers! {
 
     fn yield_simple[const COUNT: usize](at) {
         if let Some(block) = at.b().cast::<Proc>()
-            && let Some(code) = block.code()
-            && code.simple_arity == COUNT
-            && !(code.needs_env || (COUNT == 1 && code.spreads) || code.ops.get().is_null())
+            && let Some(code) = block.direct_code(COUNT)
+            && !(code.needs_env || code.ops.get().is_null())
         {
-            return enter_simple::<COUNT>(at, code, block.self_value(), block.value(), yield_generally);
+            if code.simple_arity == COUNT {
+                return enter_simple::<COUNT>(at, code, block.self_value(), block.value(), yield_generally);
+            } else if code.simple_arity == 0 {
+                return enter_simple::<0>(at, code, block.self_value(), block.value(), yield_generally);
+            }
         }
         at.pass_to(yield_generally)
     }
@@ -118,6 +121,11 @@ steps! {
     fn yield_generally(at) {
         let site = &at.data::<Site>().general;
         let Some(block) = at.b().cast::<Proc>() else { return at.proceed(Err(error::no_block())) };
+        let count = site.call.args.len();
+        if let Some(code) = block.direct_code(count).filter(|_| site.is_plain() && count <= Site::INLINE_ARGS) {
+            let args = at.data::<Site>().args.map(|register| at.get(register));
+            return call_code(at, code, block.self_value(), block.value(), &args[..code.simple_arity], 0);
+        }
         let step = gather(at, &site.call.args, |values| site.with_args(values, Value::NIL, |args| Ok(call_block(at, block, args))));
         step.unwrap_or_else(|_| unwind())
     }

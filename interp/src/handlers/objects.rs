@@ -25,12 +25,7 @@ pub fn stringify(site: &mut CallSite, value: Value) -> R {
 
 /// `Insn::Concat`.
 pub fn concat(encoding: Encoding, parts: &[Value]) -> R {
-    let strings = || parts.iter().filter_map(|part| part.cast::<Str>());
-    let len = strings().map(Str::len).sum();
-    Str::check_len(len)?;
-    let whole = Str::with_capacity(len, encoding);
-    strings().try_for_each(|part| whole.append(part))?;
-    Ok(whole.value())
+    Str::concat(encoding, parts.iter().filter_map(|part| part.cast::<Str>())).map(Str::value)
 }
 
 #[inline(never)]

@@ -46,6 +46,9 @@ pub struct Code {
     pub spreads: bool,
     /// A prelude block `{ |packed| }`, which takes several yielded values as one Array.
     pub packs: bool,
+    /// Bit `n` is set if `n` yielded values can go straight to the parameters, any extra ones being dropped.
+    /// The upper byte says the same of a lambda.
+    pub direct_yields: u16,
     pub needs_env: bool,
     pub param_slots: u16,
     pub fixed_registers: u16,
@@ -68,7 +71,15 @@ pub struct Code {
 impl Code {
     pub fn new(iseq: Rc<Iseq>, cref: Gc<Cref>, parent: Option<Gc<Code>>, method: Option<MethodIdentity>) -> Gc<Code> {
         crate::heap::account(iseq.insns.len() * 64);
+        let params = &iseq.params;
+        let packs = iseq.source.prelude && params.slots() == 1 && iseq.locals[0] == Some(crate::id!("packed"));
+        let is_direct = |count: usize, lambda: bool| {
+            let drops = !lambda && !packs && count > params.slots();
+            params.is_simple() && (count == params.slots() || drops) && (lambda || count != 1 || !params.spreads())
+        };
+        let direct_yields = (0..16).filter(|bit| is_direct(bit % 8, *bit >= 8)).fold(0, |mask, bit| mask | 1 << bit);
         Gc::internal(Code {
+            direct_yields,
             entry: Cell::new(frame::enter_interpreter),
             is_compiled: Cell::new(false),
             ops: Cell::new(std::ptr::null_mut()),
@@ -76,7 +87,7 @@ impl Code {
             turns_left: Cell::new(vm().hot_threshold),
             simple_arity: if iseq.params.is_simple() { iseq.params.required as usize } else { usize::MAX },
             spreads: iseq.params.spreads(),
-            packs: iseq.source.prelude && iseq.params.slots() == 1 && iseq.locals[0] == Some(crate::id!("packed")),
+            packs,
             needs_env: iseq.needs_env,
             param_slots: iseq.params.slots() as u16,
             fixed_registers: iseq.fixed_registers() as u16,

@@ -120,8 +120,11 @@ impl Value {
         } else if let Some(float) = self.as_float() {
             return match i64::from_f64(float) {
                 Some(int) => Ok(int),
-                None if float.is_finite() => bail!(RANGE_ERROR, "float {} out of range of integer", self.to_s()?),
-                None => bail!(FLOAT_DOMAIN_ERROR, "{}", self.to_s()?),
+                None => bail!(
+                    RANGE_ERROR,
+                    "float {} out of range of integer",
+                    self.to_s()?.to_text().replace("Infinity", "Inf")
+                ),
             };
         }
         let integer = self.to_integer()?;

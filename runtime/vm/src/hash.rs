@@ -113,11 +113,15 @@ impl Hash {
         Hash::allocate(class.id())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Hash {
         let hash = Hash::new();
-        if capacity > 0 {
-            hash.rebuild(hash.cell().entries(), capacity);
+        if capacity > SMALL {
+            hash.rebuild(&[], capacity);
+        } else if capacity > 0 {
+            let (entries, room) = heap::allocate_buffer::<Entry>(Kind::Values, capacity);
+            (hash.cell().entries, hash.cell().capacity) = (entries, room.min(SMALL) as u32);
+            hash.write_barrier();
         }
         hash
     }
@@ -125,6 +129,16 @@ impl Hash {
     /// `pairs` alternates keys and values.
     pub fn from_pairs(pairs: &[Value]) -> R<Hash> {
         let hash = Hash::with_capacity(pairs.len() / 2);
+        if pairs.len() <= 2 * SMALL && pairs.iter().step_by(2).all(|key| !key.is_heap()) {
+            for pair in pairs.chunks_exact(2) {
+                match hash.find_identical(pair[0]) {
+                    Some(at) => hash.cell().entries()[at].value = pair[1],
+                    None => hash.append(Entry { key: pair[0], value: pair[1], code: hash_word(pair[0].bits()) }),
+                }
+            }
+            hash.write_barrier();
+            return Ok(hash);
+        }
         pairs.chunks_exact(2).try_for_each(|pair| hash.insert(pair[0], pair[1]))?;
         Ok(hash)
     }
@@ -225,9 +239,17 @@ impl Hash {
     }
 
     /// The stored value, without the default.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: impl Into<Value>) -> R<Option<Value>> {
         Ok(self.find(key.into())?.map(|at| self.cell().entries()[at].value))
+    }
+
+    /// The value for a key whose hash code and `eql?` the caller can work out without running Ruby code.
+    #[inline(always)]
+    pub fn get_by(self, code: i64, is_same: impl Fn(Value) -> bool) -> Option<Value> {
+        self.cell()
+            .probe(code, |_, entry| entry.key != Value::UNDEF && is_same(entry.key))
+            .map(|at| self.cell().entries()[at].value)
     }
 
     /// `get` for a key that is an immediate, such as a Symbol.

@@ -168,9 +168,32 @@ impl Proc {
     /// `yield *args`.
     #[inline]
     pub fn call(self, args: &[Value]) -> R {
-        match self.code() {
-            Some(code) if code.simple_arity == args.len() && (args.len() != 1 || !code.spreads) => {
-                call::enter(code, self.self_value(), self.value(), args)
+        match self.direct_code(args.len()) {
+            Some(code) => call::enter(code, self.self_value(), self.value(), &args[..code.simple_arity]),
+            None => self.call_indirectly(args),
+        }
+    }
+
+    /// The code, if its parameters are just the first of `count` yielded values.
+    #[inline(always)]
+    pub fn direct_code(self, count: usize) -> Option<Gc<Code>> {
+        let code = self.code()?;
+        (count < 8 && code.direct_yields >> (count + 8 * self.is_lambda() as usize) & 1 != 0).then_some(code)
+    }
+
+    #[inline(never)]
+    fn call_indirectly(self, args: &[Value]) -> R {
+        match (self.code(), args) {
+            (Some(code), [only])
+                if code.spreads
+                    && !self.is_lambda()
+                    && let Some(array) = only.cast::<crate::Array>()
+                    && array.len() == code.simple_arity =>
+            {
+                call::enter(code, self.self_value(), self.value(), array.as_slice())
+            }
+            (None, [receiver, others @ ..]) if let Some(name) = self.symbol() => {
+                call::send_public(*receiver, name, Args::new(others))
             }
             _ => self.call_with(Args::new(args)),
         }

@@ -302,6 +302,18 @@ impl Str {
         Ok(())
     }
 
+    /// The strings joined, starting from an empty one in `encoding`.
+    pub fn concat(encoding: Encoding, parts: impl Iterator<Item = Str> + Clone) -> R<Str> {
+        let len = parts.clone().map(Str::len).sum();
+        Str::check_len(len)?;
+        let whole = Str::with_capacity(len, encoding);
+        if encoding.is_ascii_compatible() && parts.clone().all(Str::is_ascii) {
+            parts.for_each(|part| whole.cell().extend(part.bytes()));
+            return Ok(whole.set_code_range(Some(CodeRange::Ascii)));
+        }
+        parts.into_iter().try_for_each(|part| whole.append(part)).map(|()| whole)
+    }
+
     /// `==`.
     #[inline]
     pub fn equals(self, other: Str) -> bool {

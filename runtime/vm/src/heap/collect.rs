@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 pub(super) const SMALLEST_NURSERY: usize = 4 << 20;
 pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
-const REUSE_FRACTION: usize = 8;
+const REUSE_FRACTION: usize = 4;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;
 
 #[derive(Clone, Copy, Default)]

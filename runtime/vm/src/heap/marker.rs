@@ -109,6 +109,22 @@ impl Marker {
         }
     }
 
+    /// The unused end of a buffer holds what earlier cells left there, so only words that are whole values count.
+    fn mark_borrowed_buffer(&mut self, buffer: usize, size: usize) {
+        for address in (buffer + size_of::<Header>()..buffer + size).step_by(size_of::<Value>()) {
+            // SAFETY: the word lies in the heap, and an allocated cell is initialised.
+            unsafe {
+                let word = (address as *const usize).read_volatile();
+                let is_object =
+                    self.space.cell_around(word).is_some_and(|(cell, _)| cell == word && self.is_allocated(cell))
+                        && !matches!((*(word as *const Header)).kind(), Kind::Bytes | Kind::Values);
+                if is_object || Value::from_bits(word as u64).is_symbol() {
+                    self.mark(Value::from_bits(word as u64));
+                }
+            }
+        }
+    }
+
     pub(super) fn drain(&mut self) {
         loop {
             while let Some(value) = self.pending.pop() {
@@ -117,8 +133,7 @@ impl Marker {
             // A buffer that no live owner has marked is a slice that outlived its array.
             let Some((cell, size)) = self.borrowed_buffers.pop() else { return };
             if self.space.mark(cell) {
-                // SAFETY: the cell lies in the heap.
-                unsafe { self.mark_conservatively(cell + size_of::<Header>(), cell + size) };
+                self.mark_borrowed_buffer(cell, size);
             }
         }
     }

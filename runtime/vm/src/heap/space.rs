@@ -223,10 +223,11 @@ impl Space {
 
     /// The first run of free cells of `block` at or after `offset`, as offsets.
     pub fn next_free_run(&self, block: usize, mut offset: usize, size: usize) -> Option<(usize, usize)> {
-        let end = BLOCK / size * size;
-        while offset < end && self.is_marked(self.start_of(block) + offset) {
+        let marks = self.marks_of(block);
+        while offset + size <= BLOCK && marks[offset / GRANULE / 64] >> (offset / GRANULE % 64) & 1 != 0 {
             offset += size;
         }
-        (offset < end).then(|| (offset, self.next_marked(block, offset).unwrap_or(end)))
+        (offset + size <= BLOCK)
+            .then(|| (offset, self.next_marked(block, offset).unwrap_or_else(|| BLOCK / size * size)))
     }
 }
