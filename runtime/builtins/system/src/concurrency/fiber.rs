@@ -176,7 +176,7 @@ fn run(_: Value) -> Gc<Context> {
 
 fn check_thread(fiber: Gc<Fiber>) -> R<()> {
     match fiber.thread {
-        None => bail!(FIBER_ERROR, "uninitialized Fiber"),
+        None => bail!(FIBER_ERROR, "uninitialized fiber"),
         Some(thread) if thread != thread::current() => bail!(FIBER_ERROR, "fiber called across threads"),
         Some(_) => Ok(()),
     }
@@ -304,7 +304,7 @@ fn current_fiber(_: Value) -> Gc<Fiber> {
 #[ruby("Fiber#alive?")]
 fn is_alive(this: Gc<Fiber>) -> R<bool> {
     if this.thread.is_none() {
-        bail!(FIBER_ERROR, "uninitialized Fiber");
+        bail!(FIBER_ERROR, "uninitialized fiber");
     }
     Ok(this.state != State::Finished)
 }
