@@ -5,8 +5,7 @@ use tancho_vm::{Args, Block, Id, R, Value, call, class, frame, id, ruby, send};
 /// Whether `each` is known to yield one value at a time.
 #[ruby("Primitive.yields_singly?")]
 fn yields_singly(_: Value, value: Value) -> bool {
-    let owners = [class::ARRAY, class::RANGE, class::HASH, class::SET, class::STRUCT];
-    value.class_id().find_method(id!("each")).is_some_and(|each| each.is_core() && owners.contains(&each.owner.id()))
+    value.class_id().find_method(id!("each")).is_some_and(|each| each.yields_singly())
 }
 
 #[ruby("Primitive.enumerable_apply")]

@@ -61,6 +61,12 @@ impl Method {
         is_ours && self.name == self.original_name
     }
 
+    /// Whether it is an `each` that is known to yield one value at a time.
+    pub fn yields_singly(&self) -> bool {
+        self.is_core()
+            && matches!(self.owner.id(), super::ARRAY | super::RANGE | super::HASH | super::SET | super::STRUCT)
+    }
+
     /// The first declared name of a builtin, such as `Integer#+`.
     pub fn builtin_name(&self) -> Option<&'static str> {
         if let Body::Builtin(builtin) = self.body { Some(builtin.names[0]) } else { None }

@@ -117,11 +117,7 @@ pub fn extreme(items: Array, count: Option<Value>, wanted: Ordering, block: Bloc
     }
     let Some(mut best) = items.get(0) else { return Ok(Value::NIL) };
     for item in (1..).map_while(|index| items.get(index)) {
-        let is_better = match block {
-            Some(_) => comparator.compare(item, best)? == wanted,
-            None => comparator.compare(best, item)? == wanted.reverse(),
-        };
-        if is_better {
+        if comparator.compare(item, best)? == wanted {
             best = item;
         }
     }
