@@ -1,3 +1,4 @@
+# Converters and their errors. As a first line, the next would be taken for a magic comment.
 # defines: Encoding::Converter, Encoding::ConverterNotFoundError, Encoding::InvalidByteSequenceError, Encoding::UndefinedConversionError, Primitive::Conversion
 class Encoding
   class ConverterNotFoundError < EncodingError; end

@@ -40,7 +40,10 @@ class Monitor
   end
 
   def try_enter
-    return false unless @__mutex.owned? || (@__mutex.try_lock && @__depth = 0)
+    unless @__mutex.owned?
+      return false unless @__mutex.try_lock
+      @__depth = 0
+    end
     @__depth += 1
     true
   end

@@ -14,7 +14,7 @@ pub struct Link {
 
 pub const BUILTIN_TAG: usize = 1;
 pub const COMPILED_TAG: usize = 2;
-const TAG_MASK: usize = 3;
+pub const TAG_MASK: usize = 3;
 
 /// An interpreted frame. Unless it has an `Env`, its registers follow it.
 #[repr(C)]

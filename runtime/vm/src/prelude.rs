@@ -225,8 +225,8 @@ pub fn compile(definition: &'static Definition, owner: Module, name: Id) -> Gc<C
 }
 
 fn register_autoload(file @ (path, text): File) {
-    let Some(names) = text.lines().next().and_then(|line| line.strip_prefix("# defines: ")) else {
-        return report(path, 1, "the first line must be `# defines: Name, ...`");
+    let Some(names) = text.lines().take(2).find_map(|line| line.strip_prefix("# defines: ")) else {
+        return report(path, 1, "the first or second line must be `# defines: Name, ...`");
     };
     for name in names.split(',').map(str::trim) {
         let (outer, name) = name.rsplit_once("::").unwrap_or(("Object", name));

@@ -5,6 +5,8 @@ mod marshal;
 mod model;
 pub mod program;
 
+pub use model::MethodObject;
+
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
     kernel::init();

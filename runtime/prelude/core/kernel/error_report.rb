@@ -67,7 +67,8 @@ module Primitive
   end
 
   def self.exception_report(exception)
-    $stderr.write(Primitive.exception_full_message(exception, false, { highlight: Exception.to_tty? }))
+    highlight = Exception.to_tty? && ENV["NO_COLOR"].to_s.empty?
+    $stderr.write(Primitive.exception_full_message(exception, false, { highlight: }))
   end
 
   # What $DEBUG shows at each raise.

@@ -3,6 +3,7 @@
 use super::space::{BLOCK, SIZES, Usage};
 use super::{Header, Heap, Kind, Marker, NativeCell, remember};
 use crate::{Array, ClassId, Trace, Value, context, vm};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 pub(super) const SMALLEST_NURSERY: usize = 4 << 20;
@@ -10,6 +11,9 @@ pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;
+
+/// For the profiler's signal handler.
+pub static IS_COLLECTING: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Default)]
 pub struct Stats {
@@ -23,6 +27,7 @@ pub struct Stats {
 /// Collects now. It is a major collection if `full`, or if the old generation has grown enough.
 #[inline(never)]
 pub fn collect(full: bool) {
+    IS_COLLECTING.store(true, Relaxed);
     let started = Instant::now();
     let heap = &mut vm().heap;
     let stressed =
@@ -56,6 +61,7 @@ pub fn collect(full: bool) {
     }
     heap.plan_next(major, marker.work);
     heap.stats.time += started.elapsed();
+    IS_COLLECTING.store(false, Relaxed);
 }
 
 impl Heap {
@@ -119,8 +125,8 @@ impl Heap {
     }
 }
 
-/// Every live object that a program may see, after a full collection.
-pub fn each_object() -> Array {
+/// The cells that `is_wanted` picks from those that survive a full collection. The list does not keep them alive.
+pub fn find_live(is_wanted: impl Fn(Value) -> bool) -> Vec<Value> {
     collect(true);
     let space = &vm().heap.space;
     let mut found = Vec::new();
@@ -130,11 +136,17 @@ pub fn each_object() -> Array {
             offset = marked + size_of::<Header>();
             // SAFETY: a marked cell is live.
             let value = unsafe { Value::from_bits((space.start_of(block) + marked) as u64) };
-            if value.class_id() != ClassId::INTERNAL && !value.is_kind(Kind::Env) {
+            if is_wanted(value) {
                 found.push(value);
             }
         }
     }
+    found
+}
+
+/// Every live object that a program may see, after a full collection.
+pub fn each_object() -> Array {
+    let found = find_live(|value| value.class_id() != ClassId::INTERNAL && !value.is_kind(Kind::Env));
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     let objects = Array::from_slice(&found);
     vm().heap.disabled = was_disabled;

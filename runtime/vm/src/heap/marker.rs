@@ -77,6 +77,14 @@ impl Marker {
             || self.previous_marks.as_ref().map_or_else(|| self.space.is_marked(cell), |marks| marks[word] & bit != 0)
     }
 
+    /// The object that starts at `address`, if there is one. Any word may be given.
+    pub fn object_at(&self, address: usize) -> Option<Value> {
+        self.space.cell_around(address).filter(|&(cell, _)| cell == address && self.is_allocated(cell))?;
+        // SAFETY: an allocated cell is initialised.
+        let (value, kind) = unsafe { (Value::from_bits(address as u64), (*(address as *const Header)).kind()) };
+        (!matches!(kind, Kind::Bytes | Kind::Values)).then_some(value)
+    }
+
     /// Marks whatever the words in `start..end` may refer to.
     ///
     /// # Safety

@@ -10,7 +10,7 @@ mod header;
 mod marker;
 mod space;
 
-pub use collect::{Stats, collect, each_object};
+pub use collect::{IS_COLLECTING, Stats, collect, each_object, find_live};
 pub use gc::{Gc, Trace};
 pub(crate) use gc::{NativeCell, allocate_native};
 pub use header::{Header, Kind};

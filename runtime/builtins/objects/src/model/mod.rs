@@ -9,6 +9,7 @@ mod object_space;
 mod reflection;
 mod sending;
 
+pub use callable::method::MethodObject;
 pub use module::copy_singleton;
 pub use object_space::copy_finalizers;
 

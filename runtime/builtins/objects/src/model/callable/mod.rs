@@ -1,6 +1,6 @@
 //! Proc, Method and UnboundMethod.
 
-mod method;
+pub mod method;
 mod proc;
 mod signature;
 
