@@ -40,7 +40,7 @@ module Fuzz
         "class Subject < Base\ndef disturb\n", statement_from("`disturbance`"), "end\n",
         "def helper(a, b, x = 0.5, v = nil)\n", helper, "\nend\n",
         "def run(a, b, x, v)\n", run, "\nend\nend\n",
-        "$fuse = #{@random.rand(4..40)}\nsubject = Subject.new\n", *calls
+        "$fuse = #{@random.rand(4..50)}\nsubject = Subject.new\n", *calls
       ])
     end
 
@@ -58,8 +58,8 @@ module Fuzz
         "`odd_argument`, `small`, `plain_float`, `any_argument`", "`small`, `odd_argument`, `odd_float`, nil",
         "`edge`, `edge`, `odd_float_argument`, `any_argument`", "`small`, `small`, `odd_float`, `any_argument`"
       ]
-      Array.new(14) do |round|
-        next statement_from("subject.disturb rescue p $!.class") if round == 9 && @random.rand(2) == 0
+      Array.new(20) do |round|
+        next statement_from("subject.disturb rescue p $!.class") if round == 11 && @random.rand(2) == 0
         arguments = round < 7 || @random.rand(4) == 0 ? plain : pick(awkward)
         statement_from("puts subject.summary((subject.run(#{arguments}) rescue $!.class))")
       end
@@ -71,7 +71,7 @@ module Fuzz
       statements << Node.new("int", fill(Grammar.parse(result), scope, 2)) if result
       used = LOCALS.keys & statements.join.scan(/(?<![@:\w])[a-z]+\b/)
       shown = (used - ["g"]).select { @random.rand(4) > 0 }
-      statements << "[#{shown.join(", ")}]" unless result
+      statements.push("[", *shown.map { statement_from("#{it},") }, "]") unless result
       used |= %w[c d] | { "ys" => "xs", "q" => "o" }.values_at(*used).compact
       Node.new("method", (LOCALS.keys & used).map { statement_from("#{it} = #{LOCALS[it]}") } + statements)
     end

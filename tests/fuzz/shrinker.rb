@@ -3,6 +3,8 @@ module Fuzz
   class Shrinker
     # Candidates tried by one pair of processes.
     BATCH = 8
+    # An edit that leads to this has broken the program.
+    BROKEN = /^(died: |uncaught |\[NameError)/
 
     def initialize(program, reference, suspect)
       @program = program
@@ -23,7 +25,7 @@ module Fuzz
       until pending.empty?
         tried = pending.shift(BATCH)
         expected, actual = @engines.map { |engine| engine.run(tried.map { source_with(*it) }) }
-        kept = tried.each_index.find { expected[it] != actual[it] && !expected[it].include?("died: ") } or next
+        kept = tried.each_index.find { expected[it] != actual[it] && !expected[it].match?(BROKEN) } or next
         node, parts = tried[kept]
         node.parts = parts
         alive = @program.descendants.to_set
