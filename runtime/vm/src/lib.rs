@@ -13,6 +13,7 @@ mod code;
 pub mod context;
 mod convert;
 pub mod encoding;
+pub mod enumerator;
 mod env;
 pub mod error;
 pub mod frame;

@@ -1,21 +1,11 @@
-//! Making enumerators. One is a plain object that remembers a call, which the prelude makes.
+//! Making enumerators. The prelude runs them.
 
 use tancho_vm::{Args, Array, Id, Module, R, Value, class, id, ruby, send};
 
 /// `size` is nil, a number, something to call, or `:size` for the size of the receiver.
 fn build(class: Module, receiver: Value, method: Value, args: Args, size: Value) -> R {
     let arguments = args.gathered(|args| Ok(Array::from_slice(args.values)))?;
-    let fields = [
-        (id!("%receiver"), receiver),
-        (id!("%method"), method),
-        (id!("%arguments"), arguments.value()),
-        (id!("%keywords"), args.has_keywords().into()),
-        (id!("%size"), size),
-    ];
-    class.expect_ivars(fields.len());
-    let enumerator = class.new_object();
-    fields.into_iter().for_each(|(name, value)| enumerator.init_ivar(name, value));
-    Ok(enumerator)
+    Ok(tancho_vm::enumerator::build(class, [receiver, method, arguments.value(), args.has_keywords().into(), size]))
 }
 
 /// An enumerator over a lazy one is lazy too.

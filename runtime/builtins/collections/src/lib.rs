@@ -16,6 +16,8 @@ use tancho_vm::{ClassId, Id, R, Value, class, id, send};
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
     set::init();
+    // Made now, as a program may use up all shapes.
+    tancho_vm::enumerator::shape();
     class::DATA.metaclass().define(id!("new"), tancho_vm::Body::Undefined, tancho_vm::Visibility::Public);
 }
 

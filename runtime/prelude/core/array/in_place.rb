@@ -3,9 +3,11 @@ class Array
   def map!
     return Primitive.sized_enumerator(self, :map!) unless block_given?
     Primitive.check_frozen(self)
+    is_exact = Primitive.same?(Primitive.class_of(self), Array)
     i = 0
     while i < Primitive.array_size(self)
-      Primitive.array_store(self, i, yield(Primitive.array_at(self, i)))
+      item = yield(Primitive.array_at(self, i))
+      is_exact ? self[i] = item : Primitive.array_store(self, i, item)
       i += 1
     end
     self

@@ -52,7 +52,7 @@ module Primitive
 
   # What was lost when `total + addend` was rounded to `sum`.
   def self.sum_rounding_error(total, addend, sum)
-    return 0.0 unless Numeric === total && Numeric === addend
+    return 0.0 unless (Float === total || Numeric === total) && (Float === addend || Numeric === addend)
     added = sum - total
     (total - (sum - added)) + (addend - added)
   end
