@@ -85,8 +85,9 @@ pub fn boot(hooks: Hooks) {
         hot_threshold: i32::MAX,
         hash_seed: std::hash::RandomState::new().hash_one(0),
         hooks,
-        heap: Heap::new(),
+        // The heap takes its share of the address space that the tables leave.
         classes: Classes::new(),
+        heap: Heap::new(),
         shapes: Shapes::new(),
         side_ivars: SideIvars::default(),
         context: None,

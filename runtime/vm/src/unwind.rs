@@ -1,6 +1,7 @@
 //! Exceptions and other non-local exits. They travel as `Err(Throw)`, with the reason kept in the VM.
 
-use crate::{Env, Marker, Module, Proc, R, Trace, Value, vm};
+use crate::error::local_jump_error;
+use crate::{Env, Marker, Module, Proc, R, Trace, Value, id, vm};
 
 /// Proof that the VM holds a reason to unwind. Pass it on with `?`, or call `take` before running Ruby code.
 #[derive(Debug)]
@@ -44,6 +45,15 @@ impl Throw {
     #[inline]
     pub fn take(self) -> Unwind {
         std::mem::replace(&mut vm().unwind, Unwind::Raise(Value::NIL))
+    }
+
+    /// Like `take`, at the base of a stack, which `break` and `return` cannot leave.
+    pub fn take_at_stack_base(self) -> Unwind {
+        match self.take() {
+            Unwind::Break { value, .. } => local_jump_error("break from proc-closure", id!("break"), value).take(),
+            Unwind::Return { value, .. } => local_jump_error("unexpected return", id!("return"), value).take(),
+            other => other,
+        }
     }
 
     /// The exception if it is a `class`; otherwise unwinding goes on.

@@ -56,7 +56,7 @@ fn finish_process(_: Value, exception: Value) {
 }
 
 fn exception_of(result: R) -> Option<Value> {
-    if let Unwind::Raise(exception) = result.err()?.take() { Some(exception) } else { None }
+    if let Unwind::Raise(exception) = result.err()?.take_at_stack_base() { Some(exception) } else { None }
 }
 
 fn report(exception: Value) {

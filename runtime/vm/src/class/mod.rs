@@ -54,7 +54,7 @@ const MOST_CLASSES: usize = 1 << 25;
 
 impl Classes {
     pub fn new() -> Classes {
-        let reserve = |bytes| heap::reserve(bytes).expect("address space for the class tables");
+        let reserve = |bytes| heap::reserve(bytes).unwrap_or_else(|| heap::out_of_address_space());
         Classes {
             table: reserve(MOST_CLASSES * size_of::<Module>()).cast(),
             count: 1,

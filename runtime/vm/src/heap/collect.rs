@@ -47,6 +47,9 @@ pub fn collect(full: bool) {
     context::trace_running(&mut marker);
     heap.root_hooks.iter().for_each(|hook| hook(&mut marker));
     marker.drain();
+    if heap.verifies && !major {
+        super::verify::check_barriers(&mut marker);
+    }
 
     vm().side_ivars.retain_live(&marker, major);
     heap.weak_hooks.iter().for_each(|hook| hook(&marker));
@@ -128,20 +131,17 @@ impl Heap {
 /// The cells that `is_wanted` picks from those that survive a full collection. The list does not keep them alive.
 pub fn find_live(is_wanted: impl Fn(Value) -> bool) -> Vec<Value> {
     collect(true);
+    marked_cells().filter(|&value| is_wanted(value)).collect()
+}
+
+pub(super) fn marked_cells() -> impl Iterator<Item = Value> {
     let space = &vm().heap.space;
-    let mut found = Vec::new();
-    for block in 0..space.blocks.len() {
-        let mut offset = 0;
-        while let Some(marked) = space.next_marked(block, offset) {
-            offset = marked + size_of::<Header>();
-            // SAFETY: a marked cell is live.
-            let value = unsafe { Value::from_bits((space.start_of(block) + marked) as u64) };
-            if is_wanted(value) {
-                found.push(value);
-            }
-        }
-    }
-    found
+    (0..space.blocks.len()).flat_map(move |block| {
+        let next = move |offset: &usize| space.next_marked(block, offset + size_of::<Header>());
+        // SAFETY: a marked cell is live.
+        std::iter::successors(space.next_marked(block, 0), next)
+            .map(move |offset| unsafe { Value::from_bits((space.start_of(block) + offset) as u64) })
+    })
 }
 
 /// Every live object that a program may see, after a full collection.

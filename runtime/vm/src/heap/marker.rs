@@ -6,7 +6,7 @@ use crate::{Array, Env, Hash, Id, Proc, Str, Trace, Value, object, vm};
 
 pub struct Marker {
     space: &'static Space,
-    pending: Vec<Value>,
+    pub(super) pending: Vec<Value>,
     /// In a major collection, the marks as they were: they tell which old cells are allocated.
     previous_marks: Option<Vec<u64>>,
     /// In a major collection with collectable symbols, the ids seen.
@@ -17,13 +17,27 @@ pub struct Marker {
     pub(super) borrowed_natives: Vec<Value>,
     /// References followed, as a measure of this collection's cost.
     pub(super) work: usize,
+    /// Payloads that this collection has marked for their owners.
+    pub(super) buffers_marked: usize,
+    /// The verifier skips stacks, where a stale word may point to a cell that was allocated later.
+    pub(super) skips_stacks: bool,
 }
 
 impl Marker {
     pub(super) fn new(space: &'static Space, previous_marks: Option<Vec<u64>>) -> Marker {
         let symbols = (previous_marks.is_some() && Id::collectable_count() > 0).then(Vec::new);
         let (borrowed_buffers, borrowed_natives) = Default::default();
-        Marker { space, pending: Vec::new(), previous_marks, symbols, borrowed_buffers, borrowed_natives, work: 0 }
+        Marker {
+            space,
+            pending: Vec::new(),
+            previous_marks,
+            symbols,
+            borrowed_buffers,
+            borrowed_natives,
+            work: 0,
+            buffers_marked: 0,
+            skips_stacks: false,
+        }
     }
 
     #[inline(always)]
@@ -59,7 +73,7 @@ impl Marker {
     #[inline]
     pub(crate) fn mark_buffer<T>(&mut self, pointer: *const T) {
         if let Some((cell, _)) = self.space.cell_around((pointer as usize).wrapping_sub(1)) {
-            self.space.mark(cell);
+            self.buffers_marked += self.space.mark(cell) as usize;
         }
     }
 
@@ -90,6 +104,9 @@ impl Marker {
     /// # Safety
     /// The range must be readable.
     pub(crate) unsafe fn mark_conservatively(&mut self, start: usize, end: usize) {
+        if self.skips_stacks {
+            return;
+        }
         self.work += end.saturating_sub(start) / size_of::<usize>();
         for address in (start.next_multiple_of(size_of::<usize>())..end).step_by(size_of::<usize>()) {
             // SAFETY: the caller's promise. Volatile, as the word may be one that Rust deems uninitialised.

@@ -9,6 +9,7 @@ mod gc;
 mod header;
 mod marker;
 mod space;
+mod verify;
 
 pub use collect::{IS_COLLECTING, Stats, collect, each_object, find_live};
 pub use gc::{Gc, Trace};
@@ -46,6 +47,8 @@ pub struct Heap {
     /// Collect at every Nth allocation; 0 for never.
     stress: usize,
     pub disabled: bool,
+    /// Look for missed write barriers after each minor collection.
+    pub verifies: bool,
     pub stats: Stats,
     roots: Vec<Value>,
     /// Each marks values that live outside the heap. They run at every collection.
@@ -70,6 +73,7 @@ impl Heap {
             stress_countdown: 0,
             stress: 0,
             disabled: true,
+            verifies: false,
             stats: Stats::default(),
             roots: Vec::new(),
             root_hooks: Vec::new(),
@@ -224,7 +228,8 @@ pub(crate) fn room_before(payload: *const u8) -> usize {
 
 /// Raises NoMemoryError if `bytes` more cannot be had. Call it before allocating a size that a program chose.
 pub fn check_allocation(bytes: usize) -> R<()> {
-    let fits = || bytes < vm().heap.space.reserved().saturating_sub(vm().heap.stats.live_bytes) / 2;
+    // A growing buffer asks for more than it needs, and the program needs room to handle the error.
+    let fits = || vm().heap.space.has_room(bytes.saturating_mul(2).saturating_add(collect::SMALLEST_NURSERY));
     if bytes >= LARGEST_SMALL && !fits() {
         collect(true);
         if !fits() {
@@ -260,6 +265,13 @@ pub extern "C" fn remember(object: Value) {
         header.set(Header::OLD, false);
         vm().heap.remembered.push(object);
     }
+}
+
+/// Ends a process that cannot start. There is no VM yet, and so no output to flush.
+#[cold]
+pub(crate) fn out_of_address_space() -> ! {
+    eprintln!("tancho: too little address space to start; see `ulimit -v` (NoMemoryError)");
+    std::process::exit(1)
 }
 
 #[cold]

@@ -73,21 +73,28 @@ fn physical_memory() -> usize {
     unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as usize * libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-fn address_space_limit() -> usize {
+/// About how much more can be mapped under `ulimit -v`.
+fn address_space_left() -> usize {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
     // SAFETY: `limit` is valid for writes.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
-    limit.rlim_cur as usize
+    let mut left = limit.rlim_cur as usize;
+    // SAFETY: the mapping was made just to see that it could be.
+    let can_map = |bytes| reserve(bytes).map(|start| unsafe { libc::munmap(start.cast(), bytes) }).is_some();
+    while limit.rlim_cur != libc::RLIM_INFINITY && left > HUGE_PAGE && !can_map(left) {
+        left -= left / 8;
+    }
+    left
 }
 
 impl Space {
     pub fn new() -> Space {
-        let mut reserved = LARGEST_RESERVATION.min(physical_memory()).min(address_space_limit() / 2) & !(HUGE_PAGE - 1);
+        let mut reserved = LARGEST_RESERVATION.min(physical_memory()).min(address_space_left() / 2) & !(HUGE_PAGE - 1);
         let start = loop {
             match reserve(HUGE_PAGE + reserved + reserved / GRANULE / 8) {
                 Some(start) => break start as usize,
                 None if reserved > 8 * HUGE_PAGE => reserved = (reserved / 2) & !(HUGE_PAGE - 1),
-                None => super::out_of_memory(),
+                None => super::out_of_address_space(),
             }
         };
         let base = start.next_multiple_of(HUGE_PAGE);
@@ -100,8 +107,13 @@ impl Space {
         Space { base, reserved, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
     }
 
-    pub fn reserved(&self) -> usize {
-        self.reserved
+    /// Whether `bytes` are free in one piece.
+    pub fn has_room(&self, bytes: usize) -> bool {
+        let mut gaps = self.blocks.split(|block| block.usage != Usage::Free);
+        let untouched = self.reserved - self.blocks.len() * BLOCK;
+        bytes <= untouched
+            || gaps.next_back().is_some_and(|last| bytes <= last.len() * BLOCK + untouched)
+            || gaps.any(|gap| bytes <= gap.len() * BLOCK)
     }
 
     pub fn start_of(&self, block: usize) -> usize {

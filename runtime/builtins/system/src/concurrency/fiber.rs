@@ -154,18 +154,9 @@ fn innermost(fiber: Gc<Fiber>) -> Gc<Fiber> {
     std::iter::successors(Some(fiber), |fiber| fiber.resumed).last().unwrap_or(fiber)
 }
 
-/// `break` and `return` cannot leave a stack.
-pub fn stop_at_stack_base(throw: Throw) -> Unwind {
-    match throw.take() {
-        Unwind::Break { value, .. } => error::local_jump_error("break from proc-closure", id!("break"), value).take(),
-        Unwind::Return { value, .. } => error::local_jump_error("unexpected return", id!("return"), value).take(),
-        other => other,
-    }
-}
-
 fn run(_: Value) -> Gc<Context> {
     let this = current();
-    let message = match call_body(this).map_err(stop_at_stack_base) {
+    let message = match call_body(this).map_err(Throw::take_at_stack_base) {
         Ok(value) => Message::Value(value),
         Err(Unwind::Tagged { tag, .. }) if tag == this.value() => Message::Value(Value::NIL),
         Err(unwind) => Message::Unwind(unwind),

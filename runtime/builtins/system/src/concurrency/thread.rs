@@ -134,9 +134,10 @@ fn run(_: Value) -> Gc<Context> {
         Some(_) => send(class::FIBER, id!("set_scheduler"), &[Value::NIL]).map(drop),
         None => Ok(()),
     });
-    match result.map_err(fiber::stop_at_stack_base) {
+    match result.map_err(tancho_vm::Throw::take_at_stack_base) {
         Ok(value) => this.edit().result = value,
         Err(Unwind::Raise(exception)) if exception.is_a(class::SYSTEM_EXIT) && this != scheduler().main => {
+            this.edit().exception = Some(exception);
             interrupt(scheduler().main, exception);
         }
         Err(Unwind::Raise(exception)) if this == scheduler().main => this.edit().exception = Some(exception),
