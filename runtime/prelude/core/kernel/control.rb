@@ -24,6 +24,12 @@ module Kernel
     end
   end
 
+  # The library replaces this method.
+  def pp(*objects)
+    ::Kernel.require "pp"
+    ::Kernel.pp(*objects)
+  end
+
   def at_exit(&handler)
     raise ArgumentError, "called without a block" unless handler
     Primitive.at_exit(handler)
