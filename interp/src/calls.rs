@@ -250,7 +250,14 @@ fn call_method(at: At, method: Gc<Method>, receiver: Value, args: Args, flags: u
 fn call_block(at: At, block: Proc, args: Args) -> Step {
     match block.code() {
         Some(code) => bind_and_call(at, code, block.self_value(), block.value(), args, block.is_lambda(), 0),
-        None => at.complete(block.call_with(args)),
+        None => {
+            block
+                .symbol()
+                .zip(args.values.first())
+                .into_iter()
+                .for_each(|(name, &receiver)| crate::symbol_blocks::record(name, receiver));
+            at.complete(block.call_with(args))
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod handlers;
 mod operators;
 pub mod profile;
 mod redefinition;
+pub mod symbol_blocks;
 mod threading;
 mod unwinding;
 

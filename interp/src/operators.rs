@@ -227,8 +227,12 @@ fn specialise_binary(at: At, op: BinaryOp, constant: bool) {
     at.install(handler.filter(|_| may_bypass(at, &methods)).unwrap_or(binary));
 }
 
-/// Records how an array is indexed.
+/// How an array or hash is indexed.
 fn index_kind(array: Value, index: Value) -> u16 {
+    if let Some(hash) = array.cast::<Hash>() {
+        let may_run_ruby = (index.is_heap() && index.class_id() != class::STRING) || hash.default_proc().is_some();
+        return if may_run_ruby { seen::UNUSUAL } else { 0 };
+    }
     match array.cast::<Array>().map(|array| (array.len() as i64, index.as_fixnum())) {
         Some((_, None)) => seen::UNUSUAL,
         Some((_, Some(..0))) => seen::NEGATIVE_INDEX,

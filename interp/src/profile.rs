@@ -16,7 +16,7 @@ pub mod seen {
     pub const NUMBERS: u16 = INT_INT | FLOAT_FLOAT | FLOAT_INT | INT_FLOAT;
     /// Operands of any other kind. The call site has the receivers' classes.
     pub const OTHER: u16 = 1 << 4;
-    /// Two Fixnums gave something else, or an index was no Fixnum.
+    /// Two Fixnums gave something else, an array index was no Fixnum, or a hash lookup may run Ruby code.
     pub const UNUSUAL: u16 = 1 << 5;
     /// An array was indexed past its end.
     pub const PAST_END: u16 = 1 << 6;

@@ -131,7 +131,10 @@ pub fn new_site(code: Gc<Code>, pc: Pc) -> Box<Site> {
         Insn::ToProc { src, .. } => call(CallKind::Function, id!("to_proc"), src, &[]),
         _ => unreachable!("an instruction that calls"),
     };
-    Site::new(CallSite::new(code, call))
+    let mut site = CallSite::new(code, call);
+    site.is_fixed_operator = code.is_prelude()
+        && matches!(code.iseq.insns[pc as usize], Insn::Binary { .. } | Insn::Unary { .. } | Insn::SetIndex { .. });
+    Site::new(site)
 }
 
 pub fn new_switch_table(insn: &Insn) -> Box<SwitchTable> {

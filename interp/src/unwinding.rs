@@ -91,7 +91,15 @@ pub fn start_return(scope: Scope, value: Value) -> Throw {
 }
 
 fn is_on_another_stack(env: Env) -> bool {
+    let runs_here = |activation| match activation {
+        Activation::Interpreted(frame) => frame.env() == Some(env),
+        Activation::Compiled(_, site) => {
+            site.locations.iter().any(|location| matches!(location, Location::Ruby(code, _) if *code == env.code()))
+        }
+        Activation::Builtin(_) => false,
+    };
     context::current().origin.is_some_and(|origin| origin.chain().any(|outer| outer == env))
+        || !frame::activations(vm().frame).any(runs_here)
 }
 
 /// `break` in a block.

@@ -3,7 +3,7 @@
 use super::{Args, KeywordArgs};
 use crate::frame::{COMPILED_TAG, CompiledSite, Link, Location};
 use crate::{Array, Code, Gc, Hash, Id, R, Throw, Value, Values, error, vm};
-use tancho_frontend::Params;
+use tancho_frontend::{Keyword, Params};
 
 /// Where a parameter's value comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -166,6 +166,23 @@ fn bind_parts(code: Gc<Code>, positional: &[Value], args: Args, strict: bool, ou
 
 fn bind_keywords(code: Gc<Code>, args: Args, out: &mut Values) -> R<()> {
     let params = &code.iseq.params;
+    if let KeywordArgs::Named(names) = args.keywords
+        && !params.keyword_rest
+    {
+        let position = |keyword: &Keyword| names.iter().position(|&name| name == keyword.name);
+        let used = params.keywords.iter().try_fold(0, |used, keyword| match position(keyword) {
+            Some(_) => Some(used + 1),
+            None => (!keyword.required).then_some(used),
+        });
+        if used == Some(names.len()) {
+            let values = &args.values[args.values.len() - names.len()..];
+            params
+                .keywords
+                .iter()
+                .for_each(|keyword| out.push(position(keyword).map_or(Value::UNDEF, |at| values[at])));
+            return Ok(());
+        }
+    }
     let given = args.keyword_hash()?;
     let mut missing = Vec::new();
     for keyword in &params.keywords {

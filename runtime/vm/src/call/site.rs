@@ -29,6 +29,8 @@ pub struct CallSite {
     entries: [Option<CacheEntry>; CallSite::WAYS],
     /// It has seen more classes than it can hold, or one that it cannot cache.
     pub is_megamorphic: bool,
+    /// An operator of the prelude: on numbers, and for the elements of arrays, it ignores redefinition.
+    pub is_fixed_operator: bool,
 }
 
 impl CallSite {
@@ -37,7 +39,7 @@ impl CallSite {
     pub fn new(code: Gc<Code>, call: Call) -> CallSite {
         let is_super = matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper);
         let name = code.method_identity().filter(|_| is_super).map_or(call.name, |method| method.name);
-        CallSite { call, name, code, version: 0, entries: [None; _], is_megamorphic: false }
+        CallSite { call, name, code, version: 0, entries: [None; _], is_megamorphic: false, is_fixed_operator: false }
     }
 
     /// The receiver classes seen that are still alive.
@@ -65,7 +67,12 @@ impl CallSite {
                 let is_allowed = self.call.kind == CallKind::Super || !method.iseq.is_nested();
                 class::find_super(self.code, class).filter(|_| is_allowed)
             }
-            _ => class::find_lexically(self.code.cref, class, self.name),
+            _ => {
+                let found = class::find_lexically(self.code.cref, class, self.name);
+                let is_replaced = self.is_fixed_operator
+                    && !found.is_some_and(|method| method.is_core() && method.visibility == Visibility::Public);
+                is_replaced.then(|| crate::builtin::original_operator(class, self.name)).flatten().or(found)
+            }
         }
     }
 

@@ -150,7 +150,11 @@ impl Module {
     fn set_superclass(self, superclass: Module) {
         self.edit().superclass = Some(superclass);
         if !self.is_singleton() {
+            let is_first = superclass.data().subclasses.iter().all(|subclass| !subclass.is_alive());
             push_weak(&mut superclass.edit().subclasses, self.id());
+            if is_first {
+                (vm().hooks.name_changed)(crate::id!("%ancestors"));
+            }
         }
     }
 
