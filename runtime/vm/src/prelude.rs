@@ -175,6 +175,11 @@ fn define_alias(&Alias { section, line, new, old }: &Alias) {
     let entry = module.ancestors().find_map(|ancestor| ancestor.methods().get(&old).copied());
     let singleton = module.own_singleton().and_then(|singleton| singleton.methods().get(&old).copied());
     let singleton = singleton.filter(|_| entry.is_none() || !module.is_class());
+    // As in a program, a method that is aliased to itself may be redefined without a warning.
+    if new == old {
+        let methods = entry.into_iter().chain(singleton);
+        return methods.for_each(|method| method.value().init_ivar(crate::id!("%aliased"), Value::TRUE));
+    }
     if let Some(method) = entry {
         let visibility = if class::is_always_private(new) { Visibility::Private } else { method.visibility };
         let visibility = if class::is_always_private(old) && !class::is_always_private(new) {

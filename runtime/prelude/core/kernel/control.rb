@@ -30,6 +30,8 @@ module Kernel
     ::Kernel.pp(*objects)
   end
 
+  alias pp pp
+
   def at_exit(&handler)
     raise ArgumentError, "called without a block" unless handler
     Primitive.at_exit(handler)
