@@ -162,7 +162,11 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
         Resumption::Repeat => Value::UNDEF,
     };
     let has_thrown = returned == Value::THROWN;
-    let reason = if exit.reason == Reason::Raised && !has_thrown { Reason::Reflection } else { exit.reason };
+    let reason = match (exit.reason, returned) {
+        (Reason::Raised, Value::UNDEF) => Reason::Reflection,
+        (Reason::Raised, _) if !has_thrown => Reason::Invalidated,
+        (reason, _) => reason,
+    };
     driver::count_exit(unit, reason, exit.origin);
     if !is_running
         && ((has_thrown && !recipe.is_seen_by_unwinding())
@@ -175,6 +179,7 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     rebuilder.make_objects(recipe);
     let frame = rebuilder.make_frames(recipe, running).expect("a frame");
+    crate::insight::note_exit(frame, reason);
     if let Resumption::AfterCall { result, .. } = recipe.resumption
         && !has_thrown
         && returned != Value::UNDEF

@@ -75,7 +75,7 @@ pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, calle
             }
         } else if let Some((forwarded, args)) = unwrap_send(site, values)
             && let Some(forwarded) = tancho_interp::find_forwarded(method, receiver, forwarded)
-            && let Body::Code(_) = forwarded.body
+            && !Target::Method(forwarded).reads_frame(receiver, args)
         {
             return raw(forwarded.call(receiver, Args::new(args).with_block(block.cast())));
         } else if target.reads_frame(receiver, values) {
@@ -94,7 +94,11 @@ fn unwrap_send<'a>(site: &CallSite, values: &'a [Value]) -> Option<(Value, &'a [
 }
 
 pub extern "C" fn yield_to(site: &mut CallSite, block: Value, _: Value, _: Value, args: Packed) -> Value {
-    raw(site.call_block(block, args.take(site.call.args.len())))
+    let values = args.take(site.call.args.len());
+    if let Some((name, &receiver)) = block.cast().and_then(tancho_vm::Proc::symbol).zip(values.first()) {
+        tancho_interp::symbol_blocks::record(name, receiver);
+    }
+    raw(site.call_block(block, values))
 }
 
 pub extern "C" fn run_op(op: &RuntimeOp, code: Gc<Code>, self_value: Value, args: Packed, count: usize) -> Value {
@@ -242,6 +246,10 @@ fn with_plain_key(hash: Value, key: Value) -> Option<Hash> {
 pub extern "C" fn hash_get(hash: Value, key: Value) -> Value {
     let default = |hash: Hash| hash.default_proc().is_none().then(|| hash.default_value());
     or_decline(with_plain_key(hash, key).and_then(|hash| hash.get(key).ok()?.or_else(|| default(hash))))
+}
+
+pub extern "C" fn hash_fetch(hash: Value, key: Value) -> Value {
+    or_decline(with_plain_key(hash, key).and_then(|hash| hash.get(key).ok()?))
 }
 
 pub extern "C" fn hash_has(hash: Value, key: Value) -> Value {

@@ -37,6 +37,8 @@ pub enum Assumption {
     Pristine(Id),
     /// No instance of the class gets a singleton class.
     NoSingletons(ClassId),
+    /// The class gets no subclass.
+    NoSubclasses(ClassId),
     /// The class does not come to include the module.
     Excludes(ClassId, Module),
     /// New instances start with this shape.
@@ -60,18 +62,19 @@ impl Assumption {
             | Unchanged(name)
             | Pristine(name) => Change::Name(name),
             NoSingletons(class) => Change::FirstSingleton(class),
-            Excludes(..) => Change::Name(id!("%ancestors")),
+            Excludes(..) | NoSubclasses(_) => Change::Name(id!("%ancestors")),
             RootShape(..) => Change::Name(id!("%root_shape")),
         }
     }
 
     /// Whether it still holds, once its trigger has fired.
-    fn survives(self) -> bool {
+    pub fn holds(self) -> bool {
         match self {
             Assumption::Method { class, name, method } => class.find_method(name) == method,
             Assumption::LexicalConstant { cref, name, value } => constants::peek_lexical(cref, name) == Some(value),
             Assumption::ScopedConstant { module, name, value } => constants::peek_scoped(module, name) == Some(value),
             Assumption::Pristine(name) => tancho_interp::is_pristine(name),
+            Assumption::NoSubclasses(class) => class.subclasses().next().is_none(),
             Assumption::Excludes(class, module) => !class.inherits(module),
             Assumption::RootShape(class, shape) => class.root_shape() == shape,
             Assumption::Unchanged(_) | Assumption::NoSingletons(_) => false,
@@ -85,7 +88,7 @@ impl Assumption {
             Assumption::ScopedConstant { module, value, .. } => [module.into(), value],
             Assumption::Excludes(class, module) => [class.into(), module.into()],
             Assumption::RootShape(class, _) => [class.into(), Value::NIL],
-            Assumption::NoSingletons(class) => [class.into(), Value::NIL],
+            Assumption::NoSingletons(class) | Assumption::NoSubclasses(class) => [class.into(), Value::NIL],
             Assumption::Unchanged(_) | Assumption::Pristine(_) => [Value::NIL; 2],
         }
     }
@@ -172,7 +175,7 @@ impl Unit {
 pub fn find_broken(change: Change, invalidate: impl Fn(Gc<Unit>)) {
     let watchers = WATCHERS.with(|watchers| watchers.borrow().get(&change).cloned());
     for unit in watchers.iter().flatten().filter_map(watched_unit) {
-        if unit.assumptions.iter().any(|assumption| assumption.trigger() == change && !assumption.survives()) {
+        if unit.assumptions.iter().any(|assumption| assumption.trigger() == change && !assumption.holds()) {
             invalidate(unit);
         }
     }

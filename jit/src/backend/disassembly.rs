@@ -15,6 +15,12 @@ pub enum Note {
     Text(String),
 }
 
+impl Note {
+    pub fn origin(&self) -> Option<OriginId> {
+        if let Note::Origin(origin) = *self { Some(origin) } else { None }
+    }
+}
+
 /// Lists the bytes that run or, for another architecture, those that would.
 pub fn disassemble(
     backend: &mut Backend,

@@ -5,6 +5,7 @@
 
 use super::{Note, words};
 use crate::deopt;
+use crate::insight::HelperCall;
 use crate::ir::{BlockId, Call, Callee, Cond, End, ExitId, FloatOp, Graph, IntOp, Op, Repr, Test, Val, Width};
 use crate::runtime::{self, NativeFrame, helper};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -112,6 +113,16 @@ impl Lowering<'_> {
         }
     }
 
+    /// Tells the profiler that a helper, which has no activation, is entered or has returned.
+    fn mark_helper(&mut self, is_entered: bool) {
+        if self.graph.is_sampled {
+            let origin = self.notes.iter().rev().find_map(Note::origin).filter(|_| is_entered);
+            let mark = origin.map_or(HelperCall::NONE, |origin| HelperCall::new(self.graph.unit, origin));
+            let (mark, slot) = (self.address(mark.0), self.address(HelperCall::slot_address()));
+            self.out.ins().store(FLAGS, mark, slot, 0);
+        }
+    }
+
     fn value(&mut self, value: Val) -> Clif {
         match (self.graph.constant(value), self.graph[value].repr) {
             (Some(bits), Repr::Float) => self.out.ins().f64const(f64::from_bits(bits)),
@@ -158,8 +169,12 @@ impl Lowering<'_> {
     }
 
     fn exit_block(&mut self, exit: ExitId) -> Block {
-        let (block, reason) = (self.cold_block(), self.graph.exits[exit.index()].reason);
-        self.exits.push((exit, block));
+        let reason = self.graph.exits[exit.index()].reason;
+        let block = self.exits.last().filter(|last| last.0 == exit).map(|last| last.1).unwrap_or_else(|| {
+            let block = self.cold_block();
+            self.exits.push((exit, block));
+            block
+        });
         self.remark(format_args!("exit if: {reason}"));
         block
     }
@@ -374,7 +389,9 @@ impl Lowering<'_> {
         let args = [self.out.ins().stack_addr(I64, self.frame, 0), argument, self.address(address)];
         let (signature, stub) =
             (self.signature(words(args.len(), CallConv::PreserveAll)), self.address(self.preserving_stub));
+        self.mark_helper(true);
         self.out.ins().call_indirect(signature, stub, &args);
+        self.mark_helper(false);
         self.out.ins().stack_load(I64, I64, self.frame, offset_of!(NativeFrame, result) as i32)
     }
 
@@ -450,8 +467,12 @@ impl Lowering<'_> {
             }
             Callee::Itself => return self.call_itself(frame, args),
         };
+        let is_helper = matches!(call.callee, Callee::Pure(_) | Callee::Leaf(_));
+        is_helper.then(|| self.mark_helper(true));
         self.remark(format_args!("{}", call.name));
-        self.call_address(target, &args, type_of(result))
+        let returned = self.call_address(target, &args, type_of(result));
+        is_helper.then(|| self.mark_helper(false));
+        returned
     }
 
     /// Parameters that the code does not have are left as they are, which the C convention allows.

@@ -9,6 +9,7 @@ mod lowering;
 
 pub use disassembly::{Note, disassemble};
 
+use crate::insight::LineTable;
 use crate::ir::Graph;
 use cranelift_codegen::ir::{AbiParam, Function, InstBuilder, Signature, UserFuncName, types::I64};
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
@@ -33,7 +34,7 @@ pub fn code_bytes() -> usize {
 }
 
 pub struct Job {
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
     pub heat: Arc<AtomicU32>,
 }
 
@@ -58,6 +59,7 @@ pub struct MachineCode {
     address: usize,
     len: usize,
     pub compile_time: Duration,
+    pub line_table: LineTable,
     _pages: Arc<Pages>,
 }
 
@@ -147,18 +149,25 @@ impl Backend {
         let mut define = |job: &Job| {
             let started = Instant::now();
             let id = module.declare_anonymous_function(&lowering::entry_signature(isa.default_call_conv())).ok()?;
-            self.lower(&job.graph, &isa, id.as_u32());
+            let notes = self.lower(&job.graph, &isa, id.as_u32());
             module.define_function(id, &mut self.context).ok()?;
-            Some((id, self.context.compiled_code()?.code_buffer().len(), started.elapsed()))
+            let code = self.context.compiled_code()?;
+            Some((id, code.code_buffer().len(), started.elapsed(), LineTable::new(&notes, code)))
         };
         let defined: Vec<_> = jobs.iter().map(&mut define).collect();
         let is_usable = module.finalize_definitions().is_ok();
-        let locate = |(id, len, time)| (module.get_finalized_function(id) as usize, len, time);
+        let locate = |(id, len, time, lines)| (module.get_finalized_function(id) as usize, len, time, lines);
         let located: Vec<_> = defined.into_iter().map(|function| function.filter(|_| is_usable).map(locate)).collect();
         let bytes = located.iter().flatten().map(|function| function.1).sum::<usize>().next_multiple_of(PAGE);
         CODE_BYTES.fetch_add(bytes, Relaxed);
         let pages = Arc::new(Pages { module: Some(module), bytes });
-        let own = |(address, len, compile_time)| MachineCode { address, len, compile_time, _pages: pages.clone() };
+        let own = |(address, len, compile_time, line_table)| MachineCode {
+            address,
+            len,
+            compile_time,
+            line_table,
+            _pages: pages.clone(),
+        };
         located.into_iter().map(|function| function.map(own)).collect()
     }
 

@@ -94,6 +94,11 @@ impl Builder<'_> {
     pub fn read_element(&mut self, array: Val, index: Val, may_miss: bool) -> Flow {
         if may_miss {
             let position = self.position(array, index)?;
+            if position == self.untag(index) {
+                let is_negative = self.compare_with(Cond::Lt, position, 0);
+                let is_from_start = self.not(is_negative);
+                self.require(is_from_start, Reason::OutOfBounds)?;
+            }
             return self.element_or_nil(array, position);
         }
         self.require_position(array, index).map(|position| self.element(array, position))

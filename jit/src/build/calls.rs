@@ -10,11 +10,12 @@ use crate::ir::{Callee, Cond, Op, Reason, Repr, Type, Val, Width};
 use crate::runtime::{self, helper};
 use std::mem::offset_of;
 use tancho_frontend::{CallKind, Insn, Reg};
+use tancho_interp::profile::{IvarAccess, IvarSite};
 use tancho_vm::builtin::{Builtin, KeywordUse};
 use tancho_vm::call::{CallSite, Plan, Source};
 use tancho_vm::frame::{COMPILED_TAG, CompiledFrame, CompiledSite, Location, PARAMS_IN_REGISTERS};
 use tancho_vm::heap::Kind;
-use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value};
+use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value, Visibility};
 
 /// The operands of a call, as in `tancho_frontend::Call`.
 #[derive(Clone)]
@@ -171,6 +172,12 @@ impl Builder<'_> {
 
     /// Calls `method`, for a receiver that is known to be an instance of `class`.
     pub fn call_method(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation) -> Flow {
+        if let Some(result) = self.collection_intrinsic(method, class, call) {
+            return result;
+        }
+        if let Some(result) = self.collection_intrinsic(method, class, call) {
+            return result;
+        }
         let plain = |builder: &mut Self| builder.call_body(method, call);
         if method.is_core() { self.intrinsic(method, class, call, &plain) } else { plain(self) }
     }
@@ -197,15 +204,15 @@ impl Builder<'_> {
     }
 
     /// The layouts that the site has seen for an attribute.
-    fn attribute_site(&self, name: Id) -> &'static tancho_interp::profile::IvarSite {
+    fn attribute_site(&self, name: Id) -> &'static IvarSite {
         let site = self.site().attribute(name);
-        // Through `send` or `&:name`, the interpreter reaches attributes without recording anything.
+        // Through `send`, the interpreter reaches attributes without recording anything.
         site.is_general |= site.accesses.is_empty();
         site
     }
 
     fn call_builtin(&mut self, method: Gc<Method>, builtin: &Builtin, call: &Invocation) -> Flow {
-        if builtin.reads_frame {
+        if builtin.reads_frame_given(call.args.len()) {
             return self.leave_for_reflection();
         }
         let may_reach_frame =
@@ -241,7 +248,7 @@ impl Builder<'_> {
                 },
                 call,
             );
-        } else if !call.is_plain() {
+        } else if !call.is_plain() || call.args.len() > PARAMS_IN_REGISTERS {
             return self.call_generally();
         } else if let Some(name) = self.known_value(block).and_then(Value::cast).and_then(Proc::symbol) {
             return self.call_symbol(name, call);
@@ -253,14 +260,15 @@ impl Builder<'_> {
             let is_native = builder.compare_with(Cond::Eq, code, 0);
             let has_code = builder.not(is_native);
             builder.require(has_code, Reason::OtherValue)?;
-            let field = |offset, width| Field::raw(Alias::Other, Gc::<Code>::DATA_OFFSET + offset, width, Type::WORD);
-            let mut expected = vec![(field(offset_of!(Code, simple_arity), Width::Word), call.args.len() as i64)];
-            expected.extend((call.args.len() == 1).then_some((field(offset_of!(Code, spreads), Width::Byte), 0)));
-            for (field, value) in expected {
-                let actual = builder.load_once(code, field);
-                let matches = builder.compare_with(Cond::Eq, actual, value);
-                builder.require(matches, Reason::OtherValue)?;
-            }
+            let offset = Gc::<Code>::DATA_OFFSET + offset_of!(Code, direct_yields);
+            let [as_block, as_lambda] = [0, 1]
+                .map(|byte| builder.load_once(code, Field::raw(Alias::Other, offset + byte, Width::Byte, Type::WORD)));
+            let is_lambda = builder.is_lambda(block);
+            let counts = builder.select(is_lambda, as_lambda, as_block);
+            let bit = builder.bits(crate::ir::IntOp::And, counts, 1 << call.args.len());
+            let needs_binding = builder.compare_with(Cond::Eq, bit, 0);
+            let is_direct = builder.not(needs_binding);
+            builder.require(is_direct, Reason::OtherValue)?;
             let this = builder.load_once(block, PROC_SELF);
             Ok(builder.call_entry((Callee::Code, "block"), [code, this, block], &call.args, None))
         };
@@ -271,12 +279,27 @@ impl Builder<'_> {
     fn call_symbol(&mut self, name: Id, call: &Invocation) -> Flow {
         let Some((&receiver, args)) = call.args.split_first() else { return self.call_generally() };
         let forwarded = Invocation { receiver, args: args.to_vec(), ..call.clone() };
-        if let Some(class) = self.known_class(receiver)
-            && let Some(method) =
-                self.assume_method(class, name).filter(|method| method.visibility == tancho_vm::Visibility::Public)
-        {
-            return self.call_method(method, class, &forwarded);
+        let receivers = tancho_interp::symbol_blocks::receivers(name);
+        let general = |builder: &mut Self| builder.call_symbol_generally(name, receiver, args);
+        let case = |builder: &mut Self, class: ClassId| {
+            let method = builder.assume_method(class, name).filter(|method| method.visibility == Visibility::Public);
+            let Some(method) = method else { return general(builder) };
+            let Body::Reader(variable) = method.body else { return builder.call_method(method, class, &forwarded) };
+            let layouts = receivers.seen.iter().filter(|seen| seen.0 == class && args.is_empty());
+            let accesses = layouts.filter_map(|seen| IvarAccess::new(seen.1, variable, false)).collect();
+            let site = IvarSite { accesses, is_general: true };
+            if args.is_empty() { builder.get_ivar(receiver, variable, &site) } else { general(builder) }
+        };
+        if let Some(class) = self.known_class(receiver) {
+            return case(self, class);
         }
+        let mut classes: Vec<ClassId> = receivers.seen.iter().map(|seen| seen.0).collect();
+        classes.sort_by_key(|&class| Type::of_immediate_class(class).is_none());
+        let has_slow_path = receivers.is_megamorphic || classes.is_empty() || self.is_cautious();
+        self.attempt(has_slow_path, |builder| builder.by_class(receiver, &classes, &case), general)
+    }
+
+    fn call_symbol_generally(&mut self, name: Id, receiver: Val, args: &[Val]) -> Flow {
         let operands = tancho_frontend::Call {
             kind: CallKind::Public,
             name,

@@ -39,7 +39,7 @@ impl Builder<'_> {
     }
 
     /// Whether a heap object's class is `class`.
-    fn has_class_id(&mut self, object: Val, class: ClassId) -> Val {
+    pub fn has_class_id(&mut self, object: Val, class: ClassId) -> Val {
         let (id, wanted) = (self.load(object, Field::CLASS), self.word(class.index() as i64));
         self.built.roots.push(class.value());
         self.compare(Cond::Eq, id, wanted)

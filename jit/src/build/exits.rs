@@ -94,6 +94,10 @@ impl Builder<'_> {
 
     fn add_exit(&mut self, snapshot: SnapshotId, reason: Reason) -> ExitId {
         let exits = &mut self.built.graph.exits;
+        if exits.last().is_some_and(|last| (last.snapshot, last.reason, last.origin) == (snapshot, reason, self.origin))
+        {
+            return ExitId(exits.len() as u32 - 1);
+        }
         exits.push(Exit { snapshot, reason, origin: self.origin });
         ExitId(exits.len() as u32 - 1)
     }
@@ -190,9 +194,9 @@ impl Builder<'_> {
         let failed = self.emit(Op::Compare(Cond::Eq), &[returned, thrown], Repr::Bool, Type::BOOL);
         let flag = self.address_of(self.request.unit.is_invalid.as_ptr(), "unit.is_invalid");
         let flag = self.emit(Op::Load(crate::ir::Width::Byte, 0), &[flag], Repr::Word, Type::WORD);
-        let checks = [(self.not(failed), Reason::Raised), (self.compare_with(Cond::Eq, flag, 0), Reason::Invalidated)];
-        for (condition, reason) in checks {
-            let exit = self.add_exit(snapshot, reason);
+        // One exit serves both, as the result tells which it was.
+        let exit = self.add_exit(snapshot, Reason::Raised);
+        for condition in [self.not(failed), self.compare_with(Cond::Eq, flag, 0)] {
             self.emit(Op::Guard(exit), &[condition], Repr::Nothing, Type::WORD);
         }
     }

@@ -77,6 +77,20 @@ impl Builder<'_> {
         Ok(self.float_op(op, &[left, right]))
     }
 
+    /// `<=>`, requiring two Floats that are numbers.
+    pub fn compare_floats(&mut self, left: Val, right: Val) -> Flow {
+        let (left, right) = (self.require_float(left)?, self.require_float(right)?);
+        self.require_ordered([left, right])?;
+        Ok(self.three_way(left, right))
+    }
+
+    pub fn require_ordered(&mut self, floats: [Val; 2]) -> Flow<()> {
+        floats.into_iter().try_for_each(|float| {
+            let is_number = self.compare(Cond::Eq, float, float);
+            self.require(is_number, Reason::OtherValue)
+        })
+    }
+
     /// Truncates a float, requiring the result to be a Fixnum.
     pub fn float_to_fixnum(&mut self, float: Val) -> Flow {
         let (size, limit) = (self.float_op(FloatOp::Abs, &[float]), self.float(Value::FIXNUM_MAX as f64));

@@ -136,12 +136,14 @@ impl Builder<'_> {
             }
             Insn::ArraySize { array, .. } => {
                 let array = self.get(array)?;
+                self.require_kind(array, Kind::Array)?;
                 let len = self.array_len(array);
                 Ok(self.tag(len))
             }
             Insn::ArrayAt { array, index, .. } => {
                 let (array, index) = (self.get(array)?, self.operand(index)?);
-                self.refine(index, Type::FIXNUM);
+                self.require_kind(array, Kind::Array)?;
+                self.require_fixnum(index)?;
                 let index = self.untag(index);
                 self.element_or_nil(array, index)
             }
@@ -176,9 +178,14 @@ impl Builder<'_> {
             let site = builder.site_address();
             builder.call_runtime(helper!(runtime::stringify), &[site, value], Type::OBJECT)
         };
-        let is_integer = self.type_of(value).is(Kinds::FIXNUM) && self.assume_core(class::INTEGER, id!("to_s"));
-        if is_integer {
-            return Ok(self.call_leaf(helper!(runtime::fixnum_to_s), &[value], Type::OBJECT));
+        let saw_integers = self.seen() == seen::OTHER && self.site().general.classes().eq([class::INTEGER]);
+        if (saw_integers || self.type_of(value).is(Kinds::FIXNUM)) && self.assume_core(class::INTEGER, id!("to_s")) {
+            let format = |builder: &mut Self| {
+                builder
+                    .require_fixnum(value)
+                    .map(|()| builder.call_leaf(helper!(runtime::fixnum_to_s), &[value], Type::OBJECT))
+            };
+            return self.attempt(self.is_cautious(), format, convert);
         }
         self.attempt(self.seen() & seen::OTHER != 0 || self.is_cautious(), keep, convert)
     }

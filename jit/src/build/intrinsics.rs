@@ -13,7 +13,7 @@ use tancho_vm::heap::{Header, Kind};
 use tancho_vm::{Body, ClassId, Gc, Id, Method, Module, Value, class, id};
 
 /// Builds the ordinary call of the method.
-type Plain<'a, 'b> = &'a dyn Fn(&mut Builder<'b>) -> Flow;
+pub type Plain<'a, 'b> = &'a dyn Fn(&mut Builder<'b>) -> Flow;
 
 fn operator_named(name: &str) -> Option<BinaryOp> {
     BinaryOp::ALL.iter().copied().find(|op| op.method_name() == name).or((name == "===").then_some(BinaryOp::Eq))
@@ -40,7 +40,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds `fast`, with the ordinary call as its slow path if `is_unsure` or if it has failed here before.
-    fn speculate(&mut self, is_unsure: bool, plain: Plain<'_, 'a>, fast: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    pub fn speculate(&mut self, is_unsure: bool, plain: Plain<'_, 'a>, fast: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.attempt(is_unsure || self.is_cautious(), fast, plain)
     }
 
@@ -106,7 +106,7 @@ impl<'a> Builder<'a> {
     }
 
     /// An operator on a Fixnum or a float, for the kinds of argument that are possible and have been seen.
-    fn numeric_operator(&mut self, op: BinaryOp, left: Val, right: Val, plain: Plain<'_, 'a>) -> Flow {
+    pub fn numeric_operator(&mut self, op: BinaryOp, left: Val, right: Val, plain: Plain<'_, 'a>) -> Flow {
         let (profile, is_float, ty) = (self.seen(), self.type_of(left).is(Kinds::FLOAT), self.type_of(right));
         let (with_fixnum, with_float) =
             if is_float { (seen::FLOAT_INT, seen::FLOAT_FLOAT) } else { (seen::INT_INT, seen::INT_FLOAT) };
@@ -201,6 +201,7 @@ impl<'a> Builder<'a> {
             ("to_f", []) => Ok(this),
             ("-@", []) => Ok(self.float_op(FloatOp::Neg, &[this])),
             ("abs" | "magnitude", []) => Ok(self.float_op(FloatOp::Abs, &[this])),
+            ("<=>", &[other]) => self.speculate(true, plain, |builder| builder.compare_floats(this, other)),
             ("nan?", []) => Ok(self.comparison(BinaryOp::Ne, this, this)),
             ("**" | "pow", &[power]) if self.known_int(power) == Some(2) => {
                 Ok(self.float_op(FloatOp::Mul, &[this, this]))
@@ -284,6 +285,7 @@ impl<'a> Builder<'a> {
             ("<<" | "push" | "append", &[value]) => {
                 self.on_cell(cell, false, plain, |builder| builder.push_element(this, value))
             }
+            ("deconstruct" | "to_ary", []) => Ok(this),
             ("pop", []) => self.on_cell(cell, false, plain, |builder| builder.pop_element(this)),
             ("min" | "max", []) if let Some(&[first, second]) = self.virtual_items(this).as_deref() => {
                 self.extreme(name == "max", first, second, plain)
@@ -303,9 +305,8 @@ impl<'a> Builder<'a> {
                 if is_float { builder.require_float(value) } else { builder.require_fixnum(value).map(|()| value) }
             };
             let (first, second) = (operand(first)?, operand(second)?);
-            for float in [first, second].into_iter().filter(|_| is_float) {
-                let is_number = builder.compare(Cond::Eq, float, float);
-                builder.require(is_number, Reason::OtherValue)?;
+            if is_float {
+                builder.require_ordered([first, second])?;
             }
             let prefers_second = builder.comparison(if is_max { BinaryOp::Gt } else { BinaryOp::Lt }, second, first);
             Ok(builder.select(prefers_second, second, first))
@@ -351,11 +352,16 @@ impl<'a> Builder<'a> {
             ("[]", 1) if class == class::HASH => (helper!(runtime::hash_get), Type::VALUE),
             ("[]=" | "store", 2) => (helper!(runtime::hash_set), Type::VALUE),
             ("key?" | "has_key?" | "include?" | "member?", 1) => (helper!(runtime::hash_has), Type::BOOL),
+            ("fetch", 1) => (helper!(runtime::hash_fetch), Type::VALUE),
             ("size" | "length", 0) => (helper!(runtime::hash_size), Type::FIXNUM),
+            ("deconstruct_keys" | "to_hash", _) if call.args.len() == (name != "to_hash") as usize => {
+                return Ok(call.receiver);
+            }
             _ => return plain(self),
         };
         let operands = [&[call.receiver], &call.args[..]].concat();
-        let has_failed = self.request.history.has_failed(self.frame().code, self.frame().pc);
+        let has_failed =
+            self.request.history.has_failed(self.frame().code, self.frame().pc) || self.seen() & seen::UNUSUAL != 0;
         self.speculate(has_failed, plain, |builder| {
             let result = builder.try_leaf(helper, &operands, ty)?;
             if operands.len() == 3 {
@@ -369,103 +375,6 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// `value.is_a?(module)`, if `module` is a constant.
-    fn is_a(&mut self, value: Val, class: Option<ClassId>, module: Val) -> Option<Flow> {
-        let module: Module = self.known_value(module)?.cast()?;
-        if let Some(class) = class.or_else(|| self.known_class(value)) {
-            let inherits = class.inherits(module);
-            if !inherits && !module.is_class() {
-                self.assume(Assumption::Excludes(class, module));
-            }
-            return Some(Ok(self.truth(inherits)));
-        }
-        let ask = |builder: &mut Self| {
-            let module = builder.constant(module);
-            let answer = builder.call_leaf(helper!(runtime::is_a), &[value, module], Type::BOOL);
-            Ok(builder.truthy(answer))
-        };
-        Some(match module.id() {
-            class::FLOAT => Ok(self.test(Test::Float, value)),
-            class::SYMBOL => Ok(self.test(Test::Symbol, value)),
-            class::NIL_CLASS => Ok(self.is_value(value, Value::NIL)),
-            class::ARRAY => self.is_kind(value, Kind::Array),
-            class::STRING => self.is_kind(value, Kind::String),
-            class::HASH => self.is_kind(value, Kind::Hash),
-            class::INTEGER | class::NUMERIC => {
-                let is_fixnum = self.test(Test::Fixnum, value);
-                self.fork(is_fixnum, |builder| Ok(builder.truth(true)), ask)
-            }
-            _ => ask(self),
-        })
-    }
-
-    /// Whether the method that `class` has for `name` compares by identity.
-    fn compares_identity(&mut self, class: ClassId, name: Id) -> bool {
-        let by_identity = [
-            class::BASIC_OBJECT,
-            class::KERNEL,
-            class::SYMBOL,
-            class::NIL_CLASS,
-            class::TRUE_CLASS,
-            class::FALSE_CLASS,
-            class::MODULE,
-        ];
-        self.assume_method(class, name)
-            .is_some_and(|method| method.is_core() && by_identity.contains(&method.owner.id()))
-    }
-
-    fn object_method(
-        &mut self,
-        (owner, name): (ClassId, &str),
-        class: ClassId,
-        call: &Invocation,
-        plain: Plain<'_, 'a>,
-    ) -> Flow {
-        let (this, is_root) = (call.receiver, owner == class::KERNEL || owner == class::BASIC_OBJECT);
-        let is_float = class == class::FLOAT;
-        match (name, &call.args[..]) {
-            ("===", &[other]) if owner == class::MODULE => self.is_a(other, None, this).unwrap_or_else(|| plain(self)),
-            ("==" | "===", &[other])
-                if self.compares_identity(class, id!("==")) && self.compares_identity(class, Id::new(name)) =>
-            {
-                Ok(self.identical(this, other))
-            }
-            ("equal?", &[other]) if is_root && !is_float => Ok(self.identical(this, other)),
-            ("!=", &[other]) if is_root && self.compares_identity(class, id!("==")) => {
-                let is_same = self.identical(this, other);
-                Ok(self.not(is_same))
-            }
-            ("!=", &[other])
-                if is_root
-                    && self.type_of(this).is(Kinds::FIXNUM.with(Kinds::FLOAT))
-                    && self.assume_core(class, id!("==")) =>
-            {
-                self.numeric_operator(BinaryOp::Ne, this, other, plain)
-            }
-            ("!", []) if is_root => {
-                let truthy = self.truthy(this);
-                Ok(self.not(truthy))
-            }
-            ("nil?", []) if is_root || owner == class::NIL_CLASS => Ok(self.truth(owner == class::NIL_CLASS)),
-            ("is_a?" | "kind_of?", &[module]) if is_root => {
-                self.is_a(this, Some(class), module).unwrap_or_else(|| plain(self))
-            }
-            ("class", []) if is_root => Ok(self.constant(class.real_class())),
-            ("initialize", []) if owner == class::BASIC_OBJECT => Ok(self.constant(Value::NIL)),
-            ("freeze", []) if is_root && self.freeze_virtual(this) => Ok(this),
-            _ => plain(self),
-        }
-    }
-
-    fn freeze_virtual(&mut self, object: Val) -> bool {
-        let Some(ObjectKind::Plain { layout, .. }) = self.state.object_mut(object).map(|object| &mut object.kind)
-        else {
-            return false;
-        };
-        *layout |= Header::FROZEN;
-        true
-    }
-
     /// The prelude's primitives.
     fn primitive(&mut self, name: &str, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
         let is_fixnum = |builder: &Self, value| builder.type_of(value).is(Kinds::FIXNUM);
@@ -475,9 +384,10 @@ impl<'a> Builder<'a> {
                 Ok(self.identical(left, right))
             }
             ("compare", &[left, right]) => self.speculate(true, plain, |builder| {
-                builder.require_fixnum(left)?;
-                builder.require_fixnum(right)?;
-                Ok(builder.three_way(left, right))
+                let is_fixnum = builder.test(Test::Fixnum, left);
+                let fixnums =
+                    |builder: &mut Self| builder.require_fixnum(right).map(|()| builder.three_way(left, right));
+                builder.fork(is_fixnum, fixnums, |builder| builder.compare_floats(left, right))
             }),
             ("to_int" | "to_long", &[value]) => {
                 self.speculate(false, plain, |builder| builder.require_fixnum(value).map(|()| value))

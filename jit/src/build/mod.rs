@@ -7,6 +7,7 @@
 mod analysis;
 mod arrays;
 mod calls;
+mod collections;
 mod conditions;
 mod control;
 mod dispatch;
@@ -21,6 +22,7 @@ mod loops;
 mod memory;
 mod merging;
 mod objects;
+mod reflection;
 mod state;
 mod variables;
 

@@ -13,7 +13,7 @@ use tancho_interp::profile::{IvarAccess, IvarSite};
 use tancho_vm::class::constants;
 use tancho_vm::globals::{self, Global};
 use tancho_vm::heap::Header;
-use tancho_vm::object::Slot;
+use tancho_vm::object::{Shape, Slot};
 use tancho_vm::{Code, Gc, Id, Module, Value};
 
 impl Builder<'_> {
@@ -90,6 +90,9 @@ impl Builder<'_> {
     fn known_layout(&self, object: Val) -> Option<u32> {
         match self.state.object(object) {
             Some(VirtualObject { kind: ObjectKind::Plain { layout, .. }, .. }) => Some(*layout),
+            _ if let Some(constant) = self.known_value(object).filter(|constant| constant.is_frozen()) => {
+                constant.header().map(Header::layout)
+            }
             _ => self.known_int(self.recall(object, Alias::Layout)?).map(|layout| layout as u32),
         }
     }
@@ -147,6 +150,34 @@ impl Builder<'_> {
         self.fork(matches, on_match, |builder| builder.try_layouts(object, others, access))
     }
 
+    /// The inline slots of a heap object that is required to have `layout`.
+    pub fn require_slots(&mut self, object: Val, layout: u32) -> Flow<Vec<Val>> {
+        match self.known_layout(object) {
+            Some(known) if known == layout => {}
+            Some(_) => return self.give_up(Reason::OtherShape),
+            None => {
+                let (actual, wanted) = (self.layout(object), self.labelled(layout as u64, "shape"));
+                let matches = self.compare(Cond::Eq, actual, wanted);
+                self.require(matches, Reason::OtherShape)?;
+                self.remember(object, Alias::Layout, wanted);
+            }
+        }
+        let count = Shape::of_layout(layout).map_or(0, Shape::count) as u16;
+        Ok((1..=count).map(|word| self.read_slot(object, Slot::Inline(word))).collect())
+    }
+
+    fn read_slot(&mut self, object: Val, slot: Slot) -> Val {
+        match (slot, self.state.object(object), self.known_value(object)) {
+            (Slot::Inline(word), Some(object), _) => object.fields[word as usize - 1],
+            // SAFETY: the slot is for the layout that the object has, and will keep.
+            (.., Some(constant)) if constant.is_frozen() => self.constant(unsafe { *slot.address(constant) }),
+            _ => {
+                let (base, field) = self.slot_place(object, slot);
+                self.load(base, field)
+            }
+        }
+    }
+
     /// The base and field of a slot of an allocated object.
     fn slot_place(&mut self, object: Val, slot: Slot) -> (Val, Field) {
         match slot {
@@ -159,13 +190,9 @@ impl Builder<'_> {
     }
 
     pub fn get_ivar(&mut self, object: Val, name: Id, site: &IvarSite) -> Flow {
-        let read = |builder: &mut Self, access: IvarAccess| match (access.slot, builder.state.object(object)) {
-            (None, _) => builder.constant(Value::NIL),
-            (Some(Slot::Inline(word)), Some(object)) => object.fields[word as usize - 1],
-            (Some(slot), _) => {
-                let (base, field) = builder.slot_place(object, slot);
-                builder.load(base, field)
-            }
+        let read = |builder: &mut Self, access: IvarAccess| match access.slot {
+            Some(slot) => builder.read_slot(object, slot),
+            None => builder.constant(Value::NIL),
         };
         self.by_layout((object, name, false), site, &read, &|builder| {
             let name = builder.constant(name);

@@ -1,0 +1,209 @@
+//! The methods that every object has: identity, class tests, freezing and `respond_to?`.
+
+use super::calls::Invocation;
+use super::intrinsics::Plain;
+use super::memory::{Alias, Field};
+use super::state::ObjectKind;
+use super::{Builder, Flow};
+use crate::ir::{IntOp, Kinds, Reason, Repr, Test, Type, Val};
+use crate::runtime::{self, helper};
+use crate::unit::Assumption;
+use tancho_frontend::BinaryOp;
+use tancho_vm::heap::{Header, Kind};
+use tancho_vm::{ClassId, Id, Module, Value, Visibility, class, id};
+
+/// The layout of a Struct or Data that has just its members.
+fn record_layout(class: ClassId) -> Option<u32> {
+    let record = tancho_vm::record::Layout::of(*class)?;
+    Some(record.shape?.layout() | if record.is_data { Header::FROZEN } else { 0 })
+}
+
+impl<'a> Builder<'a> {
+    /// `value.is_a?(module)`, if `module` is a constant.
+    pub fn is_a(&mut self, value: Val, class: Option<ClassId>, module: Val) -> Option<Flow> {
+        let module: Module = self.known_value(module)?.cast()?;
+        if let Some(class) = class.or_else(|| self.known_class(value)) {
+            let inherits = class.inherits(module);
+            if !inherits && !module.is_class() {
+                self.assume(Assumption::Excludes(class, module));
+            }
+            return Some(Ok(self.truth(inherits)));
+        }
+        let ask = |builder: &mut Self| {
+            let module = builder.constant(module);
+            let answer = builder.call_leaf(helper!(runtime::is_a), &[value, module], Type::BOOL);
+            Ok(builder.truthy(answer))
+        };
+        Some(match module.id() {
+            class::FLOAT => Ok(self.test(Test::Float, value)),
+            class::SYMBOL => Ok(self.test(Test::Symbol, value)),
+            class::NIL_CLASS => Ok(self.is_value(value, Value::NIL)),
+            class::ARRAY => self.is_kind(value, Kind::Array),
+            class::STRING => self.is_kind(value, Kind::String),
+            class::HASH => self.is_kind(value, Kind::Hash),
+            class::INTEGER => {
+                let (is_fixnum, is_heap) = (self.test(Test::Fixnum, value), self.test(Test::Heap, value));
+                let is_bignum = |builder: &mut Self| {
+                    builder.fork(
+                        is_heap,
+                        |builder| Ok(builder.has_class_id(value, class::INTEGER)),
+                        |builder| Ok(builder.truth(false)),
+                    )
+                };
+                self.fork(is_fixnum, |builder| Ok(builder.truth(true)), is_bignum)
+            }
+            class::NUMERIC => {
+                let is_fixnum = self.test(Test::Fixnum, value);
+                self.fork(is_fixnum, |builder| Ok(builder.truth(true)), ask)
+            }
+            id if module.is_class()
+                && matches!(module.allocator(), class::Allocator::Plain)
+                && Assumption::NoSubclasses(id).holds()
+                && self.instance_type(id).class.is_some() =>
+            {
+                self.assume(Assumption::NoSubclasses(id));
+                let is_heap = self.test(Test::Heap, value);
+                self.fork(is_heap, |builder| Ok(builder.has_class_id(value, id)), |builder| Ok(builder.truth(false)))
+            }
+            _ => ask(self),
+        })
+    }
+
+    /// Whether the method that `class` has for `name` compares by identity.
+    fn compares_identity(&mut self, class: ClassId, name: Id) -> bool {
+        let by_identity = [
+            class::BASIC_OBJECT,
+            class::KERNEL,
+            class::SYMBOL,
+            class::NIL_CLASS,
+            class::TRUE_CLASS,
+            class::FALSE_CLASS,
+            class::MODULE,
+        ];
+        self.assume_method(class, name)
+            .is_some_and(|method| method.is_core() && by_identity.contains(&method.owner.id()))
+    }
+
+    pub fn object_method(
+        &mut self,
+        (owner, name): (ClassId, &str),
+        class: ClassId,
+        call: &Invocation,
+        plain: Plain<'_, 'a>,
+    ) -> Flow {
+        let (this, is_root) = (call.receiver, owner == class::KERNEL || owner == class::BASIC_OBJECT);
+        let is_float = class == class::FLOAT;
+        let is_plain_object = !class.is_singleton()
+            && matches!(class.allocator(), class::Allocator::Plain)
+            && self.type_of(this).is(Kinds::OBJECT);
+        match (name, &call.args[..]) {
+            ("===", &[other]) if owner == class::MODULE => self.is_a(other, None, this).unwrap_or_else(|| plain(self)),
+            ("==" | "===", &[other])
+                if self.compares_identity(class, id!("==")) && self.compares_identity(class, Id::new(name)) =>
+            {
+                Ok(self.identical(this, other))
+            }
+            ("equal?", &[other]) if is_root && !is_float => Ok(self.identical(this, other)),
+            ("!=", &[other]) if is_root && self.compares_identity(class, id!("==")) => {
+                let is_same = self.identical(this, other);
+                Ok(self.not(is_same))
+            }
+            ("!=", &[other])
+                if is_root
+                    && self.type_of(this).is(Kinds::FIXNUM.with(Kinds::FLOAT))
+                    && self.assume_core(class, id!("==")) =>
+            {
+                self.numeric_operator(BinaryOp::Ne, this, other, plain)
+            }
+            ("!", []) if is_root => {
+                let truthy = self.truthy(this);
+                Ok(self.not(truthy))
+            }
+            ("nil?", []) if is_root || owner == class::NIL_CLASS => Ok(self.truth(owner == class::NIL_CLASS)),
+            ("is_a?" | "kind_of?", &[module]) if is_root => {
+                self.is_a(this, Some(class), module).unwrap_or_else(|| plain(self))
+            }
+            ("class", []) if is_root => Ok(self.constant(class.real_class())),
+            ("initialize", []) if owner == class::BASIC_OBJECT => Ok(self.constant(Value::NIL)),
+            ("freeze", []) if is_root && self.freeze_virtual(this) => Ok(this),
+            ("freeze", []) if is_root && is_plain_object => self.freeze(this),
+            ("itself", []) if is_root => Ok(this),
+            ("respond_to?", &[name]) if is_root => self.responds_to(class, name).map_or_else(|| plain(self), Ok),
+            ("cover?" | "===" | "include?" | "member?", &[value])
+                if class == class::RANGE && owner == class && self.may_cover_fixnums(this, value) =>
+            {
+                self.speculate(false, plain, |builder| builder.range_covers(this, value))
+            }
+            ("deconstruct" | "to_a", [])
+                if (owner == class::STRUCT || owner == class::DATA)
+                    && let Some(layout) = record_layout(class) =>
+            {
+                self.speculate(false, plain, |builder| {
+                    builder.require_slots(this, layout).map(|members| builder.new_object(ObjectKind::Array, &members))
+                })
+            }
+            _ => plain(self),
+        }
+    }
+
+    fn freeze_virtual(&mut self, object: Val) -> bool {
+        let Some(ObjectKind::Plain { layout, .. }) = self.state.object_mut(object).map(|object| &mut object.kind)
+        else {
+            return false;
+        };
+        *layout |= Header::FROZEN;
+        true
+    }
+
+    /// `object.freeze`, for an object without a singleton class to freeze too.
+    fn freeze(&mut self, object: Val) -> Flow {
+        let frozen = self.word(Header::FROZEN as i64);
+        let known = self.recall(object, Alias::Layout).and_then(|layout| self.known_int(layout));
+        let flags = self.load_afresh(object, Field::FLAGS);
+        let flags = self.int(IntOp::Or, flags, frozen, Repr::Word, Type::WORD);
+        self.initialise(object, Field::FLAGS, flags);
+        self.state.checkpoint = None;
+        if self.state.newest != Some(object)
+            || self.state.known.iter().any(|entry| entry.1 == object)
+            || known.is_none()
+        {
+            self.forget(Alias::Layout);
+        }
+        if let Some(layout) = known {
+            let layout = self.word(layout | Header::FROZEN as i64);
+            self.remember(object, Alias::Layout, layout);
+        }
+        Ok(object)
+    }
+
+    /// `respond_to?`, if the class's methods settle it.
+    fn responds_to(&mut self, class: ClassId, name: Val) -> Option<Val> {
+        let name = self.known_value(name)?.as_symbol()?;
+        let is_public = self.assume_method(class, name).is_some_and(|method| method.visibility == Visibility::Public);
+        let is_settled = is_public
+            || self
+                .assume_method(class, id!("respond_to_missing?"))
+                .is_none_or(|method| method.is_core() && method.owner.id() == class::KERNEL);
+        is_settled.then(|| self.truth(is_public))
+    }
+
+    fn may_cover_fixnums(&self, range: Val, value: Val) -> bool {
+        let ends = self.known_value(range).and_then(tancho_vm::Range::of);
+        self.type_of(value).may_be(Kinds::FIXNUM)
+            && ends.is_none_or(|ends| ends.first.is_fixnum() && ends.last.is_fixnum())
+    }
+
+    /// Whether a Fixnum lies in a range of Fixnums. The range's layout and ends are required to be so.
+    pub fn range_covers(&mut self, range: Val, value: Val) -> Flow {
+        let layout = tancho_vm::Range::shape().layout() | Header::FROZEN;
+        let [first, last, exclusive] = self.require_slots(range, layout)?[..] else {
+            return self.give_up(Reason::OtherShape);
+        };
+        [first, last, value].into_iter().try_for_each(|end| self.require_fixnum(end))?;
+        let is_exclusive = self.truthy(exclusive);
+        let is_after_first = self.comparison(BinaryOp::Ge, value, first);
+        let [before, up_to] = [BinaryOp::Lt, BinaryOp::Le].map(|op| self.comparison(op, value, last));
+        let (is_before_last, no) = (self.select(is_exclusive, before, up_to), self.truth(false));
+        Ok(self.select(is_after_first, is_before_last, no))
+    }
+}
