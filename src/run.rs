@@ -26,9 +26,7 @@ pub fn run(mut options: Options) -> R {
         options.inline_source = Some(repl::PROGRAM.to_vec());
     }
     let script = Script::load(&mut options).unwrap_or_else(|error| refuse(error));
-    if options.features.jit == Some(true) {
-        jit::enable(&options.jit).unwrap_or_else(|message| refuse(StartError::new(message)));
-    }
+    jit::start(&options, &script).unwrap_or_else(|message| refuse(StartError::new(message)));
     settings::apply(&options, &script)?;
     let program = compile_script(&options, &script)?;
     match options.action {

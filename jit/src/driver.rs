@@ -7,7 +7,7 @@ use crate::ir::{OriginId, Reason};
 use crate::stats::Stats;
 use crate::unit::{self, Change, Unit};
 use crate::worker::Worker;
-use crate::{Options, dump, passes};
+use crate::{Dump, Options, dump, insight, passes};
 use foldhash::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -19,7 +19,7 @@ use tancho_vm::{Code, Gc, Trace, Value, vm};
 /// Calls or turns between two looks at whether a compilation has finished.
 const POLL_INTERVAL: i32 = 64;
 /// Code that has been compiled this often stays in the interpreter.
-const MOST_COMPILATIONS: u32 = 24;
+pub const MOST_COMPILATIONS: u32 = 24;
 /// A loop is cheaper than a call, so it has to turn this many times more.
 const TURNS_PER_CALL: u32 = 4;
 
@@ -128,7 +128,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
     if history.compilations > MOST_COMPILATIONS || crate::backend::code_bytes() >= jit().options.memory_limit {
         return give_up(code);
     }
-    let started = Instant::now();
+    let (started, _compiling) = (Instant::now(), insight::Compiling::start());
     let unit = Unit::new(code, running.map(Frame::pc), history.compilations);
     // The builder keeps objects in memory that the collector does not scan.
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
@@ -169,7 +169,8 @@ fn prepare(request: &Request) -> Option<Job> {
     }
     let unit = request.unit.edit();
     unit.exits = built.graph.exits.clone();
-    built.graph.is_shown = jit().options.dump.is_some();
+    built.graph.is_sampled = insight::is_profiling();
+    built.graph.is_shown = jit().options.dump.is_some() || built.graph.is_sampled || request.unit.is_invalid.get();
     (unit.recipes, unit.origins, unit.roots, unit.sites) = (built.recipes, built.origins, built.roots, built.sites);
     unit.watch(built.assumptions);
     unit.roots.sort_unstable_by_key(|value| value.bits());
@@ -177,12 +178,33 @@ fn prepare(request: &Request) -> Option<Job> {
     unit.roots.shrink_to_fit();
     jit().stats.inlined += built.inlined.len();
     tancho_vm::heap::account(built.graph.nodes.len() * 16);
-    Some(Job { graph: built.graph, heat: unit.heat.clone() })
+    let graph = std::sync::Arc::new(built.graph);
+    insight::note_graph(request.unit, &graph, built.inlined);
+    Some(Job { graph, heat: unit.heat.clone() })
+}
+
+/// The annotated machine code that `code` compiles to with its profile so far. `None` unless it has run.
+pub fn disassemble(code: Gc<Code>) -> Option<String> {
+    let inlined = current().filter(|_| code.threaded.is_some())?.stats.inlined;
+    // A unit that is invalid from the start is only for show.
+    let unit = Unit::new(code, None, 0);
+    unit.is_invalid.set(true);
+    let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
+    let job = prepare(&Request { code, unit, running: None, history: History::of(code), stress: None });
+    vm().heap.disabled = was_disabled;
+    jit().stats.inlined = inlined;
+    if jit().backend.is_none() {
+        jit().backend = Backend::for_host();
+    }
+    let (job, backend) = job.zip(jit().backend.as_mut())?;
+    let machine_code = backend.compile(std::slice::from_ref(&job)).pop()??;
+    Some(dump::render(Dump::Asm, None, unit, &job.graph, backend, &machine_code))
 }
 
 /// Leaves `code` to the interpreter for good.
 fn give_up(code: Gc<Code>) {
     let history = History::of(code);
+    insight::note_refusal(code, history.compilations);
     history.compilations = MOST_COMPILATIONS + 1;
     history.loops.clear();
     history.entry.into_iter().for_each(uninstall);
@@ -217,6 +239,7 @@ fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
     stats.record(unit.loop_head.is_some(), &machine_code);
     let entry = machine_code.entry();
     unit.edit().machine_code = Some(machine_code);
+    insight::note_machine_code(unit);
     if unit.is_invalid.get() {
         return;
     } else if let Some(head) = unit.loop_head {

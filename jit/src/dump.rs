@@ -9,15 +9,19 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use tancho_frontend::IseqKind;
-use tancho_vm::{Code, Gc};
+use tancho_vm::{Code, Gc, Id, Module};
+
+pub fn method_name(owner: Module, name: Id) -> String {
+    match owner.attached().and_then(|object| object.cast::<Module>()) {
+        Some(module) => format!("{module}.{name}"),
+        None => format!("{}#{name}", owner.real_class()),
+    }
+}
 
 /// Such as `Integer#times` or `block in Point.parse`.
 pub fn name_of(code: Gc<Code>) -> String {
     match (code.method, code.parent, code.iseq.name) {
-        (Some(method), ..) => match method.owner.attached().and_then(|object| object.cast::<tancho_vm::Module>()) {
-            Some(module) => format!("{module}.{}", method.name),
-            None => format!("{}#{}", method.owner.real_class(), method.name),
-        },
+        (Some(method), ..) => method_name(method.owner, method.name),
         (_, Some(parent), _) if parent.iseq.kind == IseqKind::Block && parent.method.is_none() => name_of(parent),
         (_, Some(parent), _) => format!("block in {}", name_of(parent)),
         (.., Some(name)) => format!("<class:{name}>"),

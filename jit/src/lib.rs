@@ -9,6 +9,7 @@ mod deopt;
 mod driver;
 mod dump;
 mod history;
+pub mod insight;
 mod ir;
 mod passes;
 mod runtime;
@@ -16,6 +17,7 @@ mod stats;
 mod unit;
 mod worker;
 
+pub use driver::disassemble;
 pub use stats::Stats;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -56,6 +56,7 @@ impl Reader<'_> {
                 self.switch_features(verb, features);
             }
             ("gc-stress", _) => self.options.gc_stress = Some(positive(option, value.unwrap_or("1"))?),
+            ("profile", None) => self.options.jit.profile = true,
             ("compare", None) => drop(self.options.compare.get_or_insert_default()),
             ("compare-with", Some(command)) => self.options.compare.get_or_insert_default().rivals.push(command.into()),
             ("compare-json", Some(path)) => self.options.compare.get_or_insert_default().json_path = Some(path.into()),
@@ -72,6 +73,11 @@ impl Reader<'_> {
         match option {
             "--jit-sync" if value.is_none() => jit.sync = true,
             "--jit-stats" if value.is_none() => jit.stats = true,
+            "--jit-perf" if value.is_none() => jit.perf_map = true,
+            "--jit-report" if given.is_empty() => {
+                return Err(StartError::new("--jit-report needs a file, as in --jit-report=report.html"));
+            }
+            "--jit-report" => jit.report_path = Some(given.into()),
             "--jit-threshold" => jit.threshold = Some(positive(option, given)?),
             "--jit-mem-size" => jit.mem_size = Some(positive(option, given)?),
             "--jit-stress-deopt" => jit.stress_deopt = Some(positive(option, value.unwrap_or("50"))?),

@@ -34,6 +34,10 @@ pub struct JitOptions {
     pub threshold: Option<u32>,
     pub sync: bool,
     pub stats: bool,
+    /// `--profile`, which implies `--jit` unless that is refused.
+    pub profile: bool,
+    pub report_path: Option<String>,
+    pub perf_map: bool,
     /// `asm`, `clif` or `ir`.
     pub dump: Option<String>,
     pub dump_only: Option<String>,

@@ -252,6 +252,8 @@ pub struct Graph {
     pub vm: u64,
     /// It will be dumped, so its code needs notes.
     pub is_shown: bool,
+    /// It runs under the profiler, which has to be told of calls to helpers.
+    pub is_sampled: bool,
     /// How dumps show constants that are addresses.
     pub labels: foldhash::HashMap<u64, String>,
 }

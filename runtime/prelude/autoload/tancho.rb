@@ -1,0 +1,6 @@
+# defines: Tancho
+module Tancho
+  module JIT; end
+end
+
+Primitive.define_builtins("tancho")
