@@ -5,12 +5,17 @@ Trouble = Class.new(StandardError)
 Marker = Module.new
 Pair = Struct.new(:left, :right)
 Span = Data.define(:from, :to)
+total = 0
+COUNTER = ->(n) { total = (total + n) % 1000 }
 $log = []
 $count = 0
 $ticker = Fiber.new { 1.step { Fiber.yield(it) } }
 
 class Point
   attr_accessor :x, :y, :tag
+
+  @@tally = 0
+  def self.tally(n) = @@tally = (@@tally + n) % 100
 
   def initialize(x, y)
     @x = x
@@ -22,8 +27,15 @@ class Point
   def scaled(factor) = self.class.new(x * factor, y)
   def move(step) = @x += step
   def visit = yield(@x, @y)
+  def gap(other) = @x - other.hidden
   def to_a = [@x, @y]
+  def deconstruct = to_a
+  def deconstruct_keys(_) = { x:, y: }
   def inspect = "#{self.class}(#{@x}, #{@y}, #{@tag.inspect})"
+
+  protected
+
+  def hidden = @y
 end
 
 class Pixel < Point
@@ -37,7 +49,19 @@ class Pixel < Point
   def norm = super - 1
 end
 
+# Its last field does not fit in the object's own cell.
+class Wide
+  attr_accessor :last_field
+
+  def initialize
+    80.times { instance_variable_set("@field#{it}", it) }
+    @last_field = 1
+  end
+end
+
 class Base
+  WIDE = Wide.new
+
   def initialize
     @count = 1
     @ratio = 0.5
@@ -52,6 +76,8 @@ class Base
   def twice(n) = n + n
   def relay(n) = yield(n)
   def forwarding(...) = relay(...)
+  def spread(*all) = yield(*all)
+  def wide = WIDE
   def capture(&block) = block
   def poke(&block) = block.binding.local_variable_set(:c, 41)
   def optional(n, m = n + 1) = n - m
