@@ -41,47 +41,14 @@ module Enumerable
     self
   end
 
-  def each_slice(length)
-    count = Primitive.to_long(length)
-    raise ArgumentError, "invalid slice size" if count <= 0
-    return Primitive.enumerable_slicer(self, length, count) unless block_given?
-    if Primitive.plain_array?(self)
-      i = 0
-      while i < Primitive.array_size(self)
-        yield Primitive.array_window(self, i, count)
-        i += count
-      end
-      return self
-    end
-    slice = []
-    each do |packed|
-      next if Primitive.array_size(slice << packed) < count
-      full, slice = slice, []
-      yield full
-    end
-    yield slice unless slice.empty?
-    self
+  def each_slice(length, &block)
+    count = Primitive.enumerable_group_size(length, "invalid slice size")
+    block ? Primitive.enumerable_slices(self, count, &block) : Primitive.enumerable_slicer(self, length, count)
   end
 
-  def each_cons(length)
-    count = Primitive.to_long(length)
-    raise ArgumentError, "invalid size" if count <= 0
-    return Primitive.enumerable_windower(self, length, count) unless block_given?
-    if Primitive.plain_array?(self)
-      i = 0
-      while i + count <= Primitive.array_size(self)
-        pair = [Primitive.array_at(self, i), Primitive.array_at(self, i + 1)] if count == 2
-        yield(count == 2 ? pair : Primitive.array_window(self, i, count))
-        i += 1
-      end
-      return self
-    end
-    window = []
-    each do |packed|
-      window.shift if Primitive.array_size(window) == count
-      yield Primitive.array_window(window, 0, count) if Primitive.array_size(window << packed) == count
-    end
-    self
+  def each_cons(length, &block)
+    count = Primitive.enumerable_group_size(length, "invalid size")
+    block ? Primitive.enumerable_windows(self, count, &block) : Primitive.enumerable_windower(self, length, count)
   end
 
   def cycle(rounds = (no_rounds = true; nil))
@@ -115,6 +82,53 @@ module Primitive
   def self.enumerable_size(source)
     return Primitive.array_size(source) if Array === source
     source.__send__(:size) if Primitive.responds_to?(source, :size, true)
+  end
+
+  def self.enumerable_group_size(length, complaint)
+    count = Primitive.to_long(length)
+    count > 0 ? count : raise(ArgumentError, complaint)
+  end
+
+  # A pair is built here, where the JIT can do without it.
+  def self.enumerable_group(array, start, count)
+    return Primitive.array_window(array, start, count) unless count == 2 && start + 1 < Primitive.array_size(array)
+    [Primitive.array_at(array, start), Primitive.array_at(array, start + 1)]
+  end
+
+  def self.enumerable_slices(source, count)
+    if Primitive.plain_array?(source)
+      i = 0
+      while i < Primitive.array_size(source)
+        yield Primitive.enumerable_group(source, i, count)
+        i += count
+      end
+      return source
+    end
+    slice = []
+    source.__send__(:each) do |packed|
+      next if Primitive.array_size(slice << packed) < count
+      full, slice = slice, []
+      yield full
+    end
+    yield slice unless slice.empty?
+    source
+  end
+
+  def self.enumerable_windows(source, count)
+    if Primitive.plain_array?(source)
+      i = 0
+      while i + count <= Primitive.array_size(source)
+        yield Primitive.enumerable_group(source, i, count)
+        i += 1
+      end
+      return source
+    end
+    window = []
+    source.__send__(:each) do |packed|
+      window.shift if Primitive.array_size(window) == count
+      yield Primitive.array_window(window, 0, count) if Primitive.array_size(window << packed) == count
+    end
+    source
   end
 
   def self.enumerable_slicer(source, length, count)
