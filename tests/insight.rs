@@ -124,10 +124,10 @@ fn a_report_that_cannot_be_written_stops_the_run_before_it_starts() {
 
 #[test]
 fn the_perf_map_names_compiled_methods() {
-    let program = r#"def twice(n) = n * 2
-        999.times { twice(it) }
+    let program = r#"def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)
+        fib(20)
         path = "/tmp/perf-#{$$}.map"
-        print File.read(path).match?(/^\h+ \h+ Object#twice -e:1$/)
+        print File.read(path).match?(/^\h+ \h+ Object#fib -e:1$/)
         File.unlink(path)"#;
     assert_eq!(texts(&["--jit-perf", "--jit-threshold=1", "--jit-sync", "-e", program]).0, "true");
 }

@@ -64,7 +64,9 @@ impl Profile {
         let timings = &self.recording.timings;
         let ranked = timings.ranking().into_iter().take(METHODS_SHOWN);
         let mut subjects: Vec<_> = ranked.map(|method| (method.subject, method.split)).collect();
-        let compiled = self.recording.placed.values().take(METHODS_SHOWN).map(|unit| unit.code);
+        // Code that became hot is worth showing, even if it is now too fast to be sampled.
+        let units = self.recording.units.iter().take(METHODS_SHOWN);
+        let compiled = units.flat_map(|&unit| self.inlined_in(unit).iter().copied().chain([unit.code]));
         for code in self.findings.iter().map(|finding| finding.code).chain(compiled.filter(|code| !code.is_prelude())) {
             if subjects.len() < MOST_METHODS && subjects.iter().all(|(subject, _)| subject.code() != Some(code)) {
                 subjects.push((Subject::Ruby(code), timings.of(code).map(|method| method.split).unwrap_or_default()));
