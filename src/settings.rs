@@ -10,6 +10,7 @@ pub fn apply(options: &Options, script: &Script) -> R<()> {
     set_variables(options, script)?;
     set_warnings(options)?;
     tancho_objects::program::set_frozen_string_literal(options.features.frozen_string_literal);
+    vm().heap.verifies = options.gc_verify;
     if let Some(period) = options.gc_stress {
         vm().heap.set_stress(period as usize);
     }

@@ -56,6 +56,7 @@ impl Reader<'_> {
                 self.switch_features(verb, features);
             }
             ("gc-stress", _) => self.options.gc_stress = Some(positive(option, value.unwrap_or("1"))?),
+            ("gc-verify", None) => self.options.gc_verify = true,
             ("profile", None) => self.options.jit.profile = true,
             ("compare", None) => drop(self.options.compare.get_or_insert_default()),
             ("compare-with", Some(command)) => self.options.compare.get_or_insert_default().rivals.push(command.into()),

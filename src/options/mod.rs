@@ -113,6 +113,7 @@ pub struct Options {
     pub backtrace_limit: Option<i64>,
     pub features: Features,
     pub gc_stress: Option<u32>,
+    pub gc_verify: bool,
     pub jit: JitOptions,
     pub compare: Option<CompareOptions>,
 }
