@@ -244,14 +244,6 @@ impl Hash {
         Ok(self.find(key.into())?.map(|at| self.cell().entries()[at].value))
     }
 
-    /// The value for a key whose hash code and `eql?` the caller can work out without running Ruby code.
-    #[inline(always)]
-    pub fn get_by(self, code: i64, is_same: impl Fn(Value) -> bool) -> Option<Value> {
-        self.cell()
-            .probe(code, |_, entry| entry.key != Value::UNDEF && is_same(entry.key))
-            .map(|at| self.cell().entries()[at].value)
-    }
-
     /// `get` for a key that is an immediate, such as a Symbol.
     #[inline]
     pub fn get_immediate(self, key: impl Into<Value>) -> Option<Value> {

@@ -49,11 +49,27 @@ impl std::hash::Hash for Interned {
     }
 }
 
+#[derive(Default)]
+struct InternedStrings {
+    all: foldhash::HashSet<Interned>,
+    /// Those added since the last collection.
+    young: Vec<Str>,
+}
+
+impl InternedStrings {
+    fn forget_dead(&mut self, marker: &crate::Marker) {
+        for text in self.young.drain(..).filter(|text| !marker.is_live(text.value())) {
+            self.all.remove(&Interned(text));
+        }
+        if marker.is_major() {
+            self.all.retain(|text| marker.is_live(text.0.value()));
+        }
+    }
+}
+
 thread_local! {
-    static INTERNED: &'static std::cell::RefCell<foldhash::HashSet<Interned>> = {
-        crate::vm().heap.weak_hooks.push(|marker| {
-            INTERNED.with(|all| all.borrow_mut().retain(|text| marker.is_live(text.0.value())));
-        });
+    static INTERNED: &'static std::cell::RefCell<InternedStrings> = {
+        crate::vm().heap.weak_hooks.push(|marker| INTERNED.with(|strings| strings.borrow_mut().forget_dead(marker)));
         Box::leak(Box::default())
     };
 }
@@ -61,12 +77,13 @@ thread_local! {
 impl Str {
     /// The one frozen String with these bytes and encoding. If there is none yet, this one is frozen and becomes it.
     pub fn deduplicate(self) -> Str {
-        INTERNED.with(|all| {
-            let existing = all.borrow().get(&Interned(self)).map(|text| text.0);
-            existing.unwrap_or_else(|| {
+        INTERNED.with(|strings| {
+            let strings = &mut *strings.borrow_mut();
+            strings.all.get(&Interned(self)).map(|text| text.0).unwrap_or_else(|| {
                 self.freeze();
                 self.code_range();
-                all.borrow_mut().insert(Interned(self));
+                strings.all.insert(Interned(self));
+                strings.young.push(self);
                 self
             })
         })

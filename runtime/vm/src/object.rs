@@ -30,16 +30,25 @@ struct ShapeData {
     transitions: u16,
 }
 
+const RECENT_SLOTS: usize = 512;
+type RecentSlot = (Option<(Shape, Id)>, Option<Slot>);
+
 pub(crate) struct Shapes {
     all: Vec<ShapeData>,
     transitions: HashMap<(Shape, Id), Shape>,
+    /// Shapes never change, so nothing here goes stale.
+    recent: Box<[RecentSlot; RECENT_SLOTS]>,
 }
 
 impl Shapes {
     /// Shape `n` is the empty one with `n` slots.
     pub fn new() -> Shapes {
         let root = |capacity| ShapeData { parent: Shape(0), name: None, count: 0, capacity, transitions: 0 };
-        Shapes { all: (0..=MOST_INLINE_SLOTS as u16).map(root).collect(), transitions: HashMap::default() }
+        Shapes {
+            all: (0..=MOST_INLINE_SLOTS as u16).map(root).collect(),
+            transitions: HashMap::default(),
+            recent: Box::new([(None, None); _]),
+        }
     }
 }
 
@@ -92,7 +101,17 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub fn slot_of(self, name: Id) -> Option<Slot> {
+        let way = &mut vm().shapes.recent[(self.0 as usize * 37 + name.index()) % RECENT_SLOTS];
+        if way.0 != Some((self, name)) {
+            *way = (Some((self, name)), self.search(name));
+        }
+        way.1
+    }
+
+    #[inline(never)]
+    fn search(self, name: Id) -> Option<Slot> {
         self.lineage().find(|&(_, candidate)| candidate == name).map(|(index, _)| self.slot_at(index))
     }
 

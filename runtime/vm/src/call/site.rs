@@ -29,6 +29,8 @@ pub struct CallSite {
     entries: [Option<CacheEntry>; CallSite::WAYS],
     /// It has seen more classes than it can hold, or one that it cannot cache.
     pub is_megamorphic: bool,
+    /// The entries are full, and the lookup is an ordinary one.
+    uses_global_cache: bool,
     /// An operator of the prelude: on numbers, and for the elements of arrays, it ignores redefinition.
     pub is_fixed_operator: bool,
 }
@@ -39,7 +41,16 @@ impl CallSite {
     pub fn new(code: Gc<Code>, call: Call) -> CallSite {
         let is_super = matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper);
         let name = code.method_identity().filter(|_| is_super).map_or(call.name, |method| method.name);
-        CallSite { call, name, code, version: 0, entries: [None; _], is_megamorphic: false, is_fixed_operator: false }
+        CallSite {
+            call,
+            name,
+            code,
+            version: 0,
+            entries: [None; _],
+            is_megamorphic: false,
+            uses_global_cache: false,
+            is_fixed_operator: false,
+        }
     }
 
     /// The receiver classes seen that are still alive.
@@ -79,10 +90,17 @@ impl CallSite {
     #[inline(always)]
     pub fn resolve(&mut self, receiver: Value, caller_self: Value) -> R<Target> {
         let class = receiver.class_id();
-        if self.version == class::name_version(self.name).get()
-            && let Some(entry) = self.entries.iter().flatten().find(|entry| entry.class == class)
-        {
-            return Ok(Target::Method(entry.method));
+        if self.version == class::name_version(self.name).get() {
+            let known = if self.uses_global_cache {
+                class
+                    .find_method(self.name)
+                    .filter(|method| self.call.kind != CallKind::Public || method.visibility == Visibility::Public)
+            } else {
+                self.entries.iter().flatten().find(|entry| entry.class == class).map(|entry| entry.method)
+            };
+            if let Some(method) = known {
+                return Ok(Target::Method(method));
+            }
         }
         self.resolve_afresh(class, caller_self)
     }
@@ -91,7 +109,7 @@ impl CallSite {
     fn resolve_afresh(&mut self, class: ClassId, caller_self: Value) -> R<Target> {
         let version = class::name_version(self.name).get();
         if std::mem::replace(&mut self.version, version) != version {
-            self.entries = [None; _];
+            (self.entries, self.uses_global_cache) = ([None; _], false);
         }
         let Some(method) = self.find_any(class) else {
             self.is_megamorphic = true;
@@ -107,7 +125,11 @@ impl CallSite {
         }
         match self.entries.iter_mut().find(|entry| entry.is_none()) {
             Some(free) => *free = Some(CacheEntry { class, method }),
-            None => self.is_megamorphic = true,
+            None => {
+                let is_super = matches!(self.call.kind, CallKind::Super | CallKind::ImplicitSuper);
+                self.is_megamorphic = true;
+                self.uses_global_cache = !(is_super || self.is_fixed_operator || self.code.cref.has_refinements());
+            }
         }
         Ok(Target::Method(method))
     }

@@ -6,8 +6,8 @@ use crate::{Array, ClassId, Trace, Value, context, vm};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-pub(super) const SMALLEST_NURSERY: usize = 4 << 20;
-pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
+pub(super) const SMALLEST_NURSERY: usize = 2 << 20;
+pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 2 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;
@@ -118,11 +118,11 @@ impl Heap {
         self.stats.allocated_bytes += std::mem::take(&mut self.allocated);
         if major {
             self.stats.major_count += 1;
-            self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + live * 3 / 4);
+            self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + live * 5 / 8);
         } else {
             self.stats.minor_count += 1;
             // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-            let wanted = (work * 64).min(live / 2 + SMALLEST_NURSERY).max(work * 4);
+            let wanted = (work * 64).min(live / 4 + SMALLEST_NURSERY).max(work * 2);
             self.nursery = SMALLEST_NURSERY.max((self.nursery + wanted) / 2);
         }
     }

@@ -77,6 +77,11 @@ impl Marker {
         }
     }
 
+    /// Only in a major collection can an object that survived an earlier one die.
+    pub fn is_major(&self) -> bool {
+        self.previous_marks.is_some()
+    }
+
     /// Whether `value` survives this collection. Meaningful once marking is over.
     pub fn is_live(&self, value: Value) -> bool {
         match (value.as_symbol(), &self.symbols) {

@@ -8,6 +8,7 @@ const GRANULE: usize = 8;
 const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
 const LARGEST_RESERVATION: usize = 64 << 30;
 const HUGE_PAGE: usize = 2 << 20;
+const SMALL_HEAP: usize = 4 * HUGE_PAGE;
 
 pub const SIZES: [usize; 33] = [
     16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 896, 1024, 1280,
@@ -98,11 +99,11 @@ impl Space {
             }
         };
         let base = start.next_multiple_of(HUGE_PAGE);
-        // Short programs stay in the first pages, and do not pay for clearing a huge one.
+        // Small heaps do not pay for rounding up to huge pages.
         #[cfg(target_os = "linux")]
         // SAFETY: advice about a part of our own mapping.
         unsafe {
-            libc::madvise((base + HUGE_PAGE) as *mut _, reserved - HUGE_PAGE, libc::MADV_HUGEPAGE)
+            libc::madvise((base + SMALL_HEAP) as *mut _, reserved - SMALL_HEAP, libc::MADV_HUGEPAGE)
         };
         Space { base, reserved, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
     }
