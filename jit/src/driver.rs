@@ -140,6 +140,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
         return give_up(code);
     };
     History::of(code).pending = Some(unit);
+    History::of(code).graph_size = job.graph.blocks.iter().map(|block| block.nodes.len()).sum();
     let jit = jit();
     if jit.worker.is_none() && !jit.options.sync && jit.options.dump.is_none() {
         jit.worker = Worker::spawn();
@@ -251,7 +252,8 @@ fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
     code.is_compiled.set(true);
     code.calls_left.set(0);
     // A hot block is best compiled into the code around it, if that runs again.
-    if let Some(parent) = code.parent.filter(|parent| parent.calls_left.get() <= vm().hot_threshold) {
+    let is_inlinable = history.graph_size <= build::LARGEST_BLOCK_GRAPH;
+    if let Some(parent) = code.parent.filter(|parent| is_inlinable && parent.calls_left.get() <= vm().hot_threshold) {
         parent.calls_left.set(parent.calls_left.get().min(1));
     }
 }

@@ -27,6 +27,8 @@ pub struct History {
     /// The unit that is being compiled. There is one at a time.
     pub pending: Option<Gc<Unit>>,
     pub compilations: u32,
+    /// The nodes of its latest graph.
+    pub graph_size: usize,
     /// It hands over to the interpreter in the ordinary course of things.
     pub resists_inlining: bool,
     /// For each instruction of this code's units whose guards failed: the last unit in which they did, and how many

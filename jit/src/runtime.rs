@@ -73,6 +73,8 @@ pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, calle
             if code.simple_arity == values.len() && site.is_plain() {
                 return raw(tancho_vm::call::enter(code, receiver, block, values));
             }
+        } else if let (Body::Reader(name), [], true) = (method.body, values, site.is_plain()) {
+            return receiver.ivar(name);
         } else if let Some((forwarded, args)) = unwrap_send(site, values)
             && let Some(forwarded) = tancho_interp::find_forwarded(method, receiver, forwarded)
             && !Target::Method(forwarded).reads_frame(receiver, args)

@@ -59,6 +59,10 @@ impl Shared {
             results.resize_with(jobs.len(), || None);
             self.lock().finished.extend(jobs.iter().map(|job| job.graph.unit).zip(results));
             self.has_finished.store(true, Relaxed);
+            if backlog.is_empty() {
+                drop(jobs);
+                backend.iter_mut().for_each(Backend::release_scratch_memory);
+            }
         }
     }
 }

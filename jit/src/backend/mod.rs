@@ -112,6 +112,11 @@ impl Backend {
         Some(backend)
     }
 
+    /// Cranelift keeps its buffers at the size of the largest function so far.
+    pub fn release_scratch_memory(&mut self) {
+        (self.context, self.builder) = (Context::new(), FunctionBuilderContext::new());
+    }
+
     fn new_module(&self) -> JITModule {
         JITModule::new(JITBuilder::with_isa(self.isa.clone(), default_libcall_names()))
     }

@@ -40,13 +40,13 @@ impl Builder<'_> {
 
     /// Whether a heap object's class is `class`.
     pub fn has_class_id(&mut self, object: Val, class: ClassId) -> Val {
-        let (id, wanted) = (self.load(object, Field::CLASS), self.word(class.index() as i64));
+        let (id, wanted) = (self.load(object, Field::CLASS), self.class_word(class));
         self.built.roots.push(class.value());
         self.compare(Cond::Eq, id, wanted)
     }
 
     fn learn_class(&mut self, object: Val, class: ClassId) {
-        let (ty, id) = (self.instance_type(class), self.word(class.index() as i64));
+        let (ty, id) = (self.instance_type(class), self.class_word(class));
         self.refine(object, ty);
         if ty.class.is_none() {
             self.remember(object, Alias::Class, id);

@@ -57,10 +57,15 @@ impl Builder<'_> {
 
     fn any_constant(&mut self, bits: u64, repr: Repr, ty: Type) -> Val {
         self.find_numbered(Op::Const(bits), &[], repr).unwrap_or_else(|| {
-            let value = self.add_node(Op::Const(bits), &[], repr, ty);
-            self.built.graph.nodes[value.index()].block = BlockId(0);
+            let value = self.add_constant(bits, repr, ty);
             self.number(Op::Const(bits), &[], value)
         })
+    }
+
+    fn add_constant(&mut self, bits: u64, repr: Repr, ty: Type) -> Val {
+        let value = self.add_node(Op::Const(bits), &[], repr, ty);
+        self.built.graph.nodes[value.index()].block = BlockId(0);
+        value
     }
 
     pub fn constant(&mut self, value: impl Into<Value>) -> Val {
@@ -87,8 +92,13 @@ impl Builder<'_> {
 
     /// A word that dumps show as `label`, as it differs between runs.
     pub fn labelled(&mut self, bits: u64, label: &str) -> Val {
-        self.built.graph.labels.entry(bits).or_insert_with(|| label.into());
-        self.word(bits as i64)
+        // Numbered apart from a plain word of the same bits, which has no label.
+        let key = [Val(u32::MAX)];
+        self.find_numbered(Op::Const(bits), &key, Repr::Word).unwrap_or_else(|| {
+            let value = self.add_constant(bits, Repr::Word, Type::range(bits as i64, bits as i64));
+            self.built.graph.labels.insert(value, label.into());
+            self.number(Op::Const(bits), &key, value)
+        })
     }
 
     pub fn address_of<T>(&mut self, place: *const T, label: &str) -> Val {

@@ -13,8 +13,11 @@ const LARGEST_WITH_VIRTUALS: usize = 220;
 const LARGEST_BLOCK: usize = 700;
 const LARGEST_RECURSIVE: usize = 30;
 /// Beyond this much inlined code, only blocks and tiny methods are added.
-const BUDGET: usize = 900;
-const HARD_BUDGET: usize = 2400;
+const BUDGET: usize = 600;
+const HARD_BUDGET: usize = 1500;
+/// Code whose own graph has more nodes than this does enough work to be worth a call.
+const LARGEST_GRAPH: usize = 400;
+pub const LARGEST_BLOCK_GRAPH: usize = 900;
 const DEEPEST: usize = 12;
 
 impl Builder<'_> {
@@ -29,7 +32,9 @@ impl Builder<'_> {
         {
             return false;
         } else if code.iseq.is_nested() && self.state.object(callee.context).is_some() {
-            return size <= LARGEST_BLOCK && frames.iter().all(|frame| frame.code != code);
+            return size <= LARGEST_BLOCK
+                && History::of(code).graph_size <= LARGEST_BLOCK_GRAPH
+                && frames.iter().all(|frame| frame.code != code);
         }
         let takes_block =
             self.known_proc(call.block).is_some() || self.known_value(call.block).is_some_and(|block| !block.is_nil());
@@ -38,7 +43,7 @@ impl Builder<'_> {
             frames.iter().filter(|frame| frame.code == code && !(takes_block && code.is_prelude())).count();
         let has_virtuals = call.args.iter().chain([&callee.this]).any(|&value| self.state.object(value).is_some());
         let largest = match () {
-            () if recursions > 1 => 0,
+            () if recursions > 1 || (History::of(code).graph_size > LARGEST_GRAPH && !takes_block) => 0,
             () if recursions == 1 => LARGEST_RECURSIVE,
             () if self.inlined_size > BUDGET || is_cold => TINY,
             () if takes_block || callee.is_constructor || code.iseq.is_nested() => LARGEST_WITH_VIRTUALS,

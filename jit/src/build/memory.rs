@@ -4,9 +4,9 @@ use super::Builder;
 use super::state::{Address, Variable};
 use crate::ir::{Kinds, Op, Repr, Type, Val, Width};
 use std::mem::offset_of;
-use tancho_vm::Value;
 use tancho_vm::heap::Header;
 use tancho_vm::sequence::{LONGEST, Sequence};
+use tancho_vm::{ClassId, Value};
 
 const MOST_KNOWN: usize = 96;
 
@@ -133,6 +133,14 @@ impl Builder<'_> {
         if self.state.newest != Some(object) {
             self.emit(Op::Barrier, &operands[..if ty.is(Kinds::OBJECT) { 1 } else { 2 }], Repr::Nothing, Type::WORD);
         }
+    }
+
+    pub fn class_word(&mut self, class: ClassId) -> Val {
+        self.labelled(class.index() as u64, "class")
+    }
+
+    pub fn layout_word(&mut self, layout: u32) -> Val {
+        self.labelled(layout as u64, "shape")
     }
 
     /// `Header::layout` of a heap object.

@@ -27,6 +27,7 @@ mod state;
 mod variables;
 
 pub use analysis::Analysis;
+pub use inlining::LARGEST_BLOCK_GRAPH;
 pub use state::ObjectKind;
 
 use crate::deopt::Recipe;
@@ -39,7 +40,7 @@ use state::{Edge, State};
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::call::CallSite;
 use tancho_vm::frame::{Frame, PARAMS_IN_REGISTERS};
-use tancho_vm::{Code, EnvCell, Gc, Value};
+use tancho_vm::{Code, EnvCell, Gc, Value, class};
 
 const MOST_WALKS: usize = 24;
 const MOST_NODES: usize = 60_000;
@@ -158,13 +159,24 @@ impl<'a> Builder<'a> {
         self.pure(Op::Param(index as u8 + 1), &[], repr, ty)
     }
 
+    /// A method of a class runs only on its instances.
+    fn self_type(&self) -> Type {
+        let has_immediates = |owner| {
+            [class::INTEGER, class::FLOAT, class::SYMBOL, class::NIL_CLASS, class::TRUE_CLASS, class::FALSE_CLASS]
+                .iter()
+                .any(|class| class.inherits(owner))
+        };
+        let owner = self.request.code.method.filter(|_| !self.request.code.iseq.is_nested()).map(|method| method.owner);
+        if owner.is_some_and(|owner| owner.is_class() && !has_immediates(owner)) { Type::OBJECT } else { Type::VALUE }
+    }
+
     fn context_type(&self) -> Type {
         if self.request.code.iseq.is_nested() { Type::OBJECT } else { Type::of(Kinds::OBJECT.with(Kinds::NIL)) }
     }
 
     fn enter_at_start(&mut self) -> Flow<()> {
         let code = self.request.code;
-        let this = self.entry_word(0, Repr::Tagged, Type::VALUE);
+        let this = self.entry_word(0, Repr::Tagged, self.self_type());
         let context = self.entry_word(1, Repr::Tagged, self.context_type());
         let (count, last) = (code.param_slots as usize, PARAMS_IN_REGISTERS - 1);
         let param = |index: usize| {
@@ -187,7 +199,7 @@ impl<'a> Builder<'a> {
         let (code, pc) = (frame.code, frame.pc());
         self.running_frame = Some(self.entry_word(2, Repr::Word, Type::WORD));
         let registers = self.entry_word(3, Repr::Word, Type::WORD);
-        let this = self.entry_word(0, Repr::Tagged, Type::VALUE);
+        let this = self.entry_word(0, Repr::Tagged, self.self_type());
         let context = self.entry_word(1, Repr::Tagged, self.context_type());
         let env = code.needs_env.then(|| {
             let header = self.word(size_of::<EnvCell>() as i64);

@@ -103,7 +103,7 @@ impl Builder<'_> {
         let word = self.labelled(header.word(), "header");
         self.initialise(cell, Field::HEADER, word);
         self.state.newest = Some(cell);
-        let (layout, class_id) = (self.word(header.layout() as i64), self.word(header.class_id().index() as i64));
+        let (layout, class_id) = (self.layout_word(header.layout()), self.class_word(header.class_id()));
         self.remember(cell, Alias::Layout, layout);
         if ty.class.is_none() {
             self.remember(cell, Alias::Class, class_id);
@@ -201,13 +201,13 @@ impl Builder<'_> {
         if let Some(constant) = self.known_value(block).and_then(Value::cast::<Proc>)
             && let Some((code, env)) = constant.code().zip(constant.env())
         {
-            self.built.graph.labels.insert(env.bits(), "environment".into());
             let parts = KnownProc {
                 code,
                 env: self.constant(env),
                 this: self.constant(constant.self_value()),
                 lambda: constant.is_lambda(),
             };
+            self.built.graph.labels.insert(parts.env, "environment".into());
             self.made_procs.insert(block, parts);
         }
     }

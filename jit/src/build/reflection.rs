@@ -170,7 +170,7 @@ impl<'a> Builder<'a> {
             self.forget(Alias::Layout);
         }
         if let Some(layout) = known {
-            let layout = self.word(layout | Header::FROZEN as i64);
+            let layout = self.layout_word(layout as u32 | Header::FROZEN);
             self.remember(object, Alias::Layout, layout);
         }
         Ok(object)

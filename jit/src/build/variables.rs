@@ -136,7 +136,7 @@ impl Builder<'_> {
         access: &dyn Fn(&mut Self, IvarAccess) -> Val,
     ) -> Flow {
         let Some((&first, others)) = expected.split_first() else { return self.give_up(Reason::OtherShape) };
-        let (layout, wanted) = (self.layout(object), self.labelled(first.layout as u64, "shape"));
+        let (layout, wanted) = (self.layout(object), self.layout_word(first.layout));
         let matches = self.compare(Cond::Eq, layout, wanted);
         let on_match = |builder: &mut Self| {
             builder.refine(object, Type::OBJECT);
@@ -156,7 +156,7 @@ impl Builder<'_> {
             Some(known) if known == layout => {}
             Some(_) => return self.give_up(Reason::OtherShape),
             None => {
-                let (actual, wanted) = (self.layout(object), self.labelled(layout as u64, "shape"));
+                let (actual, wanted) = (self.layout(object), self.layout_word(layout));
                 let matches = self.compare(Cond::Eq, actual, wanted);
                 self.require(matches, Reason::OtherShape)?;
                 self.remember(object, Alias::Layout, wanted);
@@ -225,7 +225,7 @@ impl Builder<'_> {
         let (base, field) = self.slot_place(object, slot);
         self.store(base, field, value);
         if access.next_layout != access.layout {
-            let next = self.labelled(access.next_layout as u64, "shape");
+            let next = self.layout_word(access.next_layout);
             let flags = if self.state.newest == Some(object) {
                 next
             } else {

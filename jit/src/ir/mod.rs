@@ -255,7 +255,7 @@ pub struct Graph {
     /// It runs under the profiler, which has to be told of calls to helpers.
     pub is_sampled: bool,
     /// How dumps show constants that are addresses.
-    pub labels: foldhash::HashMap<u64, String>,
+    pub labels: foldhash::HashMap<Val, String>,
 }
 
 impl std::ops::Index<Val> for Graph {

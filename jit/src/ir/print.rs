@@ -61,7 +61,7 @@ impl Display for Type {
 impl Graph {
     fn operand(&self, value: Val) -> String {
         let Some(bits) = self.constant(value) else { return value.to_string() };
-        match (self[value].repr, self.labels.get(&bits)) {
+        match (self[value].repr, self.labels.get(&value)) {
             (Repr::Float, _) => format!("{:?}", f64::from_bits(bits)),
             (Repr::Bool, _) => (bits != 0).to_string(),
             (_, Some(label)) => format!("<{label}>"),
