@@ -70,6 +70,7 @@ module Primitive
   def self.library_extend_load_path(feature)
     return library_add_standard_folders if library_folders.any? { |folder| library_holds?(folder, feature) }
     return true if !Primitive.state[:library_rubygems] && library_activate_gem_with(feature)
+    library_refuse(feature, "Tancho does not have it yet") if %w[openssl ripper socket].include?(feature)
     library_explain_absence(feature) if library_standard_names.include?(feature[/\A[\w-]+/])
     false
   end
@@ -89,7 +90,7 @@ module Primitive
   def self.library_standard_names
     %w[English abbrev base64 benchmark bundler cgi csv delegate did_you_mean drb erb fileutils find forwardable
        getoptlong ipaddr irb logger matrix minitest mutex_m net observer open-uri open3 optionparser optparse ostruct
-       prettyprint prime pstore psych racc rake random rdoc reline resolv rexml rinda rss rubygems securerandom
+       pp prime pstore psych racc rake random rdoc reline resolv rexml rinda rss rubygems securerandom
        shellwords singleton tempfile timeout tmpdir tsort un unicode_normalize uri weakref yaml]
   end
 end
