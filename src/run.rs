@@ -4,7 +4,7 @@ use crate::options::{Action, Options, StartError};
 use crate::script::Script;
 use crate::{jit, print, refuse, repl, settings};
 use std::io::{IsTerminal, stdin, stdout};
-use tancho_frontend::{Program, compile, disassemble};
+use tancho_frontend::{Program, disassemble};
 use tancho_objects::program;
 use tancho_vm::backtrace::path_string;
 use tancho_vm::{Encoding, Id, R, Value, class, id, send};
@@ -63,9 +63,7 @@ fn compile_script(options: &Options, script: &Script) -> R<Program> {
         switches: &options.switches.replace('x', "").replace('p', "np"),
         ..Default::default()
     };
-    let program = compile(script.source(), &settings).map_err(|fault| program::syntax_error(&fault, &script.path))?;
-    program::report_warnings(&script.path, &program.warnings)?;
-    Ok(program)
+    program::compile(script.source(), &settings)
 }
 
 fn define_data(script: &Script, program: &Program, offset: usize) -> R {

@@ -5,7 +5,7 @@ use tancho_frontend::Program;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Code, Cref, R, Value, backtrace, call, class, id, prelude, ruby, send, try_send, vm};
 
-pub use crate::kernel::source::{report_warnings, set_frozen_string_literal, syntax_error};
+pub use crate::kernel::source::{compile, set_frozen_string_literal};
 
 /// Indexes `tancho_prelude::files()` and defines every core builtin. Call it after each crate's `init`.
 pub fn load_prelude(files: &'static [prelude::File]) {

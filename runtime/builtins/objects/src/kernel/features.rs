@@ -165,10 +165,8 @@ impl Request {
     /// A built-in library comes before an installed Ruby's or a gem's, and after the program's own files.
     pub fn find(&self) -> Option<Feature> {
         let stem = String::from_utf8_lossy(&self.stem);
-        let native_half =
-            || prelude::find_library(&format!("{stem}.so")).filter(|_| self.extensions.contains(&&b".so"[..]));
         let built_in = match self.extensions {
-            [b".so"] => native_half().or_else(|| prelude::find_library(&stem)),
+            [b".so"] => prelude::find_library(&format!("{stem}.so")).or_else(|| prelude::find_library(&stem)),
             _ => prelude::find_library(&stem),
         };
         let is_own = |path: &Bytes| {
@@ -177,7 +175,7 @@ impl Request {
         };
         let file = self.on_disk(b".rb").filter(|path| built_in.is_none() || is_own(path));
         file.map(Feature::File)
-            .or_else(|| built_in.or_else(native_half).map(Feature::BuiltIn))
+            .or_else(|| built_in.map(Feature::BuiltIn))
             .or_else(|| self.on_disk(b".so").map(Feature::Extension))
     }
 }

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use tancho_frontend::{Options, SyntaxError, Warning};
+use tancho_frontend::{Insn, Iseq, Literal, Options, Program, SyntaxError, Warning};
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{Code, Cref, Encoding, Module, R, Throw, Value, call, class, error, id, send, vm};
+use tancho_vm::{Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class, error, id, send, vm};
 
 thread_local! {
     static FROZEN_STRING_LITERAL: Cell<Option<bool>> = const { Cell::new(None) };
@@ -27,13 +27,41 @@ pub fn default_options() -> Options<'static> {
 }
 
 /// Raises the exception for a file that does not compile.
-pub fn syntax_error(fault: &SyntaxError, path: &[u8]) -> Throw {
+fn syntax_error(fault: &SyntaxError, path: &[u8]) -> Throw {
     let class = if fault.is_argument_error { class::ARGUMENT_ERROR } else { class::SYNTAX_ERROR };
     error::raise_with(class, path_string(&fault.message), &[(id!("%path"), path_string(path).value())])
 }
 
+/// Compiles a program's code, raising its syntax errors and reporting its warnings.
+pub fn compile(text: &[u8], options: &Options) -> R<Program> {
+    let program = tancho_frontend::compile(text, options).map_err(|fault| syntax_error(&fault, options.path))?;
+    report_warnings(options.path, &program.warnings)?;
+    check_regexps(&program.iseq).map(|()| program)
+}
+
+/// The parser accepts patterns that the engine does not, and those are syntax errors too.
+fn check_regexps(root: &Iseq) -> R<()> {
+    let mut pending = vec![root];
+    while let Some(iseq) = pending.pop() {
+        pending.extend(iseq.children.iter().rev().map(|child| &**child));
+        for (index, literal) in (0..).zip(&iseq.literals) {
+            let Literal::Regexp { source, encoding, flags } = literal else { continue };
+            let source = Str::new(source, Encoding(*encoding)).value();
+            if let Err(throw) = send(class::PRIMITIVE, id!("regexp_literal"), &[(*flags).into(), source]) {
+                let reason = throw.rescue(class::REGEXP_ERROR)?.ivar(id!("%message")).to_s()?;
+                let loads_it = |insn: &Insn| matches!(insn, Insn::LoadLiteral { literal, .. } if *literal == index);
+                let line = iseq.insns.iter().position(loads_it).map_or(iseq.first_line, |at| iseq.lines[at]);
+                let path = &iseq.source.path;
+                let message = [path, format!(":{line}: ").as_bytes(), reason.bytes()].concat();
+                return Err(syntax_error(&SyntaxError { message, is_argument_error: false, incomplete: false }, path));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Gives `Warning.warn` those of the compiler's warnings that `$VERBOSE` allows.
-pub fn report_warnings(path: &[u8], warnings: &[Warning]) -> R<()> {
+fn report_warnings(path: &[u8], warnings: &[Warning]) -> R<()> {
     let is_wanted = |warning: &&Warning| vm().verbose.is_truthy() || !(warning.verbose || vm().verbose.is_nil());
     warnings.iter().filter(is_wanted).try_for_each(|Warning { line, message, .. }| {
         let text = path_string(&[path, format!(":{line}: warning: {message}\n").as_bytes()].concat());
@@ -60,9 +88,8 @@ pub fn run_file(path: &[u8], wrapper: Option<Module>) -> R<()> {
         .map_err(|_| load_error(name.value(), &format!("cannot load such file -- {name}")))?;
     let real_path = real_path(path);
     let options = Options { path, real_path: Some(real_path.as_deref().unwrap_or(path)), ..default_options() };
-    let program = tancho_frontend::compile(&text, &options).map_err(|fault| syntax_error(&fault, path))?;
+    let program = compile(&text, &options)?;
     drop(text);
-    report_warnings(path, &program.warnings)?;
     let (mut cref, mut this) = (Cref::top(), vm().main);
     if let Some(wrapper) = wrapper {
         cref = Cref::nested(cref, wrapper);

@@ -42,9 +42,7 @@ impl Text {
             scopes: &scopes_of(env),
             ..source::default_options()
         };
-        let program = tancho_frontend::compile(self.source.bytes(), &options)
-            .map_err(|fault| source::syntax_error(&fault, &path))?;
-        source::report_warnings(&path, &program.warnings)?;
+        let program = source::compile(self.source.bytes(), &options)?;
         let code = Code::new(program.iseq, cref, Some(env.code()), None);
         Ok(Proc::new(code, Some(env), self_value, false).rebind(self_value, Some(cref)))
     }

@@ -1,0 +1,3 @@
+require "psych"
+
+p Psych.load("a: [1, two]")
