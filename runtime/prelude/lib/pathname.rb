@@ -1,4 +1,4 @@
-# Pathname is in the core library. These methods need other libraries.
+# Pathname is in the core library. These are the methods that `require "pathname"` adds.
 class Pathname
   def self.mktmpdir
     require "tmpdir"
@@ -7,12 +7,41 @@ class Pathname
 
   def find(ignore_error: true)
     return to_enum(:find, ignore_error:) unless block_given?
-    require "find"
-    Find.find(path, ignore_error:) { |found| yield self.class.new(path == "." ? found.delete_prefix("./") : found) }
+    raise Errno::ENOENT, path unless File.exist?(path)
+    pending = [path]
+    while (entry = pending.pop)
+      # `Find.prune` throws this.
+      catch(:prune) do
+        yield self.class.new(path == "." ? entry.delete_prefix("./") : entry)
+        pending.concat(Primitive.pathname_entries_below(entry, ignore_error).reverse)
+      end
+    end
   end
 
   def rmtree(noop: nil, verbose: nil, secure: nil)
-    require "fileutils"
-    tap { FileUtils.rm_rf(path, noop:, verbose:, secure:) }
+    if noop || verbose || secure
+      require "fileutils"
+      FileUtils.rm_rf(path, noop:, verbose:, secure:)
+    else
+      Primitive.pathname_remove_tree(path)
+    end
+    self
+  end
+end
+
+class << Primitive
+  # Symbolic links are not followed.
+  def pathname_entries_below(path, ignore_error)
+    File.lstat(path).directory? ? Dir.children(path).sort.map { |name| File.join(path, name) } : []
+  rescue Errno::ENOENT, Errno::EACCES, Errno::ENOTDIR, Errno::ELOOP, Errno::ENAMETOOLONG, Errno::EINVAL
+    ignore_error ? [] : raise
+  end
+
+  # Like `rm -rf`, it leaves what it cannot remove.
+  def pathname_remove_tree(path)
+    pathname_entries_below(path, true).each { |entry| pathname_remove_tree(entry) }
+    File.lstat(path).directory? ? Dir.rmdir(path) : File.unlink(path)
+  rescue SystemCallError
+    nil
   end
 end

@@ -89,8 +89,8 @@ module Primitive
 
   def self.library_standard_names
     %w[English abbrev base64 benchmark bundler cgi csv delegate did_you_mean drb erb fileutils find forwardable
-       getoptlong ipaddr irb logger matrix minitest mutex_m net observer open-uri open3 optionparser optparse ostruct
-       pp prime pstore psych racc rake random rdoc reline resolv rexml rinda rss rubygems securerandom
+       getoptlong ipaddr irb json logger matrix minitest mutex_m net observer open-uri open3 optionparser optparse
+       ostruct prime pstore psych racc rake random rdoc reline resolv rexml rinda rss rubygems securerandom
        shellwords singleton tempfile timeout tmpdir tsort un unicode_normalize uri weakref yaml]
   end
 end
