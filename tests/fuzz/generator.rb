@@ -27,6 +27,7 @@ module Fuzz
     def initialize(seed)
       @random = Random.new(seed)
       @names = 0
+      @theme = pick(Grammar::TEMPLATES["themes"]).pieces.first if @random.rand(2) == 0
       share = pick([0.1, 0.2, 0.4])
       @templates = Grammar::TEMPLATES.to_h do |kind, all|
         [kind, THINNED.include?(kind) ? all.sample((all.size * share).ceil + 2, random: @random) : all]
@@ -37,10 +38,10 @@ module Fuzz
       run = method_body(%w[procs helpers return], @random.rand(2..5))
       helper = run.to_s.include?("helper(") ? method_body(%w[yield return], @random.rand(1..2), "`int`") : "0"
       Node.new("program", [
-        "class Subject < Base\ndef disturb\n", statement_from("`disturbance`"), "end\n",
+        "class Subject < Base\ndef disturb\n", *disturbances(run.to_s), "end\n",
         "def helper(a, b, x = 0.5, v = nil)\n", helper, "\nend\n",
         "def run(a, b, x, v)\n", run, "\nend\nend\n",
-        "$fuse = #{@random.rand(4..50)}\nsubject = Subject.new\n", *calls
+        "$fuse = 0\nsubject = Subject.new\n", *calls
       ])
     end
 
@@ -52,14 +53,20 @@ module Fuzz
 
     def statement_from(text) = Node.new("statement", [*fill(Grammar.parse(text), bare_scope, 1), "\n"])
 
+    def disturbances(source)
+      fitting = @templates["disturbance"].select { it.need ? source.include?(it.need) : @random.rand(4) == 0 }
+      fitting.sample(2, random: @random).map { Node.new("statement", [it.pieces.join, "\n"]) }
+    end
+
     def calls
+      fateful_round = @random.rand(6..16)
       plain = "`small`, `argument`, `plain_float`, #{expand("any_argument", bare_scope, 1)}"
       awkward = [
         "`odd_argument`, `small`, `plain_float`, `any_argument`", "`small`, `odd_argument`, `odd_float`, nil",
         "`edge`, `edge`, `odd_float_argument`, `any_argument`", "`small`, `small`, `odd_float`, `any_argument`"
       ]
       Array.new(20) do |round|
-        next statement_from("subject.disturb rescue p $!.class") if round == 11 && @random.rand(2) == 0
+        next statement_from("$fuse = #{@random.rand(1..2)}") if round == fateful_round
         arguments = round < 7 || @random.rand(4) == 0 ? plain : pick(awkward)
         statement_from("puts subject.summary((subject.run(#{arguments}) rescue $!.class))")
       end
@@ -68,6 +75,7 @@ module Fuzz
     def method_body(allowed, length, result = nil)
       scope = Scope.new(VARIABLES.merge(PARAMETERS) { |_, ours, theirs| ours + theirs }, allowed)
       statements = Array.new(length) { statement(scope, @random.rand(2..4)) }
+      statements.insert(@random.rand(length), statement_from("tick")) if !result && @random.rand(3) > 0
       statements << Node.new("int", fill(Grammar.parse(result), scope, 2)) if result
       used = LOCALS.keys & statements.join.scan(/(?<![@:\w])[a-z]+\b/)
       shown = (used - ["g"]).select { @random.rand(4) > 0 }
@@ -76,7 +84,10 @@ module Fuzz
       Node.new("method", (LOCALS.keys & used).map { statement_from("#{it} = #{LOCALS[it]}") } + statements)
     end
 
-    def statement(scope, depth) = Node.new("statement", [expand("statement", scope, depth), "\n"])
+    def statement(scope, depth)
+      return Node.new("statement", [expand("statement", scope, depth), "\n"]) unless @theme && @random.rand(2) == 0
+      Node.new("body", Array.new(3) { Node.new("statement", [expand(@theme, scope, 0), "\n"]) })
+    end
 
     def body(scope, depth) = Node.new("body", Array.new(@random.rand(1..2)) { statement(scope, depth) })
 
@@ -110,6 +121,7 @@ module Fuzz
 
     def hole(kind, scope, depth)
       case kind
+      when "operand" then expand("int", scope, 0)
       when "body" then body(scope, depth)
       when "loop" then body(scope.allow("break", "next"), depth)
       when "turn" then body(scope.allow("break").forbid("next"), depth)

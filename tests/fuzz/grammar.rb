@@ -4,6 +4,7 @@ module Fuzz
   #
   #   int      something of that kind          =int     a variable of that kind, to assign
   #   +int     a new read-only variable        1, 2     the first or second new variable again
+  #   operand  an integer variable or literal
   #   body     statements                      loop     statements that may `break` and `next`
   #   turn     statements that may `break`     closure  statements that may outlive their method
   #
@@ -12,8 +13,8 @@ module Fuzz
     Template = Struct.new(:need, :pieces)
 
     def self.parse(text)
-      need = text[/\A\?(\w+) /, 1]
-      Template.new(need, text.sub(/\A\?\w+ /, "").gsub(";; ", "\n").split("`"))
+      need = text[/\A\?(\S+) /, 1]
+      Template.new(need, text.sub(/\A\?\S+ /, "").gsub(";; ", "\n").split("`"))
     end
 
     def self.read(path)

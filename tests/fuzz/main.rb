@@ -12,7 +12,7 @@ module Fuzz
     %w[--jit-sync --jit-threshold=5],
     %w[--jit-sync --jit-threshold=3 --jit-stress-deopt=20],
     %w[--jit-sync --jit-threshold=6],
-    %w[--jit-sync --jit-threshold=4 --gc-stress=40],
+    %w[--jit-sync --jit-threshold=4 --gc-stress=40 --gc-verify],
     %w[--jit-sync --jit-threshold=1],
     %w[--jit-sync --jit-threshold=6 --jit-stress-deopt=100],
     %w[--jit-sync --jit-threshold=20]
@@ -25,12 +25,12 @@ module Fuzz
     puts "# Seed #{seed} differs at line #{line + 1} of its output."
     engines.zip(outputs) { |engine, lines| puts "# #{engine}", "#   #{lines[line, 3]&.join("#   ")}" }
     puts "require #{File.join(__dir__, "support").inspect}", program.to_s.squeeze("\n")
-    $stdout.flush
   end
 
   def self.main(arguments)
     options, (tancho, first, count) = arguments.partition { it.start_with?("--") }
     abort USAGE unless count
+    $stdout.sync = true
     oracle = options.join("\n")[/^--against=(.*)/, 1]
     reference = Engine.new([oracle || tancho])
     differences = unfinished = 0

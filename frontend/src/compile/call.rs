@@ -132,7 +132,9 @@ impl<'pr> Compiler<'pr> {
         }
         let kind = if call.is_variable_call() { CallKind::Variable } else { call_kind(call.receiver().as_ref()) };
         let name = call.name().as_slice();
-        let fast = kind == CallKind::Public && call.block().is_none();
+        // The prelude has no private operators, so `self + 1` there is an operator like any other.
+        let is_open = kind == CallKind::Public || (self.source.prelude && call.receiver().is_some());
+        let fast = is_open && call.block().is_none();
         self.unless_nil(call.is_safe_navigation(), receiver, dst, |this| match list {
             [indexes @ .., value] if call.is_attribute_write() => {
                 let arguments = this.arguments(indexes, call.block(), effects(value));
