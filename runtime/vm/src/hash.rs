@@ -207,11 +207,13 @@ impl Hash {
             && let Some(text) = key.cast::<Str>()
         {
             let code = text.hash_code();
-            return Ok((
-                code,
-                self.cell().probe(code, |_, entry| entry.key.cast().is_some_and(|other| text.equals(other))),
-            ));
+            return Ok((code, self.find_text(text, code)));
         }
+        self.find_object(key)
+    }
+
+    #[inline(never)]
+    fn find_object(self, key: Value) -> R<(i64, Option<usize>)> {
         let code = key.hash_code()?;
         // `eql?` may change the table, so each candidate is found by a fresh probe and checked afterwards.
         let mut rejected = crate::Values::new();
@@ -242,6 +244,18 @@ impl Hash {
     #[inline(always)]
     pub fn get(self, key: impl Into<Value>) -> R<Option<Value>> {
         Ok(self.find(key.into())?.map(|at| self.cell().entries()[at].value))
+    }
+
+    /// `get` for a plain String whose hash code is known, in a hash that does not compare by identity.
+    #[inline]
+    pub fn get_text(self, key: Str, code: i64) -> Option<Value> {
+        self.find_text(key, code).map(|at| self.cell().entries()[at].value)
+    }
+
+    #[inline(always)]
+    fn find_text(self, key: Str, code: i64) -> Option<usize> {
+        self.cell()
+            .probe(code, |_, entry| entry.key == key.value() || entry.key.cast().is_some_and(|other| key.equals(other)))
     }
 
     /// `get` for a key that is an immediate, such as a Symbol.

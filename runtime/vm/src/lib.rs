@@ -31,6 +31,7 @@ pub mod range;
 pub mod record;
 pub mod runtime_op;
 pub mod sequence;
+mod short_bytes;
 mod state;
 mod string;
 pub mod unwind;

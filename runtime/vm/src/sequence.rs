@@ -1,7 +1,7 @@
 //! The storage that strings and arrays have in common: embedded, in a buffer, or shared copy-on-write.
 
 use crate::heap::{self, Header, Kind};
-use crate::{Marker, R, Value, error};
+use crate::{Marker, R, Value, error, short_bytes};
 use std::ptr::NonNull;
 
 /// Items follow the cell until they outgrow it. A shared sequence has no capacity, so every append copies first.
@@ -40,7 +40,7 @@ impl<T: Copy> Sequence<T> {
         let cell = Self::allocate(header, capacity.max(items.len()));
         // SAFETY: the cell is fresh, and has room for the items.
         unsafe {
-            (*cell.as_ptr()).start.copy_from_nonoverlapping(items.as_ptr(), items.len());
+            short_bytes::copy(items.as_ptr().cast(), (*cell.as_ptr()).start.cast(), size_of_val(items));
             (*cell.as_ptr()).len = items.len() as u32;
         }
         cell
@@ -129,7 +129,9 @@ impl<T: Copy> Sequence<T> {
         if !items.is_empty() {
             self.reserve(items.len());
             // SAFETY: there is room, and a payload that was replaced is kept alive by `items`.
-            unsafe { self.start.add(self.len as usize).copy_from(items.as_ptr(), items.len()) };
+            unsafe {
+                short_bytes::copy(items.as_ptr().cast(), self.start.add(self.len as usize).cast(), size_of_val(items))
+            };
             self.len += items.len() as u32;
         }
     }

@@ -273,11 +273,10 @@ impl Str {
     /// Appends a string, by Ruby's rules for encodings.
     #[inline]
     pub fn append(self, other: Str) -> R<()> {
-        // One encoding, and nothing but ASCII added to what is not known to be broken: the flags stay as they are.
+        // One encoding, and ASCII or more of the same added to what is not known to be broken: the flags stay as they are.
         let state = |text: Str| text.cell().header.flags() & (Str::ENCODING_MASK | Str::CODE_RANGE_MASK);
-        if state(other) == state(self) & Str::ENCODING_MASK | Str::ASCII
-            && self.known_code_range() != Some(CodeRange::Broken)
-        {
+        let is_alike = state(other) == state(self) || state(other) == state(self) & Str::ENCODING_MASK | Str::ASCII;
+        if is_alike && self.known_code_range() != Some(CodeRange::Broken) {
             self.cell().extend(other.bytes());
             return Ok(());
         }
@@ -317,7 +316,7 @@ impl Str {
     /// `==`.
     #[inline]
     pub fn equals(self, other: Str) -> bool {
-        self.bytes() == other.bytes()
+        crate::short_bytes::equal(self.bytes(), other.bytes())
             && (self.encoding() == other.encoding() || self.is_empty() || (self.is_ascii() && other.is_ascii()))
     }
 
