@@ -46,6 +46,12 @@ fn reads_a_program_and_its_switches_from_standard_input() {
 }
 
 #[test]
+fn pp_needs_no_installed_ruby() {
+    let run = run(&["-e", "ENV['TANCHO_RUBY'] = '/nowhere'; p pp({ id: 1, rows: ['a' * 40, 'b' * 40] }).size"]);
+    assert_eq!(run.out, format!("{{id: 1,\n rows:\n  [\"{}\",\n   \"{}\"]}}\n2\n", "a".repeat(40), "b".repeat(40)));
+}
+
+#[test]
 fn filters_lines() {
     assert_eq!(run_with(&["-F:", "-lane", "print $F[1]"], "a:b\nc:d\n", "").out, "b\nd\n");
 }

@@ -187,8 +187,6 @@ macro_rules! opcodes {
         }
 
         impl Insn {
-            pub const MNEMONICS: &[&str] = &[$(stringify!($name)),*];
-
             pub fn mnemonic(&self) -> &'static str {
                 match self { $(Insn::$name { .. } => stringify!($name),)* }
             }

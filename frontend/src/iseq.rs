@@ -29,15 +29,29 @@ pub enum IseqKind {
 pub enum Literal {
     Int(i64),
     /// The magnitude, least significant digit first.
-    BigInt { negative: bool, digits: Box<[u32]> },
+    BigInt {
+        negative: bool,
+        digits: Box<[u32]>,
+    },
     Float(f64),
     Rational(Box<[Literal; 2]>),
     Imaginary(Box<Literal>),
-    String { bytes: Box<[u8]>, encoding: u8 },
+    String {
+        bytes: Box<[u8]>,
+        encoding: u8,
+    },
     /// `flags` has Ruby's option bits (1 `i`, 2 `x`, 4 `m`, 16 fixed encoding, 32 `n`). Bits 8 to 15 hold
     /// the letter of an encoding option (`e`, `s`, `u` or `n`), or zero.
-    Regexp { source: Box<[u8]>, encoding: u8, flags: u32 },
-    Range { first: Option<i64>, last: Option<i64>, exclusive: bool },
+    Regexp {
+        source: Box<[u8]>,
+        encoding: u8,
+        flags: u32,
+    },
+    Range {
+        first: Option<i64>,
+        last: Option<i64>,
+        exclusive: bool,
+    },
     /// `__ENCODING__`.
     Encoding(u8),
 }

@@ -112,6 +112,7 @@ pub struct Unit {
     pub origins: Vec<(Gc<Code>, Pc)>,
     pub assumptions: Vec<Assumption>,
     pub roots: Vec<Value>,
+    #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
     /// The unit's own address, for the watchers to hold weakly.
     token: Rc<Cell<Option<Gc<Unit>>>>,

@@ -12,7 +12,7 @@ use tancho_vm::frame::{self, Activation, Frame};
 use tancho_vm::{Code, Gc, Marker, Trace, Value, vm};
 
 /// Every unit leaves a few times for code that it has not seen run. That is news only beyond this many.
-const ROUTINE_EXITS: u64 = 1000;
+const ROUTINE_EXITS: u64 = 10_000;
 /// The profile of a method is searched if it took this much of the run.
 const HOT_PERCENT: f64 = 1.0;
 

@@ -5,9 +5,11 @@ mod stack_check;
 
 use crate::ir::{self, Graph};
 
+type Pass = fn(&mut Graph);
+
 /// Runs each pass. If `verifies`, checks the graph before the first and after each.
 pub fn run(graph: &mut Graph, verifies: bool) -> Result<(), String> {
-    let passes: [(&str, fn(&mut Graph)); 3] = [
+    let passes: [(&str, Pass); 3] = [
         ("building", |_| {}),
         ("stack check removal", stack_check::remove_if_unneeded),
         ("dead code removal", dead_code::remove),

@@ -232,13 +232,11 @@ fn caller_frame() -> R<&'static mut Frame> {
             Activation::Interpreted(frame) if !frame.code.is_prelude() || is_body(frame.code.iseq.kind) => {
                 return Ok(frame);
             }
-            Activation::Compiled(_, site) => {
-                if site.locations.iter().any(|location| location.in_program().is_some()) {
-                    crate::bail!(
-                        NOT_IMPLEMENTED_ERROR,
-                        "the caller's frame cannot be read through an indirect call from compiled code"
-                    );
-                }
+            Activation::Compiled(_, site) if site.locations.iter().any(|location| location.in_program().is_some()) => {
+                crate::bail!(
+                    NOT_IMPLEMENTED_ERROR,
+                    "the caller's frame cannot be read through an indirect call from compiled code"
+                );
             }
             _ => {}
         }
@@ -284,7 +282,7 @@ fn shared_variables_home() -> Option<Env> {
             }
             Activation::Compiled(frame, site) => {
                 if let Some((code, _)) = site.locations.iter().find_map(|location| location.in_program()) {
-                    return code.iseq.uses_frame_variables.then(|| frame.home)?;
+                    return code.iseq.uses_frame_variables.then_some(frame.home)?;
                 }
             }
             _ => {}

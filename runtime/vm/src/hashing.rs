@@ -98,10 +98,3 @@ impl Value {
         }
     }
 }
-
-impl Array {
-    /// What `Array#hash` answers if the array does not contain itself.
-    pub fn items_hash_code(self) -> R<i64> {
-        self.iter().try_fold(self.len() as i64, |code, item| Ok(combine(code, item.hash_code()?)))
-    }
-}

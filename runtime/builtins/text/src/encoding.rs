@@ -190,13 +190,3 @@ fn encoding_or_name(_: Value, given: Value) -> R {
     let name = given.to_str()?;
     Ok(Encoding::find_by_string(name)?.map_or(name.value(), Encoding::value))
 }
-
-#[ruby("Primitive.default_external_index")]
-fn default_external_index(_: Value) -> u8 {
-    Encoding::default_external().0
-}
-
-#[ruby("Primitive.default_internal_index")]
-fn default_internal_index(_: Value) -> Option<u8> {
-    Encoding::default_internal().map(|encoding| encoding.0)
-}

@@ -35,7 +35,6 @@ impl Encoding {
     pub const UTF_16: Encoding = Encoding(7);
     pub const UTF_32: Encoding = Encoding(8);
     pub const EUC_JP: Encoding = Encoding(10);
-    pub const WINDOWS_31J: Encoding = Encoding(11);
     pub const ISO_8859_1: Encoding = Encoding(22);
     pub const SHIFT_JIS: Encoding = Encoding(39);
     pub const COUNT: usize = ENCODINGS.len();

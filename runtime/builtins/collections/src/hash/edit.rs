@@ -9,12 +9,6 @@ fn store(this: Hash, key: Value, value: Value) -> R {
     this.insert(key, value).map(|()| value)
 }
 
-/// `hash[key] = value`, whatever a subclass has made of that.
-#[ruby("Primitive.hash_store")]
-fn store_pair(_: Value, hash: Hash, key: Value, value: Value) -> R {
-    store(hash, key, value)
-}
-
 /// Counts one more of `item`.
 #[ruby("Primitive.hash_tally")]
 fn tally(_: Value, counts: Hash, item: Value) -> R<()> {
