@@ -9,6 +9,7 @@ use tancho_frontend::{Pc, Reg};
 use tancho_vm::frame::Frame;
 use tancho_vm::heap::Header;
 use tancho_vm::object::{self, Shape, Slot};
+use tancho_vm::unwind::Unwind;
 use tancho_vm::{Array, Code, Env, Gc, Proc, Value, interrupt, vm};
 
 /// A value at a side exit. The numbers index what the exit hands over, or the recipe's objects.
@@ -74,6 +75,8 @@ impl Rebuilder {
             ObjectKind::Env { code, .. } => Env::new(code, Value::NIL, Value::NIL).value(),
             ObjectKind::Proc { code, lambda } => Proc::new(code, None, Value::NIL, lambda).value(),
             ObjectKind::Array => Array::new().value(),
+            ObjectKind::String { template, chilled } => template.copy().set_chilled(chilled).value(),
+            ObjectKind::Unwind { .. } => Gc::internal(Unwind::Raise(Value::NIL)).value(),
             ObjectKind::Plain { class, layout } => object::allocate(
                 class,
                 Shape::root(Shape::of_layout(layout & !Header::FROZEN).map_or(0, Shape::capacity)),
@@ -89,6 +92,13 @@ impl Rebuilder {
                         (0..).map(Reg).zip(values.clone()).for_each(|(slot, value)| env.set(slot, value));
                         finished.then(|| env.finish());
                     }),
+                    ObjectKind::String { .. } => {}
+                    ObjectKind::Unwind { is_break } => {
+                        let (tag, value) = (self.value(fields[0]), self.value(fields[1]));
+                        let breaking = tag.cast().filter(|_| is_break).map(|block| Unwind::Break { block, value });
+                        *Gc::<Unwind>::from_address(object.bits() as usize).edit() =
+                            breaking.unwrap_or(Unwind::Return { env: tag.cast(), value });
+                    }
                     ObjectKind::Proc { .. } => {
                         let cell = &mut *(object.bits() as *mut tancho_vm::proc::ProcCell);
                         (cell.env, cell.self_value) = (self.value(fields[0]).cast(), self.value(fields[1]));

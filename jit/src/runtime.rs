@@ -174,6 +174,10 @@ pub extern "C" fn get_ivar(object: Value, name: Value) -> Value {
     object.ivar(name_of(name))
 }
 
+pub extern "C" fn has_ivar(object: Value, name: Value) -> Value {
+    object.find_ivar(name_of(name)).is_some().into()
+}
+
 pub extern "C" fn set_ivar(object: Value, name: Value, value: Value) -> Value {
     raw(object.set_ivar(name_of(name), value).map(|()| value))
 }
@@ -228,7 +232,9 @@ pub extern "C" fn strings_equal(string: Value, other: Value) -> Value {
 pub extern "C" fn append_string(string: Value, other: Value) -> Value {
     let is_mutable = string.header().is_some_and(|header| !header.has(Header::FROZEN | Str::CHILLED));
     let is_safe = |&(string, other): &(Str, Str)| {
-        is_mutable && string.len() + other.len() < 1 << 28 && string.compatible_encoding(other).is_some()
+        is_mutable
+            && string.len() + other.len() < 1 << 28
+            && (string.encoding() == other.encoding() || string.compatible_encoding(other).is_some())
     };
     or_decline(
         string
@@ -246,8 +252,20 @@ fn with_plain_key(hash: Value, key: Value) -> Option<Hash> {
 }
 
 pub extern "C" fn hash_get(hash: Value, key: Value) -> Value {
-    let default = |hash: Hash| hash.default_proc().is_none().then(|| hash.default_value());
-    or_decline(with_plain_key(hash, key).and_then(|hash| hash.get(key).ok()?.or_else(|| default(hash))))
+    or_decline(with_plain_key(hash, key).and_then(|hash| hash.get(key).ok()?.or_else(|| plain_default(hash))))
+}
+
+pub extern "C" fn hash_get_text(hash: Value, key: Str, code: i64) -> Value {
+    let hash = hash.cast::<Hash>().filter(|hash| !hash.is_by_identity());
+    or_decline(hash.and_then(|hash| hash.get_text(key, code).or_else(|| plain_default(hash))))
+}
+
+fn plain_default(hash: Hash) -> Option<Value> {
+    hash.default_proc().is_none().then(|| hash.default_value())
+}
+
+pub extern "C" fn hash_iterating(hash: Value, change: Value) -> Value {
+    hash.cast::<Hash>().zip(change.as_fixnum()).map(|(hash, change)| hash.change_iteration_level(change as i32)).into()
 }
 
 pub extern "C" fn hash_fetch(hash: Value, key: Value) -> Value {

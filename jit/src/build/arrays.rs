@@ -18,7 +18,12 @@ impl Builder<'_> {
 
     /// The length of an array or string, as a word.
     pub fn array_len(&mut self, array: Val) -> Val {
-        match self.state.object(array).map(|object| object.fields.len()).or(self.frozen_array(array).map(Array::len)) {
+        match self
+            .virtual_items(array)
+            .map(|items| items.len())
+            .or(self.frozen_array(array).map(Array::len))
+            .or(self.fixed_text(array).map(Str::len))
+        {
             Some(len) => self.word(len as i64),
             None => self.load(array, Field::LENGTH),
         }

@@ -107,13 +107,8 @@ impl Builder<'_> {
     pub fn call_generally(&mut self) -> Flow {
         let (call, this) = (self.invocation()?, self.get(Reg::SELF)?);
         let is_yield = self.site().general.call.kind == CallKind::Yield;
-        // Only a protected method asks who is calling, and a virtual `self` is no instance that it could be called on.
-        let this =
-            if self.node(this).repr == Repr::Tagged && !is_yield && self.site().general.call.kind == CallKind::Public {
-                this
-            } else {
-                self.constant(Value::NIL)
-            };
+        // Only a protected method asks who is calling.
+        let this = if self.site().general.call.kind == CallKind::Public { this } else { self.constant(Value::NIL) };
         let leading = [self.site_address(), call.receiver, call.block, this];
         let mut operands = self.all_tagged(&leading);
         operands.push(self.pack(&call.args));

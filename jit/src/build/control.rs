@@ -2,12 +2,12 @@
 
 use super::state::{Edge, FrameState, ObjectKind};
 use super::{Analysis, Builder, Ended, Flow, MOST_NODES};
-use crate::ir::{End, Kinds, OriginId, Reason, Test, Type, Val};
+use crate::ir::{End, OriginId, Reason, Test, Type, Val};
 use crate::runtime::{self, helper};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::rc::Rc;
-use tancho_frontend::{HandlerKind, IseqKind, Pc, Reg};
+use tancho_frontend::{Pc, Reg};
 use tancho_interp::profile::{Threaded, seen};
 use tancho_vm::{Code, Gc, Value, class, id};
 
@@ -240,7 +240,7 @@ impl Builder<'_> {
     }
 
     /// Pops the frames above the first `depth`.
-    fn pop_frames(&mut self, depth: usize) {
+    pub fn pop_frames(&mut self, depth: usize) {
         while self.state.frames.len() > depth {
             let env = self.state.frames.pop().and_then(|frame| frame.env);
             env.into_iter().for_each(|env| self.finish_env(env));
@@ -261,85 +261,5 @@ impl Builder<'_> {
             self.scopes[index].returns.push(edge);
         }
         Err(Ended)
-    }
-
-    /// Whether unwinding out of the frames from `index` inwards has handlers to run, other than for `break`.
-    fn has_cleanup_from(&self, index: usize) -> bool {
-        let cleans_up = |frame: &FrameState| {
-            frame
-                .code
-                .iseq
-                .handlers_at(frame.pc)
-                .any(|handler| matches!(handler.kind, HandlerKind::Ensure | HandlerKind::RestoreError))
-        };
-        self.state.frames[index..].iter().any(cleans_up)
-    }
-
-    /// The inlined frame that a block's `return` leaves, if the graph knows it.
-    fn return_target(&self) -> Option<usize> {
-        let mut index = self.state.frames.len() - 1;
-        loop {
-            let frame = &self.state.frames[index];
-            if !frame.code.iseq.is_nested() {
-                return (frame.code.iseq.kind == IseqKind::Method).then_some(index);
-            }
-            let block = self.known_proc(frame.registers[Reg::CONTEXT.index()]?)?;
-            if block.lambda {
-                return Some(index);
-            }
-            index = self.state.frames[..index].iter().rposition(|frame| frame.env == Some(block.env))?;
-        }
-    }
-
-    pub fn block_return(&mut self, value: Val) -> Flow<()> {
-        match self.return_target() {
-            Some(index) if self.has_cleanup_from(index) => self.leave(Reason::Unwinding),
-            Some(index) => self.return_from(index, value),
-            None => self.unwind_dynamically(helper!(runtime::start_return), value),
-        }
-    }
-
-    pub fn break_out(&mut self, value: Val) -> Flow<()> {
-        let block = self.get(Reg::CONTEXT)?;
-        let passes_block = |frame: &FrameState| {
-            let mut handlers = frame.code.iseq.handlers_at(frame.pc);
-            handlers.any(|handler| {
-                handler.kind == HandlerKind::Break && frame.registers[handler.reg.index()] == Some(block)
-            })
-        };
-        let owner = self
-            .state
-            .frames
-            .iter()
-            .rposition(passes_block)
-            .filter(|_| self.known_proc(block).is_some_and(|block| !block.lambda));
-        match owner {
-            Some(index) if self.has_cleanup_from(index + 1) => self.leave(Reason::Unwinding),
-            Some(index) => {
-                self.pop_frames(index + 1);
-                let (code, pc) = (self.frame().code, self.frame().pc);
-                code.iseq.insns[pc as usize].dst().into_iter().for_each(|dst| self.set(dst, value));
-                self.go_to(pc + 1);
-                Err(Ended)
-            }
-            None => self.unwind_dynamically(helper!(runtime::start_break), value),
-        }
-    }
-
-    /// A `break` or `return` whose target is outside the unit, unless the block is a lambda.
-    fn unwind_dynamically(&mut self, helper: (&str, u64), value: Val) -> Flow<()> {
-        let (index, code) = (self.state.frames.len() - 1, self.frame().code);
-        if self.has_cleanup_from(index) || !code.iseq.is_nested() {
-            return self.leave(Reason::Unwinding);
-        }
-        let (this, block) = (self.get(Reg::SELF)?, self.get(Reg::CONTEXT)?);
-        let is_lambda = self.is_lambda(block);
-        let unwind = |builder: &mut Self| {
-            let code = builder.internal(code, "code");
-            builder.call_runtime(helper, &[code, this, block, value], Type::of(Kinds::NONE))?;
-            // Not reached: the helper always throws.
-            builder.leave(Reason::Unwinding)
-        };
-        self.fork(is_lambda, |builder| builder.return_from(index, value).and(Err(Ended)), unwind).map(drop)
     }
 }

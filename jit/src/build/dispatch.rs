@@ -30,12 +30,7 @@ impl Builder<'_> {
                 Some(class)
             };
         }
-        match self.state.object(value).map(|object| object.kind) {
-            Some(ObjectKind::Array) => Some(class::ARRAY),
-            Some(ObjectKind::Proc { .. }) => Some(class::PROC),
-            Some(ObjectKind::Plain { class, .. }) => Some(class),
-            _ => self.type_of(value).exact_class(),
-        }
+        self.state.object(value).map_or_else(|| self.type_of(value).exact_class(), |object| object.kind.class())
     }
 
     /// Whether a heap object's class is `class`.

@@ -75,7 +75,8 @@ impl Builder<'_> {
                 let value = self.get(src)?;
                 if let Insn::Break { .. } = insn { self.break_out(value) } else { self.block_return(value) }
             }
-            _ => self.leave(Reason::Unwinding),
+            Insn::Rethrow { src } => self.get(src).and_then(|stored| self.rethrow(stored)),
+            _ => unreachable!("an instruction without a result"),
         }
     }
 
@@ -86,9 +87,11 @@ impl Builder<'_> {
             Insn::Load { value, .. } => Ok(self.constant(immediate_value(value))),
             Insn::LoadLiteral { literal, .. } => self.literal(literal),
             Insn::NewString { literal, chilled, .. } => {
-                let operands = [self.literal(literal)?, self.constant(chilled)];
-                let ty = self.instance_type(class::STRING);
-                Ok(self.call_leaf(helper!(runtime::new_string), &operands, ty))
+                let Some(template) = code.literal(literal).ok().and_then(Value::cast) else {
+                    return self.leave(Reason::NeverRan);
+                };
+                self.built.roots.push(Value::from(template));
+                Ok(self.new_object(ObjectKind::String { template, chilled }, &[]))
             }
             Insn::Stringify { src, .. } => self.get(src).and_then(|value| self.stringify(value)),
             Insn::Concat { ref parts, .. } => {
@@ -250,7 +253,10 @@ impl Builder<'_> {
                 return Ok(self.new_object(ObjectKind::Array, &items));
             }
         }
-        if runtime_op::needs_whole_scope(*op) {
+        if let RuntimeOp::DefinedIvar(name) = *op {
+            let operands = [self.get(Reg::SELF)?, self.constant(name)];
+            return Ok(self.call_leaf(helper!(runtime::has_ivar), &operands, Type::BOOL));
+        } else if runtime_op::needs_whole_scope(*op) {
             return self.leave_for_reflection();
         }
         let leading =

@@ -335,9 +335,11 @@ impl<'a> Builder<'a> {
                 self.on_cell(cell, false, plain, |builder| builder.write_byte(this, index, value))
             }
             ("==" | "===" | "eql?", &[other]) => self.speculate(false, plain, |builder| {
-                builder.try_leaf(helper!(runtime::strings_equal), &[this, other], Type::BOOL)
+                let operands = [this, other].map(|string| builder.for_reading(string));
+                builder.try_leaf(helper!(runtime::strings_equal), &operands, Type::BOOL)
             }),
             ("<<", &[other]) => self.speculate(false, plain, |builder| {
+                let other = if other == this { other } else { builder.for_reading(other) };
                 builder.try_leaf(helper!(runtime::append_string), &[this, other], Type::OBJECT)?;
                 builder.forget_sequences();
                 Ok(this)
@@ -348,6 +350,14 @@ impl<'a> Builder<'a> {
     }
 
     fn hash_method(&mut self, name: &str, class: ClassId, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
+        if let ("[]", class::HASH, &[key]) = (name, class, &call.args[..])
+            && let Some(text) = self.fixed_text(key)
+        {
+            let operands = [call.receiver, self.constant(text), self.labelled(text.hash_code() as u64, "hash code")];
+            return self.speculate(self.seen() & seen::UNUSUAL != 0, plain, |builder| {
+                builder.try_leaf(helper!(runtime::hash_get_text), &operands, Type::VALUE)
+            });
+        }
         let (helper, ty) = match (name, call.args.len()) {
             ("[]", 1) if class == class::HASH => (helper!(runtime::hash_get), Type::VALUE),
             ("[]=" | "store", 2) => (helper!(runtime::hash_set), Type::VALUE),
@@ -409,6 +419,11 @@ impl<'a> Builder<'a> {
                 Some(class) if !class.inherits(*class::ARRAY) => Ok(self.truth(false)),
                 _ => plain(self),
             },
+            ("hash_iterating", &[hash, change]) => {
+                let result = self.call_leaf(helper!(runtime::hash_iterating), &[hash, change], Type::of(Kinds::NIL));
+                self.state.checkpoint = None;
+                Ok(result)
+            }
             ("hash_next", &[hash, position]) => Ok(self.call_leaf(
                 helper!(runtime::hash_next),
                 &[hash, position],

@@ -24,6 +24,7 @@ mod merging;
 mod objects;
 mod reflection;
 mod state;
+mod unwinding;
 mod variables;
 
 pub use analysis::Analysis;
@@ -71,6 +72,7 @@ pub struct Built {
     /// The objects whose addresses the code holds.
     pub roots: Vec<Value>,
     /// Call sites that exist only in compiled code, which holds their addresses.
+    #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
     pub inlined: Vec<Gc<Code>>,
 }

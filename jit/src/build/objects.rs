@@ -12,7 +12,7 @@ use tancho_vm::heap::{self, Header, Kind};
 use tancho_vm::object::Shape;
 use tancho_vm::proc::ProcCell;
 use tancho_vm::sequence::Sequence;
-use tancho_vm::{Array, ClassId, Code, Env, EnvCell, Gc, Proc, Value, class};
+use tancho_vm::{Array, ClassId, Code, Env, EnvCell, Gc, Proc, Str, Value, class};
 
 const WORD: usize = size_of::<Value>();
 const MOST_VIRTUAL_FIELDS: usize = 64;
@@ -69,20 +69,30 @@ impl Builder<'_> {
         Type::instance(class)
     }
 
-    pub fn new_object(&mut self, kind: ObjectKind, fields: &[Val]) -> Val {
-        let (salt, ty) = match kind {
-            ObjectKind::Env { code, .. } => (code.value().bits(), Type::OBJECT),
-            ObjectKind::Proc { .. } => (1, self.instance_type(class::PROC)),
-            ObjectKind::Array => (2, self.instance_type(class::ARRAY)),
-            ObjectKind::Plain { class, .. } => (3 + class.index() as u64, self.instance_type(class)),
+    /// A virtual object, unless the one made here is known to escape.
+    pub fn new_virtual(&mut self, kind: ObjectKind, fields: &[Val], ty: Type) -> Option<Val> {
+        let salt = match kind {
+            ObjectKind::Env { code, .. } => code.value().bits(),
+            ObjectKind::Plain { class, .. } => class.value().bits(),
+            ObjectKind::Proc { .. } => 1,
+            ObjectKind::Array => 2,
+            ObjectKind::String { .. } => 3,
+            ObjectKind::Unwind { .. } => 4,
         };
         let site = self.place_key().wrapping_add(salt);
         let is_watched =
             matches!(kind, ObjectKind::Env { code, .. } if code.iseq.uses_frame_variables && !code.iseq.is_nested());
-        if !is_watched && fields.len() <= MOST_VIRTUAL_FIELDS && !self.plan.escaping.contains(&site) {
+        (!is_watched && fields.len() <= MOST_VIRTUAL_FIELDS && !self.plan.escaping.contains(&site)).then(|| {
             let id = self.add_node(Op::Virtual, &[], Repr::Tagged, ty);
             self.state.objects.push(VirtualObject { id, site, kind, fields: fields.to_vec() });
-            return id;
+            id
+        })
+    }
+
+    pub fn new_object(&mut self, kind: ObjectKind, fields: &[Val]) -> Val {
+        let ty = kind.class().map_or(Type::OBJECT, |class| self.instance_type(class));
+        if let Some(object) = self.new_virtual(kind, fields, ty) {
+            return object;
         }
         // Boxing may collect, so it is done before there is a cell to fill.
         let tagged = self.all_tagged(fields);
@@ -92,6 +102,8 @@ impl Builder<'_> {
                 self.allocate_proc(KnownProc { code, env: tagged[0], this: tagged[1], lambda }, ty)
             }
             ObjectKind::Array => self.allocate_array(&tagged, ty),
+            ObjectKind::String { template, chilled } => self.allocate_string(template, chilled, ty),
+            ObjectKind::Unwind { .. } => unreachable!("a reason for unwinding is only ever virtual"),
             ObjectKind::Plain { class, layout } => self.allocate_plain(class, layout, &tagged, ty),
         }
     }
@@ -154,16 +166,56 @@ impl Builder<'_> {
         }
         let wanted = if items.is_empty() { Array::EMPTY_CAPACITY } else { items.len() };
         let (array, size) = self.allocate(size_of::<Cell>() + wanted * WORD, Array::header_for(class::ARRAY), ty);
-        let start = self.bits(IntOp::Add, array, size_of::<Cell>() as i64);
-        let capacity = self.word(((size - size_of::<Cell>()) / WORD) as i64);
-        for (field, value) in [(Field::START, start), (Field::LENGTH, len), (Field::CAPACITY, capacity)] {
-            self.initialise(array, field, value);
-        }
-        self.remember(array, Alias::Length, len);
+        self.initialise_sequence(array, items.len(), (size - size_of::<Cell>()) / WORD);
         for (index, &item) in items.iter().enumerate() {
             self.initialise(array, Field::word(size_of::<Cell>() / WORD + index, Type::VALUE), item);
         }
         array
+    }
+
+    fn allocate_string(&mut self, template: Str, chilled: bool, ty: Type) -> Val {
+        const LONGEST_INLINE: usize = 6 * WORD;
+        if template.len() > LONGEST_INLINE {
+            let operands = [self.constant(template), self.constant(chilled)];
+            return self.call_leaf(helper!(runtime::new_string), &operands, ty);
+        }
+        let (fields, kept) = (size_of::<Sequence<u8>>(), Str::ENCODING_MASK | Str::CODE_RANGE_MASK);
+        let flags = template.header().map_or(0, Header::flags) & kept | if chilled { Str::CHILLED } else { 0 };
+        let (string, size) =
+            self.allocate(fields + template.len().max(WORD), Header::new(Kind::String, flags, class::STRING), ty);
+        self.initialise_sequence(string, template.len(), size - fields);
+        for (index, bytes) in template.bytes().chunks(WORD).enumerate() {
+            let word = self.word(i64::from_ne_bytes(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))));
+            self.initialise(string, Field::word(fields / WORD + index, Type::WORD), word);
+        }
+        // Appending changes the code range, and nothing here would notice.
+        self.state
+            .write(super::state::Variable::Memory(super::state::Address { base: string, alias: Alias::Layout }), None);
+        string
+    }
+
+    /// Fills the fields of an array or string whose items are embedded.
+    fn initialise_sequence(&mut self, sequence: Val, len: usize, capacity: usize) {
+        let start = self.bits(IntOp::Add, sequence, size_of::<Sequence<Value>>() as i64);
+        let (len, capacity) = (self.word(len as i64), self.word(capacity as i64));
+        for (field, value) in [(Field::START, start), (Field::LENGTH, len), (Field::CAPACITY, capacity)] {
+            self.initialise(sequence, field, value);
+        }
+        self.remember(sequence, Alias::Length, len);
+    }
+
+    /// What a method that only reads a String, and does not keep it, may be given in place of `string`.
+    pub fn fixed_text(&self, string: Val) -> Option<Str> {
+        match self.state.object(string).map(|object| object.kind) {
+            Some(ObjectKind::String { template, .. }) => Some(template),
+            _ => {
+                self.known_value(string).filter(|value| value.is_frozen() && value.class_id() == class::STRING)?.cast()
+            }
+        }
+    }
+
+    pub fn for_reading(&mut self, value: Val) -> Val {
+        self.fixed_text(value).map_or(value, |text| self.constant(text))
     }
 
     fn allocate_plain(&mut self, class: ClassId, layout: u32, slots: &[Val], ty: Type) -> Val {

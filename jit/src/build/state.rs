@@ -3,7 +3,7 @@
 use super::memory::Alias;
 use crate::ir::{BlockId, SnapshotId, Val};
 use tancho_frontend::Pc;
-use tancho_vm::{ClassId, Code, Gc};
+use tancho_vm::{ClassId, Code, Gc, Str, class};
 
 #[derive(Clone)]
 pub struct FrameState {
@@ -29,11 +29,32 @@ pub enum ObjectKind {
         lambda: bool,
     },
     Array,
+    /// A copy of a literal.
+    String {
+        template: Str,
+        chilled: bool,
+    },
+    /// Why an `ensure` body is running. The fields are the block or environment that names the target, and the value.
+    Unwind {
+        is_break: bool,
+    },
     /// The fields are the inline slots.
     Plain {
         class: ClassId,
         layout: u32,
     },
+}
+
+impl ObjectKind {
+    pub fn class(self) -> Option<ClassId> {
+        match self {
+            ObjectKind::Proc { .. } => Some(class::PROC),
+            ObjectKind::Array => Some(class::ARRAY),
+            ObjectKind::String { .. } => Some(class::STRING),
+            ObjectKind::Plain { class, .. } => Some(class),
+            ObjectKind::Env { .. } | ObjectKind::Unwind { .. } => None,
+        }
+    }
 }
 
 /// An object that has not been allocated.
