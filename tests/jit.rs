@@ -1,0 +1,105 @@
+//! The JIT from outside: the IR that it makes, the machine code that it shows, and what stays compiled.
+
+use std::path::Path;
+use std::process::Command;
+
+/// Standard output and standard error of a run that succeeds.
+fn run(args: &[&str]) -> (String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tancho"));
+    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir")).env_remove("RUBYOPT");
+    let output = command.args(args).output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    assert!(output.status.success(), "{errors}");
+    (out, errors)
+}
+
+/// Each `tests/ir/NAME.rb` has its method `subject` compiled, and the IR compared with `NAME.ir`.
+/// `TANCHO_BLESS=1` writes the files instead.
+#[test]
+fn ir_matches_the_snapshots() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir");
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let scripts: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "rb")).collect();
+    assert!(!scripts.is_empty());
+    for script in scripts {
+        let name = script.file_name().unwrap().to_str().unwrap();
+        let (_, dump) = run(&["--jit-threshold=1", "--jit-dump=ir", "--jit-dump-only=subject", name]);
+        let is_whole_method = |unit: &&str| {
+            unit.lines().next().is_some_and(|title| title.ends_with("subject ==") && !title.starts_with("block"))
+        };
+        let unit = dump.rsplit("== ").find(is_whole_method).unwrap_or_else(|| panic!("{name}: not compiled\n{dump}"));
+        let text = format!("== {}\n", unit.trim_end());
+        if std::env::var_os("TANCHO_BLESS").is_some() {
+            std::fs::write(script.with_extension("ir"), &text).unwrap();
+        }
+        assert_eq!(text, std::fs::read_to_string(script.with_extension("ir")).unwrap(), "{name}");
+    }
+}
+
+const FIB: &str = "def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2); p fib(20)";
+
+#[test]
+fn fib_checks_tags_and_overflow_inline_on_both_architectures() {
+    for (target, tag_test, overflow_test) in [("x86_64", "test", "seto"), ("aarch64", "and", "vs")] {
+        let (out, dump) = run(&["--jit-dump=asm", &format!("--jit-dump-target={target}"), "-e", FIB]);
+        assert_eq!(out, "6765\n");
+        assert!(dump.contains(&format!("; {target},")), "{dump}");
+        let lines: Vec<&str> = dump.lines().collect();
+        for (instruction, reason) in [(tag_test, "exit if: not a Fixnum"), (overflow_test, "exit if: integer overflow")]
+        {
+            let is_guard =
+                |near: &[&str]| near[3].contains(reason) && near.iter().any(|line| line.contains(instruction));
+            assert!(lines.windows(4).any(is_guard), "no {instruction} for {reason}\n{dump}");
+        }
+    }
+}
+
+#[test]
+fn clif_is_dumped_for_the_chosen_method_only() {
+    let (_, dump) =
+        run(&["--jit-dump=clif", "--jit-dump-only=fib", "-e", &format!("{FIB}; def other = 1; 999.times {{ other }}")]);
+    assert!(dump.contains("== Object#fib ==") && dump.contains("sadd_overflow") && !dump.contains("other"), "{dump}");
+}
+
+fn statistic(report: &str, name: &str) -> u64 {
+    let line =
+        report.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_else(|| panic!("no {name} in {report}"));
+    line.trim_start_matches(": ").parse().unwrap()
+}
+
+/// A guard that always fails gives right answers slowly, so each of these must settle in compiled code.
+#[test]
+fn hot_code_stays_compiled() {
+    let bodies = [
+        "i * i % 7 - (i >> 2)",
+        "i.even? ? i * 0.5 : i / 2",
+        "i << 60",
+        "[1, 2, 3][i % 9 - 4]",
+        "(1..3).each { |n| break n if n == i % 5 }",
+        "[1, 2].each { |n| return n if n == i % 3 }",
+        "[1, 'a', :b, 2.5, nil, [], {}][i % 7].to_s",
+        "{ [i] => 1, 'a' => 2 }.fetch([i])",
+        "case i % 3 when 0 then :a when 1 then \"#{i}\" else [i].map(&:succ) end",
+        "a, b = i.divmod(-3); a + b",
+        "@count = (@count || 0) + 1; $last = i",
+    ];
+    for body in bodies {
+        let (_, report) = run(&[
+            "--jit-sync",
+            "--jit-stats",
+            "-e",
+            &format!("def subject(i); {body}; end; 50_000.times {{ subject(it) }}"),
+        ]);
+        assert!(statistic(&report, "methods and blocks compiled") > 0, "{body}\n{report}");
+        assert_eq!(statistic(&report, "left to the interpreter"), 0, "{body}\n{report}");
+        assert!(statistic(&report, "side exits") < 1_000, "{body}\n{report}");
+    }
+}
+
+#[test]
+fn redefinition_invalidates_running_code() {
+    let program = "def step = 1; sum = 0; 5_000.times { |i| sum += step; Object.define_method(:step) { 2 } if i == 3_999 }; p sum";
+    let (out, report) = run(&["--jit-sync", "--jit-stats", "-e", program]);
+    assert_eq!(out, "6000\n");
+    assert!(statistic(&report, "invalidations") > 0, "{report}");
+}
