@@ -1,8 +1,8 @@
 //! A parsed source with its options and encoding. Equal Regexps share one, and with it their compiled matchers.
 
-use crate::engine::{Charset, Matcher, Outcome, Query, UNSET};
+use crate::engine::{Charset, Lookahead, Matcher, Outcome, Query, UNSET};
 use crate::syntax::{self, Node, Parsed, Tree};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use tancho_vm::{CodeRange, Encoding, Str};
 
@@ -24,6 +24,8 @@ pub struct Pattern {
     pub options: u32,
     pub encoding: Encoding,
     pub charset: Charset,
+    /// What a match starts with, according to the newest matcher.
+    opening: Cell<(Charset, Lookahead)>,
     state: RefCell<State>,
 }
 
@@ -84,11 +86,25 @@ impl Pattern {
         if tree.has_property || tree.root.contains(&|node| matches!(node, Node::Call(_))) {
             state.matchers.push((charset, Matcher::new(&tree, charset)?));
         }
-        Ok(Pattern { tree, options, encoding, charset, state: RefCell::new(state) })
+        Ok(Pattern {
+            tree,
+            options,
+            encoding,
+            charset,
+            opening: Cell::new((charset, Lookahead::ALL)),
+            state: RefCell::new(state),
+        })
     }
 
     pub fn has_fixed_encoding(&self) -> bool {
         self.options & FIXED_ENCODING != 0
+    }
+
+    /// Most anchored attempts, which come from lexers, end at the first byte.
+    #[inline]
+    pub fn cannot_start_at(&self, charset: Charset, text: &[u8], position: usize) -> bool {
+        let (known, opening) = self.opening.get();
+        known == charset && !opening.admits(text, position)
     }
 
     /// After a match, `with_slots` has its offsets until the next run.
@@ -98,7 +114,9 @@ impl Pattern {
         let index = match matchers.iter().position(|(known, _)| *known == charset) {
             Some(index) => index,
             None => {
-                matchers.push((charset, Matcher::new(&self.tree, charset)?));
+                let matcher = Matcher::new(&self.tree, charset)?;
+                self.opening.set((charset, matcher.opening()));
+                matchers.push((charset, matcher));
                 matchers.len() - 1
             }
         };

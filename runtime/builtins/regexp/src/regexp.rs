@@ -135,9 +135,17 @@ impl Regexp {
         self.run(subject, 0, position, Direction::Forward)
     }
 
+    #[inline]
     fn run(self, subject: Str, origin: usize, position: usize, direction: Direction) -> R<bool> {
         let pattern = self.pattern()?;
         let charset = charset_for(pattern, subject)?;
+        if direction == Direction::Anchored && pattern.cannot_start_at(charset, subject.bytes(), position) {
+            return Ok(false);
+        }
+        self.run_as(charset, subject, origin, position, direction)
+    }
+
+    fn run_as(self, charset: Charset, subject: Str, origin: usize, position: usize, direction: Direction) -> R<bool> {
         if position > subject.len() || origin > position {
             return Ok(false);
         } else if subject.len() > i32::MAX as usize {
@@ -146,7 +154,7 @@ impl Regexp {
         let query = Query { text: &subject.bytes()[origin..], position: position - origin, direction };
         let is_timed = self.timeout().or(GLOBAL_TIMEOUT.get()).is_some();
         let budget = FIRST_BUDGET + if is_timed { 0 } else { BUDGET_PER_BYTE * query.text.len() as u64 };
-        match pattern.run(charset, query, budget) {
+        match self.pattern()?.run(charset, query, budget) {
             Ok(Outcome::Matched) => Ok(true),
             Ok(Outcome::Failed) => Ok(false),
             // Another thread may change the subject at an interrupt.

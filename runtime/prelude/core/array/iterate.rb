@@ -160,11 +160,6 @@ class Array
 end
 
 module Primitive
-  def self.array_default_separator
-    Primitive.warn_deprecated("$, is set to non-nil value") if $,
-    $,
-  end
-
   def self.collection_showable(text)
     encoding = Encoding.default_internal || Encoding.default_external
     return text if text.encoding == encoding && encoding.ascii_compatible?

@@ -1,7 +1,7 @@
 //! The methods that walk into nested arrays: `flatten`, `join` and `inspect`.
 
 use crate::inspect::{self, Listing};
-use tancho_vm::{Array, Encoding, Hash, R, Str, Value, bail, class, guard_recursion, id, ruby, send};
+use tancho_vm::{Array, Encoding, Hash, R, Str, Value, bail, class, globals, guard_recursion, id, ruby, send};
 
 /// A cycle is looked for only among the arrays that are nested deeper than this.
 const UNCHECKED_DEPTH: usize = 32;
@@ -121,11 +121,22 @@ impl Joiner {
     }
 }
 
+fn default_separator() -> R<Option<Value>> {
+    thread_local! {
+        static SEPARATOR: &'static globals::Global = globals::find(id!("$,"));
+    }
+    let separator = SEPARATOR.with(|separator| separator.get())?.non_nil();
+    if separator.is_some() {
+        send(class::PRIMITIVE, id!("warn_deprecated"), &["$, is set to non-nil value".into()])?;
+    }
+    Ok(separator)
+}
+
 #[ruby("Array#join")]
 pub fn join(this: Array, separator: Option<Value>) -> R<Str> {
     let separator = match separator.and_then(Value::non_nil) {
         Some(separator) => Some(separator),
-        None => send(class::PRIMITIVE, id!("array_default_separator"), &[])?.non_nil(),
+        None => default_separator()?,
     };
     if this.is_empty() {
         return Ok(Str::ascii(""));

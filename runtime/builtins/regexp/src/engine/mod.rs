@@ -8,6 +8,7 @@ mod charset;
 mod oniguruma;
 mod spelling;
 
+pub use backtrack::Lookahead;
 pub use charset::Charset;
 
 use crate::syntax::{Node, Parsed, Tree};
@@ -59,6 +60,14 @@ impl Matcher {
         match Backtracker::compile(tree, charset) {
             Some(fast) => Ok(Matcher::Fast(Box::new(fast))),
             None => Oniguruma::compile(&tree.root, charset).map(Matcher::General),
+        }
+    }
+
+    /// What the text must go on with where a match starts.
+    pub fn opening(&self) -> Lookahead {
+        match self {
+            Matcher::Fast(fast) => fast.opening(),
+            Matcher::General(_) => Lookahead::ALL,
         }
     }
 

@@ -70,6 +70,7 @@ impl Packer {
         let Directive { letter, count, .. } = directive;
         let mut repeats = 0..count.or(1, self.items.len().saturating_sub(self.next));
         if let Some(layout) = directive.layout() {
+            repeats.start = self.leading_fixnums(layout, repeats.len());
             return repeats.try_for_each(|_| self.number(layout));
         }
         match letter {
@@ -101,6 +102,24 @@ impl Packer {
             _ => return Err(template.unknown("pack", letter)),
         }
         Ok(())
+    }
+
+    /// Packs the next items while they need no conversion, up to `limit`, and says how many that was.
+    fn leading_fixnums(&mut self, layout: Layout, limit: usize) -> usize {
+        if layout.kind == Number::Float || limit < 4 {
+            return 0;
+        }
+        let rest = self.items.as_slice().get(self.next..).unwrap_or_default();
+        let count = rest.iter().take(limit).take_while(|item| item.as_fixnum().is_some()).count();
+        let numbers = rest[..count].iter().map(|item| item.as_fixnum().unwrap_or(0) as u64);
+        if layout.size == 1 {
+            self.out.extend(numbers.map(|bits| bits as u8));
+        } else {
+            self.out.reserve(count * layout.size + size_of::<u64>());
+            numbers.for_each(|bits| layout.write(bits, &mut self.out));
+        }
+        self.next += count;
+        count
     }
 
     #[inline]

@@ -4,9 +4,13 @@ use super::search::find_bytes;
 use super::{Pieces, between, encode_ascii};
 use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Value, globals, id, ruby, send};
 
+thread_local! {
+    static LINE_SEPARATOR: &'static globals::Global = globals::find(id!("$/"));
+}
+
 /// The line separator that is given, or else `$/`.
 pub fn separator_or_default(given: Option<Value>) -> R<Option<Str>> {
-    given.map_or_else(|| globals::find(id!("$/")).get(), Ok)?.non_nil().map(Value::to_str).transpose()
+    given.map_or_else(|| LINE_SEPARATOR.with(|separator| separator.get()), Ok)?.non_nil().map(Value::to_str).transpose()
 }
 
 /// Where `character` starts, if it ends `bytes`.

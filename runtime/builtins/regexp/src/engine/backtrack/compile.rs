@@ -23,6 +23,11 @@ pub enum Op {
         max: Option<u32>,
         yields: bool,
     },
+    /// Heads a lazy loop: takes members for as long as what is at `exit` could not match.
+    Skip {
+        set: Rc<CharSet>,
+        exit: u32,
+    },
     /// Goes on at `first`, and at `second` if that fails.
     Split {
         first: u32,
@@ -250,7 +255,15 @@ impl Compiler<'_> {
             self.program.ops.truncate(start);
         }
         (0..min).try_for_each(|_| self.node(body))?;
+        let may_take_runs = max.is_none() && !self.memoizes && !may_be_empty;
+        if may_take_runs
+            && greedy
+            && let Some((set, others)) = self.common_branch(body)
+        {
+            return self.runs_between(set, others);
+        }
         let (head, mut splits, mut checks) = (self.here(), Vec::new(), Vec::new());
+        let skip = (may_take_runs && !greedy).then(|| self.char_set(body)).flatten().map(|set| (self.reserve(), set));
         for _ in 0..max.map_or(1, |max| max - min) {
             splits.push(self.reserve_split());
             let slot = (may_be_empty && max.is_none()).then_some(self.program.slot_count as u32);
@@ -264,6 +277,32 @@ impl Compiler<'_> {
         }
         splits.into_iter().for_each(|split| self.patch_split(split, greedy));
         checks.into_iter().for_each(|(at, slot)| self.patch(at, Op::ExitIfEmpty { slot, exit: self.here() }));
+        skip.into_iter().for_each(|(at, set)| self.patch(at, Op::Skip { set, exit: self.here() }));
+        Some(())
+    }
+
+    /// A branch of one character that may be tried before the other branches, and those.
+    fn common_branch<'n>(&self, node: &'n Node) -> Option<(Rc<CharSet>, &'n [Node])> {
+        let Node::Choice(branches) = node else { return None };
+        let (first, rest) = branches.split_first().filter(|(_, rest)| !rest.is_empty())?;
+        if let Some(set) = self.char_set(first) {
+            return Some((set, rest));
+        }
+        let (last, others) = branches.split_last()?;
+        let set = self.char_set(last)?;
+        let starts_otherwise = |branch| first_ascii(branch).is_some_and(|byte| !set.leads.has(byte.into()));
+        others.iter().all(starts_otherwise).then_some((set, others))
+    }
+
+    /// `(?:a|B)*` as `a*(?:Ba*)*`, which makes the same choices in the same order.
+    fn runs_between(&mut self, set: Rc<CharSet>, others: &[Node]) -> Option<()> {
+        let run = Op::Run { set, min: 0, max: None, yields: true };
+        self.emit(run.clone());
+        let head = self.reserve_split();
+        self.choice(others, Compiler::node)?;
+        self.emit(run);
+        self.emit(Op::Jump(head));
+        self.patch_split(head, true);
         Some(())
     }
 
@@ -351,7 +390,7 @@ impl Program {
             Op::Anchor(Anchor::LineEnd | Anchor::LastLineEnd) => of(at + 1).and(Lookahead::of([END, b'\n'.into()])),
             &Op::Inner { kind: Inner::Assert, next } => of(at + 1).and(of(next)),
             Op::Inner { kind: Inner::Absent, .. } | Op::LimitAbsence => Lookahead::ALL,
-            Op::Anchor(_) | Op::Save(_) | Op::Memo(_) | Op::Inner { .. } => of(at + 1),
+            Op::Anchor(_) | Op::Save(_) | Op::Memo(_) | Op::Skip { .. } | Op::Inner { .. } => of(at + 1),
             Op::Back(_) | Op::Backreference { .. } | Op::Succeed => Lookahead::ALL,
         }
     }
@@ -369,6 +408,15 @@ impl Program {
 
 fn is_capture(node: &Node) -> bool {
     matches!(node, Node::Capture { .. })
+}
+
+/// The character that every match of a node starts with, if that is plain to see.
+fn first_ascii(node: &Node) -> Option<u8> {
+    match node {
+        Node::Text { codes, fold: false } => u8::try_from(*codes.first()?).ok().filter(u8::is_ascii),
+        Node::Sequence(nodes) => first_ascii(nodes.first()?),
+        _ => None,
+    }
 }
 
 fn refers_to(node: &Node, wanted: usize) -> bool {

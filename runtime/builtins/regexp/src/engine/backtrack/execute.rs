@@ -62,6 +62,16 @@ impl Execution<'_> {
                     }
                     end
                 }),
+                &Op::Skip { ref set, exit } => {
+                    let (from, wanted) = (at, &lookaheads[exit as usize]);
+                    while !wanted.admits(text, at)
+                        && let Some(next) = set.step(text, at)
+                    {
+                        at = next;
+                    }
+                    self.budget -= (at - from) as i64;
+                    continue;
+                }
                 &Op::Split { first, second } => {
                     pc = second as usize;
                     if lookaheads[first as usize].admits(text, at) {

@@ -12,6 +12,7 @@ use super::{Charset, Direction, Outcome, Query, UNSET};
 use crate::syntax::Tree;
 use compile::{Program, compile};
 use execute::{Execution, Frame};
+pub use sets::Lookahead;
 use start::Start;
 use std::cell::OnceCell;
 
@@ -38,12 +39,12 @@ impl Backtracker {
         })
     }
 
+    pub fn opening(&self) -> Lookahead {
+        self.program.lookaheads[0]
+    }
+
     #[inline]
     pub fn run(&mut self, tree: &Tree, query: Query, budget: u64, slots: &mut Vec<u32>) -> Outcome {
-        // Most anchored attempts, which come from lexers, end at the first byte.
-        if query.direction == Direction::Anchored && !self.program.lookaheads[0].admits(query.text, query.position) {
-            return Outcome::Failed;
-        }
         match search(&self.program, &self.start, query, budget, slots, &mut self.stack, &mut []) {
             Outcome::OverBudget if !self.program.reads_groups => self.run_memoizing(tree, query, budget, slots),
             outcome => outcome,
@@ -78,8 +79,11 @@ fn search(
     if next.is_none() {
         return Outcome::Failed;
     }
-    slots.clear();
-    slots.resize(program.slot_count, UNSET);
+    // A match sets the first two slots in any case.
+    if program.slot_count > 2 {
+        slots.truncate(2);
+        slots.resize(program.slot_count, UNSET);
+    }
     let budget = i64::try_from(budget).unwrap_or(i64::MAX);
     let mut execution =
         Execution { program, text, search_start: position, slots, stack, failures, budget, absence_limit: 0 };
