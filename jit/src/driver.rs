@@ -125,7 +125,10 @@ fn enter_loop(unit: Gc<Unit>, frame: &mut Frame) -> LoopOutcome {
 fn compile(code: Gc<Code>, running: Option<&Frame>) {
     let history = History::of(code);
     history.compilations += 1;
-    if history.compilations > MOST_COMPILATIONS || crate::backend::code_bytes() >= jit().options.memory_limit {
+    if code.needs_interpreter.get()
+        || history.compilations > MOST_COMPILATIONS
+        || crate::backend::code_bytes() >= jit().options.memory_limit
+    {
         return give_up(code);
     }
     let (started, _compiling) = (Instant::now(), insight::Compiling::start());

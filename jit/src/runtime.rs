@@ -142,6 +142,10 @@ pub extern "C" fn new_array(items: Packed, count: usize) -> Array {
     Array::from_slice(items.take(count))
 }
 
+pub extern "C" fn array_with_capacity(capacity: usize) -> Array {
+    Array::with_capacity(capacity)
+}
+
 pub extern "C" fn new_hash(pairs: Packed, count: usize) -> Value {
     raw(Hash::from_pairs(pairs.take(count)))
 }
@@ -234,7 +238,9 @@ pub extern "C" fn append_string(string: Value, other: Value) -> Value {
     let is_safe = |&(string, other): &(Str, Str)| {
         is_mutable
             && string.len() + other.len() < 1 << 28
-            && (string.encoding() == other.encoding() || string.compatible_encoding(other).is_some())
+            && (string.encoding() == other.encoding()
+                || (other.is_ascii() && string.encoding().is_ascii_compatible())
+                || string.compatible_encoding(other).is_some())
     };
     or_decline(
         string

@@ -26,6 +26,7 @@ impl Builder<'_> {
         let size = code.iseq.insns.len();
         let is_cold = self.built.graph.blocks[self.block.index()].is_cold;
         if code.threaded.is_none()
+            || code.needs_interpreter.get()
             || History::of(code).resists_inlining
             || frames.len() > DEEPEST
             || self.inlined_size + size > HARD_BUDGET

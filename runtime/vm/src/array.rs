@@ -170,7 +170,10 @@ impl Default for Array {
 impl<T: Into<Value>> FromIterator<T> for Array {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Array {
         let items = items.into_iter();
-        let array = Array::with_capacity(items.size_hint().0.max(Array::EMPTY_CAPACITY));
+        let (least, most) = items.size_hint();
+        let expected =
+            most.filter(|&most| most <= Sequence::<Value>::MOST_EMBEDDED).unwrap_or(least.max(Array::EMPTY_CAPACITY));
+        let array = Array::with_capacity(expected);
         items.for_each(|item| array.push(item));
         array
     }

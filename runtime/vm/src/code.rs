@@ -54,6 +54,8 @@ pub struct Code {
     pub fixed_registers: u16,
     pub register_count: u16,
     pub ruby2_keywords: Cell<bool>,
+    /// Its frame has been reflected on in a way that compiled code could not foresee.
+    pub needs_interpreter: Cell<bool>,
     pub iseq: Rc<Iseq>,
     pub cref: Gc<Cref>,
     /// The enclosing code of a block or `eval`.
@@ -93,6 +95,7 @@ impl Code {
             fixed_registers: iseq.fixed_registers() as u16,
             register_count: iseq.register_count,
             ruby2_keywords: Cell::new(false),
+            needs_interpreter: Cell::new(false),
             iseq,
             cref,
             parent,

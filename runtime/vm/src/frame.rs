@@ -107,9 +107,7 @@ impl Frame {
             unsafe { env.registers().copy_from(self.registers, self.code.register_count as usize) };
             self.registers = env.registers();
             self.flags |= Frame::HAS_ENV;
-            // Compiled code would not keep the locals where the reflection finds them.
-            self.code.calls_left.set(i32::MAX);
-            self.code.turns_left.set(i32::MAX);
+            self.code.needs_interpreter.set(true);
         }
     }
 }
@@ -227,9 +225,11 @@ impl Scope {
 fn caller_frame() -> R<&'static mut Frame> {
     // The prelude's methods look native, but its class bodies have their own `private`.
     let is_body = |kind| matches!(kind, IseqKind::Class | IseqKind::Module | IseqKind::SingletonClass);
-    for activation in activations(vm().frame) {
+    for (depth, activation) in activations(vm().frame).enumerate() {
         match activation {
             Activation::Interpreted(frame) if !frame.code.is_prelude() || is_body(frame.code.iseq.kind) => {
+                // Compiled code hands over only for a call that it makes itself.
+                frame.code.needs_interpreter.update(|needed| needed || depth > 1);
                 return Ok(frame);
             }
             Activation::Compiled(_, site) if site.locations.iter().any(|location| location.in_program().is_some()) => {

@@ -273,9 +273,10 @@ impl Str {
     /// Appends a string, by Ruby's rules for encodings.
     #[inline]
     pub fn append(self, other: Str) -> R<()> {
-        // One encoding, and ASCII or more of the same added to what is not known to be broken: the flags stay as they are.
+        // ASCII, or more of the same, added to what is not known to be broken: the flags stay as they are.
         let state = |text: Str| text.cell().header.flags() & (Str::ENCODING_MASK | Str::CODE_RANGE_MASK);
-        let is_alike = state(other) == state(self) || state(other) == state(self) & Str::ENCODING_MASK | Str::ASCII;
+        let is_alike = state(other) == state(self)
+            || (other.known_code_range() == Some(CodeRange::Ascii) && self.encoding().is_ascii_compatible());
         if is_alike && self.known_code_range() != Some(CodeRange::Broken) {
             self.cell().extend(other.bytes());
             return Ok(());

@@ -135,6 +135,12 @@ fn concat(this: Array, others: &[Value]) -> R<Array> {
     Ok(this)
 }
 
+/// An empty array with room for as many items as `source` has.
+#[ruby("Primitive.array_sized_like")]
+fn sized_like(_: Value, source: Array) -> Array {
+    Array::with_capacity(source.len())
+}
+
 #[ruby("Primitive.array_concat")]
 fn concat_onto(_: Value, array: Array, other: Value) -> R<Array> {
     concat(array, &[other])
