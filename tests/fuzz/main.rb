@@ -12,7 +12,7 @@ module Fuzz
     %w[--jit-sync --jit-threshold=5],
     %w[--jit-sync --jit-threshold=3 --jit-stress-deopt=20],
     %w[--jit-sync --jit-threshold=6],
-    %w[--jit-sync --jit-threshold=4 --gc-stress=40 --gc-verify],
+    %w[--jit-sync --jit-threshold=4 --gc-stress=100 --gc-verify],
     %w[--jit-sync --jit-threshold=1],
     %w[--jit-sync --jit-threshold=6 --jit-stress-deopt=100],
     %w[--jit-sync --jit-threshold=20]

@@ -95,7 +95,10 @@ class Base
     $count += 1
   end
 
-  def tick
+  # The call is one that compiled code cannot see into, so that its caller is still compiled when the fuse ends.
+  def tick = method(:burn_fuse).call
+
+  def burn_fuse
     disturb if ($fuse -= 1) == 0
   end
 
