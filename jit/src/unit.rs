@@ -37,6 +37,12 @@ pub enum Assumption {
     Pristine(Id),
     /// No instance of the class gets a singleton class.
     NoSingletons(ClassId),
+    /// The class or instance variable stays at this address.
+    VariableCell {
+        module: Module,
+        name: Id,
+        cell: *const Value,
+    },
     /// The class gets no subclass.
     NoSubclasses(ClassId),
     /// The class does not come to include the module.
@@ -62,7 +68,7 @@ impl Assumption {
             | Unchanged(name)
             | Pristine(name) => Change::Name(name),
             NoSingletons(class) => Change::FirstSingleton(class),
-            Excludes(..) | NoSubclasses(_) => Change::Name(id!("%ancestors")),
+            Excludes(..) | NoSubclasses(_) | VariableCell { .. } => Change::Name(id!("%ancestors")),
             RootShape(..) => Change::Name(id!("%root_shape")),
         }
     }
@@ -74,6 +80,9 @@ impl Assumption {
             Assumption::LexicalConstant { cref, name, value } => constants::peek_lexical(cref, name) == Some(value),
             Assumption::ScopedConstant { module, name, value } => constants::peek_scoped(module, name) == Some(value),
             Assumption::Pristine(name) => tancho_interp::is_pristine(name),
+            Assumption::VariableCell { module, name, cell } => {
+                module.variable_cell(name).is_some_and(|now| now.1 == cell)
+            }
             Assumption::NoSubclasses(class) => class.subclasses().next().is_none(),
             Assumption::Excludes(class, module) => !class.inherits(module),
             Assumption::RootShape(class, shape) => class.root_shape() == shape,
@@ -87,7 +96,9 @@ impl Assumption {
             Assumption::LexicalConstant { cref, value, .. } => [cref.into(), value],
             Assumption::ScopedConstant { module, value, .. } => [module.into(), value],
             Assumption::Excludes(class, module) => [class.into(), module.into()],
-            Assumption::RootShape(class, _) => [class.into(), Value::NIL],
+            Assumption::RootShape(class, _) | Assumption::VariableCell { module: class, .. } => {
+                [class.into(), Value::NIL]
+            }
             Assumption::NoSingletons(class) | Assumption::NoSubclasses(class) => [class.into(), Value::NIL],
             Assumption::Unchanged(_) | Assumption::Pristine(_) => [Value::NIL; 2],
         }

@@ -253,7 +253,12 @@ impl Builder<'_> {
                 return Ok(self.new_object(ObjectKind::Array, &items));
             }
         }
-        if let RuntimeOp::DefinedIvar(name) = *op {
+        if let RuntimeOp::GetClassVariable(name) | RuntimeOp::SetClassVariable(name) = *op
+            && let Some(base) = self.frame().code.cref.find_class_variable_base().filter(|_| !self.is_cautious())
+            && let Some(result) = self.access_module_variable(base, name, values.first().copied())
+        {
+            return result;
+        } else if let RuntimeOp::DefinedIvar(name) = *op {
             let operands = [self.get(Reg::SELF)?, self.constant(name)];
             return Ok(self.call_leaf(helper!(runtime::has_ivar), &operands, Type::BOOL));
         } else if runtime_op::needs_whole_scope(*op) {

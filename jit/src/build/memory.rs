@@ -112,12 +112,13 @@ impl Builder<'_> {
     pub fn initialise(&mut self, base: Val, field: Field, value: Val) {
         let operands = [self.tagged(base), self.tagged(value)];
         self.emit(Op::Store(field.width, field.offset), &operands, Repr::Nothing, Type::WORD);
+        self.state.newest.take_if(|newest| *newest == value);
     }
 
     pub fn store(&mut self, base: Val, field: Field, value: Val) {
         self.initialise(base, field, value);
         self.state.checkpoint = None;
-        if self.state.newest != Some(base) || self.state.known.iter().any(|entry| entry.1 == base) {
+        if self.state.newest != Some(base) {
             self.forget(field.alias);
         }
         self.remember(base, field.alias, value);

@@ -21,6 +21,7 @@ mod intrinsics;
 mod loops;
 mod memory;
 mod merging;
+mod module_variables;
 mod objects;
 mod reflection;
 mod state;

@@ -163,10 +163,7 @@ impl<'a> Builder<'a> {
         let flags = self.int(IntOp::Or, flags, frozen, Repr::Word, Type::WORD);
         self.initialise(object, Field::FLAGS, flags);
         self.state.checkpoint = None;
-        if self.state.newest != Some(object)
-            || self.state.known.iter().any(|entry| entry.1 == object)
-            || known.is_none()
-        {
+        if self.state.newest != Some(object) || known.is_none() {
             self.forget(Alias::Layout);
         }
         if let Some(layout) = known {

@@ -91,7 +91,8 @@ pub struct State {
     pub known: Vec<(Address, Val)>,
     /// A snapshot that guards may share, as nothing has had an effect since it was taken.
     pub checkpoint: Option<SnapshotId>,
-    /// The latest allocation, while no collection can have happened since. It needs no write barrier.
+    /// The latest allocation, while it is stored nowhere and no collection can have happened since.
+    /// It has no alias, and needs no write barrier.
     pub newest: Option<Val>,
 }
 

@@ -194,9 +194,12 @@ impl Builder<'_> {
             Some(slot) => builder.read_slot(object, slot),
             None => builder.constant(Value::NIL),
         };
-        self.by_layout((object, name, false), site, &read, &|builder| {
+        let general = |builder: &mut Self| {
             let name = builder.constant(name);
             Ok(builder.call_leaf(helper!(runtime::get_ivar), &[object, name], Type::VALUE))
+        };
+        self.by_layout((object, name, false), site, &read, &|builder| {
+            builder.access_unshaped((object, name, None), &general)
         })
     }
 
@@ -215,9 +218,12 @@ impl Builder<'_> {
             }
             value
         };
-        self.by_layout((object, name, true), site, &write, &|builder| {
+        let general = |builder: &mut Self| {
             let name = builder.constant(name);
             builder.call_runtime(helper!(runtime::set_ivar), &[object, name, value], Type::VALUE)
+        };
+        self.by_layout((object, name, true), site, &write, &|builder| {
+            builder.access_unshaped((object, name, Some(value)), &general)
         })
     }
 

@@ -14,7 +14,7 @@ pub fn request() {
 
 pub(crate) fn restore_limits() {
     let (native_limit, stack_limit) = context::limits();
-    vm().native_limit.store(native_limit, SeqCst);
+    vm().native_limit.store(native_limit, std::sync::atomic::Ordering::Release);
     vm().stack_limit.store(stack_limit, SeqCst);
     if REQUESTED.load(SeqCst) {
         request();

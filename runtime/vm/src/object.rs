@@ -249,7 +249,7 @@ impl Value {
         Shape::of_layout(self.header()?.layout())
     }
 
-    fn side_table(self) -> Option<&'static mut IdMap<Value>> {
+    pub(crate) fn side_table(self) -> Option<&'static mut IdMap<Value>> {
         self.header()
             .filter(|header| header.has(Header::SIDE_TABLE))
             .and_then(|_| vm().side_ivars.tables.get_mut(&self))
@@ -319,8 +319,15 @@ impl Value {
             header.set(Header::SIDE_TABLE, true);
             side.young.push(self);
         }
-        side.tables.entry(self).or_default().insert(name.pin(), value);
+        let table = side.tables.entry(self).or_default();
+        let is_new = table.get_mut(&name).map(|cell| *cell = value).is_none();
+        if is_new {
+            table.insert(name.pin(), value);
+        }
         self.write_barrier();
+        if is_new && self.is_kind(Kind::Module) {
+            crate::class::variables_moved();
+        }
     }
 
     /// Every variable in the order of its first assignment, hidden ones included.
@@ -342,7 +349,11 @@ impl Value {
     /// Leaves the frozen check to the caller.
     pub fn remove_ivar(self, name: Id) -> Option<Value> {
         let Some(shape) = self.shape().filter(|shape| shape.slot_of(name).is_some()) else {
-            return self.side_table()?.shift_remove(&name);
+            let removed = self.side_table()?.shift_remove(&name);
+            if self.is_kind(Kind::Module) {
+                crate::class::variables_moved();
+            }
+            return removed;
         };
         let names = self.all_ivar_names();
         let values: crate::Array = names.iter().map(|&name| self.ivar(name)).collect();

@@ -19,6 +19,7 @@ pub use definition::{call_hook, check_superclass};
 pub use method::{Body, Method, Visibility, is_always_private};
 pub use module::{Allocator, Module, ModuleData, ModuleKind};
 pub use refinement::{Refinements, find_lexically, find_super, is_refined, refined_symbol_proc};
+pub use variables::variables_moved;
 
 use crate::{Gc, Id, heap, vm};
 use std::cell::Cell;

@@ -1,7 +1,12 @@
 //! Class variables.
 
 use super::Module;
-use crate::{Id, R, Value, bail, error};
+use crate::{Id, IdKind, R, Value, bail, error, id, vm};
+
+/// Tells compiled code that a module has gained or lost a class or instance variable.
+pub fn variables_moved() {
+    (vm().hooks.name_changed)(id!("%ancestors"));
+}
 
 impl Module {
     /// The modules whose class variables this one sees, nearest first.
@@ -20,6 +25,18 @@ impl Module {
         Ok(Some(nearest))
     }
 
+    /// Where the class variable, or this module's own instance variable, is stored, and the module that holds it.
+    /// The address is good until `variables_moved`, or a change of ancestors.
+    pub fn variable_cell(self, name: Id) -> Option<(Module, *const Value)> {
+        if name.kind() != IdKind::ClassVariable {
+            return Some((self, self.side_table()?.get(&name)?));
+        }
+        let mut cells = self
+            .class_variable_scopes()
+            .filter_map(|module| Some((module, module.data().class_variables.get(&name)? as *const Value)));
+        cells.next().filter(|_| cells.next().is_none())
+    }
+
     pub fn has_class_variable(self, name: Id) -> bool {
         self.class_variable_scopes().any(|module| module.data().class_variables.contains_key(&name))
     }
@@ -34,7 +51,9 @@ impl Module {
     pub fn set_class_variable(self, name: Id, value: Value) -> R<()> {
         let holder = self.class_variable_holder(name)?.unwrap_or(self);
         holder.check_frozen()?;
-        holder.edit().class_variables.insert(name.pin(), value);
+        if holder.edit().class_variables.insert(name.pin(), value).is_none() {
+            variables_moved();
+        }
         Ok(())
     }
 }
