@@ -40,7 +40,7 @@ const FIB: &str = "def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2); p fib(20)";
 
 #[test]
 fn fib_checks_tags_and_overflow_inline_on_both_architectures() {
-    for (target, tag_test, overflow_test) in [("x86_64", "test", "seto"), ("aarch64", "and", "vs")] {
+    for (target, tag_test, overflow_test) in [("x86_64", "test", "seto"), ("aarch64", "tbz", "vs")] {
         let (out, dump) = run(&["--jit-dump=asm", &format!("--jit-dump-target={target}"), "-e", FIB]);
         assert_eq!(out, "6765\n");
         assert!(dump.contains(&format!("; {target},")), "{dump}");

@@ -31,7 +31,8 @@ fn has_standard_library() -> bool {
 }
 
 fn check(script: &Path, flags: &[&str]) -> Option<String> {
-    let output = tancho().args(flags).arg(script).output().unwrap();
+    let output =
+        tancho().current_dir(script.parent().unwrap()).args(flags).arg(script.file_name().unwrap()).output().unwrap();
     let expected = fs::read(script.with_extension("out")).unwrap();
     (!output.status.success() || output.stdout != expected).then(|| {
         let [expected, actual, errors] =

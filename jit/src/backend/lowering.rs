@@ -209,6 +209,8 @@ impl Lowering<'_> {
             }
             self.values[value.index()] = self.node(value);
         }
+        // The last guard's remark does not apply to what follows.
+        self.out.set_srcloc(SourceLoc::default());
         match &block.end {
             End::Jump(target, args) => {
                 let args: Vec<BlockArg> = self.all(args).into_iter().map(Into::into).collect();
