@@ -43,7 +43,8 @@ module Sweep
   def self.instance_targets(owner, receivers)
     receivers += ["#{owner}.allocate"] if (owner.allocate rescue nil)
     inherited = owner == Object ? [] : Object.instance_methods - owner.instance_methods(false) - %i[dup inspect hash ==]
-    names = owner.instance_methods - inherited + owner.private_instance_methods(false) | %i[initialize initialize_copy]
+    names = owner.instance_methods - inherited + owner.private_instance_methods(false)
+    names |= %i[initialize initialize_copy].select { owner.private_method_defined?(it) }
     names.sort.map { Target.new("#{owner}##{it}", receivers, it, owner.instance_method(it).arity) }
   end
 

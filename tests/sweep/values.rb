@@ -100,8 +100,11 @@ module Sweep
   }.freeze
 
   # Given a huge number or range, these have to work for hours.
-  TIRELESS = /\A(Set[#.]|(Sized)?Queue[#.](new|initialize)|Range#(first|last|min|max)|Complex#(\*\*|pow))/
-  HUGE = /\*\*|0x110000/
+  TIRELESS = Regexp.union(
+    /\ASet[#.]/, /Queue[#.](new|initialize)/, /Range#(first|last|min|max)/, /#(\*\*|pow)\z/, /Array#flatten/,
+    /(Time|Rational)#(ceil|floor|round|truncate)/
+  )
+  HUGE = /\*\*|0x110000|1e\d|\.\.\)/
 
   # These wait, print, or load files.
   LEFT_OUT = %i[sleep stop display irb pp autoload].freeze

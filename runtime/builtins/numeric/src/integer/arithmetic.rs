@@ -5,14 +5,19 @@ use crate::{float, math, parse, primitive};
 use num_integer::Integer;
 use num_traits::{Pow, ToPrimitive};
 use tancho_vm::number::{floor_div, floor_mod};
-use tancho_vm::{Array, Id, R, Value, bail, class, error, heap, id, ruby, send};
+use tancho_vm::{Array, Id, R, Value, bail, class, error, id, ruby, send};
 
 /// A longer power is refused outright.
 const MAX_POWER_BITS: u64 = 1 << 34;
 
 /// Raises NoMemoryError unless a number of this length can be had.
 pub fn check_bits(bits: u64) -> R<()> {
-    if bits >= MAX_POWER_BITS { Err(error::no_memory()) } else { heap::check_allocation((bits / 8) as usize) }
+    const SURELY_AVAILABLE: usize = 1 << 20;
+    let bytes = (bits / 8) as usize;
+    // The digits come from `malloc`, and a buffer that grows is there twice for a moment.
+    let is_available =
+        || bytes < SURELY_AVAILABLE || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes * 3).is_ok();
+    if bits < MAX_POWER_BITS && is_available() { Ok(()) } else { Err(error::no_memory()) }
 }
 
 /// Runs an operation that Integer and Float both have.

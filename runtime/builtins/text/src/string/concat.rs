@@ -7,7 +7,7 @@ use tancho_vm::{CodeRange, Encoding, R, Str, Value, bail, ruby};
 /// Small strings are never near the limit, and the check is not free.
 #[inline(always)]
 pub fn check_growth(len: usize) -> R<()> {
-    if len > 1 << 24 { Str::check_len(len) } else { Ok(()) }
+    if len > 1 << 16 { Str::check_len(len) } else { Ok(()) }
 }
 
 #[ruby("String#+")]
@@ -54,9 +54,7 @@ fn append(this: Str, other: Value) -> R<Str> {
     }
     let other = other.to_str()?;
     this.check_mutable()?;
-    if this.len() + other.len() > u32::MAX as usize {
-        return Err(tancho_vm::error::no_memory());
-    }
+    check_growth(this.len() + other.len())?;
     this.append(other)?;
     Ok(this)
 }
