@@ -77,8 +77,13 @@ pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, calle
             return receiver.ivar(name);
         } else if let Some((forwarded, args)) = unwrap_send(site, values)
             && let Some(forwarded) = tancho_interp::find_forwarded(method, receiver, forwarded)
-            && !Target::Method(forwarded).reads_frame(receiver, args)
+            && (matches!(forwarded.body, Body::Code(_)) || !Target::Method(forwarded).reads_frame(receiver, args))
         {
+            if let Body::Code(code) = forwarded.body
+                && code.simple_arity == args.len()
+            {
+                return raw(tancho_vm::call::enter(code, receiver, block, args));
+            }
             return raw(forwarded.call(receiver, Args::new(args).with_block(block.cast())));
         } else if target.reads_frame(receiver, values) {
             return Value::UNDEF;

@@ -7,6 +7,17 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 /// Small jobs are compiled together, up to this many nodes, as each batch takes whole pages.
 const BATCH_NODES: usize = 1500;
 
+const IDLE_AFTER: std::time::Duration = std::time::Duration::from_millis(10);
+
+/// Cranelift's working memory, several megabytes, would otherwise stay with this thread's arena.
+fn return_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes the allocator's own locks, and touches only free memory.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// How many times this process's ancestry has forked.
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
@@ -32,6 +43,9 @@ impl Shared {
     /// Moves new jobs into `backlog`, and takes the hottest from that.
     fn next_batch(&self, backlog: &mut Vec<Job>) -> Vec<Job> {
         let is_idle = |queues: &mut Queues| queues.waiting.is_empty() && backlog.is_empty();
+        if self.has_work.wait_timeout_while(self.lock(), IDLE_AFTER, is_idle).is_ok_and(|(_, wait)| wait.timed_out()) {
+            return_free_memory();
+        }
         let fresh = std::mem::take(
             &mut self.has_work.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner).waiting,
         );

@@ -137,7 +137,7 @@ impl Builder<'_> {
         let node = self.node(value);
         let narrower = self
             .refinements
-            .get(&value)
+            .get(value.index())
             .and_then(|all| all.iter().rfind(|entry| self.dominators.dominates(entry.0, self.block)));
         let ty = narrower.map_or(node.ty, |entry| entry.1);
         if node.op == Op::Untag { ty.intersect(self.type_of(node.args[0])) } else { ty }
@@ -148,7 +148,8 @@ impl Builder<'_> {
         let before = self.type_of(value);
         let after = before.intersect(ty);
         if after != before && self.built.graph.constant(value).is_none() {
-            self.refinements.entry(value).or_default().push((self.block, after));
+            self.refinements.resize(self.built.graph.nodes.len(), Vec::new());
+            self.refinements[value.index()].push((self.block, after));
             if self.node(value).op == Op::Untag {
                 self.refine(self.node(value).args[0], after);
             }

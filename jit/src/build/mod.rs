@@ -98,7 +98,7 @@ struct Builder<'a> {
     origin: OriginId,
     numbered: HashMap<(Op, Repr, SmallVec<[Val; 4]>), Val>,
     /// Narrower types for a value, each true in the blocks that one dominates.
-    refinements: HashMap<Val, SmallVec<[(BlockId, Type); 2]>>,
+    refinements: Vec<Vec<(BlockId, Type)>>,
     /// The parts of Procs that this unit allocates.
     made_procs: HashMap<Val, objects::KnownProc>,
     /// While set, a failed requirement goes to a slow path instead of leaving compiled code.
@@ -142,7 +142,7 @@ impl<'a> Builder<'a> {
             scopes: Vec::new(),
             origin: OriginId(0),
             numbered: HashMap::default(),
-            refinements: HashMap::default(),
+            refinements: Vec::new(),
             made_procs: HashMap::default(),
             slow_edges: None,
             running_frame: None,

@@ -111,6 +111,10 @@ impl Heap {
                 self.space.release(index, span);
             }
         }
+        // The emptiest blocks have the longest runs, so they are taken first.
+        for blocks in &mut self.available {
+            blocks.sort_by_key(|&block| std::cmp::Reverse(self.space.blocks[block].live_bytes));
+        }
     }
 
     fn plan_next(&mut self, major: bool, work: usize) {
