@@ -33,6 +33,7 @@ fn find_handler(frame: &Frame) -> Option<Pc> {
             }
             (HandlerKind::Break, Unwind::Break { block, value }) if takes_break(frame, handler, block) => {
                 *register(frame, frame.code.iseq.insns[frame.pc() as usize].dst()?.index()) = value;
+                Throw::pending().take();
                 return Some(handler.target);
             }
             _ => continue,
@@ -60,6 +61,8 @@ pub fn unwind() -> Step {
         if let Unwind::Return { env, value } = vm().unwind
             && (env.is_none() || env == frame.env())
         {
+            // Left in the VM, the reason would keep its environment alive.
+            Throw::pending().take();
             return leave(value);
         }
         if pop(frame).is_none() {

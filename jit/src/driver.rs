@@ -105,6 +105,7 @@ fn enter_loop(unit: Gc<Unit>, frame: &mut Frame) -> LoopOutcome {
     let (scope, Some(machine_code)) = (frame.scope(), &unit.machine_code) else { return LoopOutcome::Resume };
     // The interpreter wrote the locals without a barrier, and the frame is about to leave the chain.
     scope.env.into_iter().for_each(|env| env.write_barrier());
+    tancho_vm::heap::clear_stack_below();
     // SAFETY: the convention of a unit that is entered in a loop, whose parameters are not values.
     let result = unsafe {
         let [address, registers] =

@@ -218,6 +218,11 @@ impl<'a> Builder<'a> {
             let value = self.load_once(registers, memory::Field::word(reg.index(), Type::VALUE_OR_SENTINEL));
             self.frame_mut().registers[reg.index()] = Some(value);
         }
+        // The frame stays on the stack, where its old values would keep garbage alive. A side exit refills it.
+        let nil = self.constant(Value::NIL);
+        for index in (first..code.register_count).filter(|_| !code.needs_env) {
+            self.initialise(registers, memory::Field::word(index as usize, Type::VALUE), nil);
+        }
         self.check_stack()?;
         for reg in
             live.into_iter().filter(|reg| reg.0 < code.fixed_registers && !self.request.history.has_failed(code, pc))

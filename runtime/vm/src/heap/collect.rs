@@ -33,6 +33,9 @@ pub fn collect(full: bool) {
     let stressed =
         heap.stress > 0 && (heap.stats.minor_count + heap.stats.major_count).is_multiple_of(MAJOR_EVERY_UNDER_STRESS);
     let major = full || stressed || heap.stats.live_bytes > heap.major_threshold;
+    if major {
+        super::scrub::clear_dead_temporaries();
+    }
     heap.close_runs();
     let previous_marks = major.then(|| heap.space.take_marks());
     let mut marker = Marker::new(&vm().heap.space, previous_marks);

@@ -8,6 +8,7 @@ mod collect;
 mod gc;
 mod header;
 mod marker;
+mod scrub;
 mod space;
 mod verify;
 
@@ -16,6 +17,7 @@ pub use gc::{Gc, Trace};
 pub(crate) use gc::{NativeCell, allocate_native};
 pub use header::{Header, Kind};
 pub use marker::Marker;
+pub use scrub::clear_stack_below;
 pub use space::{SIZES, reserve, size_class};
 
 use crate::{ClassId, R, Value, error, vm};
