@@ -85,7 +85,7 @@ impl Array {
     /// Reads the array afresh at each step, as Ruby's iterators do.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Value> {
-        (0..).map_while(move |index| self.get(index))
+        Items { array: self, index: 0 }
     }
 
     /// Stores at `index`, padding with nil if that is past the end.
@@ -158,6 +158,27 @@ impl Array {
     pub(crate) fn trace_contents(self, marker: &mut Marker) {
         self.cell().trace_payload(marker);
         marker.mark_all(self.as_slice());
+    }
+}
+
+struct Items {
+    array: Array,
+    index: usize,
+}
+
+impl Iterator for Items {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        self.index += 1;
+        self.array.get(self.index - 1)
+    }
+
+    /// Right unless the array is resized on the way. Collecting then allocates once.
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.array.len().saturating_sub(self.index);
+        (left, Some(left))
     }
 }
 
