@@ -14,7 +14,7 @@ fn run(args: &[&str]) -> (String, String) {
 }
 
 /// Each `tests/ir/NAME.rb` has its method `subject` compiled, and the IR compared with `NAME.ir`.
-/// `TANCHO_BLESS=1` writes the files instead.
+/// `BLESS=1` writes the files instead.
 #[test]
 fn ir_matches_the_snapshots() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir");
@@ -29,7 +29,7 @@ fn ir_matches_the_snapshots() {
         };
         let unit = dump.rsplit("== ").find(is_whole_method).unwrap_or_else(|| panic!("{name}: not compiled\n{dump}"));
         let text = format!("== {}\n", unit.trim_end());
-        if std::env::var_os("TANCHO_BLESS").is_some() {
+        if std::env::var_os("BLESS").is_some() {
             std::fs::write(script.with_extension("ir"), &text).unwrap();
         }
         assert_eq!(text, std::fs::read_to_string(script.with_extension("ir")).unwrap(), "{name}");
