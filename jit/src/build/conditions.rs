@@ -107,7 +107,7 @@ impl Builder<'_> {
             ),
             Cond::Lt => (ours.max < theirs.min, ours.min >= theirs.max),
             Cond::Le => (ours.max <= theirs.min, ours.min > theirs.max),
-            Cond::Below => (false, false),
+            Cond::Below => (false, ours.max < 0 && theirs.min >= 0),
         };
         if always || never { self.truth(always) } else { self.condition(Op::Compare(cond), &[left, right]) }
     }
