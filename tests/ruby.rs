@@ -1,5 +1,6 @@
 //! Runs each `tests/ruby/**/*.rb` that has an `.out` beside it, in every mode, and compares what it prints.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -46,7 +47,8 @@ fn run_all(flags: &[&str]) {
     let mut scripts = scripts(&root);
     assert!(!scripts.is_empty());
     if !has_standard_library() {
-        eprintln!("skipped tests/ruby/installed: no Ruby 4.0 was found");
+        // The test harness would hide `eprintln!`.
+        writeln!(std::io::stderr(), "skipped tests/ruby/installed: no Ruby 4.0 was found").unwrap();
         scripts.retain(|script| !script.starts_with(root.join("installed")));
     }
     let (pending, failures) = (Mutex::new(scripts), Mutex::new(Vec::new()));
