@@ -48,7 +48,7 @@ fn run_all(flags: &[&str]) {
     assert!(!scripts.is_empty());
     if !has_standard_library() {
         // The test harness would hide `eprintln!`.
-        writeln!(std::io::stderr(), "skipped tests/ruby/installed: no Ruby 4.0 was found").unwrap();
+        std::io::stderr().write_all(b"skipped tests/ruby/installed: no Ruby 4.0 was found\n").unwrap();
         scripts.retain(|script| !script.starts_with(root.join("installed")));
     }
     let (pending, failures) = (Mutex::new(scripts), Mutex::new(Vec::new()));
