@@ -38,6 +38,7 @@ fn running_out_of_memory_can_be_rescued() {
         r#"text = "x" * 999; loop { text << text }"#,
         r#"all = []; loop { all << "x" * 9_000_000 }"#,
         "all = []; loop { all << (1 << 2**31) }",
+        r#"last = nil; loop { last = [last, "x" * 999] }"#,
     ] {
         let program = format!("begin; {growth}; rescue NoMemoryError; print :rescued; end");
         assert_prints(&format!("ulimit -v 2000000; tancho -e '{program}'"), "rescued");

@@ -22,6 +22,8 @@ const POLL_INTERVAL: i32 = 64;
 pub const MOST_COMPILATIONS: u32 = 24;
 /// A loop is cheaper than a call, so it has to turn this many times more.
 const TURNS_PER_CALL: u32 = 4;
+/// While the worker has this many nodes to compile, hot code has to ask again. The hottest asks most often.
+const MOST_NODES_IN_FLIGHT: usize = 20_000;
 
 pub struct Jit {
     pub options: Options,
@@ -31,6 +33,7 @@ pub struct Jit {
     worker: Option<Worker>,
     /// The units that the worker has, by address.
     in_flight: HashMap<u64, Gc<Unit>>,
+    nodes_in_flight: usize,
 }
 
 static mut JIT: Option<Jit> = None;
@@ -56,7 +59,14 @@ pub fn start(options: Options) {
     });
     // SAFETY: as in `current`.
     unsafe {
-        JIT = Some(Jit { options, stats: Stats::default(), backend: None, worker: None, in_flight: HashMap::default() })
+        JIT = Some(Jit {
+            options,
+            stats: Stats::default(),
+            backend: None,
+            worker: None,
+            in_flight: HashMap::default(),
+            nodes_in_flight: 0,
+        })
     };
 }
 
@@ -64,6 +74,9 @@ fn hot_call(code: Gc<Code>) {
     collect_finished();
     let history = History::of(code);
     if history.entry.is_none() && history.pending.is_none() && code.threaded.is_some() {
+        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT {
+            return code.calls_left.set(vm().hot_threshold);
+        }
         compile(code, None);
     }
     if let Some(pending) = history.pending {
@@ -152,6 +165,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
     match &jit.worker {
         Some(worker) => {
             jit.in_flight.insert(unit.value().bits(), unit);
+            jit.nodes_in_flight += History::of(code).graph_size;
             worker.submit(job);
         }
         None => {
@@ -181,6 +195,13 @@ fn prepare(request: &Request) -> Option<Job> {
     unit.roots.sort_unstable_by_key(|value| value.bits());
     unit.roots.dedup();
     unit.roots.shrink_to_fit();
+    unit.recipes.shrink_to_fit();
+    unit.origins.shrink_to_fit();
+    unit.assumptions.shrink_to_fit();
+    // What is inlined may never be called again once this unit runs, so it has to prove hot afresh.
+    for code in built.inlined.iter().filter(|code| !code.is_compiled.get() && !jit().options.sync) {
+        code.calls_left.update(|left| left.max(vm().hot_threshold));
+    }
     jit().stats.inlined += built.inlined.len();
     tancho_vm::heap::account(built.graph.nodes.len() * 16);
     let graph = std::sync::Arc::new(built.graph);
@@ -223,14 +244,14 @@ fn collect_finished() {
         // Its thread is in the parent process, and may hold the lock for ever.
         std::mem::forget(jit.worker.take());
         jit.in_flight.drain().for_each(|(_, unit)| History::of(unit.code).pending = None);
+        jit.nodes_in_flight = 0;
         return;
     }
     for (address, machine_code) in worker.take_finished() {
-        jit.in_flight
-            .remove(&address)
-            .into_iter()
-            .zip([machine_code])
-            .for_each(|(unit, machine_code)| install(unit, machine_code));
+        if let Some(unit) = jit.in_flight.remove(&address) {
+            jit.nodes_in_flight -= History::of(unit.code).graph_size;
+            install(unit, machine_code);
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use tancho_vm::globals::Global;
 use tancho_vm::heap::{self, Header};
 use tancho_vm::{
     Args, Array, Body, Code, CodeRange, Cref, Encoding, Env, Gc, Hash, Id, Module, R, Range, Scope, Str, Value, class,
-    runtime_op, vm,
+    reflection, runtime_op, vm,
 };
 
 /// The name and address of one of these functions.
@@ -101,11 +101,18 @@ fn unwrap_send<'a>(site: &CallSite, values: &'a [Value]) -> Option<(Value, &'a [
 }
 
 pub extern "C" fn yield_to(site: &mut CallSite, block: Value, _: Value, _: Value, args: Packed) -> Value {
+    if reflection::is_reader(block) {
+        return Value::UNDEF;
+    }
     let values = args.take(site.call.args.len());
     if let Some((name, &receiver)) = block.cast().and_then(tancho_vm::Proc::symbol).zip(values.first()) {
         tancho_interp::symbol_blocks::record(name, receiver);
     }
     raw(site.call_block(block, values))
+}
+
+pub extern "C" fn is_frame_reader(value: Value) -> Value {
+    reflection::is_reader(value).into()
 }
 
 pub extern "C" fn run_op(op: &RuntimeOp, code: Gc<Code>, self_value: Value, args: Packed, count: usize) -> Value {

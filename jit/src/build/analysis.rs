@@ -3,21 +3,35 @@
 use crate::history::History;
 use foldhash::HashMap;
 use std::rc::Rc;
-use tancho_frontend::{HandlerKind, Insn, Iseq, Liveness, Pc, Reg, Role};
-use tancho_vm::{Code, Gc};
+use tancho_frontend::{CallKind, HandlerKind, Insn, Iseq, Liveness, Pc, Reg, Role};
+use tancho_vm::{Code, Gc, id, reflection};
 
 pub struct Analysis {
     iseq: Rc<Iseq>,
     liveness: Liveness,
+    /// A call may turn out to be `binding` or the like, which can read any local.
+    keeps_locals: bool,
     /// By pc: whether anything but the previous instruction leads there.
     pub is_target: Vec<bool>,
     /// The last back edge of each loop, by its head.
     pub loop_ends: HashMap<Pc, Pc>,
 }
 
+/// Whether it has a call whose text does not name the method.
+fn calls_by_any_name(iseq: &Iseq) -> bool {
+    let is_eval = iseq.name.is_some_and(|name| name == id!("binding") || name.bytes().ends_with(b"eval"));
+    iseq.insns.iter().any(|insn| match insn {
+        Insn::Call { call, .. } if matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper) => is_eval,
+        Insn::Call { call, .. } => [id!("send"), id!("__send__"), id!("public_send")].contains(&call.name),
+        _ => false,
+    })
+}
+
 impl Analysis {
     pub fn of(code: Gc<Code>) -> Rc<Analysis> {
-        History::of(code).analysis.get_or_insert_with(|| Rc::new(Analysis::new(code.iseq.clone()))).clone()
+        let analysis = &mut History::of(code).analysis;
+        analysis.take_if(|analysis| !analysis.keeps_locals && reflection::is_indirect() && !code.is_prelude());
+        analysis.get_or_insert_with(|| Rc::new(Analysis::new(code.iseq.clone()))).clone()
     }
 
     fn new(iseq: Rc<Iseq>) -> Analysis {
@@ -35,14 +49,19 @@ impl Analysis {
         for handler in iseq.handlers.iter().filter(|handler| handler.kind == HandlerKind::Break) {
             is_target[handler.target as usize] = true;
         }
-        Analysis { liveness: Liveness::new(&iseq), iseq, is_target, loop_ends }
+        let keeps_locals = !iseq.source.prelude && (reflection::is_indirect() || calls_by_any_name(&iseq));
+        Analysis { liveness: Liveness::new(&iseq), keeps_locals, iseq, is_target, loop_ends }
+    }
+
+    fn is_kept(&self, reg: Reg) -> bool {
+        self.keeps_locals && reg.index() < self.iseq.fixed_registers()
     }
 
     pub fn is_live_in(&self, pc: Pc, reg: Reg) -> bool {
         let is_named = |handler: &tancho_frontend::Handler| {
             handler.reg == reg && matches!(handler.kind, HandlerKind::Break | HandlerKind::RestoreError)
         };
-        self.liveness.is_live_in(pc, reg) || self.iseq.handlers_at(pc).any(is_named)
+        self.is_kept(reg) || self.liveness.is_live_in(pc, reg) || self.iseq.handlers_at(pc).any(is_named)
     }
 
     /// Whether `reg` is needed once the call at `pc` has started, whether that returns or unwinds.
@@ -52,6 +71,7 @@ impl Analysis {
         }
         let insn = &self.iseq.insns[pc as usize];
         reg < Reg::FIRST_LOCAL
+            || self.is_kept(reg)
             || (insn.falls_through() && insn.dst() != Some(reg) && self.liveness.is_live_in(pc + 1, reg))
     }
 }

@@ -6,7 +6,7 @@ use super::objects::{PROC_CODE, PROC_SELF};
 use super::state::ObjectKind;
 use super::{Builder, Flow};
 use crate::history::History;
-use crate::ir::{Callee, Cond, Op, Reason, Repr, Type, Val, Width};
+use crate::ir::{Callee, Cond, Kinds, Op, Reason, Repr, Type, Val, Width};
 use crate::runtime::{self, helper};
 use std::mem::offset_of;
 use tancho_frontend::{CallKind, Insn, Reg};
@@ -15,7 +15,7 @@ use tancho_vm::builtin::{Builtin, KeywordUse};
 use tancho_vm::call::{CallSite, Plan, Source};
 use tancho_vm::frame::{COMPILED_TAG, CompiledFrame, CompiledSite, Location, PARAMS_IN_REGISTERS};
 use tancho_vm::heap::Kind;
-use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value, Visibility};
+use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value, Visibility, reflection};
 
 /// The operands of a call, as in `tancho_frontend::Call`.
 #[derive(Clone)]
@@ -71,6 +71,7 @@ impl Builder<'_> {
     pub fn call_instruction(&mut self, insn: &Insn) -> Flow {
         self.skip_if_never_ran(self.seen() != 0)?;
         let (site, mut call) = (&self.site().general, self.invocation()?);
+        self.require_plain_block(call.block)?;
         if let Some(result) = self.universal_operator(insn, &call) {
             return result;
         } else if site.call.keyword_splat {
@@ -89,6 +90,16 @@ impl Builder<'_> {
             }
         };
         self.attempt(self.is_cautious(), fast, Self::call_generally)
+    }
+
+    /// The callee of a block that reads frames would find this one, so that has to be the interpreter's.
+    fn require_plain_block(&mut self, block: Val) -> Flow<()> {
+        if !reflection::is_indirect() || self.known_proc(block).is_some() || self.type_of(block).is(Kinds::NIL) {
+            return Ok(());
+        }
+        let is_reader = self.call_leaf(helper!(runtime::is_frame_reader), &[block], Type::BOOL);
+        let is_plain = self.is_value(is_reader, Value::FALSE);
+        self.guard(is_plain, Reason::Reflection)
     }
 
     fn replace_splat(&mut self, call: &mut Invocation, at: usize, items: Vec<Val>) -> Flow<()> {
@@ -114,7 +125,7 @@ impl Builder<'_> {
         operands.push(self.pack(&call.args));
         let (name, address) = if is_yield { helper!(runtime::yield_to) } else { helper!(runtime::send) };
         let returned = self.emit_call(Callee::Runtime(address), name, None, &operands, Type::VALUE);
-        self.check_call(Outcome { returned, result: returned, may_decline: !is_yield });
+        self.check_call(Outcome { returned, result: returned, may_decline: true });
         Ok(returned)
     }
 
@@ -170,9 +181,6 @@ impl Builder<'_> {
         if let Some(result) = self.collection_intrinsic(method, class, call) {
             return result;
         }
-        if let Some(result) = self.collection_intrinsic(method, class, call) {
-            return result;
-        }
         let plain = |builder: &mut Self| builder.call_body(method, call);
         if method.is_core() { self.intrinsic(method, class, call, &plain) } else { plain(self) }
     }
@@ -210,8 +218,8 @@ impl Builder<'_> {
         if builtin.reads_frame_given(call.args.len()) {
             return self.leave_for_reflection();
         }
-        let may_reach_frame =
-            builtin.keywords == KeywordUse::Forwarded && method.original_name.to_string().contains("send");
+        let may_reach_frame = builtin.keywords == KeywordUse::Forwarded
+            && (reflection::is_indirect() || method.original_name.to_string().contains("send"));
         if !call.is_plain() || !(builtin.min_args..=builtin.max_args).contains(&call.args.len()) || may_reach_frame {
             return self.call_generally();
         }

@@ -419,8 +419,9 @@ impl<'a> Builder<'a> {
                 Some(class) if !class.inherits(*class::ARRAY) => Ok(self.truth(false)),
                 _ => plain(self),
             },
-            ("array_sized_like", &[source]) => self.on_cell((source, Kind::Array), false, plain, |builder| {
-                let (len, ty) = (builder.array_len(source), builder.instance_type(class::ARRAY));
+            ("array_with_room", &[count]) => self.speculate(false, plain, |builder| {
+                builder.require_fixnum(count)?;
+                let (len, ty) = (builder.untag(count), builder.instance_type(class::ARRAY));
                 Ok(builder.call_leaf(helper!(runtime::array_with_capacity), &[len], ty))
             }),
             ("hash_iterating", &[hash, change]) => {

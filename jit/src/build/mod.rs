@@ -154,6 +154,9 @@ impl<'a> Builder<'a> {
         builder.built.graph.unit = request.unit.value().bits();
         builder.built.graph.vm = tancho_vm::vm() as *const tancho_vm::Vm as u64;
         builder.new_block(BlockId(0));
+        if !tancho_vm::reflection::is_indirect() {
+            builder.assume(Assumption::Unchanged(tancho_vm::reflection::trigger()));
+        }
         builder
     }
 

@@ -40,6 +40,11 @@ impl Builtin {
     pub fn reads_frame_given(&self, count: usize) -> bool {
         self.reads_frame && (count > 0 || !self.names[0].ends_with("_eval"))
     }
+
+    /// Whether it may read its caller's local variables.
+    pub(crate) fn reads_locals(&self) -> bool {
+        self.reads_frame && (self.names[0].ends_with("eval") || self.names[0].ends_with("binding"))
+    }
 }
 
 #[linkme::distributed_slice]

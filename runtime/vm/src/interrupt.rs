@@ -47,6 +47,9 @@ pub fn serve() -> R<()> {
     if stack_pointer() < context::limits().0 {
         return Err(stack_overflow());
     }
+    if std::mem::take(&mut vm().heap.is_exhausted) {
+        return Err(error::no_memory());
+    }
     let requested = REQUESTED.swap(false, SeqCst);
     restore_limits();
     if requested { (vm().hooks.serve_interrupt)() } else { Ok(()) }

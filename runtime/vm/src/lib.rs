@@ -29,6 +29,7 @@ pub mod prelude;
 pub mod proc;
 pub mod range;
 pub mod record;
+pub mod reflection;
 pub mod runtime_op;
 pub mod sequence;
 mod short_bytes;

@@ -71,10 +71,16 @@ impl Value {
 
     #[inline(always)]
     pub fn as_flonum(self) -> Option<f64> {
-        self.is_flonum().then(|| match self.0 {
+        self.is_flonum().then(|| self.flonum_unchecked())
+    }
+
+    /// Some arbitrary number, unless this is a Flonum.
+    #[inline(always)]
+    pub fn flonum_unchecked(self) -> f64 {
+        match self.0 {
             Value::FLONUM_ZERO => 0.0,
             bits => f64::from_bits((bits - (bits >> 63)).rotate_right(3)),
-        })
+        }
     }
 
     #[inline(always)]

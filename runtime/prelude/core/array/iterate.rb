@@ -63,7 +63,7 @@ class Array
 
   def map
     return Primitive.sized_enumerator(self, :map) unless block_given?
-    result = Primitive.array_size(self) > 4 ? Primitive.array_sized_like(self) : []
+    result = Primitive.array_size(self) > 4 ? Primitive.array_with_room(Primitive.array_size(self)) : []
     i = 0
     while i < Primitive.array_size(self)
       result << yield(Primitive.array_at(self, i))

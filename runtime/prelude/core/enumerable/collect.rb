@@ -18,6 +18,8 @@ module Enumerable
     if singly && Range === self && Integer === @__begin && Integer === @__end
       i = @__begin
       stop = @__exclusive ? @__end : @__end + 1
+      # The block may break out of a huge range.
+      result = Primitive.array_with_room(stop - i) if stop - i > 4 && stop - i <= 0x100000
       while i < stop
         result << yield(i)
         i += 1

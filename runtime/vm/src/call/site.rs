@@ -5,6 +5,7 @@
 use super::{Args, KeywordArgs, Refusal, method_missing};
 use crate::{
     Array, Body, ClassId, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, bail, class, error, id,
+    reflection,
 };
 use tancho_frontend::{Call, CallKind};
 
@@ -221,16 +222,20 @@ impl CallSite {
 }
 
 impl Target {
-    /// Whether the call would reach a builtin that reads its caller's frame, directly or through `send`.
+    /// Whether the call would reach a builtin that reads its caller's frame: directly, through `send`, or as an object.
     #[inline]
     pub fn reads_frame(self, receiver: Value, values: &[Value]) -> bool {
         let Target::Method(method) = self else { return false };
-        let Body::Builtin(builtin) = method.body else { return false };
+        let Body::Builtin(builtin) = method.body else {
+            return matches!(method.body, Body::Proc(block) if reflection::is_reader(block.value()));
+        };
         let forwards = || {
             builtin.keywords == crate::builtin::KeywordUse::Forwarded
                 && [id!("send"), id!("__send__"), id!("public_send")].contains(&method.original_name)
         };
-        builtin.reads_frame_given(values.len()) || (forwards() && Target::forwards_to_frame_reader(receiver, values))
+        builtin.reads_frame_given(values.len())
+            || reflection::is_reader(receiver)
+            || (forwards() && Target::forwards_to_frame_reader(receiver, values))
     }
 
     fn forwards_to_frame_reader(receiver: Value, values: &[Value]) -> bool {

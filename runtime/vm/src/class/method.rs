@@ -124,6 +124,9 @@ impl Module {
     }
 
     pub fn define_entry(self, method: Method) -> Gc<Method> {
+        if let Body::Builtin(builtin) = method.body {
+            crate::reflection::note_definition(builtin, method.name);
+        }
         let entry = Gc::internal(method);
         self.edit().methods.insert(method.name.pin(), entry);
         name_changed(method.name);

@@ -125,6 +125,7 @@ impl Heap {
         self.stats.allocated_bytes += std::mem::take(&mut self.allocated);
         if major {
             self.stats.major_count += 1;
+            self.space.close_spare(live);
             self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + live * 5 / 8);
         } else {
             self.stats.minor_count += 1;

@@ -49,6 +49,8 @@ pub struct Heap {
     /// Collect at every Nth allocation; 0 for never.
     stress: usize,
     pub disabled: bool,
+    /// The program has yet to be told that the heap is full.
+    pub(crate) is_exhausted: bool,
     /// Look for missed write barriers after each minor collection.
     pub verifies: bool,
     pub stats: Stats,
@@ -75,6 +77,7 @@ impl Heap {
             stress_countdown: 0,
             stress: 0,
             disabled: true,
+            is_exhausted: false,
             verifies: false,
             stats: Stats::default(),
             roots: Vec::new(),
@@ -163,7 +166,13 @@ fn with_full_collection<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
     collect_if_due();
     attempt().or_else(|| {
         collect(true);
-        attempt()
+        attempt().or_else(|| {
+            // Allocation cannot raise, so the spare part serves until the next poll does.
+            vm().heap.space.open_spare().then_some(())?;
+            vm().heap.is_exhausted = true;
+            crate::interrupt::request();
+            attempt()
+        })
     })
 }
 

@@ -9,10 +9,11 @@ const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
 const LARGEST_RESERVATION: usize = 64 << 30;
 const HUGE_PAGE: usize = 2 << 20;
 const SMALL_HEAP: usize = 4 * HUGE_PAGE;
+const SPARE_FRACTION: usize = 16;
 
-pub const SIZES: [usize; 33] = [
-    16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 896, 1024, 1280,
-    1632, 2048, 2728, 3272, 4096, 5456, 8192, 10920, 16384,
+pub const SIZES: [usize; 35] = [
+    16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 896, 1024,
+    1280, 1632, 2048, 2728, 3272, 4096, 5456, 8192, 10920, 16384,
 ];
 pub(super) const LARGEST_SMALL: usize = SIZES[SIZES.len() - 1];
 
@@ -55,6 +56,8 @@ pub(super) struct Block {
 pub(super) struct Space {
     pub base: usize,
     reserved: usize,
+    /// How much of the reservation may be used. The rest is kept for raising NoMemoryError.
+    usable: usize,
     pub marks: *mut u64,
     pub blocks: Vec<Block>,
     /// No block below this one is free.
@@ -105,13 +108,26 @@ impl Space {
         unsafe {
             libc::madvise((base + SMALL_HEAP) as *mut _, reserved - SMALL_HEAP, libc::MADV_HUGEPAGE)
         };
-        Space { base, reserved, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
+        let usable = reserved - reserved / SPARE_FRACTION;
+        Space { base, reserved, usable, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
+    }
+
+    /// Lets the spare part be used. False if it already could be.
+    pub fn open_spare(&mut self) -> bool {
+        std::mem::replace(&mut self.usable, self.reserved) != self.reserved
+    }
+
+    /// Sets the spare part aside again, if what is live leaves ample room without it.
+    pub fn close_spare(&mut self, live_bytes: usize) {
+        if live_bytes < self.reserved / 2 {
+            self.usable = self.reserved - self.reserved / SPARE_FRACTION;
+        }
     }
 
     /// Whether `bytes` are free in one piece.
     pub fn has_room(&self, bytes: usize) -> bool {
         let mut gaps = self.blocks.split(|block| block.usage != Usage::Free);
-        let untouched = self.reserved - self.blocks.len() * BLOCK;
+        let untouched = self.usable.saturating_sub(self.blocks.len() * BLOCK);
         bytes <= untouched
             || gaps.next_back().is_some_and(|last| bytes <= last.len() * BLOCK + untouched)
             || gaps.any(|gap| bytes <= gap.len() * BLOCK)
@@ -136,7 +152,7 @@ impl Space {
                 start = end;
             }
         }
-        if start + count > self.reserved / BLOCK {
+        if start + count > self.usable / BLOCK {
             return None;
         }
         let rest = Block { usage: Usage::SpanRest { start: start as u32 }, allocated: 0, live_bytes: 0, reciprocal: 0 };

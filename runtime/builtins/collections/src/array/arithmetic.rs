@@ -1,5 +1,6 @@
 //! Folding an array with an operator.
 
+use super::exact_sum::{Compensated, sum_in_lanes};
 use tancho_vm::{Args, Array, Id, R, Value, call, class, id, ruby, send};
 
 fn is_real(value: Value) -> bool {
@@ -15,17 +16,17 @@ fn add_fixnums(total: Value, items: &[Value]) -> (Value, usize) {
 }
 
 /// Adds real numbers from `index` on, keeping track of what rounding loses.
-fn add_floats(mut total: f64, array: Array, index: &mut usize) -> R<f64> {
-    let mut error = 0.0;
+fn add_floats(start: f64, array: Array, index: &mut usize) -> R<f64> {
+    if let Some(sum) = array.as_slice().get(*index..).and_then(|items| sum_in_lanes(start, items)) {
+        *index = array.len();
+        return Ok(sum);
+    }
+    let mut total = Compensated { sum: start, error: 0.0 };
     while let Some(item) = array.get(*index).filter(|&item| is_real(item)) {
-        let addend = item.to_f64()?;
-        let sum = total + addend;
-        let added = sum - total;
-        error += (total - (sum - added)) + (addend - added);
-        total = sum;
+        total = total.add(item.to_f64()?);
         *index += 1;
     }
-    Ok(if total.is_finite() && *index >= array.len() { total + error } else { total })
+    Ok(if total.sum.is_finite() && *index >= array.len() { total.sum + total.error } else { total.sum })
 }
 
 #[ruby("Primitive.array_sum")]

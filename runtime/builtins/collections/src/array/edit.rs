@@ -135,10 +135,10 @@ fn concat(this: Array, others: &[Value]) -> R<Array> {
     Ok(this)
 }
 
-/// An empty array with room for as many items as `source` has.
-#[ruby("Primitive.array_sized_like")]
-fn sized_like(_: Value, source: Array) -> Array {
-    Array::with_capacity(source.len())
+/// An empty array with room for `count` items, which the caller knows to be a size that an array can have.
+#[ruby("Primitive.array_with_room")]
+fn with_room(_: Value, count: i64) -> Array {
+    Array::with_capacity(count as usize)
 }
 
 #[ruby("Primitive.array_concat")]

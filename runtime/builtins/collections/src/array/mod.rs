@@ -4,6 +4,7 @@ mod arithmetic;
 mod build;
 mod compare;
 mod edit;
+mod exact_sum;
 mod nesting;
 mod read;
 mod sets;

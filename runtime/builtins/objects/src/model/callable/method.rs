@@ -33,7 +33,11 @@ impl MethodObject {
     }
 
     fn allocate(self) -> Gc<MethodObject> {
-        Gc::new(if self.receiver.is_some() { class::METHOD } else { class::UNBOUND_METHOD }, self)
+        let object = Gc::new(if self.receiver.is_some() { class::METHOD } else { class::UNBOUND_METHOD }, self);
+        if matches!(self.method.body, Body::Builtin(builtin) if builtin.reads_frame) {
+            tancho_vm::reflection::note_method_object(object.value());
+        }
+        object
     }
 
     fn call_on(&self, receiver: Value, args: Args) -> R {
