@@ -41,8 +41,7 @@ module Primitive
 
   def self.exception_section(exception, innermost_last, options)
     lines = Primitive.try_to_ary(exception.backtrace)
-    heading = "#{lines&.first || Primitive.exception_own_place}: #{Primitive.exception_detail(exception, options)}"
-    heading << "\n" unless heading.end_with?("\n")
+    heading = "#{lines&.first || Primitive.exception_own_place}: #{Primitive.exception_detail(exception, options)}\n"
     return heading unless lines && lines.size > 1
     callers = Primitive.exception_callers(exception, lines, innermost_last)
     innermost_last ? callers.reverse.join << heading : heading << callers.join
@@ -55,7 +54,7 @@ module Primitive
   end
 
   def self.exception_callers(exception, lines, numbered)
-    width = (lines.size - 1).to_s.size + 4
+    width = (lines.size - 1).to_s.size
     callers = Array.new(lines.size - 1) { |i| "\t#{"#{(i + 1).to_s.rjust(width)}: " if numbered}from #{lines[i + 1]}\n" }
     limit = Thread::Backtrace.limit
     if SystemStackError === exception && callers.size > 17
