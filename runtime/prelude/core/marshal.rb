@@ -23,10 +23,12 @@ module Primitive
     end
   end
 
+  def self.marshal_exception_details = %i[cause name args key receiver matchee status errno signo result path tag value]
+
   def self.marshal_exception_fields(exception)
     backtrace = Exception.instance_method(:backtrace).bind_call(exception)
     fields = [:mesg, marshal_hidden(exception, :message), :bt, backtrace]
-    %i[cause name args key receiver matchee status errno signo result path tag value].each do |name|
+    marshal_exception_details.each do |name|
       value = marshal_hidden(exception, name)
       fields.push(name, value) unless nil.equal?(value) || (name == :receiver && !(KeyError === exception))
     end
@@ -45,7 +47,7 @@ module Primitive
     else
       Exception.instance_method(:set_backtrace).bind_call(object, fields[:bt]) if fields[:bt]
       marshal_set_hidden(object, :message, fields[:mesg])
-      fields.slice(*%i[cause name args key receiver matchee status errno signo result path tag value]).each do |name, value|
+      fields.slice(*marshal_exception_details).each do |name, value|
         marshal_set_hidden(object, name, value)
       end
     end
