@@ -35,7 +35,7 @@ pub fn run(mut options: Options) -> R {
         _ if interactive => return repl::run(program::run(program)?),
         _ => {
             if let Some(offset) = program.data_offset {
-                define_data(&script, &program, offset)?;
+                define_data(&script, offset)?;
             }
             return program::run(program);
         }
@@ -66,16 +66,15 @@ fn compile_script(options: &Options, script: &Script) -> R<Program> {
     program::compile(script.source(), &settings)
 }
 
-fn define_data(script: &Script, program: &Program, offset: usize) -> R {
-    let encoding = Encoding(program.iseq.source.encoding).value();
+fn define_data(script: &Script, offset: usize) -> R {
     match script.real_path {
         Some(_) => {
             let position = Value::fixnum((script.start + offset) as i64);
-            send(class::PRIMITIVE, id!("command_data_file"), &[path_string(&script.path).value(), position, encoding])
+            send(class::PRIMITIVE, id!("command_data_file"), &[path_string(&script.path).value(), position])
         }
         None => {
             let text = path_string(&script.source()[offset..]).value();
-            send(class::PRIMITIVE, id!("command_data_text"), &[text, encoding])
+            send(class::PRIMITIVE, id!("command_data_text"), &[text])
         }
     }
 }

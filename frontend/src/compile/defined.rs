@@ -1,8 +1,8 @@
 //! `defined?`.
 
 use super::arguments::argument_nodes;
-use super::assignment::Place;
 use super::call::tests_block;
+use super::place::Place;
 use super::*;
 use ruby_prism::{CallNode, ConstantPathNode};
 

@@ -1,6 +1,6 @@
 //! The dispatch on node types, and operands.
 
-use super::assignment::Place;
+use super::place::Place;
 use super::*;
 
 /// Whether a node is a literal that stands for one object.

@@ -1,20 +1,20 @@
-//! Loops, `rescue` and `ensure`, and the jumps that leave them.
+//! Loops and jumps. A jump runs the cleanup of each construct that it leaves.
 
 use super::arguments::argument_nodes;
 use super::assembler::RegionId;
 use super::collection::is_single;
 use super::*;
-use ruby_prism::{ArgumentsNode, BeginNode, RescueModifierNode, RescueNode};
+use ruby_prism::ArgumentsNode;
 
 #[derive(Clone, Copy)]
-struct Loop {
+pub struct Loop {
     exit: Label,
     next: Label,
     redo: Label,
     result: Dst,
 }
 
-enum Construct<'pr> {
+pub enum Construct<'pr> {
     Loop(Loop),
     /// Code whose `ensure` body is still to run.
     Ensured(Node<'pr>),
@@ -40,7 +40,7 @@ impl<'pr> Compiler<'pr> {
         self.scope.code.region = region;
     }
 
-    fn inside(&mut self, construct: Construct<'pr>, body: impl FnOnce(&mut Self)) {
+    pub(super) fn inside(&mut self, construct: Construct<'pr>, body: impl FnOnce(&mut Self)) {
         self.scope.controls.push(Control { construct, region: self.scope.code.region });
         body(self);
         self.scope.controls.pop();
@@ -66,7 +66,7 @@ impl<'pr> Compiler<'pr> {
         self.scope.code.region = region;
     }
 
-    fn restore_error(&mut self, previous: Reg) {
+    pub(super) fn restore_error(&mut self, previous: Reg) {
         self.runtime(None, RuntimeOp::RestoreError, &[previous]);
     }
 
@@ -215,118 +215,5 @@ impl<'pr> Compiler<'pr> {
             Some((kept, target)) => self.leave(kept, |this| this.jump(target)),
             None => self.fail("Invalid retry"),
         }
-    }
-
-    pub(super) fn begin(&mut self, node: &BeginNode<'pr>, dst: Dst) {
-        let Some(cleanup) = node.ensure_clause().and_then(|clause| clause.statements()) else {
-            return self.rescued_statements(node, dst);
-        };
-        let cleanup = cleanup.as_node();
-        let result = dst.map(|_| self.scratch(dst));
-        let (pending, previous_error) = (self.temporary(), self.temporary());
-        let (handler, done) = (self.label(), self.label());
-        self.inside(Construct::Ensured(share(&cleanup)), |this| {
-            this.protected(HandlerKind::Ensure, pending, handler, |this| this.rescued_statements(node, result));
-        });
-        self.expression(&cleanup, None);
-        if let Some(result) = result {
-            self.copy(dst, result);
-        }
-        self.jump(done);
-        self.bind(handler);
-        self.handling(previous_error, None, |this| {
-            this.expression(&cleanup, None);
-            this.emit(Insn::Rethrow { src: pending });
-        });
-        self.bind(done);
-    }
-
-    fn handling(&mut self, previous_error: Reg, retry: Option<Label>, body: impl FnOnce(&mut Self)) {
-        self.inside(Construct::Handling { previous_error, retry }, |this| {
-            this.protected(HandlerKind::RestoreError, previous_error, 0, body);
-        });
-    }
-
-    /// Lays out a `rescue`. `clauses` gets the exception, and jumps to its label once it has been handled.
-    pub(super) fn rescue(
-        &mut self,
-        body: impl FnOnce(&mut Self),
-        otherwise: impl FnOnce(&mut Self),
-        clauses: impl FnOnce(&mut Self, Reg, Label),
-    ) {
-        let (exception, previous_error) = (self.temporary(), self.temporary());
-        let (start, handler, handled, done) = (self.label_here(), self.label(), self.label(), self.label());
-        self.protected(HandlerKind::Rescue, exception, handler, body);
-        otherwise(self);
-        self.jump(done);
-        self.bind(handler);
-        self.handling(previous_error, Some(start), |this| {
-            clauses(this, exception, handled);
-            this.emit(Insn::Rethrow { src: exception });
-        });
-        self.bind(handled);
-        self.restore_error(previous_error);
-        self.bind(done);
-    }
-
-    fn rescued_statements(&mut self, node: &BeginNode<'pr>, dst: Dst) {
-        if node.rescue_clause().is_none() {
-            return self.statements(node.statements(), dst);
-        }
-        self.rescue(
-            |this| this.statements(node.statements(), dst.filter(|_| node.else_clause().is_none())),
-            |this| node.else_clause().into_iter().for_each(|clause| this.statements(clause.statements(), dst)),
-            |this, exception, handled| {
-                for clause in std::iter::successors(node.rescue_clause(), RescueNode::subsequent) {
-                    this.within(&clause.as_node(), |this| this.rescue_clause(&clause, exception, handled, dst));
-                }
-            },
-        );
-    }
-
-    fn rescue_clause(&mut self, clause: &RescueNode<'pr>, exception: Reg, handled: Label, dst: Dst) {
-        let next = self.label();
-        self.jump_unless_rescued(exception, &nodes(clause.exceptions()), next);
-        if let Some(target) = clause.reference() {
-            self.assign_target(&target, exception);
-        }
-        self.statements(clause.statements(), dst);
-        self.jump(handled);
-        self.bind(next);
-    }
-
-    fn jump_unless_rescued(&mut self, exception: Reg, patterns: &[Node<'pr>], target: Label) {
-        let matched = self.label();
-        let test = |this: &mut Self, op, args: &[Reg], last: bool| {
-            let matches = this.runtime_value(op, args);
-            this.jump_when(matches, !last, if last { target } else { matched });
-        };
-        if patterns.is_empty() {
-            test(self, RuntimeOp::RescueMatches, &[exception], true);
-        }
-        for (index, pattern) in patterns.iter().enumerate() {
-            self.within(pattern, |this| {
-                let (op, operand) = match pattern.as_splat_node() {
-                    Some(splat) => (RuntimeOp::RescueMatchesAny, this.splatted(Some(splat))),
-                    None => (RuntimeOp::RescueMatches, this.value(pattern)),
-                };
-                test(this, op, &[exception, operand], index + 1 == patterns.len());
-            });
-        }
-        self.bind(matched);
-    }
-
-    pub(super) fn rescue_modifier(&mut self, node: &RescueModifierNode<'pr>, dst: Dst) {
-        self.rescue(
-            |this| this.expression(&node.expression(), dst),
-            |_| {},
-            |this, exception, handled| {
-                let unhandled = this.label();
-                this.jump_unless_rescued(exception, &[], unhandled);
-                this.expression(&node.rescue_expression(), dst);
-                this.jump(handled);
-                this.bind(unhandled);
-            },
-        );
     }
 }

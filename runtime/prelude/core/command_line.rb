@@ -17,15 +17,14 @@ module Primitive
     Warning[category] = enabled
   end
 
-  def self.command_data_file(path, position, encoding)
+  def self.command_data_file(path, position)
     data = File.open(path)
     data.seek(position)
-    data.set_encoding(encoding)
     Object.const_set(:DATA, data)
   end
 
-  def self.command_data_text(text, encoding)
+  def self.command_data_text(text)
     require "stringio"
-    Object.const_set(:DATA, StringIO.new(text.force_encoding(encoding)))
+    Object.const_set(:DATA, StringIO.new(text.force_encoding(Encoding.default_external)))
   end
 end

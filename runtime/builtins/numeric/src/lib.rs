@@ -1,5 +1,8 @@
 //! Numbers, Math, Random, `format` and Time. Rational, Complex and most of Time are Ruby, in the prelude.
 
+mod coerce;
+mod comparison;
+mod conversion;
 mod float;
 mod format;
 mod integer;

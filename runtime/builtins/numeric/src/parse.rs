@@ -1,11 +1,10 @@
-//! Reading numbers from text: `String#to_i`, `String#to_f`, `Integer()` and `Float()`.
+//! Reading numbers from text.
 
-use crate::number::{Int32, plain_float};
-use crate::{float, math, primitive};
+use crate::number::Int32;
+use crate::{math, primitive};
 use num_bigint::{BigInt, BigUint};
 use num_traits::Pow;
-use tancho_vm::builtin::FromValue;
-use tancho_vm::{Array, Block, Keywords, R, Str, Value, bail, class, error, frame, id, ruby, try_send};
+use tancho_vm::{Array, R, Str, Value, bail, id, ruby};
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -200,7 +199,7 @@ fn to_f(this: Str) -> R<f64> {
     Ok(Reader::of(this)?.float(false).unwrap_or_default())
 }
 
-fn whole_integer(text: Str, radix: i32) -> R {
+pub fn whole_integer(text: Str, radix: i32) -> R {
     let mut reader = Reader::of(text)?;
     match reader.integer(radix)? {
         Some(integer) if reader.only_spaces_remain() => Ok(integer),
@@ -208,88 +207,11 @@ fn whole_integer(text: Str, radix: i32) -> R {
     }
 }
 
-fn whole_float(text: Str) -> R<f64> {
+pub fn whole_float(text: Str) -> R<f64> {
     let mut reader = Reader::of(text)?;
     match reader.float(true) {
         Some(float) if reader.only_spaces_remain() => Ok(float),
         _ if text.bytes().contains(&0) => bail!(ARGUMENT_ERROR, "string for Float contains null byte"),
         _ => bail!(ARGUMENT_ERROR, "invalid value for Float(): {}", text.inspect()?),
     }
-}
-
-/// `Integer(value)`.
-pub fn convert_to_integer(value: Value) -> R {
-    if value.is_integer() {
-        return Ok(value);
-    } else if let Some(float) = value.as_float() {
-        return float::to_integer(float);
-    } else if let Some(text) = value.cast() {
-        return whole_integer(text, 0);
-    }
-    let cannot = || error!(TYPE_ERROR, "can't convert {} into Integer", value.type_name());
-    if value.is_nil() {
-        return Err(cannot());
-    }
-    let implicit = try_send(value, id!("to_int"), &[]).or_else(|throw| throw.rescue(class::EXCEPTION).map(|_| None))?;
-    if let Some(integer) = implicit.filter(|result| result.is_integer()) {
-        return Ok(integer);
-    } else if let Some(text) = value.try_to_str()? {
-        return whole_integer(text, 0);
-    }
-    let result = try_send(value, id!("to_i"), &[])?.ok_or_else(cannot)?;
-    if result.is_integer() { Ok(result) } else { Err(value.bad_conversion("Integer", id!("to_i"), result)) }
-}
-
-/// `Float(value)`.
-pub fn convert_to_float(value: Value) -> R {
-    if let Some(float) = plain_float(value) {
-        return Ok(if value.is_float() { value } else { float.into() });
-    }
-    let cannot = || error!(TYPE_ERROR, "can't convert {} into Float", value.type_name());
-    if value.is_nil() {
-        return Err(cannot());
-    } else if let Some(text) = value.try_to_str()? {
-        return whole_float(text).map(Value::from);
-    }
-    let result = try_send(value, id!("to_f"), &[])?.ok_or_else(cannot)?;
-    if result.is_float() { Ok(result) } else { Err(value.bad_conversion("Float", id!("to_f"), result)) }
-}
-
-/// Runs a conversion, which gives nil for an error if the call said `exception: false`.
-fn converting(keywords: Keywords, convert: impl FnOnce() -> R) -> R {
-    if keywords.0.is_none() {
-        return convert();
-    }
-    let exception = keywords.only([id!("exception")])?[0].unwrap_or(Value::TRUE);
-    if primitive(id!("numeric_raises?"), &[exception])?.is_truthy() {
-        convert()
-    } else {
-        convert().or_else(|throw| throw.rescue(class::STANDARD_ERROR).map(|_| Value::NIL))
-    }
-}
-
-#[ruby("Kernel#Integer", module_function, arity = -2)]
-fn kernel_integer(_: Value, value: Value, radix: Option<Value>, keywords: Keywords) -> R {
-    let radix = radix.and_then(Value::non_nil).map(Int32::from_value).transpose()?.filter(|radix| radix.0 != 0);
-    converting(keywords, || match radix {
-        None => convert_to_integer(value),
-        Some(Int32(radix)) => match value.try_to_str()? {
-            Some(text) => whole_integer(text, radix),
-            None => bail!(ARGUMENT_ERROR, "base specified for non string value"),
-        },
-    })
-}
-
-#[ruby("Kernel#Float", module_function, arity = -2)]
-fn kernel_float(_: Value, value: Value, keywords: Keywords) -> R {
-    converting(keywords, || convert_to_float(value))
-}
-
-/// Lets the prelude read text with regular expressions, without changing the program's `$~`.
-#[ruby("Primitive.keeping_last_match")]
-fn keeping_last_match(_: Value, block: Block) -> R {
-    let previous = frame::last_match();
-    let result = block.ok_or_else(error::no_block)?.call(&[]);
-    frame::set_last_match(previous);
-    result
 }

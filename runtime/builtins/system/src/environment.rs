@@ -1,13 +1,13 @@
 //! The process's environment, beneath ENV.
 
-use crate::syscall::{Text, from_c_string, outcome};
+use crate::syscall::{Text, outcome};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use tancho_vm::{Array, Str, Value, ruby};
 
 #[ruby("Primitive.sys_getenv")]
 fn get(_: Value, name: Text) -> Option<Str> {
-    // SAFETY: getenv gives null or a string, which is copied at once.
-    unsafe { from_c_string(libc::getenv(name.0.as_ptr())) }
+    std::env::var_os(OsStr::from_bytes(name.0.as_bytes())).map(|value| Str::binary(value.as_bytes()))
 }
 
 #[ruby("Primitive.sys_setenv")]

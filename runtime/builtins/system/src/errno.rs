@@ -7,6 +7,12 @@ pub fn last() -> i32 {
     std::io::Error::last_os_error().raw_os_error().unwrap_or(0)
 }
 
+/// For calls whose result alone does not tell of a failure.
+pub fn clear() {
+    // SAFETY: the address is that of this thread's errno.
+    unsafe { *libc::__errno_location() = 0 };
+}
+
 /// Raises the Errno exception for `number`, whose message ends in `@ place - detail` if `detail` is not nil.
 #[cold]
 pub fn raise(number: i32, detail: impl Into<Value>, place: &str) -> Throw {

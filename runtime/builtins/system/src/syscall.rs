@@ -2,8 +2,9 @@
 
 use crate::errno;
 use std::ffi::{CStr, CString};
+use std::time::Duration;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{R, Str, Value, bail, ruby};
+use tancho_vm::{R, Str, Throw, Value, bail, error, ruby};
 
 pub fn c_string(text: Str) -> R<CString> {
     CString::new(text.bytes()).or_else(|_| bail!(ARGUMENT_ERROR, "string contains null byte"))
@@ -25,6 +26,19 @@ pub fn outcome(result: impl Into<i64>) -> i64 {
     }
 }
 
+/// Blocks the process until one of `fds` is ready, and counts them. `mask` stands for the signal mask meanwhile.
+pub fn poll(fds: &mut [libc::pollfd], timeout: Option<Duration>, mask: Option<&libc::sigset_t>) -> usize {
+    let timeout = timeout.map(|time| libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos() as _ });
+    let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+    let mask = mask.map_or(std::ptr::null(), std::ptr::from_ref);
+    // SAFETY: each pointer is null, or to something that outlives the call.
+    usize::try_from(unsafe { libc::ppoll(fds.as_mut_ptr(), fds.len() as _, timeout, mask) }).unwrap_or(0)
+}
+
+pub fn is_terminal(fd: i32) -> bool {
+    isatty(Value::NIL, Int(fd)) == 1
+}
+
 /// A `char *` argument.
 pub struct Text(pub CString);
 
@@ -34,6 +48,10 @@ impl FromValue for Text {
     }
 }
 
+fn out_of_range(wide: i64, c_type: &str) -> Throw {
+    error!(RANGE_ERROR, "integer {wide} too {} to convert to '{c_type}'", if wide < 0 { "small" } else { "big" })
+}
+
 /// An `int` argument.
 #[derive(Clone, Copy)]
 pub struct Int(pub i32);
@@ -41,8 +59,7 @@ pub struct Int(pub i32);
 impl FromValue for Int {
     fn from_value(value: Value) -> R<Int> {
         let wide = value.to_i64()?;
-        let side = if wide < 0 { "small" } else { "big" };
-        i32::try_from(wide).map(Int).or_else(|_| bail!(RANGE_ERROR, "integer {wide} too {side} to convert to 'int'"))
+        i32::try_from(wide).map(Int).map_err(|_| out_of_range(wide, "int"))
     }
 }
 
@@ -53,11 +70,7 @@ impl FromValue for Unsigned {
     fn from_value(value: Value) -> R<Unsigned> {
         match value.to_i64()? {
             wide @ -0x8000_0000..=0xffff_ffff => Ok(Unsigned(wide as u32)),
-            wide => bail!(
-                RANGE_ERROR,
-                "integer {wide} too {} to convert to 'unsigned int'",
-                if wide < 0 { "small" } else { "big" }
-            ),
+            wide => Err(out_of_range(wide, "unsigned int")),
         }
     }
 }

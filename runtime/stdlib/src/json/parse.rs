@@ -56,10 +56,11 @@ struct Parser<'a> {
 fn parse(_: Value, source: Str, options: Value) -> R {
     let options = Options::read(options)?;
     let source = match source.encoding() {
+        Encoding::US_ASCII if !source.is_ascii() => crate::to_utf8(source)?,
         // A callback could change the source under the parser.
         Encoding::UTF_8 | Encoding::BINARY | Encoding::US_ASCII if options.on_load.is_some() => source.copy(),
         Encoding::UTF_8 | Encoding::BINARY | Encoding::US_ASCII => source,
-        _ => send(source, id!("encode"), &[Encoding::UTF_8.value()])?.to_str()?,
+        _ => crate::to_utf8(source)?,
     };
     let keys = [(&[][..], Value::NIL); KEY_CACHE_SIZE];
     let mut parser = Parser { text: source.bytes(), at: 0, options, pending: Array::with_capacity(16), keys };

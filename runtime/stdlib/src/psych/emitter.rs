@@ -5,7 +5,7 @@ use libyaml_rs as yaml;
 use std::ffi::{CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
-use tancho_vm::{Array, Encoding, Gc, R, Str, Value, bail, error, id, ruby, send, trace_fields};
+use tancho_vm::{Array, Encoding, Gc, R, Str, Value, bail, error, ruby, trace_fields};
 
 struct Emitter {
     state: Box<yaml::yaml_emitter_t>,
@@ -75,7 +75,7 @@ fn utf8(value: Value) -> R<Str> {
     if text.is_ascii() || matches!(text.encoding(), Encoding::UTF_8 | Encoding::BINARY) {
         return Ok(text);
     }
-    send(text, id!("encode"), &[Encoding::UTF_8.value()])?.to_str()
+    crate::to_utf8(text)
 }
 
 fn c_string(value: Value) -> R<CString> {

@@ -2,7 +2,9 @@
 
 pub mod text;
 
-use crate::number::{self, Int, coerce_and_apply, divided_by_zero, plain_float};
+use crate::coerce::{coerce_and_apply, coerce_and_compare};
+use crate::comparison;
+use crate::number::{Int, divided_by_zero, plain_float};
 use crate::primitive;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
@@ -90,7 +92,7 @@ fn float_power(this: f64, other: Value) -> R {
 
 #[ruby("Float#==", "Float#===")]
 fn equals(this: Value, other: Value) -> R<bool> {
-    number::equals(this, other)
+    comparison::equals(this, other)
 }
 
 #[ruby("Float#eql?")]
@@ -105,8 +107,8 @@ fn hash(this: f64) -> Option<i64> {
 
 #[ruby("Float#<=>")]
 fn compare(this: Value, other: Value) -> R {
-    if let Some(ordering) = number::plain_ordering(this, other) {
-        return Ok(number::ordering_value(ordering));
+    if let Some(ordering) = comparison::plain_ordering(this, other) {
+        return Ok(comparison::ordering_value(ordering));
     }
     let float = this.to_f64()?;
     if float.is_infinite()
@@ -116,7 +118,7 @@ fn compare(this: Value, other: Value) -> R {
         let is_same = answer.is_truthy() && answer.to_ordering(this, other)?.is_lt() == sign.is_lt();
         return Ok(if is_same { 0 } else { sign as i64 }.into());
     }
-    number::coerce_and_compare(this, id!("<=>"), other)
+    coerce_and_compare(this, id!("<=>"), other)
 }
 
 #[ruby("Float#to_i", "Float#to_int")]

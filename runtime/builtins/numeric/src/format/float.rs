@@ -3,7 +3,7 @@
 use super::Field;
 use crate::float::text::split_scientific;
 use crate::number::{Int, rational_parts};
-use crate::{math, parse, rounding};
+use crate::{conversion, math, rounding};
 use num_bigint::BigInt;
 use num_traits::{Pow, Signed};
 use tancho_vm::{R, Str, Value};
@@ -108,7 +108,7 @@ pub(super) fn write(out: Str, field: Field, kind: u8, value: Value) -> R<()> {
     {
         return write_exact(out, field, places, ratio);
     }
-    let float = parse::convert_to_float(value)?.to_f64()?;
+    let float = conversion::convert_to_float(value)?.to_f64()?;
     let mut prefix = field.sign(float.is_sign_negative() && !float.is_nan()).to_string();
     if !float.is_finite() {
         let name = if float.is_nan() { b"NaN" } else { b"Inf" };

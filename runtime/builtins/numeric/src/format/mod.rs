@@ -1,67 +1,14 @@
 //! `format` and `String#%`: reading the template and choosing the arguments.
 
+mod field;
 mod float;
 mod integer;
 
 use crate::number::Int32;
-use crate::{integer::convert::character, parse, primitive};
+use crate::{conversion, integer::convert::character, primitive};
+use field::{Field, repeat};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Encoding, Hash, R, Str, Value, bail, class, error, id, ruby, vm};
-
-/// The flags, width and precision of one directive.
-#[derive(Clone, Copy, Default)]
-struct Field {
-    left: bool,
-    zero: bool,
-    plus: bool,
-    space: bool,
-    alternate: bool,
-    width: Option<usize>,
-    precision: Option<usize>,
-}
-
-impl Field {
-    fn sign(self, negative: bool) -> &'static str {
-        match () {
-            _ if negative => "-",
-            _ if self.plus => "+",
-            _ if self.space => " ",
-            _ => "",
-        }
-    }
-
-    /// Writes a number. With the zero flag, `filler` goes between the prefix and the digits.
-    fn write_number(self, out: Str, prefix: &str, filler: u8, digits: &[u8]) -> R<()> {
-        let padding = self.width.unwrap_or(0).saturating_sub(prefix.len() + digits.len());
-        repeat(out, b' ', if self.left || self.zero { 0 } else { padding })?;
-        out.push_str(prefix);
-        repeat(out, filler, if self.zero && !self.left { padding } else { 0 })?;
-        out.push_bytes(digits);
-        repeat(out, b' ', if self.left { padding } else { 0 })
-    }
-
-    fn write_text(self, out: Str, mut text: Str) -> R<()> {
-        if let Some(limit) = self.precision.filter(|&limit| limit < text.len()) {
-            text = text.part(0, text.skip_chars(0, limit).unwrap_or(text.len()));
-        }
-        let padding = self.width.map_or(0, |width| width.saturating_sub(text.char_count()));
-        repeat(out, b' ', if self.left { 0 } else { padding })?;
-        if out.is_empty() && out.encoding() != text.encoding() {
-            out.check_compatible(text)?;
-        }
-        out.append(text)?;
-        repeat(out, b' ', if self.left { padding } else { 0 })
-    }
-}
-
-fn repeat(out: Str, byte: u8, count: usize) -> R<()> {
-    if count > 0 {
-        Str::check_len(out.len() + count)?;
-        let block = [byte; 64];
-        (0..count).step_by(block.len()).for_each(|done| out.push_bytes(&block[..block.len().min(count - done)]));
-    }
-    Ok(())
-}
 
 /// How the template has picked its arguments so far. The three ways do not mix.
 #[derive(Clone, Copy, PartialEq)]
@@ -248,7 +195,7 @@ impl Formatter<'_> {
             b'p' => field.write_text(self.out, value.inspect()?),
             b'c' => Field { precision: Some(1), ..field }.write_text(self.out, self.character(value)?),
             b'f' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => float::write(self.out, field, kind, value),
-            _ => integer::write(self.out, field, kind, FromValue::from_value(parse::convert_to_integer(value)?)?),
+            _ => integer::write(self.out, field, kind, FromValue::from_value(conversion::convert_to_integer(value)?)?),
         }
     }
 

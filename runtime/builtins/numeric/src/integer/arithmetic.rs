@@ -1,7 +1,8 @@
 //! Integer's arithmetic and equality.
 
-use crate::number::{self, Int, Int::Small, coerce_and_apply, divided_by_zero};
-use crate::{float, math, parse, primitive};
+use crate::coerce::{coerce_and_apply, coerce_and_compare};
+use crate::number::{Int, Int::Small, divided_by_zero};
+use crate::{comparison, conversion, float, math, primitive};
 use num_integer::Integer;
 use num_traits::{Pow, ToPrimitive};
 use tancho_vm::number::{floor_div, floor_mod};
@@ -217,14 +218,14 @@ fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
 
 #[ruby("Integer#==", "Integer#===")]
 fn equals(this: Value, other: Value) -> R<bool> {
-    number::equals(this, other)
+    comparison::equals(this, other)
 }
 
 #[ruby("Integer#<=>")]
 fn compare(this: Value, other: Value) -> R {
-    match number::plain_ordering(this, other) {
-        Some(ordering) => Ok(number::ordering_value(ordering)),
-        None => number::coerce_and_compare(this, id!("<=>"), other),
+    match comparison::plain_ordering(this, other) {
+        Some(ordering) => Ok(comparison::ordering_value(ordering)),
+        None => coerce_and_compare(this, id!("<=>"), other),
     }
 }
 
@@ -233,5 +234,5 @@ fn coerce(this: Int, other: Value) -> R<Array> {
     if other.is_integer() {
         return Ok(Array::pair(other, this.value()));
     }
-    Ok(Array::pair(parse::convert_to_float(other)?, this.to_f64()))
+    Ok(Array::pair(conversion::convert_to_float(other)?, this.to_f64()))
 }

@@ -1,7 +1,8 @@
 //! Integers as endless two's complement bit strings.
 
 use super::arithmetic::check_bits;
-use crate::number::{Int, Int::Small, coerce_and_apply_bitwise};
+use crate::coerce::coerce_and_apply_bitwise;
+use crate::number::{Int, Int::Small};
 use crate::primitive;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{R, Range, Value, bail, id, ruby};

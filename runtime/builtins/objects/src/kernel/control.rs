@@ -1,7 +1,7 @@
-//! `catch` and `throw`, and Kernel's conversion functions.
+//! `catch` and `throw`.
 
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Block, Hash, Proc, R, Str, Value, bail, class, context, error, id, ruby, try_send};
+use tancho_vm::{Array, Block, Proc, R, Value, class, context, error, id, ruby};
 
 /// The tags that this fiber is catching.
 fn active_tags() -> Array {
@@ -35,29 +35,4 @@ fn throw(_: Value, tag: Value, value: Option<Value>) -> R {
     }
     let message = format!("uncaught throw {}", tag.inspect()?);
     Err(error::raise_with(class::UNCAUGHT_THROW_ERROR, message, &[(id!("%tag"), tag), (id!("%value"), value)]))
-}
-
-#[ruby("Kernel#Array", module_function)]
-fn array(_: Value, value: Value) -> R<Array> {
-    value.try_to_ary()?.map_or_else(|| value.splat(), Ok)
-}
-
-#[ruby("Kernel#String", module_function)]
-pub fn string(_: Value, value: Value) -> R<Str> {
-    if let Some(text) = value.try_to_str()? {
-        return Ok(text);
-    }
-    let Some(result) = try_send(value, id!("to_s"), &[])? else {
-        bail!(TYPE_ERROR, "can't convert {} into String", value.type_name());
-    };
-    result.cast().ok_or_else(|| value.bad_conversion("String", id!("to_s"), result))
-}
-
-#[ruby("Kernel#Hash", module_function)]
-fn hash(_: Value, value: Value) -> R<Hash> {
-    match value.try_to_hash()? {
-        Some(hash) => Ok(hash),
-        None if value.is_nil() || value.cast().is_some_and(Array::is_empty) => Ok(Hash::new()),
-        None => bail!(TYPE_ERROR, "can't convert {} into Hash", value.class()),
-    }
 }

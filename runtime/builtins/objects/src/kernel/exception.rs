@@ -28,7 +28,7 @@ fn exception(this: Value, message: Option<Value>) -> R {
 #[ruby("Exception#to_s")]
 fn to_s(this: Value) -> R<Str> {
     match this.ivar(id!("%message")).non_nil() {
-        Some(message) => super::control::string(this, message),
+        Some(message) => super::conversion::string(this, message),
         None => Ok(Str::utf8(&this.class().to_string())),
     }
 }

@@ -1,6 +1,7 @@
 //! Kernel apart from reflection, exceptions, and the loading of files.
 
 mod control;
+mod conversion;
 mod copying;
 mod exception;
 mod features;
@@ -10,13 +11,12 @@ mod primitive;
 pub mod require;
 pub mod source;
 mod variables;
+mod version;
+mod warning;
 
 use std::cell::OnceCell;
 use tancho_vm::context::Context;
-use tancho_vm::{Array, Gc, Hash, Id, Str, Value, class, heap};
-
-pub const RUBY_VERSION: &str = "4.0.6";
-pub const RELEASE_DATE: &str = "2026-12-29";
+use tancho_vm::{Array, Gc, Hash, Str, Value, class, heap};
 
 /// The objects that this module keeps for good.
 #[derive(Clone, Copy)]
@@ -52,31 +52,10 @@ pub fn roots() -> Roots {
 }
 
 pub fn init() {
-    define_version_constants();
+    version::init();
     identity::init();
     locations::init();
     variables::init();
     let warning = class::define_module("Warning");
     _ = warning.metaclass().include(warning);
-}
-
-fn define_version_constants() {
-    let (version, platform) = (env!("CARGO_PKG_VERSION"), format!("{}-linux", std::env::consts::ARCH));
-    let text = |text: &str| Str::ascii(text).freeze();
-    let constants = [
-        ("RUBY_VERSION", text(RUBY_VERSION)),
-        ("RUBY_ENGINE", text("tancho")),
-        ("RUBY_ENGINE_VERSION", text(version)),
-        ("RUBY_PATCHLEVEL", Value::fixnum(0)),
-        ("RUBY_PLATFORM", text(&platform)),
-        ("RUBY_RELEASE_DATE", text(RELEASE_DATE)),
-        ("RUBY_REVISION", text(version)),
-        ("RUBY_COPYRIGHT", text("tancho - Copyright (C) 2026 The Tancho authors")),
-        ("RUBY_DESCRIPTION", text(&format!("tancho {version} (ruby {RUBY_VERSION}) [{platform}]"))),
-    ];
-    let ruby = class::define_module("Ruby");
-    for (name, value) in constants {
-        class::constants::define(*class::OBJECT, Id::new(name), value);
-        class::constants::define(ruby, Id::new(&name["RUBY_".len()..]), value);
-    }
 }

@@ -1,10 +1,7 @@
 //! The helpers that all of the prelude shares.
 
 use super::roots;
-use tancho_vm::{
-    Array, Block, Hash, Id, Module, R, Str, Value, backtrace, bail, builtin, call, class, error, frame, id, ruby, send,
-    vm,
-};
+use tancho_vm::{Array, Block, Hash, Id, Module, R, Str, Value, bail, builtin, call, error, frame, ruby};
 
 #[ruby("Primitive.to_int")]
 fn to_int(_: Value, value: Value) -> R {
@@ -149,37 +146,6 @@ fn is_core_method(_: Value, receiver: Value, name: Id) -> bool {
     receiver.class_id().find_method(name).is_some_and(|method| method.is_core())
 }
 
-fn warn_from_caller(message: Str, category: Value) -> R {
-    let mut line = Vec::new();
-    if let Some((code, pc)) = frame::caller_location() {
-        line.extend(&code.iseq.source.path);
-        line.extend(format!(":{}: ", backtrace::line_of(code, pc)).bytes());
-    }
-    line.extend([b"warning: ", message.bytes(), b"\n"].concat());
-    send(class::PRIMITIVE, id!("warning_emit"), &[backtrace::path_string(&line).value(), category])
-}
-
-#[ruby("Primitive.warn")]
-fn warn(_: Value, message: Str, category: Option<Value>) -> R {
-    if vm().verbose.is_nil() { Ok(Value::NIL) } else { warn_from_caller(message, category.into()) }
-}
-
-#[ruby("Primitive.warn_verbose")]
-fn warn_verbose(_: Value, message: Str) -> R {
-    if vm().verbose.is_truthy() { warn_from_caller(message, Value::NIL) } else { Ok(Value::NIL) }
-}
-
-#[ruby("Primitive.warn_deprecated")]
-fn warn_deprecated(this: Value, message: Str) -> R {
-    if vm().warn_deprecated { warn(this, message, Some(id!("deprecated").into())) } else { Ok(Value::NIL) }
-}
-
-#[ruby("Primitive.warns_deprecated")]
-fn warns_deprecated(_: Value, enabled: Option<bool>) -> bool {
-    vm().warn_deprecated = enabled.unwrap_or(vm().warn_deprecated);
-    vm().warn_deprecated
-}
-
 /// Another object's hidden variable, such as `:"%group"`.
 #[ruby("Primitive.hidden")]
 fn hidden(_: Value, object: Value, name: Id) -> Value {
@@ -190,4 +156,13 @@ fn hidden(_: Value, object: Value, name: Id) -> Value {
 fn set_hidden(_: Value, object: Value, name: Id, value: Value) -> Value {
     object.init_ivar(name, value);
     value
+}
+
+/// Lets the prelude read text with regular expressions, without changing the program's `$~`.
+#[ruby("Primitive.keeping_last_match")]
+fn keeping_last_match(_: Value, block: Block) -> R {
+    let previous = frame::last_match();
+    let result = block.ok_or_else(error::no_block)?.call(&[]);
+    frame::set_last_match(previous);
+    result
 }

@@ -1,5 +1,6 @@
 //! `Marshal.dump`.
 
+use super::path::path_of;
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
 use num_bigint::{BigInt, Sign};
 use tancho_vm::call::responds_to;
@@ -329,17 +330,6 @@ fn variables_of(object: Value, with_hidden: bool) -> Option<Array> {
         pairs.get_or_insert_default().extend(&[shown.into(), object.ivar(name)]);
     }
     pairs
-}
-
-fn path_of(module: Module) -> R<Str> {
-    let data = module.data();
-    let Some(path) = data.name.filter(|_| !data.has_temporary_name) else {
-        bail!(TYPE_ERROR, "can't dump anonymous {} {module}", if module.is_class() { "class" } else { "module" });
-    };
-    if super::load::module_at(path)? != module {
-        bail!(TYPE_ERROR, "{path} can't be referred to");
-    }
-    Ok(path)
 }
 
 fn spell_float(float: f64) -> String {

@@ -1,7 +1,7 @@
 //! The bytes that `Marshal.load` reads, from a String or an IO.
 
 use tancho_vm::call::responds_to;
-use tancho_vm::{R, Str, Throw, Value, bail, error, id, send, try_send};
+use tancho_vm::{R, Str, Throw, Value, bail, class, error, id, send, try_send};
 
 pub enum Input {
     Bytes {
@@ -9,7 +9,10 @@ pub enum Input {
         at: usize,
     },
     /// Read without buffering, so that what follows the value is left for the program.
-    Stream(Value),
+    Stream {
+        io: Value,
+        has_ended: bool,
+    },
 }
 
 fn too_short() -> Throw {
@@ -24,7 +27,7 @@ impl Input {
             bail!(TYPE_ERROR, "instance of IO needed");
         }
         try_send(source, id!("binmode"), &[])?;
-        Ok(Input::Stream(source))
+        Ok(Input::Stream { io: source, has_ended: false })
     }
 
     /// How many of `wanted` items are worth making room for, given that each takes a byte.
@@ -36,11 +39,23 @@ impl Input {
     pub fn byte(&mut self) -> R<u8> {
         match *self {
             Input::Bytes { .. } => Ok(self.take(1)?[0]),
-            Input::Stream(io) => match send(io, id!("getbyte"), &[])?.non_nil() {
+            Input::Stream { io, ref mut has_ended } => match send(io, id!("getbyte"), &[])?.non_nil() {
                 Some(byte) => Ok(byte.to_i64()? as u8),
-                None => bail!(EOF_ERROR, "end of file reached"),
+                None => {
+                    *has_ended = true;
+                    bail!(EOF_ERROR, "end of file reached")
+                }
             },
         }
+    }
+
+    /// An EOFError passes for the clean end of a stream of values, so it is not raised while more members are due.
+    #[cold]
+    pub fn with_more_due(&self, throw: Throw) -> Throw {
+        if !matches!(self, Input::Stream { has_ended: true, .. }) {
+            return throw;
+        }
+        throw.rescue(class::EOF_ERROR).map_or_else(|other| other, |_| too_short())
     }
 
     #[inline]
@@ -48,7 +63,7 @@ impl Input {
         let bytes = match self {
             _ if len == 0 => Some(&[][..]),
             Input::Bytes { source, at } => source.bytes().get(*at..*at + len).inspect(|_| *at += len),
-            Input::Stream(io) => {
+            Input::Stream { io, .. } => {
                 let read = send(*io, id!("read"), &[len.into()])?.non_nil().map(Value::to_str).transpose()?;
                 read.map(Str::bytes).filter(|bytes| bytes.len() == len)
             }

@@ -1,10 +1,10 @@
 //! `Marshal.load`.
 
 use super::input::Input;
+use super::path::{as_class, as_module, module_at};
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
 use num_bigint::{BigInt, Sign};
 use tancho_vm::call::responds_to;
-use tancho_vm::class::constants;
 use tancho_vm::{Array, Encoding, Hash, Id, IdKind, Keywords, Module, R, Str, Value};
 use tancho_vm::{bail, class, error, id, interrupt, ruby, send};
 
@@ -70,6 +70,13 @@ impl Loader {
         self.report(value)
     }
 
+    /// Calls `read` for each of `len` members.
+    fn members(&mut self, len: usize, mut read: impl FnMut(&mut Self, usize) -> R<()>) -> R<()> {
+        (0..len).try_for_each(|index| {
+            read(self, index).map_err(|throw| if index + 1 < len { self.input.with_more_due(throw) } else { throw })
+        })
+    }
+
     fn prefixed(&mut self, mut tag: u8) -> R {
         interrupt::poll()?;
         let mut prefixes = Prefixes::default();
@@ -130,7 +137,11 @@ impl Loader {
         let object = match tag {
             tag::FLOAT => parse_float(self.input.bytes()?).into(),
             tag::BIGNUM => {
-                let sign = if self.input.byte()? == b'-' { Sign::Minus } else { Sign::Plus };
+                let sign = match self.input.byte()? {
+                    b'-' => Sign::Minus,
+                    b'+' => Sign::Plus,
+                    _ => bail!(ARGUMENT_ERROR, "invalid Bignum sign"),
+                };
                 let len = self.input.count("negative string size (or size too big)")? * 2;
                 BigInt::from_bytes_le(sign, self.input.take(len)?).into()
             }
@@ -243,9 +254,7 @@ impl Loader {
         let array =
             subclass_instance(prefixes)?.unwrap_or_else(|| Array::with_capacity(self.input.plausible(len).min(4096)));
         self.begin(number, array);
-        for _ in 0..len {
-            array.push(self.value()?);
-        }
+        self.members(len, |this, _| this.value().map(|item| array.push(item)))?;
         Ok(array.value())
     }
 
@@ -256,9 +265,7 @@ impl Loader {
             hash.set_by_identity(true)?;
         }
         self.begin(number, hash);
-        for _ in 0..len {
-            hash.insert(self.value()?, self.value()?)?;
-        }
+        self.members(len.max(0) as usize, |this, _| hash.insert(this.value()?, this.value()?))?;
         if has_default {
             hash.set_default_value(self.value()?);
         }
@@ -276,13 +283,13 @@ impl Loader {
             bail!(TYPE_ERROR, "struct {class} not compatible (struct size differs)");
         }
         self.begin(number, object);
-        for member in members.iter() {
-            let given = self.symbol()?;
+        self.members(members.len(), |this, index| {
+            let (member, given) = (members.at(index as i64), this.symbol()?);
             if member != given.into() {
                 bail!(TYPE_ERROR, "struct {class} not compatible (:{} for :{})", Str::from(given), member.to_s()?);
             }
-            values.push(self.value()?);
-        }
+            this.value().map(|value| values.push(value))
+        })?;
         send(class::PRIMITIVE, id!("marshal_set_members"), &[object, values.value()]).map(|_| object)
     }
 
@@ -340,8 +347,11 @@ impl Loader {
     fn module(&mut self, tag: u8, prefixes: &mut Prefixes) -> R<Module> {
         let path = Str::binary(self.input.bytes()?).set_encoding(Encoding::UTF_8);
         self.annotate(path, prefixes)?;
-        let module = [as_class, as_module, module_at]
-            [usize::from(tag != tag::CLASS) + usize::from(tag == tag::CLASS_OR_MODULE)](path)?;
+        let module = match tag {
+            tag::CLASS => as_class(path)?,
+            tag::MODULE => as_module(path)?,
+            _ => module_at(path)?,
+        };
         if !path.ivar_names().is_empty() {
             bail!(
                 ARGUMENT_ERROR,
@@ -388,43 +398,4 @@ fn encoding_named(name: Value) -> R<Encoding> {
 fn parse_float(text: &[u8]) -> f64 {
     let digits = text.split(|&byte| byte == 0).next().unwrap_or_default();
     str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()).unwrap_or(0.0)
-}
-
-pub(super) fn module_at(path: Str) -> R<Module> {
-    if matches!(path.bytes().first(), None | Some(b'#')) {
-        bail!(ARGUMENT_ERROR, "can't retrieve anonymous class {path}");
-    }
-    let (mut module, mut start) = (*class::OBJECT, 0);
-    while start < path.len() {
-        let rest = &path.bytes()[start..];
-        let len = rest.windows(2).position(|pair| pair == b"::").unwrap_or(rest.len());
-        let name = path.part(start, len).to_symbol()?;
-        start = path.len().min(start + len + 2);
-        let found = match constants::own_value(module, name.to_name()?) {
-            Some(found) => found,
-            None => match send(class::PRIMITIVE, id!("marshal_constant"), &[module.value(), name])?.non_nil() {
-                Some(found) => found,
-                None => bail!(ARGUMENT_ERROR, "undefined class/module {}", path.part(0, start)),
-            },
-        };
-        module = found.cast().ok_or_else(|| error!(TYPE_ERROR, "{path} does not refer to class/module"))?;
-    }
-    Ok(module)
-}
-
-#[ruby("Primitive.module_at_path")]
-fn module_at_path(_: Value, path: Str) -> R<Module> {
-    module_at(path)
-}
-
-fn as_class(path: Str) -> R<Module> {
-    Some(module_at(path)?)
-        .filter(|module| module.is_class())
-        .ok_or_else(|| error!(ARGUMENT_ERROR, "{path} does not refer to class"))
-}
-
-fn as_module(path: Str) -> R<Module> {
-    Some(module_at(path)?)
-        .filter(|module| !module.is_class())
-        .ok_or_else(|| error!(ARGUMENT_ERROR, "{path} does not refer to module"))
 }

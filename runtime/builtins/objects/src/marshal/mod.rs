@@ -3,6 +3,7 @@
 mod dump;
 mod input;
 mod load;
+mod path;
 
 use tancho_vm::class::{self, constants};
 use tancho_vm::{Id, Str, Value, ruby};

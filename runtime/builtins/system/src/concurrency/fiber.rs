@@ -5,7 +5,7 @@ use super::thread::{self, Thread};
 use tancho_vm::context::{self, Context};
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{
-    Args, Array, Block, Gc, Hash, Id, Keywords, Marker, Module, Proc, R, Throw, Trace, Value, bail, class, error, id,
+    Args, Array, Block, Gc, Hash, Keywords, Marker, Module, Proc, R, Throw, Trace, Value, bail, class, error, id,
     interrupt, ruby, send, send_with, trace_fields,
 };
 
@@ -53,9 +53,9 @@ pub struct Fiber {
     has_keywords: bool,
     pub is_blocking: bool,
     /// `Thread#[]`.
-    locals: Option<Hash>,
+    pub locals: Option<Hash>,
     /// `Fiber.[]`.
-    storage: Option<Hash>,
+    pub storage: Option<Hash>,
 }
 
 trace_fields!(Fiber { context, thread, body, resumer, resumed, inbox, locals, storage });
@@ -335,33 +335,4 @@ fn locations(_: Value, fiber: Gc<Fiber>, start: Value, count: Value) -> R {
         Some(context) => send(class::PRIMITIVE, id!("context_locations"), &[context.value(), start, count]),
         None => Ok((fiber.state == State::Created).then(Array::new).into()),
     }
-}
-
-#[ruby("Primitive.fiber_storage")]
-fn storage(_: Value) -> Hash {
-    *current().edit().storage.get_or_insert_default()
-}
-
-/// The table behind `Thread#[]`.
-#[ruby("Primitive.fiber_locals")]
-fn locals(_: Value, thread: Gc<Thread>) -> Hash {
-    *thread.fiber.edit().locals.get_or_insert_default()
-}
-
-#[ruby("Thread#[]")]
-fn local(this: Gc<Thread>, name: Id) -> Option<Value> {
-    this.fiber.locals?.get_immediate(name)
-}
-
-#[ruby("Thread#[]=")]
-fn set_local(this: Gc<Thread>, name: Id, value: Value) -> R {
-    if this.value().is_frozen() {
-        return Err(error::raise_with(
-            class::FROZEN_ERROR,
-            "can't modify frozen thread locals",
-            &[(id!("%receiver"), this.value())],
-        ));
-    }
-    let locals = locals(Value::NIL, this);
-    if value.is_nil() { locals.remove(name).map(drop) } else { locals.insert(name, value) }.map(|()| value)
 }

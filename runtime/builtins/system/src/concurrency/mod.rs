@@ -4,6 +4,8 @@
 //! blocks, or at an interrupt poll once its time slice is over.
 
 mod fiber;
+mod interruption;
+mod locals;
 mod mutex;
 mod queue;
 mod scheduler;
@@ -16,6 +18,8 @@ use scheduler::{Wait, scheduler};
 use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, try_send, vm};
+
+pub use waiting::interval;
 
 pub fn init() {
     class::THREAD.set_allocator(Allocator::Undefined);
@@ -48,15 +52,14 @@ fn serve_interrupt() -> R<()> {
     if timer::slice_is_over() || (signal::is_pending() && thread::current() != scheduler().main) {
         scheduler::preempt();
     }
-    thread::check_interrupts(false)
+    interruption::check_interrupts(false)
 }
 
 /// Waits until one of `fds` is ready (a closed one is, with `POLLNVAL`), and counts them. Zero means the time is up.
 pub fn wait_for_fds(fds: &mut [libc::pollfd], timeout: Option<Duration>) -> R<usize> {
     let deadline = deadline_after(timeout);
     loop {
-        // SAFETY: the pointer and length are those of a slice.
-        let ready = usize::try_from(unsafe { libc::poll(fds.as_mut_ptr(), fds.len() as _, 0) }).unwrap_or(0);
+        let ready = crate::syscall::poll(fds, Some(Duration::ZERO), None);
         if ready > 0 || has_passed(deadline) {
             return Ok(ready);
         }

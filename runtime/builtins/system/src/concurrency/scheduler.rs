@@ -2,7 +2,8 @@
 
 use super::fiber::{self, Fiber};
 use super::thread::{self, State, Thread};
-use super::{signal, timer};
+use super::{interruption, signal, timer};
+use crate::syscall::poll;
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -76,14 +77,14 @@ pub fn wake(thread: Gc<Thread>) {
 /// Blocks the running thread once, and then serves its interrupts. The wait may end early.
 pub fn park(wait: Wait) -> R<()> {
     let this = thread::current();
-    if !thread::has_interrupts() {
+    if !interruption::has_interrupts() {
         if wait.deadline.is_some() || !wait.fds.is_empty() {
             scheduler().edit().watched.push(this);
         }
         (this.edit().wait, this.edit().state) = (wait, State::Blocked);
         run(next_thread());
     }
-    thread::check_interrupts(true)
+    interruption::check_interrupts(true)
 }
 
 /// Lets every other ready thread run first.
@@ -129,7 +130,7 @@ pub fn next_thread() -> Gc<Thread> {
             return thread;
         } else if is_deadlocked() {
             let fatal = class::THREAD.ivar(id!("%fatal")).cast().unwrap_or(*class::EXCEPTION);
-            thread::interrupt(scheduler.main, error::new(fatal, "No live threads left. Deadlock?"));
+            interruption::interrupt(scheduler.main, error::new(fatal, "No live threads left. Deadlock?"));
         } else {
             (vm().hooks.flush_output)();
             watch(true);
@@ -171,14 +172,6 @@ fn watch(may_sleep: bool) {
     if signal::is_pending() && !scheduler().main.is_in_trap {
         wake(scheduler().main);
     }
-}
-
-fn poll(fds: &mut [libc::pollfd], timeout: Option<Duration>, mask: Option<&libc::sigset_t>) {
-    let timeout = timeout.map(|time| libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos() as _ });
-    let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
-    let mask = mask.map_or(std::ptr::null(), std::ptr::from_ref);
-    // SAFETY: each pointer is null, or to something that outlives the call.
-    unsafe { libc::ppoll(fds.as_mut_ptr(), fds.len() as _, timeout, mask) };
 }
 
 /// Forgets every thread but the running one, which becomes the main one.

@@ -1,21 +1,17 @@
-//! Thread: its life, and the exceptions that other threads send it.
+//! Thread: its start, its states and its end.
 
 use super::fiber::{self, Fiber};
+use super::interruption::{Interrupts, KILL, check_interrupts, interrupt};
 use super::mutex::{self, Mutex};
 use super::scheduler::{self, Wait, scheduler};
 use super::waiting::{self, Waiters};
-use super::{deadline_after, has_passed, signal, timer};
-use std::collections::VecDeque;
+use super::{deadline_after, has_passed, timer};
 use std::time::Duration;
 use tancho_vm::context::Context;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{
-    Args, Array, Block, Gc, Hash, Module, R, Value, bail, class, error, id, ruby, send, send_with, trace_fields,
-};
+use tancho_vm::{Args, Array, Gc, Module, R, Value, bail, class, error, id, ruby, send, send_with, trace_fields};
 
 const STACK_BYTES: usize = 8 << 20;
-/// Stands for `kill` among the pending exceptions. `Thread.handle_interrupt` takes it for an Integer.
-const KILL: Value = Value::fixnum(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
@@ -35,19 +31,17 @@ pub struct Thread {
     /// `wakeup` was called since the thread last went to sleep.
     pub is_woken: bool,
     pub is_in_trap: bool,
-    is_dying: bool,
+    pub is_dying: bool,
     result: Value,
     exception: Option<Value>,
-    pending: VecDeque<Value>,
-    /// The arguments of `handle_interrupt`, innermost last.
-    masks: Vec<Hash>,
+    pub interrupts: Interrupts,
     joiners: Gc<Waiters>,
     pub held: Vec<Gc<Mutex>>,
     /// `Fiber.scheduler`.
     pub fiber_scheduler: Option<Value>,
 }
 
-trace_fields!(Thread { root, fiber, result, exception, pending, masks, joiners, held, fiber_scheduler });
+trace_fields!(Thread { root, fiber, result, exception, interrupts, joiners, held, fiber_scheduler });
 
 impl Thread {
     pub fn blank(class: Module) -> Gc<Thread> {
@@ -62,69 +56,18 @@ impl Thread {
             is_dying: false,
             result: Value::NIL,
             exception: None,
-            pending: VecDeque::new(),
-            masks: Vec::new(),
+            interrupts: Interrupts::default(),
             joiners: Gc::internal(Waiters::default()),
             held: Vec::new(),
             fiber_scheduler: None,
         };
         *root.edit().thread.insert(Gc::new(class, thread))
     }
-
-    /// `immediate`, `on_blocking` or `never`.
-    fn timing_of(&self, interruption: Value) -> Value {
-        let timing_in = |mask: &Hash| {
-            let entry = |module: Module| mask.iter().find(|&(key, _)| key == module.value());
-            interruption.class().ancestors().find_map(entry).map(|(_, timing)| timing)
-        };
-        self.masks.iter().rev().find_map(timing_in).unwrap_or(id!("immediate").into())
-    }
-
-    fn next_interruption(&self, is_blocking: bool) -> Option<usize> {
-        self.pending.iter().position(|&interruption| {
-            let timing = self.timing_of(interruption);
-            timing == id!("immediate").into() || (is_blocking && timing == id!("on_blocking").into())
-        })
-    }
 }
 
 #[inline]
 pub fn current() -> Gc<Thread> {
     scheduler().fiber.thread.expect("the thread of the running fiber")
-}
-
-/// Has `thread` raise the exception as soon as its masks allow.
-pub fn interrupt(thread: Gc<Thread>, exception: Value) {
-    thread.edit().pending.push_back(exception);
-    scheduler::wake(thread);
-}
-
-fn takes_signals(thread: Gc<Thread>) -> bool {
-    signal::is_pending() && thread == scheduler().main && !thread.is_in_trap
-}
-
-/// Whether the running thread has something to serve instead of blocking.
-pub fn has_interrupts() -> bool {
-    takes_signals(current()) || current().next_interruption(true).is_some()
-}
-
-/// Runs signal handlers, and raises what other threads have sent to this one.
-pub fn check_interrupts(is_blocking: bool) -> R<()> {
-    let this = current();
-    if takes_signals(this) {
-        this.edit().is_in_trap = true;
-        let result = signal::deliver_pending();
-        this.edit().is_in_trap = false;
-        result?;
-    }
-    match this.next_interruption(is_blocking).and_then(|index| this.edit().pending.remove(index)) {
-        None => Ok(()),
-        Some(KILL) => {
-            this.edit().is_dying = true;
-            Err(Unwind::Tagged { tag: this.value(), value: Value::NIL }.throw())
-        }
-        Some(exception) => Err(error::raise(send(class::PRIMITIVE, id!("prepare_exception"), &[exception])?)),
-    }
 }
 
 fn run(_: Value) -> Gc<Context> {
@@ -158,7 +101,7 @@ fn run(_: Value) -> Gc<Context> {
 fn bury(thread: Gc<Thread>) {
     mutex::release_all(thread);
     _ = waiting::wake_all(thread.joiners).map_err(|throw| throw.take());
-    thread.edit().pending.clear();
+    thread.edit().interrupts.pending.clear();
     thread.edit().state = State::Dead;
     fiber::finish(thread.root);
 }
@@ -188,7 +131,7 @@ fn initialize(this: Gc<Thread>, args: Args) -> R<Gc<Thread>> {
     fiber::store_arguments(this.root, args);
     fiber::inherit_storage(this.root);
     fiber::adopt(this.root, context);
-    (this.edit().state, this.edit().masks) = (State::Runnable, current().masks.clone());
+    (this.edit().state, this.edit().interrupts.masks) = (State::Runnable, current().interrupts.masks.clone());
     scheduler().edit().threads.push(this);
     scheduler().edit().ready.push_back(this);
     timer::start();
@@ -225,11 +168,11 @@ fn main_thread(_: Value) -> Gc<Thread> {
 
 #[ruby("Thread.list")]
 fn list(_: Value) -> Array {
-    Array::from_slice(&scheduler().threads.iter().map(|thread| thread.value()).collect::<Vec<_>>())
+    scheduler().threads.iter().copied().collect()
 }
 
 #[ruby("Thread.pass")]
-fn pass(_: Value) -> R<()> {
+pub fn pass(_: Value) -> R<()> {
     scheduler::preempt();
     check_interrupts(false)
 }
@@ -286,28 +229,6 @@ fn value(this: Gc<Thread>) -> R {
     join(this, None).map(|_| this.result)
 }
 
-#[ruby("Thread#kill", "Thread#terminate", "Thread#exit")]
-fn kill(this: Gc<Thread>) -> R<Gc<Thread>> {
-    if this == scheduler().main {
-        let exit = send(class::SYSTEM_EXIT, id!("new"), &["exit".into()])?;
-        return send_exception(Value::NIL, this, exit).map(|()| this);
-    }
-    if this.state != State::Dead && !this.is_dying {
-        interrupt(this, KILL);
-        check_interrupts(false)?;
-    }
-    Ok(this)
-}
-
-#[ruby("Primitive.thread_interrupt")]
-fn send_exception(_: Value, thread: Gc<Thread>, exception: Value) -> R<()> {
-    if thread.state == State::Dead {
-        return Ok(());
-    }
-    interrupt(thread, exception);
-    if thread == current() { check_interrupts(false) } else { pass(Value::NIL) }
-}
-
 #[ruby("Thread#alive?")]
 fn is_alive(this: Gc<Thread>) -> bool {
     this.state != State::Dead
@@ -339,20 +260,6 @@ fn fibers(_: Value, thread: Gc<Thread>) -> Array {
     Array::pair(thread.root, thread.fiber)
 }
 
-#[ruby("Primitive.thread_pending")]
-fn pending(_: Value, thread: Gc<Thread>) -> Array {
-    Array::from_slice(thread.edit().pending.make_contiguous())
-}
-
-#[ruby("Primitive.thread_with_mask")]
-fn with_mask(_: Value, mask: Hash, block: Block) -> R {
-    let (this, block) = (current(), block.ok_or_else(error::no_block)?);
-    this.edit().masks.push(mask);
-    let result = check_interrupts(false).and_then(|()| block.call(&[Value::NIL]));
-    this.edit().masks.pop();
-    tancho_vm::unwind::ensure(result, || check_interrupts(false))
-}
-
 /// Gives way to the thread of `fiber`, which holds a lock. False if that is the running thread, or is dead.
 #[ruby("Primitive.thread_wait_unless_running")]
 fn wait_unless_running(_: Value, fiber: Value) -> R<bool> {
@@ -370,7 +277,7 @@ fn terminate_all(_: Value) -> R<()> {
     }
     while let Some(&first) = scheduler().threads.iter().find(|&&thread| thread != current()) {
         for thread in scheduler().threads.clone().into_iter().filter(|&thread| thread != current()) {
-            thread.edit().masks.clear();
+            thread.edit().interrupts.masks.clear();
             if !thread.is_dying || (thread.state == State::Blocked && thread.wait.deadline.is_none()) {
                 interrupt(thread, KILL);
             }

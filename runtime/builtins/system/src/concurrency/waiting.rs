@@ -101,7 +101,7 @@ pub fn deadline(timeout: Value) -> R<Option<Instant>> {
     Ok(deadline_after(Duration::try_from_secs_f64(seconds.max(0.0)).ok()))
 }
 
-/// The argument of `sleep`.
+/// A time-out, or the argument of `sleep`.
 pub fn interval(value: Value) -> R<Duration> {
     let seconds = if value.is_integer() {
         value.to_i64()? as f64

@@ -1,8 +1,9 @@
 //! A file descriptor with its buffered output. It holds no Ruby values, so it can be flushed at any moment.
 
-use crate::errno;
+use crate::{errno, syscall};
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
+use std::time::Duration;
 
 pub struct Descriptor {
     /// Negative once closed.
@@ -86,10 +87,13 @@ impl Descriptor {
         Some(unsafe { libc::lseek(self.fd.get(), offset, whence) }).filter(|&position| position >= 0)
     }
 
-    /// Whether one of `events` comes about within `millis`, blocking the process meanwhile.
-    pub fn poll(&self, events: i16, millis: i32) -> bool {
-        // SAFETY: one entry is passed.
-        unsafe { libc::poll(&mut libc::pollfd { fd: self.fd.get(), events, revents: 0 }, 1, millis) > 0 }
+    /// Whether one of `events` comes about in time, blocking the process meanwhile.
+    fn poll(&self, events: i16, timeout: Option<Duration>) -> bool {
+        syscall::poll(&mut [libc::pollfd { fd: self.fd.get(), events, revents: 0 }], timeout, None) > 0
+    }
+
+    pub fn is_ready(&self, events: i16) -> bool {
+        self.poll(events, Some(Duration::ZERO))
     }
 
     /// Writes out the buffer when nobody is left to hear of a failure.
@@ -99,7 +103,7 @@ impl Descriptor {
         while !rest.is_empty() {
             match self.write(rest) {
                 Ok(count) => rest = &rest[count..],
-                Err(libc::EAGAIN | libc::EINTR) => _ = self.poll(libc::POLLOUT, -1),
+                Err(libc::EAGAIN | libc::EINTR) => _ = self.poll(libc::POLLOUT, None),
                 Err(_) => break,
             }
         }

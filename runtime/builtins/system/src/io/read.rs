@@ -65,7 +65,7 @@ impl Io {
                 // Another thread may have got in first.
                 if self.pending().len() > before {
                     return Ok(true);
-                } else if !descriptor.poll(libc::POLLIN, 0) {
+                } else if !descriptor.is_ready(libc::POLLIN) {
                     continue;
                 }
             }

@@ -1,6 +1,7 @@
 //! The standard streams, and the global variables of IO.
 
 use super::{Descriptor, Io, READABLE, STANDARD, SYNC, TERMINAL, WRITABLE};
+use crate::syscall::is_terminal;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use tancho_vm::class::{self, constants};
 use tancho_vm::globals::{self, Global};
@@ -30,8 +31,7 @@ fn define_stream(name: &str, fd: i32, flags: u32) -> Value {
     let path = Value::from(format!("<{name}>"));
     io.0.edit().path = path;
     io.set(flags | STANDARD, true);
-    // SAFETY: the call takes only an integer.
-    io.set(TERMINAL, fd < 2 && unsafe { libc::isatty(fd) } == 1);
+    io.set(TERMINAL, fd < 2 && is_terminal(fd));
     constants::define(*class::OBJECT, Id::new(name), io.into());
     io.into()
 }

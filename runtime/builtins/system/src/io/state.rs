@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::concurrency;
-use crate::syscall::{Int, outcome};
+use crate::syscall::{Int, is_terminal, outcome};
 use tancho_vm::{Array, Id, ruby};
 
 fn flag_named(name: Id) -> R<u32> {
@@ -34,8 +34,7 @@ fn attach(_: Value, io: Io, fd: Int, open_flags: Int, path: Value) -> R<Io> {
     io.open()?.autoclose.set(true);
     io.set(APPEND, open_flags.0 & libc::O_APPEND != 0);
     io.set(SYNC, fd.0 == 2);
-    // SAFETY: the call takes only an integer.
-    io.set(TERMINAL, io.has(WRITABLE) && unsafe { libc::isatty(fd.0) } == 1);
+    io.set(TERMINAL, io.has(WRITABLE) && is_terminal(fd.0));
     Ok(io)
 }
 

@@ -3,26 +3,11 @@
 use super::Io;
 use crate::concurrency;
 use std::time::Duration;
-use tancho_vm::{Array, R, Value, bail, class, id, ruby, send, try_send};
+use tancho_vm::{Array, R, Value, bail, class, id, ruby, send};
 
 /// A time interval, where nil is for ever.
 pub fn duration(interval: Value) -> R<Option<Duration>> {
-    if interval.is_nil() {
-        return Ok(None);
-    }
-    let seconds = if interval.is_integer() || interval.is_float() {
-        interval.to_f64()?
-    } else if let Some(parts) = try_send(interval, id!("divmod"), &[Value::fixnum(1)])?.and_then(Value::cast::<Array>) {
-        parts.at(0).to_f64()? + parts.at(1).to_f64()?
-    } else {
-        bail!(TYPE_ERROR, "can't convert {} into time interval", interval.class());
-    };
-    if seconds < 0.0 {
-        bail!(ARGUMENT_ERROR, "time interval must not be negative");
-    } else if seconds.is_nan() {
-        bail!(RANGE_ERROR, "NaN out of Time range");
-    }
-    Ok(Duration::try_from_secs_f64(seconds).ok().filter(|duration| duration.as_secs() < u32::MAX.into()))
+    interval.non_nil().map(concurrency::interval).transpose()
 }
 
 impl Io {
@@ -69,7 +54,7 @@ fn wait(_: Value, io: Io, events: i64, timeout: Value) -> R<i64> {
 /// Takes `[io, events]` pairs, and gives the ready events of each.
 #[ruby("Primitive.io_select")]
 fn select(_: Value, requests: Array, timeout: Value) -> R<Array> {
-    let mut timeout = duration(timeout)?;
+    let mut timeout = if timeout.as_float() == Some(f64::INFINITY) { None } else { duration(timeout)? };
     let (mut entries, mut buffered) = (Vec::new(), Vec::new());
     let io_at = |request: Value| <Io as tancho_vm::builtin::FromValue>::from_value(request.to_ary()?.at(0));
     for request in requests.iter() {

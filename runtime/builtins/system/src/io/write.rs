@@ -40,7 +40,7 @@ impl Io {
     fn write_or_wait(self, descriptor: &Descriptor, bytes: &[u8], place: &str) -> R<usize> {
         let result = if descriptor.is_file() || concurrency::is_only_thread() {
             descriptor.write(bytes)
-        } else if descriptor.poll(libc::POLLOUT, 0) {
+        } else if descriptor.is_ready(libc::POLLOUT) {
             // A descriptor in blocking mode promises room for no more than this.
             descriptor.write(&bytes[..bytes.len().min(libc::PIPE_BUF)])
         } else {

@@ -3,6 +3,7 @@
 mod accounts;
 mod children;
 mod clock;
+mod configuration;
 mod resources;
 mod title;
 

@@ -34,13 +34,13 @@ fn set_limit(_: Value, resource: Int, soft: Value, hard: Value) -> R<i64> {
 
 #[ruby("Process#getpriority", module_function)]
 fn priority(_: Value, kind: Int, who: Int) -> R<i64> {
-    // SAFETY: the calls take only integers.
-    let (priority, number) = unsafe {
-        // A priority may be -1, so only a change from this known errno tells of a failure.
-        libc::close(-1);
-        (libc::getpriority(kind.0 as _, who.0 as _), errno::last())
-    };
-    if number == libc::EBADF { Ok(priority.into()) } else { Err(errno::raise(number, "getpriority", "")) }
+    errno::clear();
+    // SAFETY: the call takes only integers.
+    let priority = unsafe { libc::getpriority(kind.0 as _, who.0 as _) };
+    match errno::last() {
+        0 => Ok(priority.into()),
+        number => Err(errno::raise(number, "getpriority", "")),
+    }
 }
 
 /// User and system seconds, of this process and then of its children.

@@ -1,6 +1,6 @@
 //! Runs a program at one position of the text.
 
-use super::compile::{Inner, Op, Program};
+use super::program::{Inner, Op, Program};
 use super::sets::{CharSet, decode_utf8, is_continuation};
 use crate::engine::{Charset, UNSET};
 use crate::syntax::Anchor;

@@ -5,13 +5,15 @@
 
 mod compile;
 mod execute;
+mod program;
 mod sets;
 mod start;
 
 use super::{Charset, Direction, Outcome, Query, UNSET};
 use crate::syntax::Tree;
-use compile::{Program, compile};
+use compile::compile;
 use execute::{Execution, Frame};
+use program::Program;
 pub use sets::Lookahead;
 use start::Start;
 use std::cell::OnceCell;

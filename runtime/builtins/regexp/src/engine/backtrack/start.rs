@@ -1,6 +1,6 @@
 //! Skipping to the positions where a match could start.
 
-use super::compile::{Op, Program};
+use super::program::{Op, Program};
 use super::sets::{END, is_continuation};
 use crate::engine::{Charset, Query};
 use crate::syntax::{Anchor, Node};

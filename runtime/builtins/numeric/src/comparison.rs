@@ -1,0 +1,66 @@
+//! Equality and order among Integers and Floats.
+
+use crate::coerce::coerce_and_compare;
+use crate::number::Int;
+use std::cmp::Ordering;
+use tancho_vm::{Id, R, Value, id, ruby, send};
+
+pub fn ordering_value(ordering: Option<Ordering>) -> Value {
+    ordering.map(|ordering| ordering as i64).into()
+}
+
+#[ruby("Primitive.numeric_comparison_failed")]
+fn comparison_failed(_: Value, left: Value, right: Value) -> R {
+    Err(left.comparison_failed(right))
+}
+
+/// How two Integers or Floats are ordered. The outer `None` is for other kinds of operand, the inner for NaN.
+#[inline(always)]
+pub fn plain_ordering(left: Value, right: Value) -> Option<Option<Ordering>> {
+    Some(match (Int::of(left), Int::of(right)) {
+        (Some(left), Some(right)) => Some(left.compare(right)),
+        (Some(left), None) => left.compare_float(right.as_float()?),
+        (None, Some(right)) => right.compare_float(left.as_float()?).map(Ordering::reverse),
+        (None, None) => left.as_float()?.partial_cmp(&right.as_float()?),
+    })
+}
+
+#[inline(always)]
+pub fn relation(left: Value, operator: Id, right: Value, holds: fn(Ordering) -> bool) -> R {
+    match plain_ordering(left, right) {
+        Some(ordering) => Ok(ordering.is_some_and(holds).into()),
+        None => coerce_and_compare(left, operator, right)?.non_nil().ok_or_else(|| left.comparison_failed(right)),
+    }
+}
+
+#[inline(always)]
+pub fn equals(left: Value, right: Value) -> R<bool> {
+    match plain_ordering(left, right) {
+        Some(ordering) => Ok(ordering == Some(Ordering::Equal)),
+        None if !right.is_heap() && right.class_id().find_method(id!("==")).is_some_and(|method| method.is_core()) => {
+            Ok(false)
+        }
+        None => Ok(send(right, id!("=="), &[left])?.is_truthy()),
+    }
+}
+
+/// Declares `<`, `<=`, `>` and `>=` under the given names.
+macro_rules! relations {
+    ($($name:tt $function:ident $operator:literal $holds:ident,)*) => {$(
+        #[ruby($name)]
+        fn $function(this: Value, other: Value) -> R {
+            relation(this, id!($operator), other, Ordering::$holds)
+        }
+    )*};
+}
+
+relations! {
+    "Integer#<" integer_less "<" is_lt,
+    "Integer#<=" integer_at_most "<=" is_le,
+    "Integer#>" integer_greater ">" is_gt,
+    "Integer#>=" integer_at_least ">=" is_ge,
+    "Float#<" float_less "<" is_lt,
+    "Float#<=" float_at_most "<=" is_le,
+    "Float#>" float_greater ">" is_gt,
+    "Float#>=" float_at_least ">=" is_ge,
+}

@@ -1,0 +1,109 @@
+//! The exceptions that other threads send to a thread, `kill`, and the masks that put them off.
+
+use super::scheduler::{self, scheduler};
+use super::signal;
+use super::thread::{State, Thread, current, pass};
+use std::collections::VecDeque;
+use tancho_vm::unwind::Unwind;
+use tancho_vm::{Array, Block, Gc, Hash, Module, R, Value, class, error, id, ruby, send, trace_fields};
+
+/// Stands for `kill` among the pending exceptions. `Thread.handle_interrupt` takes it for an Integer.
+pub const KILL: Value = Value::fixnum(0);
+
+/// What has been sent to a thread, and when it may be served.
+#[derive(Default)]
+pub struct Interrupts {
+    pub pending: VecDeque<Value>,
+    /// The arguments of `handle_interrupt`, innermost last.
+    pub masks: Vec<Hash>,
+}
+
+trace_fields!(Interrupts { pending, masks });
+
+impl Interrupts {
+    /// `immediate`, `on_blocking` or `never`.
+    fn timing_of(&self, interruption: Value) -> Value {
+        let timing_in = |mask: &Hash| {
+            let entry = |module: Module| mask.iter().find(|&(key, _)| key == module.value());
+            interruption.class().ancestors().find_map(entry).map(|(_, timing)| timing)
+        };
+        self.masks.iter().rev().find_map(timing_in).unwrap_or(id!("immediate").into())
+    }
+
+    fn next(&self, is_blocking: bool) -> Option<usize> {
+        self.pending.iter().position(|&interruption| {
+            let timing = self.timing_of(interruption);
+            timing == id!("immediate").into() || (is_blocking && timing == id!("on_blocking").into())
+        })
+    }
+}
+
+/// Has `thread` raise the exception as soon as its masks allow.
+pub fn interrupt(thread: Gc<Thread>, exception: Value) {
+    thread.edit().interrupts.pending.push_back(exception);
+    scheduler::wake(thread);
+}
+
+fn takes_signals(thread: Gc<Thread>) -> bool {
+    signal::is_pending() && thread == scheduler().main && !thread.is_in_trap
+}
+
+/// Whether the running thread has something to serve instead of blocking.
+pub fn has_interrupts() -> bool {
+    takes_signals(current()) || current().interrupts.next(true).is_some()
+}
+
+/// Runs signal handlers, and raises what other threads have sent to this one.
+pub fn check_interrupts(is_blocking: bool) -> R<()> {
+    let this = current();
+    if takes_signals(this) {
+        this.edit().is_in_trap = true;
+        let result = signal::deliver_pending();
+        this.edit().is_in_trap = false;
+        result?;
+    }
+    match this.interrupts.next(is_blocking).and_then(|index| this.edit().interrupts.pending.remove(index)) {
+        None => Ok(()),
+        Some(KILL) => {
+            this.edit().is_dying = true;
+            Err(Unwind::Tagged { tag: this.value(), value: Value::NIL }.throw())
+        }
+        Some(exception) => Err(error::raise(send(class::PRIMITIVE, id!("prepare_exception"), &[exception])?)),
+    }
+}
+
+#[ruby("Thread#kill", "Thread#terminate", "Thread#exit")]
+fn kill(this: Gc<Thread>) -> R<Gc<Thread>> {
+    if this == scheduler().main {
+        let exit = send(class::SYSTEM_EXIT, id!("new"), &["exit".into()])?;
+        return send_exception(Value::NIL, this, exit).map(|()| this);
+    }
+    if this.state != State::Dead && !this.is_dying {
+        interrupt(this, KILL);
+        check_interrupts(false)?;
+    }
+    Ok(this)
+}
+
+#[ruby("Primitive.thread_interrupt")]
+fn send_exception(_: Value, thread: Gc<Thread>, exception: Value) -> R<()> {
+    if thread.state == State::Dead {
+        return Ok(());
+    }
+    interrupt(thread, exception);
+    if thread == current() { check_interrupts(false) } else { pass(Value::NIL) }
+}
+
+#[ruby("Primitive.thread_pending")]
+fn pending(_: Value, thread: Gc<Thread>) -> Array {
+    Array::from_slice(thread.edit().interrupts.pending.make_contiguous())
+}
+
+#[ruby("Primitive.thread_with_mask")]
+fn with_mask(_: Value, mask: Hash, block: Block) -> R {
+    let (this, block) = (current(), block.ok_or_else(error::no_block)?);
+    this.edit().interrupts.masks.push(mask);
+    let result = check_interrupts(false).and_then(|()| block.call(&[Value::NIL]));
+    this.edit().interrupts.masks.pop();
+    tancho_vm::unwind::ensure(result, || check_interrupts(false))
+}
