@@ -1,11 +1,17 @@
 //! What the prelude's Enumerable cannot say in Ruby.
 
-use tancho_vm::{Args, Block, Id, R, Value, call, class, frame, id, ruby, send};
+use tancho_vm::{Args, Block, Id, Proc, R, Value, call, class, frame, id, ruby, send};
 
 /// Whether `each` is known to yield one value at a time.
 #[ruby("Primitive.yields_singly?")]
 fn yields_singly(_: Value, value: Value) -> bool {
     value.class_id().find_method(id!("each")).is_some_and(|each| each.yields_singly())
+}
+
+/// Whether it is a lambda with a body of its own, unlike a Symbol's or a Method's.
+#[ruby("Primitive.literal_lambda?")]
+fn is_literal_lambda(_: Value, block: Value) -> bool {
+    block.cast::<Proc>().is_some_and(|block| block.is_lambda() && block.code().is_some())
 }
 
 #[ruby("Primitive.enumerable_apply")]

@@ -126,7 +126,10 @@ class Array
     Primitive.sum_corrected(total, error)
   end
 
-  def zip(*others)
+  def zip(*others, &block)
+    if block&.lambda? && block.arity > 1 && Primitive.literal_lambda?(block)
+      return zip(*others, &Primitive.lenient(block))
+    end
     size = Primitive.array_size(self)
     columns = Primitive.array_zip_columns(others, size)
     result = [] unless block_given?
@@ -142,7 +145,8 @@ class Array
     result
   end
 
-  def to_h
+  def to_h(&block)
+    return to_h(&Primitive.lenient(block)) if block&.lambda? && Primitive.literal_lambda?(block)
     result = {}
     i = 0
     while i < Primitive.array_size(self)

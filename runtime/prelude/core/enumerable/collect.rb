@@ -69,8 +69,9 @@ module Enumerable
     result
   end
 
-  def select
+  def select(&block)
     return Primitive.sized_enumerator(self, :select) unless block_given?
+    return Primitive.relay(self, :select, block) if block.lambda? && Primitive.relays?(self, block)
     result = []
     each { |packed| result << packed if yield(packed) }
     result
@@ -78,8 +79,9 @@ module Enumerable
   alias filter select
   alias find_all select
 
-  def reject
+  def reject(&block)
     return Primitive.sized_enumerator(self, :reject) unless block_given?
+    return Primitive.relay(self, :reject, block) if block.lambda? && Primitive.relays?(self, block)
     result = []
     each { |packed| result << packed unless yield(packed) }
     result
@@ -95,15 +97,16 @@ module Enumerable
     result
   end
 
-  def partition
+  def partition(&block)
     return Primitive.sized_enumerator(self, :partition) unless block_given?
+    return Primitive.relay(self, :partition, block) if block.lambda? && Primitive.relays?(self, block)
     accepted = []
     rejected = []
     each { |packed| (yield(packed) ? accepted : rejected) << packed }
     [accepted, rejected]
   end
 
-  def group_by
+  def group_by(&block)
     return Primitive.sized_enumerator(self, :group_by) unless block_given?
     groups = {}
     if Primitive.plain_array?(self)
@@ -114,6 +117,7 @@ module Enumerable
         i += 1
       end
     else
+      return Primitive.relay(self, :group_by, block) if block.lambda? && Primitive.relays?(self, block)
       each { |packed| (groups[yield(packed)] ||= []) << packed }
     end
     groups
@@ -180,8 +184,9 @@ module Enumerable
     result
   end
 
-  def drop_while
+  def drop_while(&block)
     return Primitive.enumerator(self, :drop_while) unless block_given?
+    return Primitive.relay(self, :drop_while, block) if block.lambda? && Primitive.relays?(self, block)
     result = []
     each { |packed| result << packed unless result.empty? && yield(packed) }
     result
@@ -203,11 +208,12 @@ module Primitive
   end
 
   # A lambda of several parameters takes a Hash's pair apart.
-  def self.enumerable_map(source, result)
+  def self.enumerable_map(source, result, &block)
     if Hash === source && Primitive.yields_singly?(source)
       source.__send__(:each) { |key, value| result << yield(key, value) }
     else
       source.__send__(:each) do |*values|
+        values = values[0] if block.lambda? && Primitive.splits_pair?(block, values)
         result << yield(*values)
         nil
       end
@@ -229,6 +235,9 @@ module Primitive
 
   # Without a block nobody can see the match, so a plain Regexp makes none.
   def self.enumerable_grep(source, pattern, wanted, block)
+    if block&.lambda? && Primitive.relays?(source, block)
+      return Primitive.relay(source, wanted ? :grep : :grep_v, block, pattern)
+    end
     result = []
     quiet = !block && Regexp === pattern && Primitive.core_method?(pattern, :===)
     source.__send__(:each) do |packed|

@@ -29,9 +29,13 @@ module Enumerable
     memo
   end
 
-  def each_entry(*args)
+  def each_entry(*args, &block)
     return Primitive.sized_enumerator(self, :each_entry, *args) unless block_given?
-    each(*args) { |packed| yield packed }
+    if block.lambda? && Primitive.relays?(self, block)
+      Primitive.relay(Primitive.enumerator(self, :each, *args), :each_entry, block)
+    else
+      each(*args) { |packed| yield packed }
+    end
     self
   end
 
@@ -51,8 +55,9 @@ module Enumerable
     block ? Primitive.enumerable_windows(self, count, &block) : Primitive.enumerable_windower(self, length, count)
   end
 
-  def cycle(rounds = (no_rounds = true; nil))
+  def cycle(rounds = (no_rounds = true; nil), &block)
     return Primitive.enumerable_cycler(self, no_rounds ? [] : [rounds]) unless block_given?
+    return Primitive.relay(self, :cycle, block, rounds) if block.lambda? && Primitive.relays?(self, block)
     return unless nil == rounds || (rounds = Primitive.to_long(rounds)) > 0
     items = []
     each do |packed|
@@ -62,10 +67,11 @@ module Enumerable
     items.cycle(rounds && rounds - 1) { |item| yield item }
   end
 
-  def zip(*others)
+  def zip(*others, &block)
+    block = Primitive.lenient(block) if block&.lambda?
     next_row = Primitive.enumerable_row_maker(others, Primitive.enumerable_zipped_arrays(others))
     result = [] unless block_given?
-    each { |packed| result ? result << next_row.call(packed) : yield(next_row.call(packed)) }
+    each { |packed| result ? result << next_row.call(packed) : block.yield(next_row.call(packed)) }
     result
   end
 

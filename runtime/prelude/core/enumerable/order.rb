@@ -2,8 +2,9 @@
 module Enumerable
   def sort(&block) = Primitive.enumerable_to_a(self).sort!(&block)
 
-  def sort_by
+  def sort_by(&block)
     return Primitive.sized_enumerator(self, :sort_by) unless block_given?
+    return Primitive.relay(self, :sort_by, block) if block.lambda? && Primitive.relays?(self, block)
     items = []
     keys = []
     each do |packed|
@@ -21,18 +22,27 @@ module Enumerable
 
   def min_by(count = nil, &block)
     return Primitive.sized_enumerator(self, :min_by, *(count && [count])) unless block_given?
+    return Primitive.relay(self, :min_by, block, count) if block.lambda? && Primitive.relays?(self, block)
     Primitive.enumerable_extreme_by(self, count, -1, &block)
   end
 
   def max_by(count = nil, &block)
     return Primitive.sized_enumerator(self, :max_by, *(count && [count])) unless block_given?
+    return Primitive.relay(self, :max_by, block, count) if block.lambda? && Primitive.relays?(self, block)
     Primitive.enumerable_extreme_by(self, count, 1, &block)
   end
 
-  def minmax_by
+  def minmax_by(&block)
     return Primitive.sized_enumerator(self, :minmax_by) unless block_given?
-    keyed = Primitive.enumerable_to_a(self).map { |item| [item, yield(item)] }
-    [keyed.min_by(&:last)&.first, keyed.max_by(&:last)&.first]
+    return Primitive.relay(self, :minmax_by, block) if block.lambda? && Primitive.relays?(self, block)
+    found = least = least_key = greatest = greatest_key = nil
+    each do |packed|
+      key = yield(packed)
+      least, least_key = packed, key if !found || Primitive.compare(least_key, key) > 0
+      greatest, greatest_key = packed, key if !found || Primitive.compare(greatest_key, key) < 0
+      found = true
+    end
+    [least, greatest]
   end
 end
 
@@ -55,8 +65,13 @@ module Primitive
 
   def self.enumerable_extreme_by(source, count, sign)
     unless nil == count
-      items = Primitive.enumerable_to_a(source)
-      return Primitive.extremes_by_keys(items, items.map { |item| yield item }, count, sign)
+      items = []
+      keys = []
+      source.__send__(:each) do |packed|
+        items << packed
+        keys << yield(packed)
+      end
+      return Primitive.extremes_by_keys(items, keys, count, sign)
     end
     found = best = best_key = nil
     source.__send__(:each) do |packed|

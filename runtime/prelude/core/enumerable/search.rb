@@ -1,7 +1,8 @@
 # Finding, counting and testing items.
 module Enumerable
-  def find(if_none = nil)
+  def find(if_none = nil, &block)
     return Primitive.enumerator(self, :find, *(if_none && [if_none])) unless block_given?
+    return Primitive.relay(self, :find, block, if_none) if block.lambda? && Primitive.relays?(self, block)
     each { |packed| return packed if yield(packed) }
     if_none&.call
   end
