@@ -11,18 +11,58 @@ use tancho_vm::{R, Str, Value};
 /// No float has more decimal places than this, so the rest are zeros.
 const MAX_PLACES: usize = 1100;
 
-/// The digits of `size * 10**places`, if they are few. CRuby finds those with float arithmetic, and so rounds
-/// to even whatever is within its error of a half: 2.675 goes up, though its exact value is lower.
-fn few_digits(size: f64, places: i32) -> Option<u64> {
-    let scale = 10f64.powi(places.checked_abs().filter(|&places| places <= 22)?);
-    let scaled = if places < 0 { size / scale } else { size * scale };
-    if !(1.0..1e14).contains(&scaled) {
+/// `size * 10**places` in float arithmetic, by a small power and then by huge ones, and how often it was rounded.
+fn scale_by_ten(size: f64, places: i32) -> (f64, f64) {
+    const HUGE_POWERS: [f64; 5] = [1e16, 1e32, 1e64, 1e128, 1e256];
+    let count = places.unsigned_abs();
+    let huge =
+        HUGE_POWERS.into_iter().enumerate().filter(|(bit, _)| count >> (4 + bit) & 1 != 0).map(|(_, power)| power);
+    let small = 10f64.powi(count as i32 & 15);
+    let scaled = match places {
+        0.. => huge.clone().fold(size * small, |scaled, power| scaled * power),
+        _ => size / huge.clone().fold(small, |divisor, power| divisor * power),
+    };
+    (scaled, 2.0 + huge.count() as f64)
+}
+
+/// The digits of `size * 10**places`, if they are few and it lies next to a half. CRuby finds few digits with float
+/// arithmetic, and so rounds to even whatever is within its error of a half: 2.675 goes up, though it is lower.
+fn digits_near_half(size: f64, places: i32) -> Option<u64> {
+    let rough = size * 10f64.powi(places / 2) * 10f64.powi(places - places / 2);
+    if !(1.0..1e14).contains(&rough) {
         return None;
     }
-    let whole = scaled as u64;
-    let error = (2.0 * scaled + 7.0 * 10f64.powi(whole.ilog10() as i32)) * f64::EPSILON;
-    let excess = scaled - whole as f64 - 0.5;
-    Some(whole + if excess.abs() <= error { whole & 1 } else { (excess > 0.0) as u64 })
+    let further = (rough as u64).ilog10() as i32;
+    let (mut rest, roundings) = scale_by_ten(size, places - further);
+    let error = (roundings * rest + 7.0) * f64::EPSILON * 10f64.powi(further);
+    let mut whole = rest as u64;
+    for _ in 0..further {
+        rest = rest.fract() * 10.0;
+        whole = whole * 10 + rest as u64;
+    }
+    ((rest.fract() - 0.5).abs() <= error).then_some(whole + (whole & 1))
+}
+
+/// The digits of `size * 10**places`, if they are few.
+fn few_digits(size: f64, places: i32) -> Option<u64> {
+    if let 0..=22 = places {
+        let scaled = size * 10f64.powi(places);
+        if (1.0..1e9).contains(&scaled) && (scaled - (scaled as u64) as f64 - 0.5).abs() > 1e-3 {
+            return Some((scaled + 0.5) as u64);
+        }
+    }
+    digits_near_half(size, places)
+}
+
+/// Whether CRuby leaves the zeros at the end of `%g`, as it does after rounding a half down to an even digit,
+/// unless the float is a little below that half.
+fn leaves_zeros(size: f64, places: usize) -> bool {
+    let (_, exponent) = split_scientific(&format!("{size:e}"));
+    let Some(rounded) = digits_near_half(size, (places as i32).saturating_sub(exponent)) else { return false };
+    let (exact, _) = split_scientific(&format!("{size:.*e}", MAX_PLACES));
+    let (kept, dropped) = exact.split_at((places + 1).min(exact.len()));
+    let dropped = dropped.trim_end_matches('0');
+    kept == rounded.to_string() && (dropped > "5" || (size.fract() == 0.0 && size < 1e15))
 }
 
 fn zeros(count: usize) -> String {
@@ -72,7 +112,7 @@ fn general(size: f64, precision: usize, keeps_zeros: bool) -> (String, String) {
     } else {
         (with_point(digits, (places as i64 - exponent as i64) as usize), String::new())
     };
-    if !keeps_zeros && text.contains('.') {
+    if !keeps_zeros && text.contains('.') && !(text.ends_with('0') && leaves_zeros(size, places)) {
         text.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
     }
     (text, suffix)
@@ -82,7 +122,9 @@ fn hexadecimal(size: f64, precision: Option<usize>) -> (String, String) {
     const PLACES: usize = 13;
     let (fraction, exponent) = math::split(size);
     let kept = precision.unwrap_or(PLACES).min(PLACES);
-    let rounded = math::scale(fraction, 1 + 4 * kept as i32).round_ties_even() as u64;
+    // Asked for exactly all the places, CRuby rounds the last bit away.
+    let lost = i32::from(precision == Some(PLACES));
+    let rounded = (math::scale(fraction, 1 + 4 * kept as i32 - lost).round_ties_even() as u64) << lost;
     let carry = rounded >> (1 + 4 * kept);
     let mut digits = format!("{:01$x}", rounded >> carry, kept + 1);
     match precision {
