@@ -132,9 +132,13 @@ fn prepare_exception(_: Value, args: Args) -> R {
 #[ruby("Kernel#raise", "Kernel#fail", module_function)]
 fn raise(this: Value, args: Args) -> R {
     let exception = prepare_exception(this, args)?;
-    let has_own_backtrace = exception.class_id().find_method(id!("backtrace")).is_some_and(|found| !found.is_core());
-    if !has_own_backtrace || try_send(exception, id!("backtrace"), &[])?.is_none_or(Value::is_nil) {
+    let overrides = |name| exception.class_id().find_method(name).is_some_and(|found| !found.is_core());
+    if !overrides(id!("backtrace")) || try_send(exception, id!("backtrace"), &[])?.is_none_or(Value::is_nil) {
+        let is_filtered = overrides(id!("set_backtrace")) && !backtrace::has_backtrace(exception);
         backtrace::attach(exception);
+        if is_filtered && !exception.is_frozen() {
+            send(exception, id!("set_backtrace"), &[self::backtrace(exception)])?;
+        }
     }
     if super::variables::is_debugging() && !exception.is_a(class::SYSTEM_EXIT) {
         send(class::PRIMITIVE, id!("exception_report_raised"), &[exception])?;
