@@ -9,10 +9,10 @@ fn constant_name(module: Module, name: Value) -> R<Id> {
     name_of_kind(module.value(), name, IdKind::Constant, |name| format!("wrong constant name {name}"))
 }
 
-/// A name such as `A::B`, as an Array of Symbols, and the module that it starts from.
+/// The parts of a name such as `A::B`, and the module that it starts from. A part is checked only when it is reached.
 fn parse_path(module: Module, path: Value) -> R<(Module, Array)> {
     if path.is_symbol() {
-        return Ok((module, Array::from_slice(&[constant_name(module, path)?.into()])));
+        return Ok((module, Array::from_slice(&[path])));
     }
     let text = path.to_str()?;
     if !text.encoding().is_ascii_compatible() {
@@ -22,10 +22,10 @@ fn parse_path(module: Module, path: Value) -> R<(Module, Array)> {
     let (names, mut start) = (Array::new(), if is_absolute { 2 } else { 0 });
     loop {
         let rest = &text.bytes()[start..];
-        let len = rest.windows(2).position(|pair| pair == b"::").unwrap_or(rest.len());
-        let part: Str = if len == 0 { text } else { text.part(start, len) };
-        names.push(constant_name(module, part.value())?);
-        if len == rest.len() {
+        let len = rest.iter().position(|&byte| byte == b':').unwrap_or(rest.len());
+        let is_malformed = len == 0 || !matches!(rest[len..], [] | [b':', b':', _, ..]);
+        names.push(if is_malformed { text } else { text.part(start, len) });
+        if is_malformed || len == rest.len() {
             return Ok((if is_absolute { *OBJECT } else { module }, names));
         }
         start += len + 2;
@@ -40,14 +40,14 @@ fn follow<T: Default>(
 ) -> R<T> {
     let (mut module, names) = parse_path(this, path)?;
     let mut search = if inherit == Some(false) { Search::Own } else { Search::Everywhere };
-    let final_name = Value::from(names.pop()).to_name()?;
+    let final_name = Value::from(names.pop());
     for name in names.iter() {
-        let Some(next) = step(module, name.to_name()?, search)? else { return Ok(T::default()) };
+        let Some(next) = step(module, constant_name(module, name)?, search)? else { return Ok(T::default()) };
         let Some(next) = next.cast() else { bail!(TYPE_ERROR, "{} does not refer to class/module", next.inspect()?) };
         module = next;
         search = if search == Search::Own { search } else { Search::Scoped };
     }
-    last(module, final_name, search)
+    last(module, constant_name(module, final_name)?, search)
 }
 
 fn get(module: Module, name: Id, search: Search) -> R {
