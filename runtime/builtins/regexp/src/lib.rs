@@ -6,12 +6,14 @@ mod engine;
 mod globals;
 mod matched;
 mod methods;
+mod part;
 mod pattern;
 mod regexp;
 mod syntax;
 
 pub use engine::Direction;
 pub use matched::{Match, record};
+pub use part::{code_range_of_part, part_of};
 pub use regexp::Regexp;
 
 use tancho_vm::class::{self, Allocator, constants};

@@ -121,7 +121,7 @@ impl Match {
     pub fn slice(&self, range: Range<usize>) -> Str {
         let end = range.end.min(self.subject.len());
         let start = range.start.min(end);
-        self.subject.part(start, end - start)
+        crate::part_of(self.subject, start..end)
     }
 
     #[inline]

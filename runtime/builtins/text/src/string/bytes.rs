@@ -1,7 +1,7 @@
 //! Strings as sequences of bytes.
 
 use super::slice::{check_boundary, out_of_range, replace_bytes};
-use super::{Pieces, concat, from_start};
+use super::{Pieces, between, concat, from_start};
 use std::ops::Range as Span;
 use tancho_vm::{Block, CodeRange, Encoding, R, Range, Str, Value, bail, id, ruby, send};
 
@@ -69,7 +69,7 @@ fn byteslice(this: Str, index: Value, count: Option<Value>) -> R<Option<Str>> {
         (None, Some(range)) => range_span(this, range)?,
         (None, None) => byte_span(this, index.to_i64()?, 1).filter(|span| !span.is_empty()),
     };
-    Ok(span.map(|span| this.part(span.start, span.len())))
+    Ok(span.map(|span| between(this, span.start, span.end)))
 }
 
 /// The whole characters that a range, or an index and a length, select.

@@ -21,6 +21,7 @@ mod trim;
 mod unicode;
 mod validity;
 
+use tancho_regexp::{code_range_of_part, part_of};
 use tancho_vm::{Array, Block, CodeRange, Encoding, R, Str, Value, bail};
 
 /// Gives `this` the bytes and encoding of `other`.
@@ -40,7 +41,15 @@ fn assign_if_changed(this: Str, result: Str) -> Option<Str> {
 
 #[inline]
 fn between(this: Str, from: usize, to: usize) -> Str {
-    this.part(from, to - from)
+    part_of(this, from..to)
+}
+
+/// Removes what is before `from` and after `to`.
+fn keep_between(this: Str, from: usize, to: usize) {
+    let range = code_range_of_part(this, &(from..to));
+    this.resize(to);
+    this.splice(0, from, &[]);
+    this.set_code_range(range);
 }
 
 fn empty_like(this: Str) -> Str {

@@ -1,6 +1,6 @@
 //! Reading, replacing and removing parts of a string, by position or by pattern.
 
-use super::{concat, first_char, from_start, search};
+use super::{between, concat, first_char, from_start, keep_between, search};
 use std::ops::Range as Span;
 use tancho_regexp::{Direction, Regexp};
 use tancho_vm::{CodeRange, Encoding, R, Range, Str, Throw, Value, bail, error, ruby};
@@ -62,7 +62,7 @@ pub fn slice(this: Str, index: Value, second: Option<Value>) -> R<Option<Str>> {
         (Some(index), Some(Some(count))) => char_span(this, index, count),
         _ => select(this, index, second)?,
     };
-    Ok(span.map(|span| index.cast::<Str>().map_or_else(|| this.part(span.start, span.len()), Str::copy)))
+    Ok(span.map(|span| index.cast::<Str>().map_or_else(|| between(this, span.start, span.end), Str::copy)))
 }
 
 #[ruby("String#slice!")]
@@ -70,8 +70,14 @@ fn remove_slice(this: Str, index: Value, second: Option<Value>) -> R<Option<Str>
     this.check_mutable()?;
     let Some(span) = select(this, index, second)? else { return Ok(None) };
     this.check_mutable()?;
-    let removed = index.cast::<Str>().map_or_else(|| this.part(span.start, span.len()), Str::copy);
-    this.splice(span.start, span.len(), &[]);
+    let removed = index.cast::<Str>().map_or_else(|| between(this, span.start, span.end), Str::copy);
+    if span.start == 0 {
+        keep_between(this, span.end, this.len());
+    } else if span.end == this.len() {
+        keep_between(this, 0, span.start);
+    } else {
+        this.splice(span.start, span.len(), &[]);
+    }
     Ok(Some(removed))
 }
 

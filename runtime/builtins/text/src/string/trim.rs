@@ -3,7 +3,7 @@
 use super::lines::{is_newline, separator_or_default, trailing, trailing_newline};
 use super::search::{has_prefix, has_suffix};
 use super::selector::CharSet;
-use super::{check_not_dummy, code_points, is_space};
+use super::{between, check_not_dummy, code_points, is_space, keep_between};
 use std::ops::Range as Span;
 use tancho_vm::{R, Str, Value, bail, ruby};
 
@@ -13,7 +13,7 @@ macro_rules! trimmer {
         #[ruby($name)]
         fn $copying($this: Str $(, $arg: $($type)*)?) -> R<Str> {
             let kept: Span<usize> = $kept;
-            Ok($this.part(kept.start, kept.len()))
+            Ok(between($this, kept.start, kept.end))
         }
 
         #[ruby($bang)]
@@ -29,8 +29,7 @@ fn keep(this: Str, kept: Span<usize>) -> R<Option<Str>> {
         return Ok(None);
     }
     this.check_frozen()?;
-    this.resize(kept.end);
-    this.splice(0, kept.start, &[]);
+    keep_between(this, kept.start, kept.end);
     Ok(Some(this))
 }
 
