@@ -1,0 +1,1 @@
+# Every encoding is in the core library.

@@ -1,0 +1,1 @@
+# Every converter is in the core library.
