@@ -3,10 +3,12 @@
 mod control;
 mod conversion;
 mod copying;
+mod description;
 mod exception;
 mod features;
 mod identity;
 mod locations;
+mod object_id;
 mod primitive;
 pub mod require;
 pub mod source;
@@ -53,7 +55,8 @@ pub fn roots() -> Roots {
 
 pub fn init() {
     version::init();
-    identity::init();
+    description::init();
+    object_id::init();
     locations::init();
     variables::init();
     let warning = class::define_module("Warning");

@@ -2,7 +2,9 @@
 
 mod binding;
 mod callable;
+mod calling_frame;
 mod eval;
+mod instance_variables;
 mod main_object;
 mod module;
 mod object_space;

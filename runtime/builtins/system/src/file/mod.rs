@@ -9,10 +9,11 @@ mod status;
 use crate::concurrency;
 use crate::syscall::{Int, Text, outcome};
 use std::ffi::OsStr;
+use std::os::fd::IntoRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use tancho_vm::class::{self, constants};
-use tancho_vm::{Id, R, Str, Value, heap, id, ruby};
+use tancho_vm::{Array, Id, R, Str, Value, heap, id, ruby};
 
 pub use status::fstat;
 
@@ -92,6 +93,14 @@ fn open(_: Value, path: Text, flags: Int, permissions: i64) -> R<i64> {
             result if result == -i64::from(libc::ENXIO) => concurrency::sleep_briefly()?,
             result => return Ok(result),
         }
+    }
+}
+
+#[ruby("Primitive.sys_pipe")]
+fn pipe(_: Value) -> Value {
+    match retry_with_free_descriptors(std::io::pipe) {
+        Ok((reader, writer)) => Array::pair(i64::from(reader.into_raw_fd()), i64::from(writer.into_raw_fd())).into(),
+        Err(error) => negated(error),
     }
 }
 

@@ -141,15 +141,6 @@ fn close(_: Value, io: Io) -> R<()> {
     Ok(())
 }
 
-#[ruby("Primitive.sys_pipe")]
-fn pipe(_: Value) -> Value {
-    use std::os::fd::IntoRawFd;
-    match crate::file::retry_with_free_descriptors(std::io::pipe) {
-        Ok((reader, writer)) => Array::pair(i64::from(reader.into_raw_fd()), i64::from(writer.into_raw_fd())).into(),
-        Err(error) => crate::file::negated(error),
-    }
-}
-
 #[ruby("IO#fileno", "IO#to_i")]
 fn fileno(this: Io) -> R<i64> {
     this.fd().map(i64::from)

@@ -4,6 +4,7 @@ mod accounts;
 mod children;
 mod clock;
 mod configuration;
+mod launch;
 mod resources;
 mod title;
 
