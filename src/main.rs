@@ -53,6 +53,10 @@ fn boot() {
 }
 
 fn report_panic(panic: &std::panic::PanicHookInfo) {
+    #[cfg(feature = "jit")]
+    if tancho_jit::is_catching_panics() {
+        return;
+    }
     // The VM's state belongs to the main thread.
     if std::thread::current().name() == Some("main") {
         (vm().hooks.flush_output)();

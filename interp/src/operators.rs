@@ -7,7 +7,7 @@ use crate::redefinition::{is_pristine, may_bypass};
 use crate::unwinding::unwind;
 use tancho_frontend::{BinaryOp, Insn, Operand, Pc, UnaryOp};
 use tancho_vm::heap::Header;
-use tancho_vm::number::{floor_div, floor_mod};
+use tancho_vm::number::{floor_div, floor_mod, is_narrow};
 use tancho_vm::{Array, ClassId, Hash, Id, Value, class, id};
 
 #[inline(always)]
@@ -266,9 +266,11 @@ steps! {
         let mut kinds = kinds(left, right);
         let immediate = if kinds == seen::INT_INT { on_fixnums(op, left, right) } else { None };
         if kinds == seen::INT_INT && immediate.is_none() {
-            kinds |= seen::UNUSUAL;
+            kinds |= seen::UNUSUAL | seen::WIDE;
         } else if op == BinaryOp::Index {
             kinds |= index_kind(left, right);
+        } else if kinds == seen::OTHER {
+            kinds |= if left.is_integer() && is_narrow(left) && is_narrow(right) { seen::WIDE } else { seen::BEYOND_WIDE };
         }
         if record(at, kinds) {
             specialise_binary(at, op, constant);

@@ -23,6 +23,10 @@ pub mod seen {
     pub const NEGATIVE_INDEX: u16 = 1 << 7;
     /// Set by the instructions that have nothing else to tell.
     pub const REACHED: u16 = 1 << 8;
+    /// Two Integers that are narrow, with a Bignum among them or as the result.
+    pub const WIDE: u16 = 1 << 9;
+    /// Any other case of `OTHER`.
+    pub const BEYOND_WIDE: u16 = 1 << 10;
 }
 
 /// A call site, with the one target that its specialised handler expects.

@@ -1,18 +1,18 @@
 //! Leaving compiled code: rebuilding the interpreter's frames, and the objects that were never allocated.
 
 use crate::build::ObjectKind;
-use crate::driver;
 use crate::ir::Reason;
 use crate::runtime::NativeFrame;
 use crate::unit::Unit;
+use crate::{driver, wide};
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::frame::Frame;
 use tancho_vm::heap::Header;
 use tancho_vm::object::{self, Shape, Slot};
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Code, Env, Gc, Proc, Value, interrupt, vm};
+use tancho_vm::{Array, Code, Env, Gc, Hash, Proc, Value, interrupt, vm};
 
-/// A value at a side exit. The numbers index what the exit hands over, or the recipe's objects.
+/// A value at a side exit. The numbers index what the exit hands over, or the recipe's objects or integers.
 #[derive(Clone, Copy)]
 pub enum Operand {
     Constant(Value),
@@ -21,6 +21,17 @@ pub enum Operand {
     Float(u32),
     Bool(u32),
     Object(u32),
+    Deferred(u32),
+}
+
+/// An Integer that compiled code may not have made. Its operands come before it in the recipe.
+#[derive(Clone, Copy)]
+pub struct DeferredInteger {
+    /// The Integer, or `UNDEF`.
+    pub made: u32,
+    pub low_word: u32,
+    /// The arguments of `wide::exact`, unless it is just the word.
+    pub operation: Option<(usize, [Operand; 2])>,
 }
 
 pub struct FrameRecipe {
@@ -43,12 +54,14 @@ pub struct Recipe {
     /// Outermost first.
     pub frames: Box<[FrameRecipe]>,
     pub objects: Box<[(ObjectKind, Box<[Operand]>)]>,
+    pub integers: Box<[DeferredInteger]>,
     pub resumption: Resumption,
 }
 
 struct Rebuilder {
     words: *const u64,
     objects: Vec<Value>,
+    integers: Vec<Value>,
 }
 
 impl Rebuilder {
@@ -66,15 +79,27 @@ impl Rebuilder {
             Operand::Float(index) => f64::from_bits(self.word(index)).into(),
             Operand::Bool(index) => (self.word(index) as u8 != 0).into(),
             Operand::Object(index) => self.objects[index as usize],
+            Operand::Deferred(index) => self.integers[index as usize],
+        }
+    }
+
+    fn make_integers(&mut self, recipe: &Recipe) {
+        for integer in &recipe.integers {
+            self.integers.push(match (self.value(Operand::Tagged(integer.made)), integer.operation) {
+                (Value::UNDEF, Some((index, [left, right]))) => wide::exact(index, self.value(left), self.value(right)),
+                (Value::UNDEF, None) => self.word(integer.low_word).into(),
+                (made, _) => made,
+            });
         }
     }
 
     /// Objects may refer to each other, so all are made before any is filled. A Proc needs only its parts' identity.
     fn make_objects(&mut self, recipe: &Recipe) {
-        let empty = |(kind, _): &(ObjectKind, _)| match *kind {
+        let empty = |(kind, fields): &(ObjectKind, Box<[Operand]>)| match *kind {
             ObjectKind::Env { code, .. } => Env::new(code, Value::NIL, Value::NIL).value(),
             ObjectKind::Proc { code, lambda } => Proc::new(code, None, Value::NIL, lambda).value(),
             ObjectKind::Array => Array::new().value(),
+            ObjectKind::Hash => Hash::with_capacity(fields.len() / 2).value(),
             ObjectKind::String { template, chilled } => template.copy().set_chilled(chilled).value(),
             ObjectKind::Unwind { .. } => Gc::internal(Unwind::Raise(Value::NIL)).value(),
             ObjectKind::Plain { class, layout } => object::allocate(
@@ -107,6 +132,13 @@ impl Rebuilder {
                         .cast()
                         .into_iter()
                         .for_each(|array: Array| values.clone().for_each(|value| array.push(value))),
+                    ObjectKind::Hash => {
+                        let hash: Hash = object.cast().expect("a Hash");
+                        for &[key, value] in fields.as_chunks().0 {
+                            // An immediate key runs no Ruby code, so this cannot raise.
+                            _ = hash.insert(self.value(key), self.value(value));
+                        }
+                    }
                     ObjectKind::Plain { layout, .. } => {
                         (1..).zip(values).for_each(|(word, value)| *Slot::Inline(word).address(object) = value);
                         object::set_layout(object, layout);
@@ -163,7 +195,8 @@ impl Recipe {
 pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, words: *const u64) -> Value {
     vm().frame = native.frame.link.caller;
     let exit = &unit.exits[exit];
-    let (recipe, mut rebuilder) = (&unit.recipes[exit.snapshot.index()], Rebuilder { words, objects: Vec::new() });
+    let (recipe, mut rebuilder) =
+        (&unit.recipes[exit.snapshot.index()], Rebuilder { words, objects: Vec::new(), integers: Vec::new() });
     // SAFETY: such a unit hands over the address of the frame first.
     let running = unit.loop_head.map(|_| unsafe { &mut *(rebuilder.word(0) as *mut Frame) });
     let is_running = running.is_some();
@@ -187,6 +220,7 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
 
     // The values are safe on the stack, but the new objects are in a `Vec`.
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
+    rebuilder.make_integers(recipe);
     rebuilder.make_objects(recipe);
     let frame = rebuilder.make_frames(recipe, running).expect("a frame");
     crate::insight::note_exit(frame, reason);

@@ -189,7 +189,7 @@ fn prepare(request: &Request) -> Option<Job> {
     let unit = request.unit.edit();
     unit.exits = built.graph.exits.clone();
     built.graph.is_sampled = insight::is_profiling();
-    built.graph.is_shown = jit().options.dump.is_some() || built.graph.is_sampled || request.unit.is_invalid.get();
+    built.graph.is_shown = jit().options.dump.is_some() || built.graph.is_sampled || request.unit.is_invalid();
     (unit.recipes, unit.origins, unit.roots, unit.sites) = (built.recipes, built.origins, built.roots, built.sites);
     unit.watch(built.assumptions);
     unit.roots.sort_unstable_by_key(|value| value.bits());
@@ -214,7 +214,7 @@ pub fn disassemble(code: Gc<Code>) -> Option<String> {
     let inlined = current().filter(|_| code.threaded.is_some())?.stats.inlined;
     // A unit that is invalid from the start is only for show.
     let unit = Unit::new(code, None, 0);
-    unit.is_invalid.set(true);
+    unit.mark_invalid();
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     let job = prepare(&Request { code, unit, running: None, history: History::of(code), stress: None });
     vm().heap.disabled = was_disabled;
@@ -266,7 +266,7 @@ fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
     let entry = machine_code.entry();
     unit.edit().machine_code = Some(machine_code);
     insight::note_machine_code(unit);
-    if unit.is_invalid.get() {
+    if unit.is_invalid() {
         return;
     } else if let Some(head) = unit.loop_head {
         history.loop_at(head).unit = Some(unit);
@@ -295,7 +295,7 @@ fn uninstall(unit: Gc<Unit>) {
 
 fn invalidate(unit: Gc<Unit>) {
     jit().stats.invalidations += 1;
-    unit.is_invalid.set(true);
+    unit.mark_invalid();
     uninstall(unit);
 }
 
@@ -304,7 +304,7 @@ pub fn count_exit(unit: Gc<Unit>, reason: Reason, origin: OriginId) {
     let place: (Gc<Code>, Pc) = unit.origins[origin.index()];
     jit().stats.record_exit(reason, place);
     if !matches!(reason, Reflection | Unwinding | Raised | Invalidated | Interrupt | StackCheck | Stress) {
-        let profile_learns = matches!(reason, NeverRan | OtherClass | OtherShape | NotFixnum | NotFloat);
+        let profile_learns = matches!(reason, NeverRan | OtherClass | OtherShape | NotFixnum | NotFloat | Overflow);
         History::of(unit.code).record_failure(place, unit.generation, profile_learns);
         unit.failures.set(unit.failures.get().saturating_add(1));
     }

@@ -1,10 +1,8 @@
 //! What the JIT remembers about one `Code`.
 
-use crate::build::Analysis;
 use crate::unit::Unit;
 use foldhash::HashMap;
 use std::any::Any;
-use std::rc::Rc;
 use tancho_frontend::Pc;
 use tancho_vm::{Attachment, Code, Gc, Marker, Trace};
 
@@ -20,7 +18,6 @@ pub struct LoopEntry {
 
 #[derive(Default)]
 pub struct History {
-    pub analysis: Option<Rc<Analysis>>,
     /// The unit that calls enter.
     pub entry: Option<Gc<Unit>>,
     pub loops: Vec<LoopEntry>,
@@ -41,6 +38,11 @@ impl History {
         let attachment: &mut dyn Any =
             &mut **code.edit().compilation.get_or_insert_with(|| Box::new(History::default()));
         attachment.downcast_mut().expect("the JIT's own attachment")
+    }
+
+    /// Unlike `of`, this makes no history for code that has none.
+    pub fn existing(code: Gc<Code>) -> Option<&'static History> {
+        code.compilation.is_some().then(|| &*History::of(code))
     }
 
     /// Records a failed guard. If the profile will have learnt from it, the instruction gets another chance.

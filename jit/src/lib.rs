@@ -15,8 +15,10 @@ mod passes;
 mod runtime;
 mod stats;
 mod unit;
+mod wide;
 mod worker;
 
+pub use backend::is_catching_panics;
 pub use driver::disassemble;
 pub use stats::Stats;
 

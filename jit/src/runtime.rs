@@ -15,10 +15,10 @@ use tancho_vm::{
     reflection, runtime_op, vm,
 };
 
-/// The name and address of one of these functions.
+/// The name and address of a function that compiled code calls.
 macro_rules! helper {
-    (runtime::$name:ident) => {
-        (stringify!($name), runtime::$name as *const () as u64)
+    ($module:ident::$name:ident) => {
+        (stringify!($name), $module::$name as *const () as u64)
     };
 }
 pub(crate) use helper;

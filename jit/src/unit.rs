@@ -106,8 +106,8 @@ impl Assumption {
 }
 
 pub struct Unit {
-    /// Running code checks this after each call.
-    pub is_invalid: Cell<bool>,
+    /// All ones, and zero once an assumption has broken. Running code masks the result of each call with it.
+    validity: Cell<u64>,
     pub code: Gc<Code>,
     /// The head of the loop where it is entered, unless it is called.
     pub loop_head: Option<Pc>,
@@ -136,15 +136,14 @@ thread_local! {
 }
 
 fn watched_unit(watcher: &Watcher) -> Option<Gc<Unit>> {
-    watcher.upgrade()?.get().filter(|unit| !unit.is_invalid.get())
+    watcher.upgrade()?.get().filter(|unit| !unit.is_invalid())
 }
 
 impl Unit {
     pub fn new(code: Gc<Code>, loop_head: Option<Pc>, generation: u32) -> Gc<Unit> {
         let (exits, recipes, origins, assumptions, roots, sites, token, heat, failures) = Default::default();
-        let is_invalid = Cell::new(false);
         let unit = Gc::internal(Unit {
-            is_invalid,
+            validity: Cell::new(u64::MAX),
             code,
             loop_head,
             generation,
@@ -161,6 +160,18 @@ impl Unit {
         });
         unit.token.set(Some(unit));
         unit
+    }
+
+    pub fn is_invalid(&self) -> bool {
+        self.validity.get() == 0
+    }
+
+    pub fn mark_invalid(&self) {
+        self.validity.set(0);
+    }
+
+    pub fn validity_address(&self) -> *const u64 {
+        self.validity.as_ptr()
     }
 
     /// Relies on `assumptions` from now on.

@@ -84,7 +84,10 @@ class Base
   def gather(first, *others) = first + others.size + (others.last || 0)
   def rest(*all) = all
   def keywords(n, by:, plus: 2) = n - by + plus
-  def options(**all) = all[:left] - all.size
+  def options(n = 0, **all) = all[:left] - all.size + n
+  def left_and_rest(n, left:, **rest) = n - left + rest.size
+  def forwarding_keywords(...) = left_and_rest(...)
+  def positional_options(n, all = {}) = n - all[:left]
   def countdown(n, sum) = n <= 0 ? sum : countdown(n - 1, sum + n)
   def method_missing(name, *arguments) = name == :absent ? arguments[0] : super
   define_method(:defined_by_block) { |n| n - @count }

@@ -311,6 +311,7 @@ impl Lowering<'_> {
             IntOp::Xor => out.bxor(left, right),
             IntOp::Shl => out.ishl(left, right),
             IntOp::Sar => out.sshr(left, right),
+            IntOp::Shr => out.ushr(left, right),
             IntOp::UnsignedDiv => out.udiv(left, right),
             IntOp::UnsignedRem => out.urem(left, right),
         }
@@ -453,7 +454,7 @@ impl Lowering<'_> {
         }
         let target = match call.callee {
             Callee::Pure(address) => self.address(address),
-            Callee::Leaf(address) | Callee::Runtime(address) => {
+            Callee::Leaf(address) | Callee::Deferred(address) | Callee::Runtime(address) => {
                 // The collector walks the chain, so even a leaf must not see a frame that has returned.
                 let caller = offset_of!(NativeFrame, frame.link.caller) as i32;
                 let innermost =
@@ -469,7 +470,7 @@ impl Lowering<'_> {
             }
             Callee::Itself => return self.call_itself(frame, args),
         };
-        let is_helper = matches!(call.callee, Callee::Pure(_) | Callee::Leaf(_));
+        let is_helper = matches!(call.callee, Callee::Pure(_) | Callee::Leaf(_) | Callee::Deferred(_));
         is_helper.then(|| self.mark_helper(true));
         self.remark(format_args!("{}", call.name));
         let returned = self.call_address(target, &args, type_of(result));
@@ -495,13 +496,21 @@ impl Lowering<'_> {
         let (leave, exit_number) = self.join_block(I64);
         let mut by_snapshot: Vec<Option<(Block, Clif)>> = vec![None; self.graph.snapshots.len()];
         let exits = std::mem::take(&mut self.exits);
+        let mut sharers = vec![0; by_snapshot.len()];
+        exits.iter().for_each(|(exit, _)| sharers[self.graph.exits[exit.index()].snapshot.index()] += 1);
         for &(exit, block) in &exits {
             let (snapshot, reason) = (self.graph.exits[exit.index()].snapshot, self.graph.exits[exit.index()].reason);
-            let (store, _) = *by_snapshot[snapshot.index()].get_or_insert_with(|| self.join_block(I64));
             self.out.switch_to_block(block);
             self.remark(format_args!("side exit: {reason}"));
+            let next = if sharers[snapshot.index()] > 1 {
+                by_snapshot[snapshot.index()].get_or_insert_with(|| self.join_block(I64)).0
+            } else {
+                let values = self.all(&self.graph.snapshots[snapshot.index()]);
+                self.pack(&values);
+                leave
+            };
             let number = self.address(exit.0 as u64);
-            self.out.ins().jump(store, &[number.into()]);
+            self.out.ins().jump(next, &[number.into()]);
         }
         self.remark(format_args!("save values for the interpreter"));
         for (values, (block, number)) in

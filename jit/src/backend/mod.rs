@@ -18,6 +18,8 @@ use cranelift_codegen::{CompiledCode, Context};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
+use std::cell::Cell;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -31,6 +33,23 @@ static CODE_BYTES: AtomicUsize = AtomicUsize::new(0);
 /// The memory that live code takes.
 pub fn code_bytes() -> usize {
     CODE_BYTES.load(Relaxed)
+}
+
+thread_local! {
+    static IS_CATCHING_PANICS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread only means that some code stays in the interpreter.
+pub fn is_catching_panics() -> bool {
+    IS_CATCHING_PANICS.get()
+}
+
+/// Cranelift reports some faults, and some refusals by the system, as panics.
+fn catching_panics<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    IS_CATCHING_PANICS.set(true);
+    let result = std::panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CATCHING_PANICS.set(false);
+    result.ok().flatten()
 }
 
 pub struct Job {
@@ -108,7 +127,7 @@ impl Backend {
         let isa = finish_isa(cranelift_native::builder().ok()?).ok()?;
         let mut backend =
             Backend { isa, context: Context::new(), builder: FunctionBuilderContext::new(), preserving_stub: 0 };
-        backend.preserving_stub = backend.make_preserving_stub()?;
+        backend.preserving_stub = catching_panics(|| backend.make_preserving_stub())?;
         Some(backend)
     }
 
@@ -151,16 +170,22 @@ impl Backend {
     /// The code of each job, or `None` where Cranelift failed.
     pub fn compile(&mut self, jobs: &[Job]) -> Vec<Option<MachineCode>> {
         let (mut module, isa) = (self.new_module(), self.isa.clone());
-        let mut define = |job: &Job| {
+        let mut define = |backend: &mut Backend, job: &Job| {
             let started = Instant::now();
             let id = module.declare_anonymous_function(&lowering::entry_signature(isa.default_call_conv())).ok()?;
-            let notes = self.lower(&job.graph, &isa, id.as_u32());
-            module.define_function(id, &mut self.context).ok()?;
-            let code = self.context.compiled_code()?;
+            let notes = backend.lower(&job.graph, &isa, id.as_u32());
+            module.define_function(id, &mut backend.context).ok()?;
+            let code = backend.context.compiled_code()?;
             Some((id, code.code_buffer().len(), started.elapsed(), LineTable::new(&notes, code)))
         };
-        let defined: Vec<_> = jobs.iter().map(&mut define).collect();
-        let is_usable = module.finalize_definitions().is_ok();
+        let attempt = |job| {
+            let defined = catching_panics(|| define(self, job));
+            // A failure may leave half of a function in the buffers.
+            defined.is_none().then(|| self.release_scratch_memory());
+            defined
+        };
+        let defined: Vec<_> = jobs.iter().map(attempt).collect();
+        let is_usable = catching_panics(|| module.finalize_definitions().ok()).is_some();
         let locate = |(id, len, time, lines)| (module.get_finalized_function(id) as usize, len, time, lines);
         let located: Vec<_> = defined.into_iter().map(|function| function.filter(|_| is_usable).map(locate)).collect();
         let bytes = located.iter().flatten().map(|function| function.1).sum::<usize>().next_multiple_of(PAGE);
@@ -200,5 +225,27 @@ impl Backend {
     pub fn clif_text(&mut self, graph: &Graph, target: Option<&str>) -> Result<String, String> {
         self.compile_for(graph, &self.isa_for(target)?)?;
         Ok(self.context.func.display().to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Block, BlockId, End, Node, Op, OriginId, Repr, Type, Val};
+
+    fn job(end: End) -> Job {
+        let (block, origin) = (BlockId(0), OriginId(0));
+        let constant =
+            Node { op: Op::Const(1), args: [].as_slice().into(), repr: Repr::Word, ty: Type::WORD, block, origin };
+        let blocks = vec![Block { end, ..Block::default() }];
+        let graph = Graph { nodes: vec![constant], blocks, order: vec![block], ..Graph::default() };
+        Job { graph: Arc::new(graph), heat: Arc::default() }
+    }
+
+    #[test]
+    fn a_fault_in_one_job_leaves_the_others_compiled() {
+        let jobs = [job(End::Return(Val(0))), job(End::Open), job(End::Return(Val(0)))];
+        let results = Backend::for_host().unwrap().compile(&jobs);
+        assert_eq!(results.iter().map(Option::is_some).collect::<Vec<_>>(), [true, false, true]);
     }
 }

@@ -1,10 +1,9 @@
 //! What is known of an iseq without running it.
 
-use crate::history::History;
 use foldhash::HashMap;
 use std::rc::Rc;
 use tancho_frontend::{CallKind, HandlerKind, Insn, Iseq, Liveness, Pc, Reg, Role};
-use tancho_vm::{Code, Gc, id, reflection};
+use tancho_vm::{id, reflection};
 
 pub struct Analysis {
     iseq: Rc<Iseq>,
@@ -28,13 +27,7 @@ fn calls_by_any_name(iseq: &Iseq) -> bool {
 }
 
 impl Analysis {
-    pub fn of(code: Gc<Code>) -> Rc<Analysis> {
-        let analysis = &mut History::of(code).analysis;
-        analysis.take_if(|analysis| !analysis.keeps_locals && reflection::is_indirect() && !code.is_prelude());
-        analysis.get_or_insert_with(|| Rc::new(Analysis::new(code.iseq.clone()))).clone()
-    }
-
-    fn new(iseq: Rc<Iseq>) -> Analysis {
+    pub fn new(iseq: Rc<Iseq>) -> Analysis {
         let (mut is_target, mut loop_ends) = (vec![false; iseq.insns.len() + 1], HashMap::default());
         for (pc, insn) in iseq.insns.iter().enumerate() {
             insn.each_operand(&mut |role| {

@@ -23,13 +23,22 @@ pub struct Invocation {
     pub receiver: Val,
     pub args: Vec<Val>,
     pub splat: bool,
-    pub keywords: &'static [Id],
+    pub keywords: Vec<Id>,
     pub block: Val,
 }
 
 impl Invocation {
     pub fn is_plain(&self) -> bool {
         !self.splat && self.keywords.is_empty()
+    }
+
+    /// Removes the keywords that `is_taken` picks, and gives their names and values.
+    fn take_keywords(&mut self, is_taken: impl Fn(Id) -> bool) -> (Vec<Id>, Vec<Val>) {
+        let values = self.args.split_off(self.args.len() - self.keywords.len());
+        let (taken, kept): (Vec<_>, Vec<_>) = self.keywords.drain(..).zip(values).partition(|pair| is_taken(pair.0));
+        self.keywords.extend(kept.iter().map(|pair| pair.0));
+        self.args.extend(kept.iter().map(|pair| pair.1));
+        taken.into_iter().unzip()
     }
 }
 
@@ -65,7 +74,13 @@ impl Builder<'_> {
             .block
             .map_or(Ok(None), |block| self.get(block).map(Some))?
             .unwrap_or_else(|| self.constant(Value::NIL));
-        Ok(Invocation { receiver: self.get(call.receiver)?, args, splat: call.splat, keywords: &call.keywords, block })
+        Ok(Invocation {
+            receiver: self.get(call.receiver)?,
+            args,
+            splat: call.splat,
+            keywords: call.keywords.clone(),
+            block,
+        })
     }
 
     pub fn call_instruction(&mut self, insn: &Insn) -> Flow {
@@ -74,13 +89,19 @@ impl Builder<'_> {
         self.require_plain_block(call.block)?;
         if let Some(result) = self.universal_operator(insn, &call) {
             return result;
-        } else if site.call.keyword_splat {
-            return self.call_generally();
+        } else if let Insn::Binary { op, .. } = *insn
+            && let Some(result) = self.wide_operator(op, call.receiver, call.args[0])
+        {
+            return result;
         }
-        let spread = call.splat.then(|| call.args.len() - call.keywords.len() - 1);
-        let items = spread.and_then(|at| self.virtual_items(call.args[at]));
+        let has_unknown_keywords = site.call.keyword_splat && self.name_keywords(&mut call).is_none();
         let fast = |builder: &mut Self| {
-            if let Some((at, items)) = spread.zip(items) {
+            if has_unknown_keywords {
+                builder.drop_empty_keywords(&mut call)?;
+            }
+            if let Some(at) = call.splat.then(|| call.args.len() - call.keywords.len() - 1)
+                && let Some(items) = builder.virtual_items(call.args[at])
+            {
                 builder.replace_splat(&mut call, at, items)?;
             }
             if site.call.kind == CallKind::Yield {
@@ -89,7 +110,7 @@ impl Builder<'_> {
                 builder.dispatch(site, &call)
             }
         };
-        self.attempt(self.is_cautious(), fast, Self::call_generally)
+        self.attempt(has_unknown_keywords || self.is_cautious(), fast, Self::call_generally)
     }
 
     /// The callee of a block that reads frames would find this one, so that has to be the interpreter's.
@@ -380,14 +401,24 @@ impl Builder<'_> {
                 _ => {}
             }
         }
-        let Some(plan) = Plan::new(&code, call.args.len() - call.keywords.len(), call.keywords, callee.strict) else {
+        let params = &code.iseq.params;
+        let (names, values) = call.take_keywords(|name| params.keywords.iter().all(|keyword| keyword.name != name));
+        // With a rest parameter, `ruby2_keywords` may yet change what becomes of them.
+        let are_positional = callee.strict && !params.takes_keywords() && !params.refuses_keywords && !params.rest;
+        let wants_hash = params.keyword_rest || (are_positional && !names.is_empty());
+        let others = if wants_hash { self.keyword_hash(&names, &values) } else { None };
+        if others.is_none() && !names.is_empty() {
             return Ok(None);
-        };
+        }
+        call.args.extend(others.filter(|_| are_positional));
+        let positional = call.args.len() - call.keywords.len();
+        let Some(plan) = Plan::new(&code, positional, &call.keywords, callee.strict) else { return Ok(None) };
         let value = |source: &Source| match *source {
             Source::Arg(index) => call.args[index],
             Source::Missing => self.constant(Value::UNDEF),
             Source::Nil => self.constant(Value::NIL),
             Source::Rest { start, len } => self.new_object(ObjectKind::Array, &call.args[start..start + len]),
+            Source::KeywordRest => others.expect("a Hash for `**`"),
             Source::Block => call.block,
         };
         Ok(Some(plan.0.iter().map(value).collect()))

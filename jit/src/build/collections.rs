@@ -56,7 +56,7 @@ impl Builder<'_> {
     fn construct_record(&mut self, method: Gc<Method>, metaclass: ClassId, call: &Invocation) -> Option<Flow> {
         let (class, layout) = Layout::constructed_by(method, metaclass.attached()?).filter(|_| !call.splat)?;
         let shape = layout.shape?;
-        let sources = layout.sources(call.args.len() - call.keywords.len(), call.keywords)?;
+        let sources = layout.sources(call.args.len() - call.keywords.len(), &call.keywords)?;
         self.assume_method(class.id(), id!("initialize"))?;
         let nil = self.constant(Value::NIL);
         let members: Vec<_> = sources.map(|source| source.map_or(nil, |index| call.args[index])).collect();

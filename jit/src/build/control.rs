@@ -63,8 +63,9 @@ impl Builder<'_> {
     ) {
         let key = self.place_key() ^ code.value().bits();
         self.built.roots.push(code.value());
+        let analysis = self.analysis(code);
         self.scopes.push(Scope {
-            analysis: Analysis::of(code),
+            analysis,
             key,
             waiting: BTreeMap::new(),
             open_loops: Vec::new(),

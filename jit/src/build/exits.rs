@@ -1,9 +1,10 @@
 //! Guards, slow paths, and the snapshots that let the interpreter take over.
 
 use super::state::State;
+use super::wide::Deferred;
 use super::{Analysis, Builder, Ended, Flow};
-use crate::deopt::{FrameRecipe, Operand, Recipe, Resumption};
-use crate::ir::{Cond, End, Exit, ExitId, Op, Reason, Repr, SnapshotId, Test, Type, Val};
+use crate::deopt::{DeferredInteger, FrameRecipe, Operand, Recipe, Resumption};
+use crate::ir::{Cond, End, Exit, ExitId, IntOp, Op, Reason, Repr, SnapshotId, Test, Type, Val, Width};
 use crate::runtime::{self, helper};
 use tancho_frontend::Reg;
 use tancho_vm::{Value, vm};
@@ -14,6 +15,7 @@ struct Gatherer<'a> {
     state: &'a State,
     values: Vec<Val>,
     objects: Vec<Val>,
+    integers: Vec<(Val, DeferredInteger)>,
 }
 
 fn position_or_push(list: &mut Vec<Val>, value: Val) -> u32 {
@@ -24,6 +26,18 @@ fn position_or_push(list: &mut Vec<Val>, value: Val) -> u32 {
 }
 
 impl Gatherer<'_> {
+    fn deferred(&mut self, value: Val, deferred: Deferred) -> Operand {
+        let index = self.integers.iter().position(|known| known.0 == value).unwrap_or_else(|| {
+            let operation = deferred.operation.map(|(index, operands)| (index, operands.map(|it| self.operand(it))));
+            let made = position_or_push(&mut self.values, value);
+            let low_word =
+                if operation.is_some() { made } else { position_or_push(&mut self.values, deferred.low_word) };
+            self.integers.push((value, DeferredInteger { made, low_word, operation }));
+            self.integers.len() - 1
+        });
+        Operand::Deferred(index as u32)
+    }
+
     fn operand(&mut self, value: Val) -> Operand {
         let node = self.builder.node(value);
         match (node.op, node.repr, self.builder.known_value(value)) {
@@ -31,6 +45,7 @@ impl Gatherer<'_> {
             (Op::Virtual, ..) if self.state.object(value).is_some() => {
                 Operand::Object(position_or_push(&mut self.objects, value))
             }
+            _ if let Some(&deferred) = self.builder.deferred.get(&value) => self.deferred(value, deferred),
             (Op::Box, ..) => self.operand(node.args[0]),
             (Op::Tag, ..) => Operand::Integer(position_or_push(&mut self.values, node.args[0])),
             (_, Repr::Float, _) => Operand::Float(position_or_push(&mut self.values, value)),
@@ -58,6 +73,7 @@ impl Builder<'_> {
             state: &self.state,
             values: self.running_frame.into_iter().collect(),
             objects: Vec::new(),
+            integers: Vec::new(),
         };
         let mut frames = Vec::new();
         for (frame, scope) in self.state.frames.iter().zip(&self.scopes) {
@@ -86,9 +102,9 @@ impl Builder<'_> {
         while let Some(object) = gatherer.objects.get(objects.len()).and_then(|&id| self.state.object(id)) {
             objects.push((object.kind, object.fields.iter().map(|&field| gatherer.operand(field)).collect()));
         }
-        let values = gatherer.values;
+        let (values, integers) = (gatherer.values, gatherer.integers.into_iter().map(|known| known.1).collect());
         self.built.graph.snapshots.push(values);
-        self.built.recipes.push(Recipe { frames: frames.into(), objects: objects.into(), resumption });
+        self.built.recipes.push(Recipe { frames: frames.into(), objects: objects.into(), integers, resumption });
         SnapshotId(self.built.recipes.len() as u32 - 1)
     }
 
@@ -186,24 +202,24 @@ impl Builder<'_> {
         let snapshot = self.snapshot(Some(outcome));
         let undef_or_thrown = (Value::UNDEF.bits() ^ Value::THROWN.bits()) as i64;
         let returned = if outcome.may_decline {
-            self.bits(crate::ir::IntOp::Or, outcome.returned, undef_or_thrown)
+            self.bits(IntOp::Or, outcome.returned, undef_or_thrown)
         } else {
             outcome.returned
         };
         let thrown = self.labelled(Value::THROWN.bits(), "thrown");
-        let failed = self.emit(Op::Compare(Cond::Eq), &[returned, thrown], Repr::Bool, Type::BOOL);
-        let flag = self.address_of(self.request.unit.is_invalid.as_ptr(), "unit.is_invalid");
-        let flag = self.emit(Op::Load(crate::ir::Width::Byte, 0), &[flag], Repr::Word, Type::WORD);
-        // One exit serves both, as the result tells which it was.
-        let exit = self.add_exit(snapshot, Reason::Raised);
-        for condition in [self.not(failed), self.compare_with(Cond::Eq, flag, 0)] {
-            self.emit(Op::Guard(exit), &[condition], Repr::Nothing, Type::WORD);
-        }
+        let difference = self.emit(Op::Int(IntOp::Xor), &[returned, thrown], Repr::Word, Type::WORD);
+        let validity = self.address_of(self.request.unit.validity_address(), "unit.validity");
+        let validity = self.emit(Op::Load(Width::Word, 0), &[validity], Repr::Word, Type::WORD);
+        // One branch and one exit serve both, as the result tells which it was.
+        let both = self.emit(Op::Int(IntOp::And), &[difference, validity], Repr::Word, Type::WORD);
+        let (must_leave, exit) = (self.compare_with(Cond::Eq, both, 0), self.add_exit(snapshot, Reason::Raised));
+        let goes_on = self.not(must_leave);
+        self.emit(Op::Guard(exit), &[goes_on], Repr::Nothing, Type::WORD);
     }
 
     pub fn check_stack(&mut self) -> Flow<()> {
         let limit = self.address_of(vm().native_limit.as_ptr(), "vm.native_limit");
-        let limit = self.emit(Op::Load(crate::ir::Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
+        let limit = self.emit(Op::Load(Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
         let frame = self.pure(Op::FrameAddress, &[], Repr::Word, Type::WORD);
         let has_room = self.compare(Cond::Below, limit, frame);
         self.guard(has_room, Reason::StackCheck)
@@ -212,7 +228,7 @@ impl Builder<'_> {
     /// The interpreter serves interrupts, so a loop without calls can keep everything that it knows.
     pub fn poll(&mut self) -> Flow<()> {
         let limit = self.address_of(vm().stack_limit.as_ptr(), "vm.stack_limit");
-        let limit = self.emit(Op::Load(crate::ir::Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
+        let limit = self.emit(Op::Load(Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
         let is_requested = self.compare_with(Cond::Eq, limit, 0);
         let is_quiet = self.not(is_requested);
         self.guard(is_quiet, Reason::Interrupt)

@@ -1,9 +1,10 @@
 //! Which calls are inlined, and how. Sizes are in instructions.
 
 use super::calls::{Activation, Invocation};
-use super::{Analysis, Builder, Flow};
+use super::{Builder, Flow};
 use crate::history::History;
 use crate::ir::Val;
+use tancho_frontend::Insn;
 
 /// Code this small costs less than the call to it.
 const TINY: usize = 12;
@@ -25,16 +26,18 @@ impl Builder<'_> {
         let (code, frames) = (callee.code, &self.state.frames);
         let size = code.iseq.insns.len();
         let is_cold = self.built.graph.blocks[self.block.index()].is_cold;
+        let history = History::existing(code);
+        let graph_size = history.map_or(0, |history| history.graph_size);
         if code.threaded.is_none()
             || code.needs_interpreter.get()
-            || History::of(code).resists_inlining
+            || history.is_some_and(|history| history.resists_inlining)
             || frames.len() > DEEPEST
             || self.inlined_size + size > HARD_BUDGET
         {
             return false;
         } else if code.iseq.is_nested() && self.state.object(callee.context).is_some() {
             return size <= LARGEST_BLOCK
-                && History::of(code).graph_size <= LARGEST_BLOCK_GRAPH
+                && graph_size <= LARGEST_BLOCK_GRAPH
                 && frames.iter().all(|frame| frame.code != code);
         }
         let takes_block =
@@ -44,11 +47,11 @@ impl Builder<'_> {
             frames.iter().filter(|frame| frame.code == code && !(takes_block && code.is_prelude())).count();
         let has_virtuals = call.args.iter().chain([&callee.this]).any(|&value| self.state.object(value).is_some());
         let largest = match () {
-            () if recursions > 1 || (History::of(code).graph_size > LARGEST_GRAPH && !takes_block) => 0,
+            () if recursions > 1 || (graph_size > LARGEST_GRAPH && !takes_block) => 0,
             () if recursions == 1 => LARGEST_RECURSIVE,
             () if self.inlined_size > BUDGET || is_cold => TINY,
             () if takes_block || callee.is_constructor || code.iseq.is_nested() => LARGEST_WITH_VIRTUALS,
-            () if !Analysis::of(code).loop_ends.is_empty() => LARGEST_RECURSIVE,
+            () if code.iseq.insns.iter().any(|insn| matches!(insn, Insn::LoopBack { .. })) => LARGEST_RECURSIVE,
             () if has_virtuals => LARGEST_WITH_VIRTUALS,
             () => LARGEST_METHOD,
         };
@@ -61,7 +64,7 @@ impl Builder<'_> {
             self.built.inlined.push(callee.code);
         }
         let (origin, slow_edges) = (self.origin, self.slow_edges.take());
-        let analysis = Analysis::of(self.frame().code);
+        let analysis = self.analysis(self.frame().code);
         let frame = self.frame_mut();
         for (reg, value) in (0..).map(tancho_frontend::Reg).zip(&mut frame.registers) {
             *value = value.filter(|_| analysis.is_live_across(frame.pc, reg));

@@ -102,6 +102,9 @@ impl Builder<'_> {
                 self.get_all(items).map(|items| self.new_object(ObjectKind::Array, &items))
             }
             Insn::NewHash { ref pairs, .. } => {
+                if let Some(hash) = self.get_all(pairs).map(|pairs| self.new_small_hash(&pairs))? {
+                    return Ok(hash);
+                }
                 let ty = self.instance_type(class::HASH);
                 self.call_with_list(helper!(runtime::new_hash), &[], pairs, ty)
             }
@@ -253,7 +256,9 @@ impl Builder<'_> {
                 return Ok(self.new_object(ObjectKind::Array, &items));
             }
         }
-        if let RuntimeOp::GetClassVariable(name) | RuntimeOp::SetClassVariable(name) = *op
+        if let Some(hash) = self.hash_op(*op, &values) {
+            return hash;
+        } else if let RuntimeOp::GetClassVariable(name) | RuntimeOp::SetClassVariable(name) = *op
             && let Some(base) = self.frame().code.cref.find_class_variable_base().filter(|_| !self.is_cautious())
             && let Some(result) = self.access_module_variable(base, name, values.first().copied())
         {

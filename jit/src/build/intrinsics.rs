@@ -168,6 +168,7 @@ impl<'a> Builder<'a> {
                 builder.refine(size, Type::range(0, i64::MAX));
                 Ok(size)
             }),
+            ("**" | "pow", &[power]) if let Some(result) = self.constant_power(this, power) => Ok(result),
             ("**" | "pow", &[power]) if self.known_int(power) == Some(2) => {
                 self.speculate(false, plain, |builder| builder.fixnum_operator(BinaryOp::Mul, this, this))
             }
@@ -350,7 +351,9 @@ impl<'a> Builder<'a> {
     }
 
     fn hash_method(&mut self, name: &str, class: ClassId, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
-        if let ("[]", class::HASH, &[key]) = (name, class, &call.args[..])
+        if let Some(result) = self.virtual_hash_method(name, call) {
+            return Ok(result);
+        } else if let ("[]", class::HASH, &[key]) = (name, class, &call.args[..])
             && let Some(text) = self.fixed_text(key)
         {
             let operands = [call.receiver, self.constant(text), self.labelled(text.hash_code() as u64, "hash code")];

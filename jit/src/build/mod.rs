@@ -14,6 +14,7 @@ mod dispatch;
 mod emit;
 mod exits;
 mod floats;
+mod hashes;
 mod inlining;
 mod instructions;
 mod integers;
@@ -27,8 +28,8 @@ mod reflection;
 mod state;
 mod unwinding;
 mod variables;
+mod wide;
 
-pub use analysis::Analysis;
 pub use inlining::LARGEST_BLOCK_GRAPH;
 pub use state::ObjectKind;
 
@@ -36,9 +37,11 @@ use crate::deopt::Recipe;
 use crate::history::History;
 use crate::ir::{BlockId, Dominators, Graph, Kinds, Op, OriginId, Repr, Type, Val};
 use crate::unit::{Assumption, Unit};
+use analysis::Analysis;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 use state::{Edge, State};
+use std::rc::Rc;
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::call::CallSite;
 use tancho_vm::frame::{Frame, PARAMS_IN_REGISTERS};
@@ -84,6 +87,8 @@ struct Plan {
     escaping: HashSet<u64>,
     loops: HashMap<u64, loops::LoopPlan>,
     has_changed: bool,
+    /// By the address of the code.
+    analyses: HashMap<u64, Rc<Analysis>>,
 }
 
 struct Builder<'a> {
@@ -101,6 +106,7 @@ struct Builder<'a> {
     refinements: Vec<Vec<(BlockId, Type)>>,
     /// The parts of Procs that this unit allocates.
     made_procs: HashMap<Val, objects::KnownProc>,
+    deferred: HashMap<Val, wide::Deferred>,
     /// While set, a failed requirement goes to a slow path instead of leaving compiled code.
     slow_edges: Option<Vec<Edge>>,
     /// The address of the interpreter's frame, if the unit is entered in a loop.
@@ -144,6 +150,7 @@ impl<'a> Builder<'a> {
             numbered: HashMap::default(),
             refinements: Vec::new(),
             made_procs: HashMap::default(),
+            deferred: HashMap::default(),
             slow_edges: None,
             running_frame: None,
             inlined_size: 0,
@@ -214,7 +221,7 @@ impl<'a> Builder<'a> {
         self.push_empty_scope(code, this, context, env, false);
         self.frame_mut().pc = pc;
         let (analysis, first) =
-            (Analysis::of(code), if code.needs_env { code.fixed_registers } else { Reg::FIRST_LOCAL.0 });
+            (self.analysis(code), if code.needs_env { code.fixed_registers } else { Reg::FIRST_LOCAL.0 });
         let live: Vec<Reg> =
             (first..code.register_count).map(Reg).filter(|&reg| analysis.is_live_in(pc, reg)).collect();
         for &reg in &live {
@@ -241,6 +248,11 @@ impl<'a> Builder<'a> {
         }
         self.walk_from(pc);
         Ok(())
+    }
+
+    fn analysis(&mut self, code: Gc<Code>) -> Rc<Analysis> {
+        let new = || Rc::new(Analysis::new(code.iseq.clone()));
+        self.plan.analyses.entry(code.value().bits()).or_insert_with(new).clone()
     }
 
     fn assume(&mut self, assumption: Assumption) {

@@ -78,6 +78,7 @@ impl Builder<'_> {
             ObjectKind::Array => 2,
             ObjectKind::String { .. } => 3,
             ObjectKind::Unwind { .. } => 4,
+            ObjectKind::Hash => 5,
         };
         let site = self.place_key().wrapping_add(salt);
         let is_watched =
@@ -102,6 +103,7 @@ impl Builder<'_> {
                 self.allocate_proc(KnownProc { code, env: tagged[0], this: tagged[1], lambda }, ty)
             }
             ObjectKind::Array => self.allocate_array(&tagged, ty),
+            ObjectKind::Hash => self.allocate_hash(&tagged, ty),
             ObjectKind::String { template, chilled } => self.allocate_string(template, chilled, ty),
             ObjectKind::Unwind { .. } => unreachable!("a reason for unwinding is only ever virtual"),
             ObjectKind::Plain { class, layout } => self.allocate_plain(class, layout, &tagged, ty),
@@ -109,7 +111,7 @@ impl Builder<'_> {
     }
 
     /// A cell, and its real size.
-    fn allocate(&mut self, bytes: usize, header: Header, ty: Type) -> (Val, usize) {
+    pub fn allocate(&mut self, bytes: usize, header: Header, ty: Type) -> (Val, usize) {
         let class = heap::size_class(bytes);
         let cell = self.emit(Op::Allocate(class as u8), &[], Repr::Tagged, ty);
         let word = self.labelled(header.word(), "header");

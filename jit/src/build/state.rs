@@ -29,6 +29,8 @@ pub enum ObjectKind {
         lambda: bool,
     },
     Array,
+    /// The fields alternate constant keys and their values.
+    Hash,
     /// A copy of a literal.
     String {
         template: Str,
@@ -50,6 +52,7 @@ impl ObjectKind {
         match self {
             ObjectKind::Proc { .. } => Some(class::PROC),
             ObjectKind::Array => Some(class::ARRAY),
+            ObjectKind::Hash => Some(class::HASH),
             ObjectKind::String { .. } => Some(class::STRING),
             ObjectKind::Plain { class, .. } => Some(class),
             ObjectKind::Env { .. } | ObjectKind::Unwind { .. } => None,

@@ -200,7 +200,7 @@ pub fn gather(recording: &Recording) -> Vec<Finding> {
     }
 
     let mut discards = HashMap::<u64, (Gc<Code>, u64)>::default();
-    for unit in recording.units.iter().filter(|unit| unit.is_invalid.get()) {
+    for unit in recording.units.iter().filter(|unit| unit.is_invalid()) {
         discards.entry(unit.code.value().bits()).or_insert((unit.code, 0)).1 += 1;
     }
     findings.extend(discards.into_values().map(|(code, count)| {

@@ -59,6 +59,8 @@ pub enum IntOp {
     Xor,
     Shl,
     Sar,
+    /// Fills with zeros.
+    Shr,
     UnsignedDiv,
     UnsignedRem,
 }
@@ -222,6 +224,8 @@ pub enum Callee {
     Pure(u64),
     /// A runtime function that may allocate, but runs no Ruby code and raises nothing.
     Leaf(u64),
+    /// A leaf that only makes an Integer, which a side exit can do too.
+    Deferred(u64),
     /// A runtime function or builtin that may do anything.
     Runtime(u64),
     /// The operands are a `Code`, then the rest of the entry convention.
@@ -269,6 +273,10 @@ impl std::ops::Index<Val> for Graph {
 impl Graph {
     pub fn constant(&self, value: Val) -> Option<u64> {
         if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
+    }
+
+    pub fn is_deferred(&self, value: Val) -> bool {
+        matches!(self[value].op, Op::Call(call) if matches!(self.calls[call.index()].callee, Callee::Deferred(_)))
     }
 
     pub fn exit_values(&self, exit: ExitId) -> &[Val] {

@@ -211,7 +211,7 @@ pub fn run_main(program: impl FnOnce() + 'static) {
 
 #[inline(never)]
 pub(crate) fn trace_running(marker: &mut Marker) {
-    let mut saved = [0usize; 12];
+    let mut saved = [0usize; 20];
     // SAFETY: stores the callee-saved registers in `saved`, where the scan finds them.
     unsafe {
         #[cfg(target_arch = "x86_64")]
@@ -224,6 +224,7 @@ pub(crate) fn trace_running(marker: &mut Marker) {
         std::arch::asm!(
             "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]",
             "stp x25, x26, [x0, 48]", "stp x27, x28, [x0, 64]", "str x29, [x0, 80]",
+            "stp d8, d9, [x0, 96]", "stp d10, d11, [x0, 112]", "stp d12, d13, [x0, 128]", "stp d14, d15, [x0, 144]",
             in("x0") saved.as_mut_ptr(),
         );
     }

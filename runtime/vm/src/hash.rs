@@ -1,4 +1,5 @@
 //! The insertion-ordered Hash: a flat array of up to eight entries, and above that an open-addressed index too.
+//! A hash that is made at its size has the array in its own cell.
 //!
 //! The mutators leave the frozen check to the caller.
 
@@ -13,7 +14,7 @@ pub struct Entry {
     /// `UNDEF` once the entry is deleted.
     pub key: Value,
     pub value: Value,
-    code: i64,
+    pub code: i64,
 }
 
 #[repr(C)]
@@ -36,12 +37,29 @@ pub struct HashCell {
 
 handle!(Hash, Hash, HashCell);
 
-const SMALL: usize = 8;
+/// The most entries of a hash without an index.
+pub const SMALL: usize = 8;
 const BY_IDENTITY: u32 = 1 << 9;
 const DEFAULT_IS_PROC: u32 = 1 << 10;
 const RUBY2_KEYWORDS: u32 = 1 << 11;
 
 impl HashCell {
+    #[inline(always)]
+    fn empty(class: ClassId, entries: *mut Entry, cell_size: usize) -> HashCell {
+        HashCell {
+            header: Hash::header_for(class),
+            entries,
+            index: std::ptr::null_mut(),
+            default: Value::NIL,
+            len: 0,
+            used: 0,
+            capacity: ((cell_size - size_of::<HashCell>()) / size_of::<Entry>()).min(SMALL) as u32,
+            first: 0,
+            index_bits: 0,
+            iterations: 0,
+        }
+    }
+
     #[inline(always)]
     fn entries<'a>(&self) -> &'a mut [Entry] {
         // SAFETY: the first `used` entries are initialised, and the pointer is never null.
@@ -89,40 +107,48 @@ impl HashCell {
 }
 
 impl Hash {
-    fn allocate(class: ClassId) -> Hash {
-        Hash(heap::allocate_cell(HashCell {
-            header: Header::new(Kind::Hash, 0, class),
-            entries: std::ptr::dangling_mut(),
-            index: std::ptr::null_mut(),
-            default: Value::NIL,
-            len: 0,
-            used: 0,
-            capacity: 0,
-            first: 0,
-            index_bits: 0,
-            iterations: 0,
-        }))
+    pub const fn header_for(class: ClassId) -> Header {
+        Header::new(Kind::Hash, 0, class)
+    }
+
+    /// The size of a cell that has `capacity` entries embedded after its fields.
+    pub const fn cell_size(capacity: usize) -> usize {
+        size_of::<HashCell>() + capacity * size_of::<Entry>()
+    }
+
+    /// The words of a cell of `size` bytes with `len` entries embedded, but for the pointer to those.
+    pub fn cell_image(len: usize, size: usize) -> [i64; size_of::<HashCell>() / size_of::<i64>()] {
+        let cell =
+            HashCell { len: len as u32, used: len as u32, ..HashCell::empty(class::HASH, std::ptr::null_mut(), size) };
+        // SAFETY: the fields leave no padding.
+        unsafe { std::mem::transmute(cell) }
+    }
+
+    #[inline(always)]
+    fn allocate(class: ClassId, capacity: usize) -> Hash {
+        let (cell, size) = heap::allocate(Hash::cell_size(capacity));
+        let cell = cell.cast::<HashCell>();
+        // SAFETY: the cell is fresh, and the entries follow its fields.
+        unsafe { cell.write(HashCell::empty(class, cell.add(1).as_ptr().cast(), size)) };
+        Hash(cell)
     }
 
     #[inline]
     pub fn new() -> Hash {
-        Hash::allocate(class::HASH)
+        Hash::allocate(class::HASH, 0)
     }
 
     pub fn with_class(class: Module) -> Hash {
-        Hash::allocate(class.id())
+        Hash::allocate(class.id(), 0)
     }
 
     #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Hash {
-        let hash = Hash::new();
-        if capacity > SMALL {
-            hash.rebuild(&[], capacity);
-        } else if capacity > 0 {
-            let (entries, room) = heap::allocate_buffer::<Entry>(Kind::Values, capacity);
-            (hash.cell().entries, hash.cell().capacity) = (entries, room.min(SMALL) as u32);
-            hash.write_barrier();
+        if capacity <= SMALL {
+            return Hash::allocate(class::HASH, capacity);
         }
+        let hash = Hash::new();
+        hash.rebuild(&[], capacity);
         hash
     }
 
@@ -387,12 +413,39 @@ impl Hash {
     /// Takes the entries of `other`, and its way of comparing keys.
     pub fn replace_entries(self, other: Hash) {
         self.cell().header.set(BY_IDENTITY, other.is_by_identity());
-        if other.is_empty() { self.clear() } else { self.rebuild(other.cell().entries(), other.len()) }
+        let (ours, theirs) = (self.cell(), other.cell());
+        if other.is_empty() {
+            self.clear();
+        } else if ours.used == 0 && ours.index.is_null() && ours.capacity >= theirs.len {
+            theirs.entries().iter().filter(|entry| entry.key != Value::UNDEF).for_each(|&entry| self.append(entry));
+            self.write_barrier();
+        } else if theirs.len == theirs.used && theirs.used >= theirs.capacity / 2 && !theirs.index.is_null() {
+            self.copy_table(other);
+        } else {
+            self.rebuild(theirs.entries(), other.len());
+        }
+    }
+
+    /// Copies the entries and the index of `other` as they are, which takes no probing.
+    fn copy_table(self, other: Hash) {
+        let (theirs, slots) = (other.cell(), 1 << other.cell().index_bits);
+        let (entries, room) = heap::allocate_buffer::<Entry>(Kind::Values, theirs.used as usize);
+        let index = heap::allocate_buffer::<u32>(Kind::Bytes, slots).0;
+        // SAFETY: the buffers are fresh, and that large.
+        unsafe {
+            entries.copy_from_nonoverlapping(theirs.entries, theirs.used as usize);
+            index.copy_from_nonoverlapping(theirs.index, slots);
+        }
+        let (capacity, used, bits, cell) =
+            (theirs.capacity.min(room as u32), theirs.used, theirs.index_bits, self.cell());
+        (cell.entries, cell.index, cell.index_bits, cell.capacity) = (entries, index, bits, capacity);
+        (cell.len, cell.used, cell.first) = (used, used, 0);
+        self.write_barrier();
     }
 
     /// A plain Hash with the same entries and way of comparing keys, and no default.
     pub fn copy(self) -> Hash {
-        let copy = Hash::new();
+        let copy = Hash::allocate(class::HASH, if self.len() <= SMALL { self.len() } else { 0 });
         copy.replace_entries(self);
         copy
     }

@@ -86,6 +86,11 @@ macro_rules! integer_conversions {
 }
 integer_conversions!(i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, i128, u128);
 
+/// Whether `value` is an Integer of at most three words, as the product of two words is with something added.
+pub fn is_narrow(value: Value) -> bool {
+    value.is_fixnum() || value.as_bignum().is_some_and(|big| big.bits() <= 3 * u64::BITS as u64)
+}
+
 /// Ruby's `/` on integers. `None` for a zero divisor or an overflow.
 #[inline(always)]
 pub fn floor_div(dividend: i64, divisor: i64) -> Option<i64> {

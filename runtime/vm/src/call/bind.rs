@@ -18,6 +18,8 @@ pub enum Source {
         start: usize,
         len: usize,
     },
+    /// A Hash for `**`, which gets none of the keywords.
+    KeywordRest,
     Block,
 }
 
@@ -47,7 +49,7 @@ fn accepts(params: &Params, count: usize) -> bool {
     count >= min && max.is_none_or(|max| count <= max)
 }
 
-/// A binding that is settled by the call site alone: it raises nothing, runs nothing and makes no Hash.
+/// A binding that is settled by the call site alone: it raises nothing, runs nothing and fills no Hash.
 pub struct Plan(pub Box<[Source]>);
 
 impl Plan {
@@ -55,11 +57,7 @@ impl Plan {
         let params = &code.iseq.params;
         let is_declared = |name: &Id| params.keywords.iter().any(|keyword| keyword.name == *name);
         let spreads = !strict && ((code.spreads && positional == 1) || (code.packs && positional > 1));
-        if (strict && !accepts(params, positional))
-            || spreads
-            || params.keyword_rest
-            || !keywords.iter().all(is_declared)
-        {
+        if (strict && !accepts(params, positional)) || spreads || !keywords.iter().all(is_declared) {
             return None;
         }
         let mut sources = Vec::with_capacity(params.slots());
@@ -69,6 +67,7 @@ impl Plan {
                 keywords.iter().position(|&name| name == keyword.name).map(|index| Source::Arg(positional + index));
             sources.push(passed.or((!keyword.required).then_some(Source::Missing))?);
         }
+        sources.extend(params.keyword_rest.then_some(Source::KeywordRest));
         sources.extend(params.block.then_some(Source::Block));
         Some(Plan(sources.into()))
     }
@@ -82,6 +81,7 @@ impl Source {
             Source::Missing => Value::UNDEF,
             Source::Nil => Value::NIL,
             Source::Rest { start, len } => Array::from_slice(&args[start..start + len]).value(),
+            Source::KeywordRest => Hash::new().value(),
             Source::Block => block,
         }
     }

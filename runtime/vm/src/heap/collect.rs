@@ -6,8 +6,8 @@ use crate::{Array, ClassId, Trace, Value, context, vm};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-pub(super) const SMALLEST_NURSERY: usize = 2 << 20;
-pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 2 << 20;
+pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
+pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 1 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;
@@ -130,7 +130,7 @@ impl Heap {
         } else {
             self.stats.minor_count += 1;
             // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-            let wanted = (work * 64).min(live / 4 + SMALLEST_NURSERY).max(work * 2);
+            let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
             self.nursery = SMALLEST_NURSERY.max((self.nursery + wanted) / 2);
         }
     }

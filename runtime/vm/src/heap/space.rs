@@ -8,7 +8,7 @@ const GRANULE: usize = 8;
 const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
 const LARGEST_RESERVATION: usize = 64 << 30;
 const HUGE_PAGE: usize = 2 << 20;
-const SMALL_HEAP: usize = 4 * HUGE_PAGE;
+const SMALL_HEAP: usize = 8 * HUGE_PAGE;
 const SPARE_FRACTION: usize = 16;
 
 pub const SIZES: [usize; 35] = [
@@ -97,7 +97,7 @@ impl Space {
         let start = loop {
             match reserve(HUGE_PAGE + reserved + reserved / GRANULE / 8) {
                 Some(start) => break start as usize,
-                None if reserved > 8 * HUGE_PAGE => reserved = (reserved / 2) & !(HUGE_PAGE - 1),
+                None if reserved > 2 * SMALL_HEAP => reserved = (reserved / 2) & !(HUGE_PAGE - 1),
                 None => super::out_of_address_space(),
             }
         };
@@ -106,7 +106,7 @@ impl Space {
         #[cfg(target_os = "linux")]
         // SAFETY: advice about a part of our own mapping.
         unsafe {
-            libc::madvise((base + SMALL_HEAP) as *mut _, reserved - SMALL_HEAP, libc::MADV_HUGEPAGE)
+            libc::madvise((base + SMALL_HEAP) as *mut _, reserved.saturating_sub(SMALL_HEAP), libc::MADV_HUGEPAGE)
         };
         let usable = reserved - reserved / SPARE_FRACTION;
         Space { base, reserved, usable, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
