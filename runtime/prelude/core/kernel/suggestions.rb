@@ -15,10 +15,16 @@ module Primitive
 
   def self.suggestions_for(error)
     case error
+    when NoMethodError then suggestions_of_methods(error.name, error.receiver, error.private_call?)
     when NameError
-      Primitive.suggestions_nearest(error.name&.to_sym, Primitive.suggestions_names(error))
-    when KeyError
-      Primitive.suggestions_nearest(error.key, error.receiver.keys).map(&:inspect)
+      case error.message
+      when /uninitialized constant/ then suggestions_of_constants(error)
+      when /undefined (local variable or )?method|uninitialized class variable|no member '.*' in struct/
+        suggestions_of_variables(error.name.to_s.delete("@"), error.receiver, error.local_variables)
+      else []
+      end
+    when KeyError then suggestions_of_keys(error.key, error.receiver.keys)
+    when NoMatchingPatternKeyError then suggestions_of_keys(error.key, error.matchee.keys)
     else []
     end
   rescue StandardError
@@ -26,46 +32,47 @@ module Primitive
     []
   end
 
-  def self.suggestions_names(error)
-    receiver = error.receiver
-    list = ->(name) { Kernel.instance_method(name).bind_call(receiver) }
-    if NoMethodError === error
-      names = list.(:methods) + (error.private_call? ? list.(:private_methods) : [])
-      nil.equal?(receiver) ? names - nil.methods : names
-    elsif error.message.start_with?("uninitialized constant")
-      receiver.constants + Object.constants
-    elsif error.message.start_with?("uninitialized class variable")
-      receiver.class_variables
-    elsif error.message.start_with?("undefined local variable")
-      error.local_variables + list.(:instance_variables) + list.(:methods) + list.(:private_methods)
-    else []
-    end
+  def self.suggestions_of_keys(key, keys)
+    same_text = keys.select { |other| Symbol === other && key == other.name }
+    same_text.empty? ? spelling_nearest(key, keys).map(&:inspect) : same_text.map { |symbol| ":#{symbol}" }
   end
 
-  def self.suggestions_nearest(given, candidates)
-    wanted = given.to_s.downcase.delete("@")
-    limit = wanted.size < 3 ? 0 : (wanted.size + 3) / 4
-    scored = candidates.uniq.filter_map do |candidate|
-      name = candidate.to_s.downcase.delete("@")
-      next if candidate == given
-      next if (name.size - wanted.size).abs > limit
-      distance = Primitive.suggestions_distance(wanted, name)
-      [distance, candidate.to_s, candidate] if distance <= limit
-    end
-    scored.min_by(5) { |distance, name, _| [distance, name] }.map(&:last)
+  # The keywords that may be followed by what looks like an argument.
+  def self.suggestions_statement_words
+    %i[alias case def defined? elsif end ensure for rescue super undef unless until when while yield]
   end
 
-  # The number of insertions, deletions, replacements and swaps of neighbours between two strings.
-  def self.suggestions_distance(from, to)
-    rows = [(0..to.size).to_a]
-    from.size.times do |i|
-      rows << (row = [i + 1])
-      to.size.times do |j|
-        costs = [row[j] + 1, rows[i][j + 1] + 1, rows[i][j] + (from[i] == to[j] ? 0 : 1)]
-        costs << rows[i - 1][j - 1] + 1 if i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j]
-        row << costs.min
-      end
+  def self.suggestions_bare_words
+    %i[BEGIN END __ENCODING__ __FILE__ __LINE__ and begin break class else false module next nil not redo retry return
+       self then true]
+  end
+
+  def self.suggestions_of_methods(name, receiver, is_private)
+    return [] unless Object === receiver
+    names = receiver.methods
+    names = suggestions_statement_words | names | receiver.private_methods if is_private
+    found = spelling_nearest(name, names.select { |other| other.end_with?("=") == name.end_with?("=") })
+    nil.equal?(receiver) ? found - nil.methods : found
+  end
+
+  def self.suggestions_of_variables(name, receiver, locals)
+    names = suggestions_statement_words + suggestions_bare_words + locals + receiver.methods + receiver.private_methods
+    names += receiver.instance_variables + receiver.class.class_variables
+    names += receiver.class_variables if Module === receiver
+    found = spelling_nearest(name, names).uniq
+    # The usual placeholder is not a misspelling.
+    name == "foo" ? found - %i[for fork] : found
+  end
+
+  # Those of the module where the search began, and of the modules around it, by their full names.
+  def self.suggestions_of_constants(error)
+    path = error.receiver.to_s.split("::")
+    scopes = (0..path.size).map { |depth| path.first(depth).inject(Object, :const_get) }.uniq
+    found = spelling_nearest(error.name, scopes.flat_map(&:constants))
+    full_names = found.uniq.flat_map do |name|
+      holders = scopes.reverse.select { |scope| scope.constants.include?(name) }
+      holders.map { |scope| scope == Object ? name.name : "#{scope}::#{name}" }
     end
-    rows.last.last
+    full_names.reject { |name| error.message.include?(name) }
   end
 end
