@@ -22,7 +22,7 @@ class BigDecimal < Numeric
 
   def sign = @__sign
   def nan? = @__sign == SIGN_NaN
-  def finite? = @__sign.abs == 1 || @__sign.abs == 2
+  def finite? = @__coefficient != 0 || zero?
   def infinite? = @__sign.abs == 3 ? @__sign / 3 : nil
   def zero? = @__sign.abs == 1
   def nonzero? = zero? ? nil : self
@@ -38,10 +38,13 @@ class BigDecimal < Numeric
 
   def <=>(other)
     return Primitive.numeric_compare(self, other) unless (decimal = operand(other))
-    return if nan? || decimal.nan?
-    return 0 if zero? && decimal.zero?
-    return @__sign <=> decimal.sign if @__sign != decimal.sign || !finite?
-    return (exponent <=> decimal.exponent) * (@__sign / 2) if exponent != decimal.exponent
+    # Signs and exponents decide the cases that are special, or costly to align.
+    if @__coefficient == 0 || decimal.coefficient == 0 || (@__shift - decimal.shift).abs > 20
+      return if nan? || decimal.nan?
+      return 0 if zero? && decimal.zero?
+      return @__sign <=> decimal.sign if @__sign != decimal.sign || !finite?
+      return (exponent <=> decimal.exponent) * (@__sign / 2) if exponent != decimal.exponent
+    end
     ours, theirs = aligned(decimal)
     ours <=> theirs
   end
@@ -69,7 +72,7 @@ class BigDecimal < Numeric
 
   def to_i
     Context.raise_special(self) unless finite?
-    @__shift < 0 ? fix.to_i : @__coefficient * 10**@__shift
+    @__shift < 0 ? Digits.drop(@__coefficient, -@__shift, ROUND_DOWN) : @__coefficient * 10**@__shift
   end
   alias to_int to_i
 
@@ -126,8 +129,9 @@ class BigDecimal < Numeric
 
   # Both coefficients for the lower shift, and that shift.
   def aligned(other)
-    lower = [@__shift, other.shift].min
-    [@__coefficient * 10**(@__shift - lower), other.coefficient * 10**(other.shift - lower), lower]
+    gap = @__shift - other.shift
+    return [@__coefficient, other.coefficient * 10**-gap, @__shift] if gap < 0
+    [@__coefficient * 10**gap, other.coefficient, other.shift]
   end
 
   def relation(other, operator)

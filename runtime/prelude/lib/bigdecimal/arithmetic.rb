@@ -68,6 +68,10 @@ class BigDecimal < Numeric
   end
 
   def sum(other, digits)
+    if digits == 0 && @__coefficient != 0 && other.coefficient != 0
+      ours, theirs, lower = aligned(other)
+      return Build.finite(ours + theirs, lower)
+    end
     return Build.nan if nan? || other.nan? || (infinite? && other.sign == -@__sign)
     return Build.infinity(infinite? || other.sign) if infinite? || other.infinite?
     return Build.zero([@__sign, other.sign].max) if zero? && other.zero?

@@ -29,7 +29,6 @@ class BigDecimal < Numeric
     DIGITS = '\d+(?:_\d+)*'
     NUMBER = /\A\s*([-+]?)(?=\.?\d)(#{DIGITS})?(?:\.(#{DIGITS})?)?(?:[ed]([-+]?#{DIGITS}))?_*\s*/i
     NAMED = {"Infinity" => SIGN_POSITIVE_INFINITE, "+Infinity" => SIGN_POSITIVE_INFINITE, "-Infinity" => SIGN_NEGATIVE_INFINITE, "NaN" => SIGN_NaN}.freeze
-    ALLOCATE = Class.instance_method(:allocate)
 
     class << self
       # In these, only the sign of `direction` counts.
@@ -44,7 +43,7 @@ class BigDecimal < Numeric
 
       def finite(coefficient, shift, direction = 1)
         return zero(direction) if coefficient == 0
-        step = 1
+        step = coefficient % 10 == 0 ? 1 : 0
         while step > 0
           next step /= 2 if coefficient % 10**step != 0
           coefficient, shift, step = coefficient / 10**step, shift + step, step * 2
@@ -71,6 +70,9 @@ class BigDecimal < Numeric
 
       def parse(text, strict)
         raise ArgumentError, "string contains null byte" if text.include?("\0")
+        if text.ascii_only? && text.match?(/\A-?[1-9]\d*\.\d+\z/)
+          return finite(text.delete(".").to_i, text.index(".") + 1 - text.size)
+        end
         return special(NAMED[text.strip]) if NAMED.key?(text.strip)
         match = Primitive.keeping_last_match { NUMBER.match(text) }
         raise ArgumentError, "invalid value for BigDecimal(): \"#{text}\"" if strict && !match&.post_match&.empty?
@@ -82,10 +84,13 @@ class BigDecimal < Numeric
 
       def from_float(float, digits)
         raise ArgumentError, "precision too large." if digits > Context::FLOAT_DIGITS && float.finite? && float != 0
-        parse(digits == 0 || !float.finite? ? float.to_s : format("%.*e", digits - 1, float), true)
+        return parse(format("%.*e", digits - 1, float), true) if digits > 0 && float.finite?
+        # A seventeenth digit is cut off, so that 0.1 + 0.2 becomes 0.3.
+        shortest = parse(float.to_s, true)
+        shortest.finite? ? shortest.truncate(Context::FLOAT_DIGITS - shortest.exponent) : shortest
       end
 
-      def make(sign, coefficient, shift) = ALLOCATE.bind_call(BigDecimal).__send__(:fill, sign, coefficient, shift)
+      def make(sign, coefficient, shift) = BigDecimal.allocate.__send__(:fill, sign, coefficient, shift)
     end
   end
   private_constant :Digits, :Build
