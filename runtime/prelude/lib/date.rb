@@ -21,15 +21,27 @@ class Date
   autoload :Infinity, "date/infinity"
 
   class << self
-    def allocate = super.__send__(:place, 0, ITALY)
-    def civil(year = -4712, month = 1, day = 1, start = ITALY) = on_day(:civil, start, year:, month:, day:)
+    alias unplaced allocate
+    private :unplaced
+
+    def allocate = build(0, ITALY)
+
+    def civil(year = -4712, month = 1, day = 1, start = ITALY)
+      start = Calendar.check_start(start)
+      build(Calendar.find_civil(year, month, day, start), start)
+    end
+
     def ordinal(year = -4712, yday = 1, start = ITALY) = on_day(:ordinal, start, year:, yday:)
     def commercial(year = -4712, cweek = 1, cwday = 1, start = ITALY) = on_day(:commercial, start, year:, cweek:, cwday:)
     def jd(jd = 0, start = ITALY) = on_day(:julian_day, start, jd:)
     def today(start = ITALY) = build(Time.now.to_date.jd, Calendar.check_start(start))
 
-    def valid_civil?(year, month, day, start = ITALY) = valid?(:civil, start, year, month, day)
+    def valid_civil?(year, month, day, start = ITALY)
+      return valid?(:civil, start, year, month, day) unless Integer === year && Integer === month && Integer === day
+      Calendar.civil(year, month, day, Calendar.check_start(start)) ? true : false
+    end
     alias valid_date? valid_civil?
+
     def valid_ordinal?(year, yday, start = ITALY) = valid?(:ordinal, start, year, yday)
     def valid_commercial?(year, week, day, start = ITALY) = valid?(:commercial, start, year, week, day)
     def valid_jd?(jd, start = ITALY) = valid?(:julian_day, start, jd)
@@ -41,7 +53,9 @@ class Date
 
     private
 
-    def build(...) = allocate.__send__(:place, ...)
+    def build(jd, start, nanoseconds = 0, offset = 0) = unplaced.__send__(:place, jd, start, nanoseconds, offset)
+
+    def of_gregorian(year, month, day) = build(Primitive.gregorian_days(year, month, day) + Calendar::UNIX_EPOCH, ITALY)
 
     def on_day(system, start, **fields)
       start = Calendar.check_start(start)
@@ -56,7 +70,7 @@ class Date
 
   def initialize(year = -4712, month = 1, day = 1, start = ITALY)
     start = Calendar.check_start(start)
-    place(Calendar.find(:civil, start, {year:, month:, day:}), start)
+    place(Calendar.find_civil(year, month, day, start), start)
   end
 
   def jd = @__jd
@@ -97,7 +111,7 @@ class Date
   end
 
   def -(other)
-    return (moment - other.moment).quo(Calendar::DAY) if Date === other
+    return (since_epoch - other.since_epoch).quo(Calendar::DAY) if Date === other
     Numeric === other ? self + -other : raise(TypeError, "expected numeric")
   end
 
@@ -134,17 +148,21 @@ class Date
   def downto(last, &block) = block ? step(last, -1, &block) : to_enum(:downto, last)
 
   def <=>(other)
-    return (@__jd - other.jd).abs > 2 ? @__jd <=> other.jd : moment <=> other.moment if Date === other
+    return since_epoch <=> other.since_epoch if Date === other
     Numeric === other ? ajd <=> other : Primitive.numeric_compare(self, other)
   end
 
-  def ===(other) = Date === other ? @__jd == other.jd : Numeric === other && @__jd == other
+  def ===(other)
+    return @__jd == other.jd if Date === other
+    Numeric === other ? @__jd == other : Primitive.numeric_compare(self, other)&.zero?
+  end
+
   def eql?(other) = Date === other && self == other
-  def hash = [Date, moment].hash
+  def hash = since_epoch.hash
 
   def strftime(template = (is_default = true; "%F")) = is_default ? ascii(template) : fill(template)
-  def to_s = ascii("%F")
-  def iso8601 = ascii("%F")
+  def to_s = numerals
+  def iso8601 = numerals
   alias xmlschema iso8601
   def rfc3339 = ascii("%FT%T%:z")
   def rfc2822 = ascii("%a, %-d %b %Y %T %z")
@@ -189,15 +207,18 @@ class Date
 
   protected
 
-  # Nanoseconds since the midnight, in UTC, that begins day zero.
-  def moment = @__jd * Calendar::DAY + @__nanoseconds - @__offset * Calendar::SECOND
+  # In nanoseconds, which for most dates fit a machine word.
+  def since_epoch = (@__jd - Calendar::UNIX_EPOCH) * Calendar::DAY + @__nanoseconds - @__offset * Calendar::SECOND
   def ascii(template) = fill(template).force_encoding(Encoding::US_ASCII)
 
   private
 
+  # Nanoseconds since the midnight, in UTC, that begins day zero.
+  def moment = since_epoch + Calendar::UNIX_EPOCH * Calendar::DAY
+
   def place(jd, start, nanoseconds = 0, offset = 0)
-    @__jd = jd + nanoseconds.div(Calendar::DAY)
-    @__nanoseconds = Primitive.whole_if_possible(nanoseconds % Calendar::DAY)
+    @__jd = nanoseconds == 0 ? jd : jd + nanoseconds.div(Calendar::DAY)
+    @__nanoseconds = nanoseconds == 0 ? 0 : Primitive.whole_if_possible(nanoseconds % Calendar::DAY)
     @__start = start
     @__offset = offset
     @__year, @__month, @__day = Calendar.date_of(@__jd, start)
@@ -207,8 +228,9 @@ class Date
   def moved(jd, nanoseconds, offset = @__offset) = self.class.__send__(:build, jd, @__start, nanoseconds, offset)
   def with_offset(offset) = moved(@__jd, @__nanoseconds + (offset - @__offset) * Calendar::SECOND, offset)
 
+  def numerals = format("%.4d-%02d-%02d", @__year, @__month, @__day).force_encoding(Encoding::US_ASCII)
+
   def fill(template)
-    since_epoch = moment - Calendar::UNIX_EPOCH * Calendar::DAY
     Primitive.date_strftime(template, since_epoch, @__offset, zone, [@__year, @__month, @__day, yday])
   end
 
@@ -224,6 +246,7 @@ class Date
   alias second sec
 
   def zone
+    return (+"+00:00").force_encoding(Encoding::US_ASCII) if @__offset == 0
     format("%s%02d:%02d", @__offset < 0 ? "-" : "+", @__offset.abs / 3600, @__offset.abs / 60 % 60).force_encoding(Encoding::US_ASCII)
   end
 end
@@ -233,6 +256,6 @@ require "date/reading"
 
 class Time
   def to_time = self
-  def to_date = Date.civil(year, month, day, Date::GREGORIAN).italy
+  def to_date = Date.__send__(:of_gregorian, year, month, day)
   def to_datetime = DateTime.civil(year, month, day, hour, min, sec + subsec, utc_offset.quo(86_400), Date::GREGORIAN).italy
 end

@@ -74,7 +74,7 @@ class Time
     end
 
     def month_and_day(year, yday)
-      raise ArgumentError, "yday #{yday} out of range" unless yday.between?(1, 366)
+      raise ArgumentError, "yday #{yday} out of range" unless yday.between?(1, Date.leap?(year) ? 366 : 365)
       date = Date.new(year, 1, 1, Date::GREGORIAN) + (yday - 1)
       {year: date.year, mon: date.mon, mday: date.mday}
     end

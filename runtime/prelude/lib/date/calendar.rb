@@ -26,12 +26,19 @@ class Date
         __send__(system, *fields.map { |name, value| check_number(name, value).to_i }, start) || raise(Error, "invalid date")
       end
 
+      def find_civil(year, month, day, start)
+        jd = civil(year, month, day, start) if Integer === year && Integer === month && Integer === day
+        jd || find(:civil, start, {year:, month:, day:})
+      end
+
       def julian_day(jd, _start) = jd
 
       def civil(year, month, day, start)
         month += 13 if month < 0
         return if month < 1 || month > 12
         jd = day < 0 ? first_of_month(year + month / 12, month % 12 + 1, start) + day : day_number(year, month, day, start)
+        # Every month after the reform has these days.
+        return jd if day >= 1 && day <= 28 && jd > start + 31
         found_year, found_month, found_day = date_of(jd, start)
         jd if found_year == year && found_month == month && (day < 0 || found_day == day)
       end

@@ -64,7 +64,7 @@ class DateTime < Date
 
   def strftime(template = (is_default = true; nil)) = is_default ? ascii("%FT%T%:z") : fill(template)
   def to_s = ascii("%FT%T%:z")
-  def iso8601(digits = 0) = ascii("%F") << clock(digits)
+  def iso8601(digits = 0) = numerals << clock(digits)
   alias xmlschema iso8601
   alias rfc3339 iso8601
   def jisx0301(digits = 0) = super() << clock(digits)

@@ -11,7 +11,7 @@ class Date
     WEEKDAY = /\b(#{ABBR_DAYNAMES.join("|")})[^-\/\d\s]*/i
     CLOCKS = [
       /(#{NUMBER})\s*:\s*(\d+)(?:\s*:\s*(\d+)(?:[,.](\d*))?(?:\s*s\b)?)?(?:\s*(#{MERIDIAN}))?(?:\s*(#{ZONE}))?/i,
-      /(#{NUMBER})\s*h(?:\s*(\d+)m(?:\s*(\d+)()s)?)?\b(?:\s*(#{MERIDIAN}))?(?:\s*(#{ZONE}))?/i,
+      /(#{NUMBER})\s*h(?:\s*(\d+)(?:m(?:\s*(\d+)()s?)?)?)?(?:\s*(#{MERIDIAN}))?(?:\s*(#{ZONE}))?/i,
       /(#{NUMBER})(){0}(){0}(){0}\s*(#{MERIDIAN})(?:\s*(#{ZONE}))?/i
     ].freeze
     DAY_FIRST = /('?#{NUMBER})[^-\d\s]*\s*#{MONTH}[^-\d\s']*(?:\s*#{ERA}\s*('?-?\d+(?:#{SUFFIX}\b)?))?/i

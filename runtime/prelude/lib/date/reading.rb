@@ -56,6 +56,8 @@ class Date
     # Goes by the system that most fields belong to. Missing leading fields are today's, and later ones the lowest.
     def day_from_fields(fields, start)
       return fields[:jd] if fields[:jd]
+      year, month, day = fields.values_at(:year, :mon, :mday)
+      return Calendar.civil(year, month, day, start) if year && month && day
       fields = {wday: fields[:cwday] % 7, **fields} if fields[:cwday] && !fields[:cweek] && !fields[:cwyear]
       systems = [%i[year yday], %i[year mon mday], %i[cwyear cweek cwday], %i[wday], %i[year wnum0 wday], %i[year wnum1 wday], %i[cwyear cweek wday]]
       names = systems.max_by { |system| system.count { |name| fields[name] } }

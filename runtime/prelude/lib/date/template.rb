@@ -16,7 +16,7 @@ class Date
     WEEKDAY = /\G(?:#{(DAYNAMES + ABBR_DAYNAMES).join("|")})/i
     MONTH = /\G(?:#{(MONTHNAMES + ABBR_MONTHNAMES).compact.join("|")})/i
     ZONE = /\G(?:#{FreeForm::ZONE})/i
-    PIECE = /%[-0^#_]?(?:E(?=[cCxXyY])|O(?=[deHImMSuUVwWy])|:{1,3}(?=z))?.|./m
+    PIECE = /%(?:E(?=[cCxXyY])|O(?=[deHImMSuUVwWy])|:{1,3}(?=z))?.|./m
 
     def initialize(text)
       @text = text
