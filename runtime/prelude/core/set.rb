@@ -62,7 +62,10 @@ class Set
   alias + |
   alias union |
 
-  def -(items) = dup.subtract(items)
+  def -(items)
+    is_smaller = Set === items && size < items.size && compare_by_identity? == items.compare_by_identity?
+    is_smaller ? dup.delete_if { |item| items.include?(item) } : dup.subtract(items)
+  end
   alias difference -
 
   def &(items)

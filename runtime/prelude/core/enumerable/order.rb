@@ -65,6 +65,7 @@ module Primitive
 
   def self.enumerable_extreme_by(source, count, sign)
     unless nil == count
+      return [] if (count = Primitive.to_long(count)) == 0
       items = []
       keys = []
       source.__send__(:each) do |packed|

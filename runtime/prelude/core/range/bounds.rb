@@ -21,7 +21,8 @@ class Range
     return to_a.last(count) unless counts_down
     count = Primitive.to_long(count)
     raise ArgumentError, "negative array size" if count < 0
-    Primitive.enumerable_take(reverse_each, count).reverse!
+    stop = @__exclusive ? @__end : @__end + 1
+    ((nil == @__begin || stop - count > @__begin ? stop - count : @__begin)...stop).to_a
   end
 
   def min(count = (no_count = true; nil))
