@@ -122,10 +122,12 @@ module Primitive
   def self.array_item(array, index) = (Primitive.array_at(array, index) if index < Primitive.array_size(array))
 
   # Searches low...high, in whichever mode the block's answers ask for.
-  def self.bsearch_integers(low, high)
+  # Of two middles, a Range tries the one nearer its start, or nearer zero if it spans zero, and an Array the other.
+  # That decides which of several matches is found.
+  def self.bsearch_integers(low, high, is_range = false)
     found = nil
     while low < high
-      middle = low + (high - low) / 2
+      middle = low + (high - low - (is_range && !(high >= 0 && low + high <= 0) ? 1 : 0)) / 2
       answer = yield(middle)
       if true == answer
         found = high = middle

@@ -70,7 +70,7 @@ class Range
       Primitive.range_check_searchable(first, last)
       Primitive.enumerator(self, :bsearch)
     elsif Integer === first && Integer === last
-      Primitive.bsearch_integers(first, @__exclusive ? last : last + 1, &block)
+      Primitive.bsearch_integers(first, @__exclusive ? last : last + 1, true, &block)
     else
       Primitive.range_bsearch(first, last, @__exclusive, &block)
     end
@@ -170,23 +170,25 @@ module Primitive
     if Float === first || Float === last
       low = Primitive.range_float_rank(first || -Float::INFINITY)
       high = Primitive.range_float_rank(last || Float::INFINITY) + (exclusive ? 0 : 1)
-      rank = Primitive.bsearch_integers(low, high) { |middle| yield Primitive.range_ranked_float(middle) }
+      rank = Primitive.bsearch_integers(low, high, true) { |middle| yield Primitive.range_ranked_float(middle) }
       rank && Primitive.range_ranked_float(rank)
-    elsif first
-      Primitive.bsearch_integers(first, Primitive.range_bsearch_bound(first, 1, &block) + 1, &block)
     else
-      Primitive.bsearch_integers(Primitive.range_bsearch_bound(last, -1, &block), exclusive ? last : last + 1, &block)
+      Primitive.range_bsearch_outwards(first || last, first ? 1 : -1, exclusive && !first, &block)
     end
   end
 
-  # Doubles the distance from `origin` until what is sought no longer lies further on.
-  def self.range_bsearch_bound(origin, distance)
+  # Takes ever longer strides from the only end, until what is sought no longer lies further on.
+  def self.range_bsearch_outwards(near, stride, exclusive, &block)
     while true
-      answer = yield(origin + distance)
+      far = near + stride
+      answer = yield(far)
       direction = true == answer ? -1 : answer ? Primitive.bsearch_direction(answer) : 1
-      return origin + distance if direction * distance <= 0
-      distance *= 2
+      return far if direction == 0
+      break if direction * stride < 0
+      near, stride, exclusive = far, stride * 2, false
     end
+    low, high = stride > 0 ? [near, far] : [far, near]
+    Primitive.bsearch_integers(low, exclusive ? high : high + 1, true, &block)
   end
 
   # Floats of one sign are ordered as their bits are.
