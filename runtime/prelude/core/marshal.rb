@@ -17,6 +17,7 @@ module Primitive
       table.compare_by_identity if object.compare_by_identity?
       object.each { |member| table[member] = true }
       [:@hash, table]
+    when Process::Status then [:status, object.to_i, :pid, object.pid]
     when MatchData then raise TypeError, "can't dump MatchData"
     when IO then raise TypeError, "instance of IO needed"
     else raise TypeError, "no _dump_data is defined for class #{class_of(object)}"
@@ -44,6 +45,9 @@ module Primitive
       table = object.remove_instance_variable(:@hash)
       object.compare_by_identity if table.compare_by_identity?
       table.each_key { |member| object.add(member) }
+    when Process::Status
+      marshal_set_hidden(object, :bits, to_c_int(fields[:status]))
+      marshal_set_hidden(object, :pid, to_c_int(fields[:pid]))
     else
       Exception.instance_method(:set_backtrace).bind_call(object, fields[:bt]) if fields[:bt]
       marshal_set_hidden(object, :message, fields[:mesg])

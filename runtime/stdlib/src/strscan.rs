@@ -270,7 +270,7 @@ fn terminate(this: Scanner) -> R<Scanner> {
 fn unscan(this: Scanner) -> R<Scanner> {
     if this.last()?.is_none() {
         let failure = class::find("StringScanner::Error").unwrap_or(*class::STANDARD_ERROR);
-        bail!((failure), "unscan error: previous match record not exist");
+        bail!((failure), "unscan failed: previous match record not exist");
     }
     this.edit().position = this.previous;
     consume(this, 0).map(|_| this)

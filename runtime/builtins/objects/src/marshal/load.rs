@@ -304,7 +304,8 @@ impl Loader {
         }
         self.begin(number, object);
         let fields = self.variables(object, false)?;
-        if has_fields {
+        let is_status = || class::find("Process::Status") == Some(object.class());
+        if has_fields || (fields.is_some() && is_status()) {
             send(class::PRIMITIVE, id!("marshal_set_fields"), &[object, fields.unwrap_or_default().value()])?;
         }
         Ok(object)
