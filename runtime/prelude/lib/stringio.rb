@@ -67,7 +67,11 @@ class Primitive::StringStream
     return 0 if count == 0
     raise IOError, "not modifiable string" if string.frozen?
     @position = string.bytesize if @flags & IO::APPEND != 0
-    Primitive.stringio_overwrite(string, @position, text)
+    if @position == string.bytesize && string.encoding != text.encoding && adopts_encoding?(text)
+      string << text
+    else
+      Primitive.stringio_overwrite(string, @position, text)
+    end
     @position += count
     count
   end
@@ -107,6 +111,9 @@ class Primitive::StringStream
     @lineno += 1
     peek(start, (found && chomp ? found : @position) - start, encoding)
   end
+
+  # Text added at the end follows String's rules, so a US-ASCII buffer can become UTF-8.
+  def adopts_encoding?(text) = @string.encoding != Encoding::BINARY && text.encoding != Encoding::BINARY
 
   def converted(text)
     ours = encoding
@@ -197,8 +204,10 @@ class StringIO
     end
   end
 
-  def initialize(string = String.new(encoding: Encoding.default_external), mode = nil, **options)
+  def initialize(string = (is_own = true; String.new(encoding: Encoding.default_external)), mode = nil, **options)
     @__stream = Primitive.stringio_open(string, mode, options)
+    # Otherwise the encoding follows the string's.
+    @__stream.encoding = @__stream.encoding unless is_own || mode || !options.empty?
     @__readable = @__stream.readable?
     @__writable = @__stream.writable?
     self
