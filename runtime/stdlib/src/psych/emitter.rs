@@ -67,7 +67,23 @@ fn emit(emitter: Gc<Emitter>, initialize: impl FnOnce(*mut yaml::yaml_event_t) -
     }
     // SAFETY: libyaml uses the output only during a call.
     let ready = std::mem::take(unsafe { &mut *emitter.output });
+    let ready = escape_wide_characters(&ready).map_or(ready, String::into_bytes);
     Ok((!ready.is_empty()).then(|| Str::new(&ready, Encoding::UTF_8)))
+}
+
+fn has_wide_character(text: &[u8]) -> bool {
+    text.iter().any(|&byte| byte >= 0xf0)
+}
+
+/// CRuby's libyaml escapes the characters past U+FFFF, emoji among them, which this one takes to be printable.
+/// `scalar` has put them in double quotes.
+fn escape_wide_characters(output: &[u8]) -> Option<String> {
+    let text = has_wide_character(output).then(|| str::from_utf8(output).ok())??;
+    let spell = |character: char| match character {
+        '\u{10000}'.. => format!("\\U{:08X}", u32::from(character)),
+        _ => character.to_string(),
+    };
+    Some(text.chars().map(spell).collect())
 }
 
 fn utf8(value: Value) -> R<Str> {
@@ -157,7 +173,8 @@ fn scalar(
         YAML_LITERAL_SCALAR_STYLE,
         YAML_FOLDED_SCALAR_STYLE,
     ];
-    let (text, style) = (utf8(text)?.bytes(), pick(&styles, style));
+    let text = utf8(text)?.bytes();
+    let style = if has_wide_character(text) { YAML_DOUBLE_QUOTED_SCALAR_STYLE } else { pick(&styles, style) };
     let len = i32::try_from(text.len()).map_err(|_| error!(RANGE_ERROR, "scalar too long"))?;
     // SAFETY: the strings outlive the call.
     emit(emitter, |event| unsafe {
