@@ -27,8 +27,7 @@ fn pack(this: Array, template: Str, keywords: Keywords) -> R<Str> {
     let (mut packer, mut encoding) = (Packer { items: this, next: 0, out, pointed_at: None }, Encoding::US_ASCII);
     while let Some(directive) = template.next_directive()? {
         encoding = match directive.letter {
-            b'U' if encoding == Encoding::US_ASCII => Encoding::UTF_8,
-            _ if encoding == Encoding::UTF_8 => encoding,
+            b'U' if encoding != Encoding::BINARY => Encoding::UTF_8,
             b'm' | b'M' | b'u' => encoding,
             _ => Encoding::BINARY,
         };
