@@ -25,7 +25,7 @@ class Enumerator::Lazy < Enumerator
   def map(&block)
     Primitive.lazy_check_block(block, :map)
     Primitive.lazy_stage(self, :map, [], -> { size }) do |output, args|
-      each(*args) { |*values| output.call(block.call(*values)) }
+      Primitive.lazy_read(self, args) { |*values| output.call(block.call(*values)) }
     end
   end
   alias collect map
@@ -33,7 +33,7 @@ class Enumerator::Lazy < Enumerator
   def flat_map(&block)
     Primitive.lazy_check_block(block, :flat_map)
     Primitive.lazy_stage(self, :flat_map) do |output, args|
-      each(*args) do |*values|
+      Primitive.lazy_read(self, args) do |*values|
         mapped = block.call(*values)
         is_lazy = !(Array === mapped) && Primitive.responds_to?(mapped, :force) && Primitive.responds_to?(mapped, :each)
         (is_lazy ? mapped : Primitive.try_to_ary(mapped) || [mapped]).each { |*inner| output.call(*inner) }
@@ -45,7 +45,9 @@ class Enumerator::Lazy < Enumerator
   def select(&block)
     Primitive.lazy_check_block(block, :select)
     Primitive.lazy_stage(self, :select) do |output, args|
-      each(*args) { |packed| output.call(packed) if block.call(packed) }
+      Primitive.lazy_read(self, args) do |*values|
+        output.call(*values) if block.call(Primitive.enumerable_pack(values))
+      end
     end
   end
   alias filter select
@@ -54,14 +56,16 @@ class Enumerator::Lazy < Enumerator
   def reject(&block)
     Primitive.lazy_check_block(block, :reject)
     Primitive.lazy_stage(self, :reject) do |output, args|
-      each(*args) { |packed| output.call(packed) unless block.call(packed) }
+      Primitive.lazy_read(self, args) do |*values|
+        output.call(*values) unless block.call(Primitive.enumerable_pack(values))
+      end
     end
   end
 
   def filter_map(&block)
     Primitive.lazy_check_block(block, :filter_map)
     Primitive.lazy_stage(self, :filter_map) do |output, args|
-      each(*args) { |*values| (mapped = block.call(*values)) && output.call(mapped) }
+      Primitive.lazy_read(self, args) { |*values| (mapped = block.call(*values)) && output.call(mapped) }
     end
   end
 
@@ -71,14 +75,19 @@ class Enumerator::Lazy < Enumerator
 
   def compact
     Primitive.lazy_stage(self, :compact) do |output, args|
-      each(*args) { |packed| output.call(packed) unless nil == packed }
+      Primitive.lazy_read(self, args) do |*values|
+        output.call(*values) unless nil == Primitive.enumerable_pack(values)
+      end
     end
   end
 
   def uniq(&block)
     Primitive.lazy_stage(self, :uniq) do |output, args|
       seen = Set.new
-      each(*args) { |packed| output.call(packed) if seen.add?(block ? block.call(packed) : packed) }
+      Primitive.lazy_read(self, args) do |*values|
+        item = Primitive.enumerable_pack(values)
+        output.call(*values) if seen.add?(block ? block.call(item) : item)
+      end
     end
   end
 
@@ -87,7 +96,7 @@ class Enumerator::Lazy < Enumerator
     arrays = Primitive.enumerable_zipped_arrays(others)
     Primitive.lazy_stage(self, :zip, others, -> { size }) do |output, args|
       next_row = Primitive.enumerable_row_maker(others, arrays)
-      each(*args) { |packed| output.call(next_row.call(packed)) }
+      Primitive.lazy_read(self, args) { |packed| output.call(next_row.call(packed)) }
     end
   end
 
@@ -96,8 +105,8 @@ class Enumerator::Lazy < Enumerator
     raise ArgumentError, "attempt to take negative size" if count < 0
     Primitive.lazy_stage(self, :take, [length], -> { size&.clamp(..count) }) do |output, args|
       next if (left = count) == 0
-      each(*args) do |packed|
-        output.call(packed)
+      Primitive.lazy_read(self, args) do |*values|
+        output.call(*values)
         break if (left -= 1) == 0
       end
     end
@@ -106,7 +115,7 @@ class Enumerator::Lazy < Enumerator
   def take_while(&block)
     Primitive.lazy_check_block(block, :take_while)
     Primitive.lazy_stage(self, :take_while) do |output, args|
-      each(*args) { |*values| block.call(*values) ? output.call(Primitive.enumerable_pack(values)) : break }
+      Primitive.lazy_read(self, args) { |*values| block.call(*values) ? output.call(*values) : break }
     end
   end
 
@@ -115,7 +124,7 @@ class Enumerator::Lazy < Enumerator
     raise ArgumentError, "attempt to drop negative size" if count < 0
     Primitive.lazy_stage(self, :drop, [length], -> { size&.then { [it - count, 0].max } }) do |output, args|
       left = count
-      each(*args) { |packed| left > 0 ? left -= 1 : output.call(packed) }
+      Primitive.lazy_read(self, args) { |*values| left > 0 ? left -= 1 : output.call(*values) }
     end
   end
 
@@ -123,17 +132,17 @@ class Enumerator::Lazy < Enumerator
     Primitive.lazy_check_block(block, :drop_while)
     Primitive.lazy_stage(self, :drop_while) do |output, args|
       dropping = true
-      each(*args) { |*values| output.call(Primitive.enumerable_pack(values)) unless dropping &&= block.call(*values) }
+      Primitive.lazy_read(self, args) { |*values| output.call(*values) unless dropping &&= block.call(*values) }
     end
   end
 
   def with_index(offset = 0, &block)
     Primitive.lazy_stage(self, :with_index, [offset], -> { size }) do |output, args|
       index = (nil == offset ? 0 : Primitive.to_int(offset)) - 1
-      each(*args) do |packed|
+      Primitive.lazy_read(self, args) do |packed|
         index += 1
         block&.call(packed, index)
-        output.call(block ? packed : [packed, index])
+        block ? output.call(packed) : output.call(packed, index)
       end
     end
   end
@@ -158,9 +167,10 @@ module Primitive
 
   def self.lazy_grep(source, method, pattern, block)
     Primitive.lazy_stage(source, method, [pattern]) do |output, args|
-      source.each(*args) do |packed|
-        next if Primitive.matches_for_block?(pattern, packed, &block) ? method == :grep_v : method == :grep
-        output.call(block ? block.call(packed) : packed)
+      Primitive.lazy_read(source, args) do |*values|
+        item = Primitive.enumerable_pack(values)
+        next if Primitive.matches_for_block?(pattern, item, &block) ? method == :grep_v : method == :grep
+        block ? output.call(block.call(item)) : output.call(*values)
       end
     end
   end
@@ -171,6 +181,12 @@ module Primitive
 
   def self.lazy_stage?(method)
     method != :lazy && Enumerator.method_defined?(method) && Enumerator::Lazy.method_defined?(method, false)
+  end
+
+  # Several values that were yielded together stay apart from stage to stage, and are packed only after the last.
+  def self.lazy_read(source, args, &block)
+    stage = Primitive.collection_field(source, :"%receiver")
+    Primitive::LazyStage === stage ? stage.run.call(block, args) : source.each(*args, &block)
   end
 
   # The block gets what to call with each result, and the arguments of `each`.
@@ -186,5 +202,7 @@ class Primitive::LazyStage
     @run = run
   end
 
-  def each(*args, &output) = @run.call(output, args)
+  def run = @run
+
+  def each(*args) = @run.call(proc { |packed| yield packed }, args)
 end
