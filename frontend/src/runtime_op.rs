@@ -24,8 +24,6 @@ pub enum RuntimeOp {
     Intern,
     /// (parts...) A Regexp from string literals and results of `Stringify`. `flags` as in `Literal::Regexp`.
     NewRegexp { flags: u32 },
-    /// (string) Freezes a fresh String, and returns it.
-    Freeze,
 
     /// (value) Sets a constant in the lexical scope.
     SetConst(Id),

@@ -1,6 +1,6 @@
 //! Joining paths.
 
-use super::state::{Edge, Variable};
+use super::state::{Edge, ObjectKind, Variable, VirtualObject};
 use super::{Builder, Ended, Flow};
 use crate::ir::{BlockId, End, Kinds, Op, Repr, Type, Val};
 
@@ -25,6 +25,18 @@ impl Demand {
             _ => Repr::Tagged,
         }
     }
+}
+
+/// A value for each edge.
+type Inputs = smallvec::SmallVec<[Val; 4]>;
+
+/// The values that differ between the edges of one join.
+struct Join<'a> {
+    edges: &'a [Edge],
+    target: BlockId,
+    /// For each edge, the arguments of its jump.
+    passed: Vec<Vec<Val>>,
+    objects: Vec<(Inputs, VirtualObject)>,
 }
 
 impl Builder<'_> {
@@ -77,34 +89,73 @@ impl Builder<'_> {
         }
         state.objects.retain(|object| edges.iter().all(|edge| edge.state.object(object.id).is_some()));
 
-        let mut passed: Vec<Vec<Val>> = vec![Vec::new(); edges.len()];
-        let mut join = |builder: &mut Self, read: &dyn Fn(&Edge) -> Option<Val>| {
-            let inputs: smallvec::SmallVec<[Val; 4]> = edges.iter().map(read).collect::<Option<_>>()?;
-            if inputs.iter().all(|&input| input == inputs[0]) {
-                return Some(inputs[0]);
-            }
-            let demands = edges.iter().zip(&inputs).map(|(edge, &input)| {
-                builder.block = edge.block;
-                builder.demand(input)
-            });
-            let demand = demands.reduce(|all, one| all.join(one, Type::union))?;
-            passed.iter_mut().zip(inputs).for_each(|(values, input)| values.push(input));
-            Some(builder.add_phi(target, demand))
-        };
+        let mut join = Join { edges: &edges, target, passed: vec![Vec::new(); edges.len()], objects: Vec::new() };
         for (variable, before) in state.variables() {
-            let after = join(self, &|edge| edge.state.read(variable));
+            let after = self.join(&mut join, &|_, edge| edge.state.read(variable));
             // A Phi costs a register, which only a variable of the program is worth.
             let is_wanted = !matches!(variable, Variable::Memory(address) if !address.alias.is_variable());
             if after != Some(before) {
                 state.write(variable, after.filter(|_| is_wanted));
             }
         }
-        let value = join(self, &|edge| edge.value);
+        let value = self.join(&mut join, &|_, edge| edge.value);
+        let Join { passed, objects, .. } = join;
+        state.objects.extend(objects.into_iter().map(|(_, object)| object));
         for (edge, values) in edges.into_iter().zip(passed) {
             self.resume(edge);
             self.jump_with(target, &values);
         }
         (self.block, self.state) = (target, state);
         Ok(value)
+    }
+
+    /// What stands after the join for the value that `read` gives on each edge.
+    fn join(&mut self, join: &mut Join, read: &dyn Fn(usize, &Edge) -> Option<Val>) -> Option<Val> {
+        let inputs: Inputs = join.edges.iter().enumerate().map(|(at, edge)| read(at, edge)).collect::<Option<_>>()?;
+        if inputs.iter().all(|&input| input == inputs[0]) {
+            return Some(inputs[0]);
+        } else if let Some(object) = self.join_objects(join, &inputs) {
+            return Some(object);
+        }
+        let demands = join.edges.iter().zip(&inputs).map(|(edge, &input)| {
+            self.block = edge.block;
+            self.demand(input)
+        });
+        let demand = demands.reduce(|all, one| all.join(one, Type::union))?;
+        join.passed.iter_mut().zip(inputs).for_each(|(values, input)| values.push(input));
+        Some(self.add_phi(join.target, demand))
+    }
+
+    /// One virtual object for those that the edges have made, if they are alike and nothing else stands for them.
+    fn join_objects(&mut self, join: &mut Join, inputs: &Inputs) -> Option<Val> {
+        let edges = join.edges;
+        if let Some((_, object)) = join.objects.iter().find(|(known, _)| known == inputs) {
+            return Some(object.id);
+        }
+        let objects: Vec<_> =
+            edges.iter().zip(inputs).map(|(edge, &id)| edge.state.object(id)).collect::<Option<_>>()?;
+        let (kind, len) = (objects[0].kind, objects[0].fields.len());
+        let site = objects.iter().fold(0u64, |key, object| key.rotate_left(1) ^ object.site);
+        let is_taken = |at: usize| {
+            edges.iter().all(|edge| edge.state.object(inputs[at]).is_some())
+                || join.objects.iter().any(|(known, _)| known[at] == inputs[at])
+        };
+        if !matches!(kind, ObjectKind::Array | ObjectKind::Plain { .. })
+            || objects.iter().any(|object| object.kind != kind || object.fields.len() != len)
+            || (0..edges.len()).any(is_taken)
+            || self.plan.escaping.contains(&site)
+        {
+            return None;
+        }
+        self.plan.joined.insert(site, objects.iter().map(|object| object.site).collect());
+        let id = self.add_node(Op::Virtual, &[], Repr::Tagged, self.node(inputs[0]).ty);
+        // It is listed before its fields are joined, as they may lead back to it.
+        let place = join.objects.len();
+        join.objects.push((inputs.clone(), VirtualObject { id, site, kind, fields: Vec::new() }));
+        for index in 0..len {
+            let field = self.join(join, &|at, _| Some(objects[at].fields[index]));
+            join.objects[place].1.fields.extend(field);
+        }
+        Some(id)
     }
 }

@@ -85,6 +85,8 @@ pub struct Built {
 #[derive(Default)]
 struct Plan {
     escaping: HashSet<u64>,
+    /// For an object that stands for several after a join, their sites.
+    joined: HashMap<u64, Vec<u64>>,
     loops: HashMap<u64, loops::LoopPlan>,
     has_changed: bool,
     /// By the address of the code.

@@ -45,6 +45,7 @@ pub fn ivar_field(word: u16) -> Field {
 impl Builder<'_> {
     pub fn mark_escaping(&mut self, site: u64) {
         self.plan.has_changed |= self.plan.escaping.insert(site);
+        self.plan.joined.remove(&site).into_iter().flatten().for_each(|site| self.mark_escaping(site));
     }
 
     /// Notes that a virtual object must be allocated, and gives a stand-in for the rest of this walk.

@@ -174,7 +174,7 @@ pub(crate) fn limits() -> (usize, usize) {
 }
 
 /// Runs `target`, which must not be finished. Returns when some context switches back to this one.
-#[inline(never)]
+#[inline(always)]
 pub fn switch_to(target: Gc<Context>) {
     assert!(!target.is_finished(), "a switch to a finished context");
     let this = current().edit();

@@ -133,7 +133,7 @@ pub fn describe_receiver(receiver: Value) -> String {
 pub fn no_method_error(receiver: Value, name: Id, args: &[Value], refusal: Refusal) -> Throw {
     let target = describe_receiver(receiver);
     let message = match refusal {
-        Refusal::Undefined => format!("undefined method '{name}' for {target}"),
+        Refusal::Undefined | Refusal::UndefinedOnSelf => format!("undefined method '{name}' for {target}"),
         Refusal::Private => format!("private method '{name}' called for {target}"),
         Refusal::Protected => format!("protected method '{name}' called for {target}"),
         Refusal::Super => format!("super: no superclass method '{name}' for {target}"),
@@ -142,9 +142,7 @@ pub fn no_method_error(receiver: Value, name: Id, args: &[Value], refusal: Refus
         }
     };
     let args = crate::Array::from_slice(args).value();
-    raise_with(
-        class::NO_METHOD_ERROR,
-        message,
-        &[(id!("%name"), name.into()), (id!("%receiver"), receiver), (id!("%args"), args)],
-    )
+    let is_private = (id!("%private_call"), (refusal == Refusal::UndefinedOnSelf).into());
+    let fields = [(id!("%name"), name.into()), (id!("%receiver"), receiver), (id!("%args"), args), is_private];
+    raise_with(class::NO_METHOD_ERROR, message, &fields)
 }

@@ -112,7 +112,7 @@ impl Global {
             Kind::Alias(other) => other.get(),
             Kind::Unassigned if vm().verbose.is_truthy() => {
                 let message = format!("global variable '{}' not initialized", self.name);
-                send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(|_| self.value.get())
+                crate::warning::warn(message).map(|_| self.value.get())
             }
             _ => Ok(self.value.get()),
         }

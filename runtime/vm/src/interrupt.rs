@@ -12,6 +12,7 @@ pub fn request() {
     vm().stack_limit.store(0, SeqCst);
 }
 
+#[inline]
 pub(crate) fn restore_limits() {
     let (native_limit, stack_limit) = context::limits();
     vm().native_limit.store(native_limit, std::sync::atomic::Ordering::Release);

@@ -37,6 +37,7 @@ mod state;
 mod string;
 pub mod unwind;
 mod value;
+pub mod warning;
 
 pub use array::{Array, Values};
 pub use builtin::{Block, Keywords};

@@ -73,6 +73,19 @@ impl<T: Copy> Sequence<T> {
         heap::allocate_cell(Sequence { header, start: items.as_ptr().cast_mut(), len: len as u32, capacity: 0 })
     }
 
+    /// Takes the items of `other` in place of its own, sharing them if they are many.
+    pub(crate) fn assign(&mut self, other: &mut Self) {
+        if other.len as usize <= Self::MOST_EMBEDDED || other.is_embedded() {
+            self.len = 0;
+            return self.extend(other.items());
+        }
+        other.header.set(Header::SHARED, true);
+        self.header.set(Header::SHARED, true);
+        (other.capacity, self.capacity, self.start, self.len) = (0, 0, other.start, other.len);
+        // SAFETY: a sequence is the start of its cell.
+        unsafe { Value::from_bits(self as *const Self as u64).write_barrier() };
+    }
+
     #[inline(always)]
     fn is_embedded(&self) -> bool {
         self.start as usize == self as *const Self as usize + size_of::<Self>()

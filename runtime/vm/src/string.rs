@@ -215,6 +215,15 @@ impl Str {
         self.cell().resize(len, 0);
     }
 
+    /// Takes the bytes and encoding of `other`, copy-on-write if it is large.
+    pub fn assign(self, other: Str) -> Str {
+        if self != other {
+            self.cell().assign(other.cell());
+        }
+        let range = other.known_code_range();
+        self.set_encoding(other.encoding()).set_code_range(range)
+    }
+
     /// Replaces `removed` bytes from `at`.
     pub fn splice(self, at: usize, removed: usize, bytes: &[u8]) {
         if self.known_code_range() != Some(CodeRange::Ascii) || !bytes.is_ascii() {

@@ -11,7 +11,8 @@ mod record;
 mod recursion;
 mod set;
 
-use tancho_vm::{ClassId, Id, R, Value, class, id, send};
+use tancho_vm::warning::warn;
+use tancho_vm::{ClassId, Id, R, Value, class, id};
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
@@ -25,10 +26,6 @@ pub fn init() {
 #[inline]
 fn runs_core(class: ClassId, name: Id) -> bool {
     class.find_method(name).is_some_and(|method| method.is_core())
-}
-
-fn warn(message: &str) -> R<()> {
-    send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(drop)
 }
 
 /// Carries on a `dig` that has reached `found`.

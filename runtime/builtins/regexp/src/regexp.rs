@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{CodeRange, Encoding, Gc, Module, R, Str, Throw, Value};
-use tancho_vm::{bail, class, error, id, interrupt, send, trace_fields};
+use tancho_vm::{bail, class, error, interrupt, trace_fields};
 
 /// The backtracking that a search may do before it first looks at the clock and at interrupts.
 const FIRST_BUDGET: u64 = 100_000;
@@ -211,7 +211,7 @@ fn charset_across_encodings(pattern: &Pattern, encoding: Encoding, range: CodeRa
         bail!(COMPATIBILITY_ERROR, "incompatible encoding regexp match ({ours} regexp with {encoding} string)");
     } else if pattern.options & NO_ENCODING != 0 && encoding != Encoding::BINARY {
         let warning = format!("historical binary regexp match /.../n against {encoding} string");
-        send(class::PRIMITIVE, id!("warn"), &[warning.into()])?;
+        tancho_vm::warning::warn(warning)?;
     }
     Ok(Charset::of(encoding))
 }

@@ -142,11 +142,11 @@ fn default_internal(_: Value) -> Option<Encoding> {
     Encoding::default_internal()
 }
 
-fn warn_of_setting(name: &str) -> R {
+fn warn_of_setting(name: &str) -> R<()> {
     if tancho_vm::vm().verbose != Value::TRUE {
-        return Ok(Value::NIL);
+        return Ok(());
     }
-    send(class::PRIMITIVE, id!("warn_verbose"), &[format!("setting Encoding.{name}").into()])
+    tancho_vm::warning::verbose(format!("setting Encoding.{name}"))
 }
 
 #[ruby("Encoding.default_external=")]

@@ -234,7 +234,7 @@ impl<'a> Parser<'a> {
                 let warning = format!(
                     "detected duplicate key {shown} in JSON object. This will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true`"
                 );
-                return send(class::PRIMITIVE, id!("warn_deprecated"), &[warning.into()]).map(drop);
+                return tancho_vm::warning::deprecated(warning);
             }
             seen.insert(key, true)?;
         }

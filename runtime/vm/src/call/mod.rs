@@ -227,6 +227,8 @@ impl Gc<Method> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Refusal {
     Undefined,
+    /// Undefined, in a call that could have reached a private method.
+    UndefinedOnSelf,
     Private,
     Protected,
     Variable,

@@ -156,6 +156,7 @@ impl CallSite {
                 }
                 Ok(Refusal::Super)
             }
+            CallKind::Function => Ok(Refusal::UndefinedOnSelf),
             _ => Ok(Refusal::Undefined),
         }
     }

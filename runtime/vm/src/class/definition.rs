@@ -20,7 +20,7 @@ pub(super) fn warn(mut message: String, name: Id, previous: Option<(Rc<Source>, 
         let path = String::from_utf8_lossy(&source.path);
         message += &format!("\n{path}:{line}: warning: previous definition of {name} was here");
     }
-    send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(drop)
+    crate::warning::warn(message)
 }
 
 impl Method {

@@ -32,8 +32,6 @@ impl Encoding {
     pub const UTF_16LE: Encoding = Encoding(4);
     pub const UTF_32BE: Encoding = Encoding(5);
     pub const UTF_32LE: Encoding = Encoding(6);
-    pub const UTF_16: Encoding = Encoding(7);
-    pub const UTF_32: Encoding = Encoding(8);
     pub const EUC_JP: Encoding = Encoding(10);
     pub const ISO_8859_1: Encoding = Encoding(22);
     pub const SHIFT_JIS: Encoding = Encoding(39);

@@ -38,7 +38,6 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         ToHash => first.non_nil().map(Value::to_hash).transpose()?.into(),
         Intern => operand::<Str>(first).to_symbol()?,
         NewRegexp { flags } => new_regexp(flags, args)?,
-        Freeze => first.freeze(),
 
         SetConst(name) => definition::set_constant(scope, cref.constant_base(), name, first)?,
         SetScopedConst(name) => definition::set_constant(scope, constants::require_module(first)?, name, rest[0])?,

@@ -115,8 +115,10 @@ fn zip_row(_: Value, first: Value, columns: Array, index: i64) -> Array {
 }
 
 #[ruby("Primitive.array_pick")]
-fn pick(_: Value, array: Array, indexes: Array) -> R<Array> {
-    super::values_at(array, indexes.as_slice())
+fn pick(_: Value, array: Array, indexes: Array) -> Array {
+    let picked = Array::with_capacity(indexes.len());
+    indexes.as_slice().iter().for_each(|index| picked.push(index.as_fixnum().map(|index| array.at(index))));
+    picked
 }
 
 #[ruby("Array#product")]

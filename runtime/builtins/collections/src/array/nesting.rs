@@ -1,7 +1,7 @@
 //! The methods that walk into nested arrays: `flatten`, `join` and `inspect`.
 
 use crate::inspect::{self, Listing};
-use tancho_vm::{Array, Encoding, Hash, R, Str, Value, bail, class, globals, guard_recursion, id, ruby, send};
+use tancho_vm::{Array, Encoding, Hash, R, Str, Value, bail, globals, guard_recursion, id, ruby};
 
 /// A cycle is looked for only among the arrays that are nested deeper than this.
 const UNCHECKED_DEPTH: usize = 32;
@@ -127,7 +127,7 @@ fn default_separator() -> R<Option<Value>> {
     }
     let separator = SEPARATOR.with(|separator| separator.get())?.non_nil();
     if separator.is_some() {
-        send(class::PRIMITIVE, id!("warn_deprecated"), &["$, is set to non-nil value".into()])?;
+        tancho_vm::warning::deprecated("$, is set to non-nil value")?;
     }
     Ok(separator)
 }

@@ -13,7 +13,7 @@ fn vacate_constant(outer: Module, name: Value) -> R<Id> {
         return Err(error::name_error(outer.value(), constant, format!("identifier {constant} needs to be constant")));
     }
     if class::constants::own_value(outer, constant).is_some() {
-        crate::warn(&format!("redefining constant {outer}::{constant}"))?;
+        crate::warn(format!("redefining constant {outer}::{constant}"))?;
         send(outer, id!("remove_const"), &[constant.into()])?;
     }
     Ok(constant)

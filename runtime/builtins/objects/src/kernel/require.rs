@@ -65,7 +65,7 @@ fn require_feature(feature: &Feature) -> R<bool> {
         if !waited {
             let warning = format!("loading in progress, circular require considered harmful - {path}");
             if let Feature::File(_) = feature {
-                send(class::PRIMITIVE, id!("warn_verbose"), &[warning.into()])?;
+                tancho_vm::warning::verbose(warning)?;
             }
             return Ok(false);
         }

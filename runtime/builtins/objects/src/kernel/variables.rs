@@ -52,7 +52,7 @@ fn set_last_line(line: Value) -> R<()> {
 
 fn deprecated_unless_nil(name: Id, value: Value) -> R {
     if !value.is_nil() && vm().warn_deprecated {
-        send(class::PRIMITIVE, id!("warn_deprecated"), &[format!("non-nil '{name}' is deprecated").into()])?;
+        tancho_vm::warning::deprecated(format!("non-nil '{name}' is deprecated"))?;
     }
     Ok(value)
 }
@@ -90,7 +90,7 @@ fn set_verbose(value: Value) -> R<()> {
 
 fn ignore_case(suffix: &str) -> R<()> {
     let message = format!("variable $= is no longer effective{suffix}");
-    send(class::PRIMITIVE, id!("warn_deprecated"), &[message.into()]).map(drop)
+    tancho_vm::warning::deprecated(message)
 }
 
 fn current_backtrace() -> R {

@@ -29,7 +29,7 @@ fn to_s(_: Value) -> Str {
 #[ruby("main.include", private, library = "main")]
 fn include(_: Value, modules: &[Value]) -> R {
     if top_module() != *class::OBJECT {
-        super::warn_verbose("main.include in the wrapped load is effective only in the wrapper module")?;
+        tancho_vm::warning::verbose("main.include in the wrapped load is effective only in the wrapper module")?;
     }
     module::include(top_module(), modules)
 }

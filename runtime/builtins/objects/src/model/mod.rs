@@ -16,6 +16,7 @@ pub use module::copy_singleton;
 pub use object_space::copy_finalizers;
 
 use tancho_vm::class::{self, Allocator, constants};
+use tancho_vm::warning::warn;
 use tancho_vm::{Id, IdKind, Module, R, Scope, Value, error, frame, id};
 
 pub fn init() {
@@ -52,14 +53,6 @@ fn name_of_kind(receiver: Value, name: Value, kind: IdKind, complaint: impl FnOn
     }
     let shown = if name.is::<tancho_vm::Str>() { name } else { id.into() };
     Err(error::raise_with(class::NAME_ERROR, complaint(id), &[(id!("%name"), shown), (id!("%receiver"), receiver)]))
-}
-
-fn warn(message: &str) -> R<()> {
-    tancho_vm::send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(drop)
-}
-
-fn warn_verbose(message: &str) -> R<()> {
-    if tancho_vm::vm().verbose.is_truthy() { warn(message) } else { Ok(()) }
 }
 
 /// `[path, line]`.

@@ -46,7 +46,7 @@ fn send_any(this: Value, args: Args) -> R {
     let (name, args) = split_name(args)?;
     match find_for_caller(this.class_id(), name) {
         Some(method) => method.call(this, args),
-        None => call::method_missing(this, name, args, Refusal::Undefined),
+        None => call::method_missing(this, name, args, Refusal::UndefinedOnSelf),
     }
 }
 

@@ -4,7 +4,7 @@ use crate::Regexp;
 use crate::pattern::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING};
 use crate::regexp::GLOBAL_TIMEOUT;
 use std::time::Duration;
-use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby, send};
+use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby};
 
 #[ruby("Primitive.regexp_literal")]
 fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
@@ -47,7 +47,7 @@ fn parse_options(options: Value) -> R<u32> {
         });
     } else if options.is_truthy() && options != Value::TRUE {
         let warning = format!("expected true or false as ignorecase: {}", options.inspect()?);
-        send(class::PRIMITIVE, id!("warn_verbose"), &[warning.into()])?;
+        tancho_vm::warning::verbose(warning)?;
     }
     Ok(if options.is_truthy() { IGNORE_CASE } else { 0 })
 }
@@ -58,14 +58,14 @@ fn initialize(this: Regexp, source: Value, options: Option<Value>, keywords: Key
     let options = options.unwrap_or_default();
     if let Some(model) = Regexp::of(source) {
         if !options.is_nil() {
-            send(class::PRIMITIVE, id!("warn"), &["flags ignored".into()])?;
+            tancho_vm::warning::warn("flags ignored")?;
         }
         this.initialize_like(model)?;
     } else {
         let options = parse_options(options)?;
         this.initialize(source.to_str()?, options)?;
         for warning in &this.pattern()?.tree.warnings {
-            send(class::PRIMITIVE, id!("warn"), &[format!("{warning}: /{}/", this.source()?).into()])?;
+            tancho_vm::warning::warn(format!("{warning}: /{}/", this.source()?))?;
         }
     }
     this.set_timeout(parse_timeout(timeout.unwrap_or_default())?);

@@ -112,7 +112,7 @@ pub fn current() -> Gc<Fiber> {
     scheduler().fiber
 }
 
-#[inline]
+#[inline(always)]
 fn receive(fiber: Gc<Fiber>) -> R {
     match std::mem::replace(&mut fiber.edit().inbox, Message::Value(Value::NIL)) {
         Message::Value(value) => Ok(value),
@@ -122,7 +122,7 @@ fn receive(fiber: Gc<Fiber>) -> R {
 }
 
 /// Makes `target`, which has started, the running fiber. The caller switches to the context.
-#[inline]
+#[inline(always)]
 fn enter(target: Gc<Fiber>, message: Message) -> Gc<Context> {
     let data = target.edit();
     (data.inbox, data.state) = (message, State::Started);
@@ -131,7 +131,7 @@ fn enter(target: Gc<Fiber>, message: Message) -> Gc<Context> {
     data.context.expect("a fiber that has started")
 }
 
-#[inline]
+#[inline(always)]
 fn switch(target: Gc<Fiber>, message: Message) -> R {
     let this = current();
     context::switch_to(enter(target, message));
@@ -139,7 +139,7 @@ fn switch(target: Gc<Fiber>, message: Message) -> R {
 }
 
 /// Where `fiber` goes when it yields or ends.
-#[inline]
+#[inline(always)]
 fn take_successor(fiber: Gc<Fiber>) -> Gc<Fiber> {
     match fiber.edit().resumer.take() {
         Some(resumer) => {
@@ -198,7 +198,7 @@ fn check_resumable(fiber: Gc<Fiber>) -> R<()> {
     bail!(FIBER_ERROR, "attempt to resume {problem}")
 }
 
-#[inline]
+#[inline(always)]
 fn resume_with(target: Gc<Fiber>, message: Message) -> R {
     let this = current();
     (target.edit().resumer, this.edit().resumed) = (Some(this), Some(target));

@@ -90,7 +90,7 @@ fn print(this: Value, objects: &[Value]) -> R<()> {
     }
     let between = if objects.len() > 1 { globals::find(id!("$,")).get()?.non_nil() } else { None };
     if between.is_some() {
-        send(class::PRIMITIVE, id!("warn_deprecated"), &["$, is set to non-nil value".into()])?;
+        tancho_vm::warning::deprecated("$, is set to non-nil value")?;
     }
     for (index, &object) in objects.iter().enumerate() {
         between.filter(|_| index > 0).map_or(Ok(()), |between| write(this, between))?;

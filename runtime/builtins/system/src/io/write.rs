@@ -149,7 +149,7 @@ fn write_unbuffered(this: Io, object: Value) -> R<i64> {
     let descriptor = io.writable()?;
     let text = if io.has(DECORATED) { io.encode_output(text)? } else { text }.frozen_copy();
     if !descriptor.output.borrow().is_empty() {
-        send(class::PRIMITIVE, id!("warn"), &["syswrite for buffered IO".into()])?;
+        tancho_vm::warning::warn("syswrite for buffered IO")?;
     }
     loop {
         let count = io.write_or_wait(&descriptor, text.bytes(), "rb_io_syswrite")?;

@@ -1,6 +1,6 @@
 //! Strings as sequences of characters.
 
-use super::{Pieces, assign, code_points, empty_like, first_char};
+use super::{Pieces, code_points, empty_like, first_char};
 use tancho_vm::{Block, CodeRange, R, Str, Value, bail, ruby};
 
 #[ruby("String#size", "String#length")]
@@ -70,5 +70,5 @@ fn reverse(this: Str) -> Str {
 #[ruby("String#reverse!")]
 fn reverse_in_place(this: Str) -> R<Str> {
     this.check_mutable()?;
-    Ok(assign(this, reverse(this)))
+    Ok(this.assign(reverse(this)))
 }

@@ -1,8 +1,10 @@
 //! Making, copying, replacing and freezing strings.
 
-use super::assign;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Encoding, Keywords, R, Str, Value, class, id, ruby, send};
+
+/// Unlike `malloc`, the heap makes room that is never used cost memory, and growing later is cheap.
+const MOST_RESERVED: usize = 4096;
 
 #[ruby("String#initialize")]
 fn initialize(this: Str, source: Option<Str>, keywords: Keywords) -> R<Str> {
@@ -15,7 +17,7 @@ fn initialize(this: Str, source: Option<Str>, keywords: Keywords) -> R<Str> {
             let capacity = capacity.to_i64()?.max(0) as usize;
             this.check_mutable()?;
             Str::check_len(capacity)?;
-            this.reserve(capacity.saturating_sub(this.len()));
+            this.reserve(capacity.min(MOST_RESERVED).saturating_sub(this.len()));
         }
         if let Some(encoding) = encoding.and_then(Value::non_nil) {
             let encoding = Encoding::from_value(encoding)?;
@@ -34,7 +36,7 @@ fn try_convert(_: Value, object: Value) -> R<Option<Str>> {
 #[ruby("String#replace", "String#initialize_copy")]
 fn replace(this: Str, other: Str) -> R<Str> {
     this.check_mutable()?;
-    Ok(assign(this, other))
+    Ok(this.assign(other))
 }
 
 #[ruby("String#clear")]
@@ -53,7 +55,7 @@ fn is_bare(this: Str) -> bool {
 }
 
 fn copy_with_class(this: Str) -> Str {
-    if this.class() == *class::STRING { this.copy() } else { assign(Str::with_class(this.class()), this) }
+    if this.class() == *class::STRING { this.copy() } else { Str::with_class(this.class()).assign(this) }
 }
 
 #[ruby("String#dup")]

@@ -24,19 +24,9 @@ mod validity;
 use tancho_regexp::{code_range_of_part, part_of};
 use tancho_vm::{Array, Block, CodeRange, Encoding, R, Str, Value, bail};
 
-/// Gives `this` the bytes and encoding of `other`.
-pub fn assign(this: Str, other: Str) -> Str {
-    if this != other {
-        this.resize(0);
-        this.push_bytes(other.bytes());
-        this.set_encoding(other.encoding()).set_code_range(other.known_code_range());
-    }
-    this
-}
-
 /// Ends a `!` method that has worked on a copy: nil if that is no different.
 fn assign_if_changed(this: Str, result: Str) -> Option<Str> {
-    (this.bytes() != result.bytes()).then(|| assign(this, result))
+    (this.bytes() != result.bytes()).then(|| this.assign(result))
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 use super::search::find_bytes;
 use super::{Pieces, between, check_valid, empty_like, is_space};
 use tancho_regexp::{Direction, Regexp};
-use tancho_vm::{Array, Block, R, Str, Value, bail, class, globals, id, ruby, send};
+use tancho_vm::{Array, Block, R, Str, Value, bail, globals, id, ruby};
 
 /// Takes the fields of a string, holding back empty ones that may turn out to be trailing.
 struct Fields {
@@ -96,7 +96,7 @@ impl Fields {
 fn default_separator() -> R<Option<Value>> {
     let separator = globals::find(id!("$;")).get()?.non_nil();
     if separator.is_some() {
-        send(class::PRIMITIVE, id!("warn_deprecated"), &["$; is set to non-nil value".into()])?;
+        tancho_vm::warning::deprecated("$; is set to non-nil value")?;
     }
     Ok(separator)
 }

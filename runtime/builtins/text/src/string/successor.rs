@@ -1,6 +1,5 @@
 //! `String#succ`.
 
-use super::assign;
 use tancho_vm::{Encoding, R, Str, ruby};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
@@ -98,5 +97,5 @@ pub fn successor(this: Str) -> Str {
 #[ruby("String#succ!", "String#next!")]
 fn advance(this: Str) -> R<Str> {
     this.check_mutable()?;
-    Ok(assign(this, successor(this)))
+    Ok(this.assign(successor(this)))
 }

@@ -1,7 +1,7 @@
 //! Counting, deleting, squeezing and translating the characters that selectors select.
 
 use super::selector::{CharSet, Selector};
-use super::{assign, assign_if_changed, check_valid, code_points};
+use super::{assign_if_changed, check_valid, code_points};
 use tancho_vm::{CodeRange, Encoding, R, Str, Value, error, ruby};
 
 fn required_set(this: Str, selectors: &[Value]) -> R<CharSet> {
@@ -137,7 +137,7 @@ fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
 
 fn translate_in_place(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
     this.check_mutable()?;
-    Ok(translate(this, from, to, squeezes)?.map(|result| assign(this, result)))
+    Ok(translate(this, from, to, squeezes)?.map(|result| this.assign(result)))
 }
 
 #[ruby("String#tr")]

@@ -1,6 +1,5 @@
 //! A string's encoding, and the bytes that do not fit it.
 
-use super::assign;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::encoding::CharLen;
 use tancho_vm::{Block, Encoding, R, Str, Value, bail, ruby};
@@ -96,5 +95,5 @@ fn scrub_in_place(this: Str, replacement: Option<Value>, block: Block) -> R<Str>
     }
     let scrubbed = scrub(this, replacement, block)?;
     this.check_mutable()?;
-    Ok(assign(this, scrubbed))
+    Ok(this.assign(scrubbed))
 }

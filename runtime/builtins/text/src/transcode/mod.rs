@@ -154,7 +154,7 @@ fn encode_in_place(this: Str, destination: Option<Value>, source: Option<Value>,
     this.check_mutable()?;
     let converted = encode(this, destination, source, keywords)?.to_str()?;
     this.check_frozen()?;
-    Ok(crate::string::assign(this, converted))
+    Ok(this.assign(converted))
 }
 
 #[ruby("Primitive.transcoder_new")]

@@ -107,7 +107,7 @@ fn require(module: Module, name: Id, autoload: Gc<Autoload>) -> R<()> {
             Some(_) => {
                 remove(module, name);
                 let message = format!("Expected {} to define {} but it didn't", autoload.path, qualified(module, name));
-                send(class::PRIMITIVE, id!("warn_verbose"), &[message.into()])?;
+                crate::warning::verbose(message)?;
             }
             None => {}
         }

@@ -60,7 +60,7 @@ fn fetch(module: Module, name: Id) -> R<Option<Found>> {
             "constant {}::{name} is deprecated",
             if module == *OBJECT { String::new() } else { module.to_string() }
         );
-        send(class::PRIMITIVE, id!("warn_deprecated"), &[message.into()])?;
+        crate::warning::deprecated(message)?;
     }
     Ok(Some(Found { value, is_cacheable: !is_deprecated && autoload.is_none() }))
 }

@@ -135,7 +135,7 @@ fn ruby2_keywords(this: Proc) -> R<Proc> {
         Some(code) if mark_ruby2_keywords(code) => return Ok(this),
         Some(_) => "proc accepts keywords or post arguments or proc does not accept argument splat",
     };
-    warn(&format!("Skipping set of ruby2_keywords flag for proc ({obstacle})")).map(|()| this)
+    warn(format!("Skipping set of ruby2_keywords flag for proc ({obstacle})")).map(|()| this)
 }
 
 /// The `self` that calling the object would run with.

@@ -2,16 +2,16 @@
 
 use super::visibility::default_scope;
 use crate::model::callable::MethodObject;
-use crate::model::{source_location, warn, warn_verbose};
+use crate::model::{source_location, warn};
 use tancho_vm::{
-    Array, Block, Body, Code, Gc, Id, IdKind, Method, MethodIdentity, Module, Proc, R, Value, Visibility, bail, class,
-    error, frame, id, ruby, send, vm,
+    Array, Block, Body, Code, Gc, Id, IdKind, Method, MethodIdentity, Module, Proc, R, Value, Visibility, bail, error,
+    frame, id, ruby, vm,
 };
 
 fn define_attributes(module: Module, names: &[Value], reads: bool, writes: bool) -> R<Array> {
     let scope = default_scope(module);
     if scope.is_some_and(|scope| scope.makes_module_functions) {
-        warn_verbose("attribute accessor as module_function")?;
+        tancho_vm::warning::verbose("attribute accessor as module_function")?;
     }
     let (visibility, defined) = (scope.map_or(Visibility::Public, |scope| scope.visibility), Array::new());
     for name in names {
@@ -54,7 +54,7 @@ fn attr_accessor(this: Module, names: &[Value]) -> R<Array> {
 fn attr(this: Module, names: &[Value]) -> R<Array> {
     let &[name, writes @ (Value::TRUE | Value::FALSE)] = names else { return attr_reader(this, names) };
     if vm().warn_deprecated {
-        send(class::PRIMITIVE, id!("warn_deprecated"), &["optional boolean argument is obsoleted".into()])?;
+        tancho_vm::warning::deprecated("optional boolean argument is obsoleted")?;
     }
     define_attributes(this, &[name], true, writes.is_truthy())
 }
@@ -125,7 +125,7 @@ fn ruby2_keywords(this: Module, names: &[Value]) -> R<()> {
             Some(code) if crate::model::callable::mark_ruby2_keywords(code) => continue,
             Some(_) => "method accepts keywords or post arguments or method does not accept argument splat",
         };
-        warn(&format!("Skipping set of ruby2_keywords flag for {name} ({obstacle})"))?;
+        warn(format!("Skipping set of ruby2_keywords flag for {name} ({obstacle})"))?;
     }
     Ok(())
 }

@@ -110,7 +110,7 @@ fn import_methods(this: Module, modules: &[Value]) -> R<Module> {
     for &module in modules {
         let module = plain_module(module)?;
         if module.own_ancestors().nth(1).is_some() {
-            warn(&format!("{module} has ancestors, but Refinement#import_methods doesn't import their methods"))?;
+            warn(format!("{module} has ancestors, but Refinement#import_methods doesn't import their methods"))?;
         }
     }
     let siblings = this.ivar(id!("%refiner")).cast().and_then(own_list).unwrap_or_default();

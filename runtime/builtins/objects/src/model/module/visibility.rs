@@ -12,7 +12,7 @@ pub(super) fn default_scope(module: Module) -> Option<Gc<Cref>> {
 fn set_default(method: &str, visibility: Visibility, makes_module_functions: bool) -> R<()> {
     let scope = frame::caller()?;
     if scope.code.iseq.kind == tancho_frontend::IseqKind::Method {
-        warn(&format!("calling {method} without arguments inside a method may not have the intended effect"))?;
+        warn(format!("calling {method} without arguments inside a method may not have the intended effect"))?;
     }
     if let Some(holder) = scope.visibility_holder() {
         (holder.edit().visibility, holder.edit().makes_module_functions) = (visibility, makes_module_functions);
