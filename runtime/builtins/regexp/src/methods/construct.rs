@@ -126,7 +126,7 @@ fn is_linear_time(_: Value, source: Value, options: Option<Value>, keywords: Key
 
 #[ruby("Regexp#source")]
 fn source(this: Regexp) -> R<Str> {
-    this.source()
+    this.source().map(Str::copy)
 }
 
 #[ruby("Regexp#options")]

@@ -1,0 +1,3 @@
+pattern = /a/
+pattern.source << "b"
+p pattern, pattern.source, pattern.source.frozen?
