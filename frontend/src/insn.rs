@@ -208,7 +208,8 @@ opcodes! {
     LoadLiteral { def dst: Reg, data literal: u32 }
     /// A fresh copy of a string literal. `chilled`: the file has no `frozen_string_literal` comment.
     NewString { def dst: Reg, data literal: u32, data chilled: bool }
-    /// A String stays as it is; anything else gets `to_s`, as in `"#{src}"`. Feeds `Concat` only.
+    /// A String stays as it is; anything else gets `to_s`, as in `"#{src}"`. Feeds `Concat` and `NewRegexp` only.
+    /// They write the digits of a Fixnum themselves, so that stays too while `Integer#to_s` is the core's.
     Stringify { def dst: Reg, input src: Reg }
     /// A fresh String in the source encoding, from string literals and results of `Stringify`.
     Concat { def dst: Reg, input parts: Box<[Reg]> }

@@ -11,8 +11,8 @@ use tancho_vm::frame::CompiledFrame;
 use tancho_vm::globals::Global;
 use tancho_vm::heap::{self, Header};
 use tancho_vm::{
-    Args, Array, Body, Code, CodeRange, Cref, Encoding, Env, Gc, Hash, Id, Module, R, Range, Scope, Str, Value, class,
-    reflection, runtime_op, vm,
+    Args, Array, Body, Code, Cref, Encoding, Env, Gc, Hash, Id, Module, R, Range, Scope, Str, Value, class, reflection,
+    runtime_op, vm,
 };
 
 /// The name and address of a function that compiled code calls.
@@ -139,11 +139,6 @@ pub extern "C" fn new_string(template: Str, chilled: Value) -> Str {
 
 pub extern "C" fn stringify(site: &mut CallSite, value: Value) -> Value {
     raw(tancho_interp::stringify(site, value))
-}
-
-pub extern "C" fn fixnum_to_s(fixnum: Value) -> Str {
-    Str::ascii(itoa::Buffer::new().format(fixnum.as_fixnum().unwrap_or_default()))
-        .set_code_range(Some(CodeRange::Ascii))
 }
 
 pub extern "C" fn concat(encoding: u8, parts: Packed, count: usize) -> Value {

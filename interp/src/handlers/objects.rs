@@ -20,12 +20,15 @@ pub fn stringify(site: &mut CallSite, value: Value) -> R {
         return Ok(value);
     }
     let target = site.resolve(value, value)?;
+    if value.is_fixnum() && matches!(target, Target::Method(method) if method.builtin_name() == Some("Integer#to_s")) {
+        return Ok(value);
+    }
     Ok(value.string_or_description(site.call_target(target, value, &[], Value::NIL)?).value())
 }
 
 /// `Insn::Concat`.
 pub fn concat(encoding: Encoding, parts: &[Value]) -> R {
-    Str::concat(encoding, parts.iter().filter_map(|part| part.cast::<Str>())).map(Str::value)
+    Str::concat(encoding, parts).map(Str::value)
 }
 
 #[inline(never)]

@@ -182,16 +182,15 @@ impl Builder<'_> {
         let keep = |builder: &mut Self| builder.require_kind(value, Kind::String).map(|()| value);
         let convert = |builder: &mut Self| {
             let site = builder.site_address();
-            builder.call_runtime(helper!(runtime::stringify), &[site, value], Type::OBJECT)
+            builder.call_runtime(
+                helper!(runtime::stringify),
+                &[site, value],
+                Type::of(Kinds::OBJECT.with(Kinds::FIXNUM)),
+            )
         };
         let saw_integers = self.seen() == seen::OTHER && self.site().general.classes().eq([class::INTEGER]);
         if (saw_integers || self.type_of(value).is(Kinds::FIXNUM)) && self.assume_core(class::INTEGER, id!("to_s")) {
-            let format = |builder: &mut Self| {
-                builder
-                    .require_fixnum(value)
-                    .map(|()| builder.call_leaf(helper!(runtime::fixnum_to_s), &[value], Type::OBJECT))
-            };
-            return self.attempt(self.is_cautious(), format, convert);
+            return self.attempt(self.is_cautious(), |builder| builder.require_fixnum(value).map(|()| value), convert);
         }
         self.attempt(self.seen() & seen::OTHER != 0 || self.is_cautious(), keep, convert)
     }

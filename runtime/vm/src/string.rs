@@ -104,9 +104,12 @@ impl Str {
 
     #[inline(always)]
     pub fn known_code_range(self) -> Option<CodeRange> {
-        use CodeRange::*;
-        [None, Some(Ascii), Some(Valid), Some(Broken)]
-            [(self.cell().header.flags() >> Str::CODE_RANGE_SHIFT) as usize & 3]
+        match self.cell().header.flags() >> Str::CODE_RANGE_SHIFT & 3 {
+            0 => None,
+            1 => Some(CodeRange::Ascii),
+            2 => Some(CodeRange::Valid),
+            _ => Some(CodeRange::Broken),
+        }
     }
 
     /// Records what the caller knows to be so, to save a scan.
@@ -311,16 +314,31 @@ impl Str {
         Ok(())
     }
 
-    /// The strings joined, starting from an empty one in `encoding`.
-    pub fn concat(encoding: Encoding, parts: impl Iterator<Item = Str> + Clone) -> R<Str> {
-        let len = parts.clone().map(Str::len).sum();
+    /// The parts of an interpolation joined, starting from an empty string in `encoding`. A Fixnum gives its digits.
+    pub fn concat(encoding: Encoding, parts: &[Value]) -> R<Str> {
+        let (mut len, mut are_ascii) = (0, encoding.is_ascii_compatible());
+        for part in parts {
+            if let Some(int) = part.as_fixnum() {
+                len += int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + (int < 0) as usize;
+            } else if let Some(text) = part.cast::<Str>() {
+                (len, are_ascii) = (len + text.len(), are_ascii && text.is_ascii());
+            }
+        }
         Str::check_len(len)?;
         let whole = Str::with_capacity(len, encoding);
-        if encoding.is_ascii_compatible() && parts.clone().all(Str::is_ascii) {
-            parts.for_each(|part| whole.cell().extend(part.bytes()));
-            return Ok(whole.set_code_range(Some(CodeRange::Ascii)));
+        for part in parts {
+            match (part.cast::<Str>(), part.as_fixnum()) {
+                (Some(text), _) if are_ascii => whole.cell().extend(text.bytes()),
+                (_, Some(int)) if are_ascii => whole.cell().extend(itoa::Buffer::new().format(int).as_bytes()),
+                _ => whole.append(Str::of_part(*part))?,
+            }
         }
-        parts.into_iter().try_for_each(|part| whole.append(part)).map(|()| whole)
+        Ok(if are_ascii { whole.set_code_range(Some(CodeRange::Ascii)) } else { whole })
+    }
+
+    /// The text of a result of `Insn::Stringify`.
+    pub(crate) fn of_part(part: Value) -> Str {
+        part.cast().unwrap_or_else(|| Str::ascii(itoa::Buffer::new().format(part.as_fixnum().unwrap_or_default())))
     }
 
     /// `==`.

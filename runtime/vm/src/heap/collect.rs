@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
-pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 1 << 20;
+pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 2 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;

@@ -103,7 +103,7 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
 fn new_regexp(flags: u32, parts: &[Value]) -> R {
     let mut args = Values::new();
     args.push(Value::fixnum(flags.into()));
-    args.extend(parts);
+    parts.iter().for_each(|&part| args.push(Str::of_part(part).value()));
     send(class::PRIMITIVE, id!("regexp_literal"), &args)
 }
 
