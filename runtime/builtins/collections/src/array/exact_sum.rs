@@ -6,9 +6,10 @@
 
 use tancho_vm::Value;
 
-const LANES: usize = 8;
+/// Enough that the compiler keeps the loop over them, which it then vectorises.
+const LANES: usize = 256;
 /// Fewer items than this do not repay joining the lanes.
-const FEWEST_ITEMS: usize = 8 * LANES;
+const FEWEST_ITEMS: usize = 4 * LANES;
 
 /// A sum, and what rounding has lost from it.
 #[derive(Clone, Copy)]
@@ -32,41 +33,46 @@ pub fn sum_in_lanes(start: f64, items: &[Value]) -> Option<f64> {
         return None;
     }
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
+    {
+        #[target_feature(enable = "avx512f")]
+        fn with_avx512(start: f64, items: &[Value]) -> Option<f64> {
+            add_lanes(start, items)
+        }
         #[target_feature(enable = "avx2")]
         fn with_avx2(start: f64, items: &[Value]) -> Option<f64> {
             add_lanes(start, items)
         }
-        // SAFETY: the processor has the feature.
-        return unsafe { with_avx2(start, items) };
+        if is_x86_feature_detected!("avx512f") {
+            // SAFETY: the processor has the feature.
+            return unsafe { with_avx512(start, items) };
+        } else if is_x86_feature_detected!("avx2") {
+            // SAFETY: as above.
+            return unsafe { with_avx2(start, items) };
+        }
     }
     add_lanes(start, items)
 }
 
 #[inline(always)]
 fn add_lanes(start: f64, items: &[Value]) -> Option<f64> {
-    let (rows, rest) = items.as_chunks::<LANES>();
+    // Ordered by size, but with zero last.
+    let rank = |addend: f64| addend.abs().to_bits().wrapping_sub(1);
     let (mut sums, mut errors, mut sizes) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
-    let (mut least, mut wrong_tags) = ([f64::INFINITY; LANES], [0; LANES]);
-    for row in rows {
-        for (lane, item) in row.iter().enumerate() {
+    let (mut least_rank, mut wrong_tags) = (rank(start).min(rank(f64::INFINITY)), 0);
+    for row in items.chunks(LANES) {
+        for (((item, sum), error), size) in row.iter().zip(&mut sums).zip(&mut errors).zip(&mut sizes) {
             let addend = item.flonum_unchecked();
-            Compensated { sum: sums[lane], error: errors[lane] } =
-                Compensated { sum: sums[lane], error: errors[lane] }.add(addend);
-            sizes[lane] += addend.abs();
-            let size = if addend == 0.0 { f64::INFINITY } else { addend.abs() };
-            least[lane] = if size < least[lane] { size } else { least[lane] };
-            wrong_tags[lane] |= item.bits() ^ Value::FLONUM_ZERO;
+            Compensated { sum: *sum, error: *error } = Compensated { sum: *sum, error: *error }.add(addend);
+            *size += addend.abs();
+            least_rank = least_rank.min(rank(addend));
+            wrong_tags |= item.bits() ^ Value::FLONUM_ZERO;
+        }
+        if wrong_tags & 3 != 0 {
+            return None;
         }
     }
-    if wrong_tags.iter().any(|tags| tags & 3 != 0) || !rest.iter().all(|item| item.is_flonum()) {
-        return None;
-    }
-    let others = || rest.iter().map(|item| item.flonum_unchecked()).chain([start]);
-    let size: f64 = others().map(f64::abs).chain(sizes).sum();
-    let least = others().map(f64::abs).filter(|&size| size != 0.0).chain(least).fold(f64::INFINITY, f64::min);
-    let no_errors = Compensated { sum: 0.0, error: errors.iter().sum() };
-    let total = others().chain(sums).fold(no_errors, Compensated::add);
+    let (size, least) = (start.abs() + sizes.iter().sum::<f64>(), f64::from_bits(least_rank + 1));
+    let total = sums.into_iter().fold(Compensated { sum: start, error: errors.iter().sum() }, Compensated::add);
     // One bit to spare covers the additions that join the lanes, and the rounding of this test.
     (size * (items.len() as f64) < least * (1u64 << 52) as f64).then_some(total.sum + total.error)
 }
