@@ -131,8 +131,8 @@ impl Heap {
             self.stats.minor_count += 1;
             // A costly minor collection earns a longer pause before the next, within what the live size justifies.
             let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
-            // All of it may survive, so it has to fit below the next major collection.
-            let room = self.major_threshold.saturating_sub(live);
+            // All of it may survive, so it must not reach far past the next major collection.
+            let room = self.major_threshold.saturating_sub(live).max(live / 4);
             self.nursery = SMALLEST_NURSERY.max(((self.nursery + wanted) / 2).min(room));
         }
     }

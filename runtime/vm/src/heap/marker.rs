@@ -4,6 +4,18 @@ use super::space::{BLOCK, Space};
 use super::{Header, Kind, NativeCell};
 use crate::{Array, Env, Hash, Id, Proc, Str, Trace, Value, object, vm};
 
+/// Most cells are not in the cache when they are marked.
+#[inline(always)]
+fn prefetch(object: Value) {
+    // SAFETY: a hint, which reads nothing that the program can see.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("prefetcht0 [{}]", in(reg) object.bits(), options(nomem, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) object.bits(), options(nomem, nostack, preserves_flags));
+    }
+}
+
 pub struct Marker {
     space: &'static Space,
     pub(super) pending: Vec<Value>,
@@ -44,19 +56,23 @@ impl Marker {
     pub fn mark(&mut self, value: Value) {
         if value.is_heap() {
             if self.space.mark(value.bits() as usize) {
+                prefetch(value);
                 self.pending.push(value);
             }
-        } else if self.symbols.is_some() && value.is_symbol() {
+        } else if value.is_symbol() && self.symbols.is_some() {
             self.mark_symbol(value.bits());
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mark_all(&mut self, values: &[Value]) {
         self.work += values.len();
-        values.iter().for_each(|&value| self.mark(value));
+        for &value in values {
+            self.mark(value);
+        }
     }
 
+    #[inline(never)]
     fn mark_symbol(&mut self, bits: u64) {
         const MOST_SYMBOLS: usize = crate::class::MOST_NAMES;
         if let (Some(seen), Some(id)) = (&mut self.symbols, Id::from_bits((bits >> 8) as u32))
