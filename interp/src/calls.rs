@@ -214,6 +214,13 @@ pub fn find_forwarded(method: Gc<Method>, receiver: Value, name: Value) -> Optio
     receiver.class_id().find_method(name.as_symbol().filter(|_| is_send && method.is_core())?)
 }
 
+/// The receiver, if `method` is `Proc#call` or one of its twins.
+#[inline]
+pub fn called_proc(method: Gc<Method>, receiver: Value) -> Option<Proc> {
+    let is_call = || [id!("call"), id!("yield"), id!("[]"), id!("===")].contains(&method.original_name);
+    receiver.cast().filter(|_| method.owner == *class::PROC && method.is_core() && is_call())
+}
+
 fn call_method(at: At, method: Gc<Method>, receiver: Value, args: Args, flags: usize) -> Step {
     match method.body {
         Body::Code(code) => return bind_and_call(at, code, receiver, args.block.into(), args, true, flags),
@@ -234,10 +241,7 @@ fn call_method(at: At, method: Gc<Method>, receiver: Value, args: Args, flags: u
                 args.positional().first().and_then(|&name| find_forwarded(method, receiver, name))
             {
                 return call_method(at, target, receiver, Args { values: &args.values[1..], ..args }, 0);
-            } else if method.owner == *class::PROC
-                && [id!("call"), id!("yield"), id!("[]"), id!("===")].contains(&method.original_name)
-                && let Some(block) = receiver.cast()
-            {
+            } else if let Some(block) = called_proc(method, receiver) {
                 return call_block(at, block, args);
             }
         }

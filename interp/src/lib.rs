@@ -16,7 +16,7 @@ pub mod symbol_blocks;
 mod threading;
 mod unwinding;
 
-pub use calls::{find_forwarded, is_plain_new};
+pub use calls::{called_proc, find_forwarded, is_plain_new};
 pub use frames::{LoopOutcome, Tier, install_tier, interpret, push_frame, resume};
 pub use handlers::{concat, stringify};
 pub use operators::on_fixnums;

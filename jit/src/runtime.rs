@@ -69,35 +69,39 @@ pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, calle
     let values = args.take(site.call.args.len());
     let Ok(target) = site.resolve(receiver, caller_self) else { return Value::THROWN };
     if let Target::Method(method) = target {
+        let args = site.positional(values);
         if let Body::Code(code) = method.body {
-            if code.simple_arity == values.len() && site.is_plain() {
-                return raw(tancho_vm::call::enter(code, receiver, block, values));
+            if let Some(args) = args.filter(|args| args.len() == code.simple_arity) {
+                return raw(tancho_vm::call::enter(code, receiver, block, args));
             }
-        } else if let (Body::Reader(name), [], true) = (method.body, values, site.is_plain()) {
+        } else if let (Body::Reader(name), Some([])) = (method.body, args) {
             return receiver.ivar(name);
-        } else if let Some((forwarded, args)) = unwrap_send(site, values)
-            && let Some(forwarded) = tancho_interp::find_forwarded(method, receiver, forwarded)
+        } else if let Some(args) = args
+            && let Some(callee) = tancho_interp::called_proc(method, receiver)
+            && callee.code().is_some()
+            && block.is_nil()
+        {
+            return raw(callee.call(args));
+        } else if let Some([forwarded, args @ ..]) = args.filter(|_| !site.code.cref.has_refinements())
+            && let Some(forwarded) = tancho_interp::find_forwarded(method, receiver, *forwarded)
             && (matches!(forwarded.body, Body::Code(_)) || !Target::Method(forwarded).reads_frame(receiver, args))
         {
             if let Body::Code(code) = forwarded.body
                 && code.simple_arity == args.len()
             {
                 return raw(tancho_vm::call::enter(code, receiver, block, args));
+            } else if site.is_plain() {
+                return raw(forwarded.call(receiver, Args::new(args).with_block(block.cast())));
             }
-            return raw(forwarded.call(receiver, Args::new(args).with_block(block.cast())));
+            // A builtin may change the Array that was splatted.
+            return raw(site.with_args(values, block, |args| {
+                forwarded.call(receiver, Args { values: &args.values[1..], ..args })
+            }));
         } else if target.reads_frame(receiver, values) {
             return Value::UNDEF;
         }
     }
     raw(site.call_target(target, receiver, values, block))
-}
-
-/// The first argument and the others, where they are all positional and lie in one place.
-fn unwrap_send<'a>(site: &CallSite, values: &'a [Value]) -> Option<(Value, &'a [Value])> {
-    let is_lone_splat = site.call.splat && values.len() == 1;
-    let all = if is_lone_splat { values[0].cast::<Array>()?.as_slice() } else { site.is_plain().then_some(values)? };
-    let (name, args) = all.split_first().filter(|_| !site.code.cref.has_refinements())?;
-    (!is_lone_splat || !args.last().is_some_and(|last| last.is::<Hash>())).then_some((*name, args))
 }
 
 pub extern "C" fn yield_to(site: &mut CallSite, block: Value, _: Value, _: Value, args: Packed) -> Value {

@@ -30,14 +30,15 @@ struct ShapeData {
     transitions: u16,
 }
 
-const RECENT_SLOTS: usize = 512;
-type RecentSlot = (Option<(Shape, Id)>, Option<Slot>);
+const RECENT_WAYS: usize = 512;
+type Recent<T> = (Option<(Shape, Id)>, T);
 
 pub(crate) struct Shapes {
     all: Vec<ShapeData>,
     transitions: HashMap<(Shape, Id), Shape>,
     /// Shapes never change, so nothing here goes stale.
-    recent: Box<[RecentSlot; RECENT_SLOTS]>,
+    recent: Box<[Recent<Option<Slot>>; RECENT_WAYS]>,
+    recent_transitions: Box<[Recent<Shape>; RECENT_WAYS]>,
 }
 
 impl Shapes {
@@ -48,6 +49,7 @@ impl Shapes {
             all: (0..=MOST_INLINE_SLOTS as u16).map(root).collect(),
             transitions: HashMap::default(),
             recent: Box::new([(None, None); _]),
+            recent_transitions: Box::new([(None, Shape(0)); _]),
         }
     }
 }
@@ -101,9 +103,14 @@ impl Shape {
         }
     }
 
+    #[inline(always)]
+    fn way(self, name: Id) -> usize {
+        (self.0 as usize * 37 + name.index()) % RECENT_WAYS
+    }
+
     #[inline]
     pub fn slot_of(self, name: Id) -> Option<Slot> {
-        let way = &mut vm().shapes.recent[(self.0 as usize * 37 + name.index()) % RECENT_SLOTS];
+        let way = &mut vm().shapes.recent[self.way(name)];
         if way.0 != Some((self, name)) {
             *way = (Some((self, name)), self.search(name));
         }
@@ -121,7 +128,17 @@ impl Shape {
     }
 
     /// The shape after adding `name`, unless there would be too many.
+    #[inline]
     pub fn with(self, name: Id) -> Option<Shape> {
+        let way = &mut vm().shapes.recent_transitions[self.way(name)];
+        if way.0 != Some((self, name)) {
+            *way = (Some((self, name)), self.transition(name)?);
+        }
+        Some(way.1)
+    }
+
+    #[inline(never)]
+    fn transition(self, name: Id) -> Option<Shape> {
         let shapes = &mut vm().shapes;
         if let Some(&next) = shapes.transitions.get(&(self, name)) {
             return Some(next);
@@ -201,6 +218,7 @@ pub(crate) fn trace(object: Value, marker: &mut Marker) {
     }
 }
 
+#[inline]
 fn add_slot(object: Value, shape: Shape, next: Shape, value: Value) {
     let (count, capacity) = (shape.count(), shape.capacity());
     let frozen = if object.is_frozen() { Header::FROZEN } else { 0 };

@@ -29,14 +29,20 @@ fn distribute(params: &Params, count: usize, mut fill: impl FnMut(Source)) {
     let (required, optional, post) = (params.required as usize, params.optional as usize, params.post as usize);
     let given = |index| if index < count { Source::Arg(index) } else { Source::Nil };
     let spare = count.saturating_sub(required + post);
-    (0..required).for_each(|index| fill(given(index)));
-    (0..optional).for_each(|index| fill(if index < spare { Source::Arg(required + index) } else { Source::Missing }));
+    for index in 0..required {
+        fill(given(index));
+    }
+    for index in 0..optional {
+        fill(if index < spare { Source::Arg(required + index) } else { Source::Missing });
+    }
     let mut next = required + optional.min(spare);
     if params.rest {
         fill(Source::Rest { start: next.min(count), len: spare.saturating_sub(optional) });
         next += spare.saturating_sub(optional);
     }
-    (next..next + post).for_each(|index| fill(given(index)));
+    for index in next..next + post {
+        fill(given(index));
+    }
 }
 
 fn arity_range(params: &Params) -> (usize, Option<usize>) {
@@ -154,7 +160,12 @@ fn bind_parts(code: Gc<Code>, positional: &[Value], args: Args, strict: bool, ou
     if strict && !accepts(params, positional.len()) {
         return Err(arity_error(code, positional.len(), args.has_keywords()));
     }
-    distribute(params, positional.len(), |source| out.push(source.value(positional, Value::NIL)));
+    distribute(
+        params,
+        positional.len(),
+        #[inline(always)]
+        |source| out.push(source.value(positional, Value::NIL)),
+    );
     if params.takes_keywords() {
         bind_keywords(code, args, out)?;
     }

@@ -214,10 +214,21 @@ impl CallSite {
     #[inline]
     pub fn call_block(&self, block: Value, values: &[Value]) -> R {
         let block = block.cast::<Proc>().ok_or_else(error::no_block)?;
-        if self.is_plain() {
-            block.call(values)
-        } else {
-            self.with_args(values, Value::NIL, |args| block.call_with(args))
+        match self.positional(values).filter(|_| self.is_plain() || block.code().is_some()) {
+            Some(args) => block.call(args),
+            None => self.with_args(values, Value::NIL, |args| block.call_with(args)),
+        }
+    }
+
+    /// The arguments, where they are all positional and lie in one place. A splat's are not copied.
+    #[inline(always)]
+    pub fn positional<'a>(&self, values: &'a [Value]) -> Option<&'a [Value]> {
+        match values {
+            _ if self.is_plain() => Some(values),
+            [splat] if self.call.splat => {
+                Some(splat.cast::<Array>()?.as_slice()).filter(|all| !all.last().is_some_and(|last| last.is::<Hash>()))
+            }
+            _ => None,
         }
     }
 }

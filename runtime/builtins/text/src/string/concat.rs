@@ -25,7 +25,11 @@ fn plus(this: Str, other: Str) -> R<Str> {
 
 /// Appends `count` copies of `unit`, doubling what is there at each step.
 pub fn push_repeated(out: Str, unit: &[u8], count: usize) {
+    const SHORT_RUN: usize = 64;
     let (start, len) = (out.len(), unit.len() * count);
+    if let ([byte], ..=SHORT_RUN) = (unit, len) {
+        return out.push_bytes(&[*byte; SHORT_RUN][..len]);
+    }
     out.push_bytes(&unit[..unit.len().min(len)]);
     while out.len() - start < len {
         let done = out.len() - start;

@@ -20,6 +20,11 @@ fn pad(this: Str, width: i64, filler: Option<Str>, share_before: fn(usize) -> us
     concat::check_growth(len)?;
     let padded = Str::with_capacity(len, encoding);
     let fill = |count: usize| {
+        if count == 0 {
+            return;
+        } else if filler.len() == 1 {
+            return concat::push_repeated(padded, filler.bytes(), count);
+        }
         concat::push_repeated(padded, filler.bytes(), count / period);
         padded.push_bytes(&filler.bytes()[..filler.skip_chars(0, count % period).unwrap_or(0)]);
     };
