@@ -165,6 +165,17 @@ impl Scheme {
 
     #[inline]
     pub fn encode(self, code: u32) -> Option<CharBytes> {
+        match (self, code) {
+            (Scheme::Utf8 | Scheme::Ascii | Scheme::SingleByte, ..0x80) => {
+                Some(CharBytes::default().with(&[code as u8]))
+            }
+            (Scheme::Utf16Le, ..0xd800) => Some(CharBytes::default().with(&(code as u16).to_le_bytes())),
+            (Scheme::Utf16Be, ..0xd800) => Some(CharBytes::default().with(&(code as u16).to_be_bytes())),
+            _ => self.encode_any(code),
+        }
+    }
+
+    fn encode_any(self, code: u32) -> Option<CharBytes> {
         use Scheme::*;
         let none = CharBytes::default();
         let units = |each: fn(CharBytes, u16) -> CharBytes| {

@@ -5,6 +5,7 @@
 mod merge;
 mod numeric_keys;
 mod selection;
+mod string_keys;
 
 use crate::runs_core;
 use std::cmp::Ordering;
@@ -86,6 +87,8 @@ pub fn sorted(source: Array, block: Block) -> R<Array> {
     let (result, comparator) = (Array::from_slice(source.as_slice()), Comparator::new(block));
     if comparator.is_direct && result.as_slice().iter().all(|item| item.is_fixnum()) {
         result.as_mut_slice().sort_unstable_by_key(|item| item.bits() as i64);
+    } else if let Some(sorted) = comparator.is_direct.then(|| string_keys::sort(result, result)).flatten() {
+        return Ok(sorted);
     } else {
         let mut items = result.as_slice().to_vec();
         merge::sort(&mut items, &mut |left, right| comparator.compare(left, right))?;
@@ -98,7 +101,9 @@ pub fn sorted(source: Array, block: Block) -> R<Array> {
 #[ruby("Primitive.sort_by_keys")]
 fn sort_by_keys(_: Value, items: Array, keys: Array) -> R<Array> {
     let comparator = Comparator::new(None);
-    if let Some(sorted) = comparator.is_direct.then(|| numeric_keys::sort(items, keys)).flatten() {
+    if comparator.is_direct
+        && let Some(sorted) = numeric_keys::sort(items, keys).or_else(|| string_keys::sort(items, keys))
+    {
         return Ok(sorted);
     }
     let mut entries = keyed(items, keys);

@@ -19,12 +19,23 @@ fn write_digits(mut magnitude: u64, radix: u64, buffer: &mut [u8; 65]) -> usize 
     }
 }
 
+/// `write_digits`, with a constant divisor for the usual radixes.
+#[inline]
+fn write_digits_in(magnitude: u64, radix: u32, buffer: &mut [u8; 65]) -> usize {
+    match radix {
+        10 => write_digits(magnitude, 10, buffer),
+        2 => write_digits(magnitude, 2, buffer),
+        16 => write_digits(magnitude, 16, buffer),
+        _ => write_digits(magnitude, radix.into(), buffer),
+    }
+}
+
 /// The digits of the magnitude, in lower case.
 pub fn magnitude_digits(int: Int, radix: u32) -> Vec<u8> {
     match int {
         Small(small) => {
             let mut buffer = [0; _];
-            let start = write_digits(small.unsigned_abs(), radix as u64, &mut buffer);
+            let start = write_digits_in(small.unsigned_abs(), radix, &mut buffer);
             buffer[start..].to_vec()
         }
         Int::Big(_, big) => big.magnitude().to_str_radix(radix).into_bytes(),
@@ -40,10 +51,7 @@ fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
     let text = match this {
         Small(small) => {
             let mut buffer = [b'-'; _];
-            let start = match radix {
-                10 => write_digits(small.unsigned_abs(), 10, &mut buffer),
-                _ => write_digits(small.unsigned_abs(), radix as u64, &mut buffer),
-            };
+            let start = write_digits_in(small.unsigned_abs(), radix as u32, &mut buffer);
             Str::new(&buffer[start - (small < 0) as usize..], Encoding::US_ASCII)
         }
         Int::Big(_, big) => Str::ascii(&big.to_str_radix(radix as u32)),

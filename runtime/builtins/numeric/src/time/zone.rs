@@ -4,7 +4,8 @@ use super::calendar::CYCLE;
 use super::divide;
 use crate::number::Int;
 use std::cell::RefCell;
-use std::ffi::{CStr, OsString};
+use std::ffi::{CStr, CString};
+use std::ptr::NonNull;
 use tancho_vm::{Array, Encoding, Str, Value, ruby};
 
 // SAFETY: this is libc's signature, and one thread changes the environment.
@@ -18,16 +19,42 @@ pub struct Rule {
     pub name: Str,
 }
 
+/// What the C library said last. `Time.now` tends to ask about one second many times.
+#[derive(Default)]
+struct Answer {
+    seconds: Option<i64>,
+    offset: i64,
+    is_dst: bool,
+    name: Vec<u8>,
+}
+
+thread_local! {
+    static LOADED_ZONE: RefCell<Option<Option<CString>>> = const { RefCell::new(None) };
+    static LAST_ANSWER: RefCell<Answer> = RefCell::default();
+}
+
 /// `tzset` looks at files, so it runs only when `TZ` has changed.
 fn follow_environment() {
-    thread_local!(static LOADED: RefCell<Option<Option<OsString>>> = const { RefCell::new(None) });
-    let wanted = Some(std::env::var_os("TZ"));
-    LOADED.with_borrow_mut(|loaded| {
-        if *loaded != wanted {
-            *loaded = wanted;
+    // SAFETY: a variable is a C string, and one thread changes the environment.
+    let wanted = unsafe { NonNull::new(libc::getenv(c"TZ".as_ptr())).map(|zone| CStr::from_ptr(zone.as_ptr())) };
+    LOADED_ZONE.with_borrow_mut(|loaded| {
+        if loaded.as_ref().map(Option::as_deref) != Some(wanted) {
+            *loaded = Some(wanted.map(CString::from));
+            LAST_ANSWER.take();
             tzset();
         }
     });
+}
+
+fn ask(seconds: i64, answer: &mut Answer) {
+    // SAFETY: all zeros is a valid `tm`, and the name that `localtime_r` leaves in it is a C string.
+    let (fields, name) = unsafe {
+        let mut fields: libc::tm = std::mem::zeroed();
+        libc::localtime_r(&seconds, &mut fields);
+        (fields, if fields.tm_zone.is_null() { c"UTC" } else { CStr::from_ptr(fields.tm_zone) }.to_bytes())
+    };
+    (answer.seconds, answer.offset, answer.is_dst) = (Some(seconds), fields.tm_gmtoff, fields.tm_isdst > 0);
+    name.clone_into(&mut answer.name);
 }
 
 pub fn rule_at(seconds: Value) -> Rule {
@@ -37,14 +64,13 @@ pub fn rule_at(seconds: Value) -> Rule {
         divide(seconds, CYCLE).1 + if Int::of(seconds).is_some_and(Int::is_negative) { -FAR } else { FAR }
     });
     follow_environment();
-    // SAFETY: all zeros is a valid `tm`, and the name that `localtime_r` leaves in it is a C string.
-    let (fields, name) = unsafe {
-        let mut fields: libc::tm = std::mem::zeroed();
-        libc::localtime_r(&seconds, &mut fields);
-        (fields, if fields.tm_zone.is_null() { c"UTC" } else { CStr::from_ptr(fields.tm_zone) }.to_bytes())
-    };
-    let name = Str::new(name, if name.is_ascii() { Encoding::US_ASCII } else { Encoding::locale() });
-    Rule { offset: fields.tm_gmtoff, is_dst: fields.tm_isdst > 0, name }
+    LAST_ANSWER.with_borrow_mut(|answer| {
+        if answer.seconds != Some(seconds) {
+            ask(seconds, answer);
+        }
+        let encoding = if answer.name.is_ascii() { Encoding::US_ASCII } else { Encoding::locale() };
+        Rule { offset: answer.offset, is_dst: answer.is_dst, name: Str::new(&answer.name, encoding) }
+    })
 }
 
 /// The offset and whether it is daylight saving time.

@@ -24,13 +24,17 @@ fn newline() -> Value {
     Str::ascii("\n").value()
 }
 
+fn writes_one_at_a_time(output: Value) -> R<bool> {
+    let body = output.class_id().find_method(id!("write")).map(|method| method.body);
+    let takes_any_number = matches!(body, Some(Body::Code(code)) if code.iseq.params.rest);
+    Ok(!takes_any_number && send(class::PRIMITIVE, id!("io_writes_one_at_a_time?"), &[output])?.is_truthy())
+}
+
 fn write_line(output: Value, line: Str) -> R<()> {
     let parts = [line.value(), newline()];
     match unpatched(output, id!("write")) {
         Some(io) => io.write(&parts).map(drop),
-        None if send(class::PRIMITIVE, id!("io_writes_one_at_a_time?"), &[output])?.is_truthy() => {
-            parts.into_iter().try_for_each(|part| write(output, part))
-        }
+        None if writes_one_at_a_time(output)? => parts.into_iter().try_for_each(|part| write(output, part)),
         None => send(output, id!("write"), &parts).map(drop),
     }
 }

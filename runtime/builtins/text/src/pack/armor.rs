@@ -39,7 +39,17 @@ fn join_sextets([a, b, c, d]: [u8; 4]) -> [u8; 3] {
 /// Skips whatever is not a digit, and stops at padding.
 pub fn decode_base64(text: &[u8]) -> Vec<u8> {
     let (mut out, mut group, mut filled) = (Vec::with_capacity(text.len() / 4 * 3 + 2), [0; 4], 0);
-    for &byte in text {
+    let mut rest = text;
+    while let Some((&byte, others)) = rest.split_first() {
+        if let (0, Some((digits, after))) = (filled, rest.split_first_chunk::<4>())
+            && let sextets = digits.map(|digit| BASE64_VALUES[usize::from(digit)])
+            && sextets.iter().all(|&sextet| sextet != NOT_BASE64)
+        {
+            out.extend_from_slice(&join_sextets(sextets));
+            rest = after;
+            continue;
+        }
+        rest = others;
         match BASE64_VALUES[usize::from(byte)] {
             NOT_BASE64 if byte == b'=' && filled >= 2 => break,
             NOT_BASE64 => {}

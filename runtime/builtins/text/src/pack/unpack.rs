@@ -170,13 +170,15 @@ impl<'a, F: FnMut(Value) -> R<ControlFlow<Value>>> Unpacker<'a, F> {
 
     fn digits(&mut self, letter: u8, count: Count) -> Str {
         let (wanted, width) = (count.or(1, usize::MAX), if letter.eq_ignore_ascii_case(&b'b') { 1 } else { 4 });
-        let digits = self.take(wanted.div_ceil(8 / width)).iter().flat_map(|&byte| {
-            (0..8 / width).map(move |place| {
+        let bytes = self.take(wanted.div_ceil(8 / width));
+        let mut digits = vec![0; bytes.len() * (8 / width)];
+        for (byte, digits) in bytes.iter().zip(digits.chunks_exact_mut(8 / width)) {
+            for (place, digit) in digits.iter_mut().enumerate() {
                 let shift = if letter.is_ascii_lowercase() { place * width } else { 8 - (place + 1) * width };
-                b"0123456789abcdef"[usize::from(byte >> shift) & ((1 << width) - 1)]
-            })
-        });
-        Str::new(&digits.take(wanted).collect::<Vec<u8>>(), Encoding::US_ASCII)
+                *digit = b"0123456789abcdef"[usize::from(byte >> shift) & ((1 << width) - 1)];
+            }
+        }
+        Str::new(&digits[..wanted.min(digits.len())], Encoding::US_ASCII)
     }
 
     fn utf8(&mut self) -> R {
