@@ -11,10 +11,10 @@ module Sweep
     reader, writer = IO.pipe
     child = fork do
       $stderr.reopen(writer)
-      Process.setrlimit(:CPU, CPU_SECONDS)
       Process.setrlimit(:CORE, 0)
       calls.first(count).each do |call|
         writer.syswrite("\0")
+        Process.setrlimit(:CPU, Process.times.to_a.sum.ceil + CPU_SECONDS, Process.getrlimit(:CPU).last)
         call.perform
       end
       exit!(0)

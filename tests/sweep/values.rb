@@ -102,7 +102,7 @@ module Sweep
   # Given a huge number or range, these have to work for hours.
   TIRELESS = Regexp.union(
     /\ASet[#.]/, /Queue[#.](new|initialize)/, /Range#(first|last|min|max)/, /#(\*\*|pow)\z/, /Array#flatten/,
-    /(Time|Rational)#(ceil|floor|round|truncate)/
+    /(Time|Rational)#(ceil|floor|round|truncate)/, /\AKernel[#.]Array\z/, /#repeated_/
   )
   HUGE = /\*\*|0x110000|1e\d|\.\.\)/
 

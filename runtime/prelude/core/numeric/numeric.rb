@@ -34,7 +34,7 @@ class Numeric
   def truncate(*args) = Float(self).truncate(*args)
   def fdiv(other) = Float(self) / other
   def divmod(other) = [div(other), self % other]
-  def %(other) = self - other * div(other)
+  def %(other) = self - other.__send__(:*, div(other))
   alias modulo %
   def remainder(other) = Primitive.numeric_remainder(self, other)
   def <=>(other) = Primitive.equals?(self, other) ? 0 : nil

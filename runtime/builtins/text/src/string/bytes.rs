@@ -3,7 +3,7 @@
 use super::slice::{check_boundary, out_of_range, replace_bytes};
 use super::{Pieces, between, concat, from_start};
 use std::ops::Range as Span;
-use tancho_vm::{Block, CodeRange, Encoding, R, Range, Str, Value, bail, id, ruby, send};
+use tancho_vm::{Block, CodeRange, Encoding, R, Range, Str, Value, bail, ruby};
 
 #[ruby("String#bytesize")]
 fn bytesize(this: Str) -> Value {
@@ -25,7 +25,7 @@ fn getbyte(this: Str, index: i64) -> Option<u8> {
 fn low_byte(value: Value) -> R<u8> {
     match value.as_fixnum() {
         Some(int) => Ok(int as u8),
-        None => Ok(send(value.to_integer()?, id!("&"), &[Value::fixnum(0xff)])?.to_i64()? as u8),
+        None => Ok(value.to_integer()?.as_bigint().unwrap_or_default().to_signed_bytes_le()[0]),
     }
 }
 
