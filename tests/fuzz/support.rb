@@ -88,7 +88,7 @@ class Base
   def left_and_rest(n, left:, **rest) = n - left + rest.size
   def forwarding_keywords(...) = left_and_rest(...)
   def positional_options(n, all = {}) = n - all[:left]
-  def countdown(n, sum) = n <= 0 ? sum : countdown(n - 1, sum + n)
+  def countdown(n, sum) = n > 0 ? countdown(n - 1, sum + n) : sum
   def method_missing(name, *arguments) = name == :absent ? arguments[0] : super
   define_method(:defined_by_block) { |n| n - @count }
 
