@@ -36,8 +36,7 @@ fn main() {
 fn boot() {
     tancho_vm::boot(Hooks {
         interpret: tancho_interp::interpret,
-        name_changed: tancho_interp::name_changed,
-        first_singleton: |_| {},
+        changed: tancho_interp::changed,
         serve_interrupt: || Ok(()),
         flush_output: || {},
     });

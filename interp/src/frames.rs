@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::frame::{Frame, Link};
-use tancho_vm::{Code, Env, Gc, Id, R, Value, call, interrupt, vm};
+use tancho_vm::{Code, Env, Gc, R, Value, call, interrupt, vm};
 
 pub enum LoopOutcome {
     /// The interpreter goes on where the innermost frame says, which may be one that compiled code rebuilt.
@@ -24,7 +24,7 @@ pub struct Tier {
     pub hot_call: fn(Gc<Code>),
     /// `Code::turns_left` has run out, and the frame is at the head of a loop.
     pub hot_loop: fn(&mut Frame) -> LoopOutcome,
-    pub name_changed: fn(Id),
+    pub changed: fn(tancho_vm::class::Change),
 }
 
 thread_local! {

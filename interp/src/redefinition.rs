@@ -6,6 +6,7 @@ use crate::profile::Threaded;
 use crate::threading;
 use std::cell::RefCell;
 use std::collections::HashSet;
+use tancho_vm::class::Change;
 use tancho_vm::{ClassId, Id, Visibility, id, vm};
 
 #[derive(Default)]
@@ -45,6 +46,7 @@ pub(crate) fn may_bypass(at: At, methods: &[(ClassId, Id)]) -> bool {
     with_reliance(|reliance| {
         for method in methods {
             if !reliance.methods.contains(method) {
+                method.0.rely_on();
                 reliance.methods.push(*method);
             }
         }
@@ -57,12 +59,18 @@ pub(crate) fn forget(threaded: &mut Threaded) {
     with_reliance(|reliance| reliance.users.remove(&(threaded as *mut Threaded)));
 }
 
-/// `Hooks::name_changed`.
-pub fn name_changed(name: Id) {
+/// `Hooks::changed`.
+pub fn changed(change: Change) {
     let is_booting = vm().frame.is_null();
     if is_booting {
         return;
+    } else if let Change::Name(name) = change {
+        withdraw_bypasses(name);
     }
+    TIER.get().into_iter().for_each(|tier| (tier.changed)(change));
+}
+
+fn withdraw_bypasses(name: Id) {
     let newly_overridden = (name == id!("!") || name == id!("nil?")) && is_pristine(name);
     let classes: Vec<ClassId> = with_reliance(|reliance| {
         reliance.overridden.extend(newly_overridden.then_some(name));
@@ -76,5 +84,4 @@ pub fn name_changed(name: Id) {
         // SAFETY: code leaves the set as it is dropped.
         users.into_iter().for_each(|threaded| threading::reset_bypasses(unsafe { &mut *threaded }));
     }
-    TIER.get().into_iter().for_each(|tier| (tier.name_changed)(name));
 }

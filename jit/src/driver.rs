@@ -5,7 +5,7 @@ use crate::build::{self, Request};
 use crate::history::History;
 use crate::ir::{OriginId, Reason};
 use crate::stats::Stats;
-use crate::unit::{self, Change, Unit};
+use crate::unit::{self, Unit};
 use crate::worker::Worker;
 use crate::{Dump, Options, dump, insight, passes};
 use foldhash::HashMap;
@@ -50,13 +50,8 @@ fn jit() -> &'static mut Jit {
 
 pub fn start(options: Options) {
     vm().hot_threshold = options.threshold.min(i32::MAX as u32) as i32;
-    vm().hooks.first_singleton = |class| unit::find_broken(Change::FirstSingleton(class), invalidate);
     vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
-    tancho_interp::install_tier(Tier {
-        hot_call,
-        hot_loop,
-        name_changed: |name| unit::find_broken(Change::Name(name), invalidate),
-    });
+    tancho_interp::install_tier(Tier { hot_call, hot_loop, changed: |change| unit::find_broken(change, invalidate) });
     // SAFETY: as in `current`.
     unsafe {
         JIT = Some(Jit {

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use tancho_frontend::Pc;
 use tancho_vm::call::CallSite;
-use tancho_vm::class::constants;
+use tancho_vm::class::{Change, constants};
 use tancho_vm::object::Shape;
-use tancho_vm::{ClassId, Code, Cref, Gc, Id, Marker, Method, Module, Trace, Value, id};
+use tancho_vm::{ClassId, Code, Cref, Gc, Id, Marker, Method, Module, Trace, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Assumption {
@@ -31,7 +31,7 @@ pub enum Assumption {
         name: Id,
         value: Value,
     },
-    /// No method of this name changes anywhere.
+    /// No method of this name changes in any class that is relied on.
     Unchanged(Id),
     /// No class has its own `!`, or `nil?`.
     Pristine(Id),
@@ -51,13 +51,6 @@ pub enum Assumption {
     RootShape(Module, Shape),
 }
 
-/// An event that may make assumptions false.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Change {
-    Name(Id),
-    FirstSingleton(ClassId),
-}
-
 impl Assumption {
     fn trigger(self) -> Change {
         use Assumption::*;
@@ -68,8 +61,20 @@ impl Assumption {
             | Unchanged(name)
             | Pristine(name) => Change::Name(name),
             NoSingletons(class) => Change::FirstSingleton(class),
-            Excludes(..) | NoSubclasses(_) | VariableCell { .. } => Change::Name(id!("%ancestors")),
-            RootShape(..) => Change::Name(id!("%root_shape")),
+            Excludes(..) | NoSubclasses(_) | VariableCell { .. } => Change::Structure,
+            RootShape(..) => Change::RootShape,
+        }
+    }
+
+    /// Asks to be told when its trigger fires.
+    fn subscribe(self) {
+        use Assumption::*;
+        match self {
+            Method { class, .. } | NoSingletons(class) | NoSubclasses(class) | Excludes(class, _) => class.rely_on(),
+            ScopedConstant { module, .. } | RootShape(module, _) => module.rely_on(),
+            LexicalConstant { cref, name, .. } => constants::lexical_modules(cref, name).for_each(Module::rely_on),
+            VariableCell { module, .. } => module.class_variable_scopes().for_each(Module::rely_on),
+            Unchanged(_) | Pristine(_) => {}
         }
     }
 
@@ -179,6 +184,7 @@ impl Unit {
         self.roots.extend(assumptions.iter().flat_map(|assumption| assumption.objects()));
         WATCHERS.with(|watchers| {
             for assumption in &assumptions {
+                assumption.subscribe();
                 let mut watchers = watchers.borrow_mut();
                 let list = watchers.entry(assumption.trigger()).or_default();
                 if list.len() == list.capacity() {

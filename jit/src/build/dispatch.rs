@@ -148,6 +148,7 @@ impl Builder<'_> {
     /// The method that `site` reaches for instances of `class`, unless the call is refused.
     fn assume_target(&mut self, site: &CallSite, class: ClassId) -> Option<Gc<Method>> {
         if matches!(site.call.kind, CallKind::Super | CallKind::ImplicitSuper) || site.code.cref.has_refinements() {
+            class.rely_on();
             self.assume(Assumption::Unchanged(site.name));
         } else {
             self.assume_method(class, site.name);

@@ -343,8 +343,8 @@ impl Value {
             table.insert(name.pin(), value);
         }
         self.write_barrier();
-        if is_new && self.is_kind(Kind::Module) {
-            crate::class::variables_moved();
+        if is_new && let Some(module) = self.cast::<crate::Module>() {
+            module.report(crate::class::Change::Structure);
         }
     }
 
@@ -368,8 +368,8 @@ impl Value {
     pub fn remove_ivar(self, name: Id) -> Option<Value> {
         let Some(shape) = self.shape().filter(|shape| shape.slot_of(name).is_some()) else {
             let removed = self.side_table()?.shift_remove(&name);
-            if self.is_kind(Kind::Module) {
-                crate::class::variables_moved();
+            if let Some(module) = self.cast::<crate::Module>() {
+                module.report(crate::class::Change::Structure);
             }
             return removed;
         };

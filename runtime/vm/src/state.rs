@@ -6,7 +6,7 @@ use crate::frame::Link;
 use crate::heap::{Bump, Heap, SIZES};
 use crate::object::{Shapes, SideIvars};
 use crate::unwind::Unwind;
-use crate::{Code, Gc, Id, Marker, R, Trace, Value};
+use crate::{Code, Gc, Marker, R, Trace, Value};
 use std::hash::BuildHasher;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicUsize;
@@ -16,10 +16,8 @@ use std::sync::atomic::AtomicUsize;
 pub struct Hooks {
     /// Runs code, given `self`, the context and bound parameters. Returns `THROWN` for an error.
     pub interpret: fn(Gc<Code>, Value, Value, &[Value]) -> Value,
-    /// A method or constant of this name was added, changed or removed.
-    pub name_changed: fn(Id),
-    /// An instance of this class got a singleton class, for the first time.
-    pub first_singleton: fn(class::ClassId),
+    /// Something changed that code may rely on.
+    pub changed: fn(class::Change),
     /// Serves `interrupt::request`: signals, preemption, finalisers.
     pub serve_interrupt: fn() -> R<()>,
     /// Writes out buffered output, without running Ruby code, before a fatal error.

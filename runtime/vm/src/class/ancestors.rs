@@ -1,8 +1,8 @@
 //! The order in which classes and modules are searched.
 
 use super::module::push_weak;
-use super::{ClassId, Module, name_changed};
-use crate::{Id, R, bail};
+use super::{ClassId, Module};
+use crate::{R, bail};
 
 impl Module {
     /// This module with those that it prepends and includes, in lookup order.
@@ -42,18 +42,15 @@ impl Module {
         }
         let members = module.data().chain.clone();
         let includers = self.data().includers.clone().into_iter().filter(|includer| includer.is_alive());
-        let mut names: Vec<Id> = Vec::new();
+        let mut gains = Vec::new();
         for host in std::iter::once(self.id()).chain(includers) {
             for member in host.splice_chain(self.id(), &members, in_front) {
                 push_weak(&mut member.bookkeeping().includers, host);
-                names.extend(member.data().constants.keys());
-                if host.data().was_searched {
-                    names.extend(member.data().methods.keys());
-                }
+                gains.push((host, member));
             }
         }
-        names.into_iter().for_each(name_changed);
-        (crate::vm().hooks.name_changed)(crate::id!("%ancestors"));
+        // Checking an assumption can set off a collection.
+        gains.into_iter().filter(|(host, _)| host.is_alive()).for_each(|(host, member)| host.gained_ancestor(*member));
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Method entries and their lookup.
 
-use super::{Module, name_changed};
+use super::Module;
 use crate::builtin::Builtin;
 use crate::{Array, Code, Gc, Id, IdMap, Marker, MethodIdentity, Proc, Trace, Value, id, prelude};
 
@@ -129,13 +129,13 @@ impl Module {
         }
         let entry = Gc::internal(method);
         self.edit().methods.insert(method.name.pin(), entry);
-        name_changed(method.name);
+        self.entry_changed(method.name);
         entry
     }
 
     pub fn remove_entry(self, name: Id) -> Option<Gc<Method>> {
         let removed = self.edit().methods.swap_remove(&name)?;
-        name_changed(name);
+        self.entry_changed(name);
         Some(removed)
     }
 

@@ -1,8 +1,9 @@
 //! Classes and modules: their tables, ancestors and lookup.
 //!
-//! Every change to a method or constant table goes through `name_changed`, which invalidates by name.
+//! Every change to a method or constant table goes through `entry_changed`, which invalidates by name.
 
 mod ancestors;
+mod change;
 pub mod constants;
 mod core;
 mod cref;
@@ -12,6 +13,7 @@ mod module;
 mod refinement;
 mod variables;
 
+pub use change::{Change, name_changed, name_version};
 pub use core::*;
 pub use cref::Cref;
 use definition::warn;
@@ -19,7 +21,6 @@ pub use definition::{call_hook, check_superclass};
 pub use method::{Body, Method, Visibility, is_always_private};
 pub use module::{Allocator, Module, ModuleData, ModuleKind};
 pub use refinement::{Refinements, find_lexically, find_super, is_refined, refined_symbol_proc};
-pub use variables::variables_moved;
 
 use crate::{Gc, Id, heap, vm};
 use std::cell::Cell;
@@ -133,18 +134,4 @@ impl From<ClassId> for crate::Value {
     fn from(id: ClassId) -> crate::Value {
         id.value()
     }
-}
-
-/// A cache of a method or constant of this name is good while this number stays the same.
-#[inline(always)]
-pub fn name_version(name: Id) -> &'static Cell<u32> {
-    // SAFETY: the index is masked to the reservation, which is never freed.
-    unsafe { &*vm().classes.versions.add(name.index() % MOST_NAMES) }
-}
-
-/// Invalidates every cache, and all compiled code, that depends on a method or constant of this name.
-/// Call it after the change.
-pub fn name_changed(name: Id) {
-    name_version(name).update(|version| version.wrapping_add(1));
-    (vm().hooks.name_changed)(name);
 }

@@ -1,11 +1,11 @@
 //! The object behind a class, module or singleton class.
 
 use super::constants::Constant;
-use super::{Body, CLASS, ClassId, Method, OBJECT};
+use super::{Body, CLASS, Change, ClassId, Method, OBJECT};
 use crate::heap::{self, Header, Kind, NativeCell};
 use crate::object::{self, Shape};
 use crate::value::handle;
-use crate::{Gc, IdMap, Marker, R, Str, Trace, Value, bail, vm};
+use crate::{Gc, IdMap, Marker, R, Str, Trace, Value, bail};
 use tancho_frontend::{Insn, Iseq};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub struct ModuleData {
     root_shape: Option<Shape>,
     /// Some cache may hold the result of a method lookup that passed through this class.
     pub(super) was_searched: bool,
+    /// Some code depends on this module, and checks nothing.
+    pub(super) is_relied_on: bool,
     /// Some instance has a singleton class.
     pub has_singleton_instances: bool,
 }
@@ -101,6 +103,7 @@ impl Module {
             allocator: Allocator::Inherited,
             root_shape: None,
             was_searched: false,
+            is_relied_on: false,
             has_singleton_instances: false,
         };
         let module = Module(heap::allocate_native(Header::new(Kind::Module, 0, class), data));
@@ -143,7 +146,7 @@ impl Module {
         self.edit().chain = source.data().chain.iter().map(own).collect();
         for member in self.own_ancestors().filter(|&member| member != self) {
             push_weak(&mut member.bookkeeping().includers, self.id());
-            member.methods().keys().chain(member.data().constants.keys()).copied().for_each(super::name_changed);
+            self.gained_ancestor(member);
         }
     }
 
@@ -153,7 +156,7 @@ impl Module {
             let is_first = superclass.data().subclasses.iter().all(|subclass| !subclass.is_alive());
             push_weak(&mut superclass.edit().subclasses, self.id());
             if is_first {
-                (vm().hooks.name_changed)(crate::id!("%ancestors"));
+                superclass.report(Change::Structure);
             }
         }
     }
@@ -296,7 +299,7 @@ impl Module {
         const MOST_LEARNT: usize = 64;
         if count > self.root_shape().capacity() && count <= MOST_LEARNT && self != *OBJECT {
             self.bookkeeping().root_shape = Some(Shape::root(count));
-            (vm().hooks.name_changed)(crate::id!("%root_shape"));
+            self.report(Change::RootShape);
         }
     }
 }
@@ -318,7 +321,7 @@ impl Value {
             singleton.freeze();
         }
         if !std::mem::replace(&mut previous.bookkeeping().has_singleton_instances, true) {
-            (vm().hooks.first_singleton)(previous);
+            previous.report(Change::FirstSingleton(previous));
         }
         singleton
     }

@@ -1,12 +1,7 @@
 //! Class variables.
 
-use super::Module;
-use crate::{Id, IdKind, R, Value, bail, error, id, vm};
-
-/// Tells compiled code that a module has gained or lost a class or instance variable.
-pub fn variables_moved() {
-    (vm().hooks.name_changed)(id!("%ancestors"));
-}
+use super::{Change, Module};
+use crate::{Id, IdKind, R, Value, bail, error};
 
 impl Module {
     /// The modules whose class variables this one sees, nearest first.
@@ -26,7 +21,7 @@ impl Module {
     }
 
     /// Where the class variable, or this module's own instance variable, is stored, and the module that holds it.
-    /// The address is good until `variables_moved`, or a change of ancestors.
+    /// The address is good until `Change::Structure`.
     pub fn variable_cell(self, name: Id) -> Option<(Module, *const Value)> {
         if name.kind() != IdKind::ClassVariable {
             return Some((self, self.side_table()?.get(&name)?));
@@ -52,7 +47,7 @@ impl Module {
         let holder = self.class_variable_holder(name)?.unwrap_or(self);
         holder.check_frozen()?;
         if holder.edit().class_variables.insert(name.pin(), value).is_none() {
-            variables_moved();
+            holder.report(Change::Structure);
         }
         Ok(())
     }

@@ -42,7 +42,8 @@ fn entry<'a>(module: Module, name: Id) -> Option<&'a Constant> {
     module.data().constants.get(&name)
 }
 
-fn lexical_modules(cref: Gc<Cref>, name: Id) -> impl Iterator<Item = Module> {
+/// Where `Name`, written in `cref`, is looked for.
+pub fn lexical_modules(cref: Gc<Cref>, name: Id) -> impl Iterator<Item = Module> {
     cref.constant_scopes().chain(Search::Everywhere.modules(cref.constant_base(), name))
 }
 

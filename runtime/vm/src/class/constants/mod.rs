@@ -5,11 +5,11 @@ mod lookup;
 
 pub use autoload::{Autoload, autoload_path, register_autoload};
 pub use lookup::{
-    Found, Search, find, is_defined, is_defined_lexically, lookup_lexical, lookup_scoped, missing, missing_error,
-    peek_lexical, peek_scoped, require_module,
+    Found, Search, find, is_defined, is_defined_lexically, lexical_modules, lookup_lexical, lookup_scoped, missing,
+    missing_error, peek_lexical, peek_scoped, require_module,
 };
 
-use super::{Module, OBJECT, call_hook, name_changed, warn};
+use super::{Module, OBJECT, call_hook, warn};
 use crate::{Encoding, Gc, Id, R, Str, Value, frame, id, trace_fields};
 use std::rc::Rc;
 use tancho_frontend::Source;
@@ -46,7 +46,7 @@ impl Constant {
 
 fn store(module: Module, name: Id, constant: Constant) {
     module.edit().constants.insert(name.pin(), constant);
-    name_changed(name);
+    module.entry_changed(name);
 }
 
 fn program_location() -> Option<Location> {
@@ -73,7 +73,7 @@ pub fn own_value(module: Module, name: Id) -> Option<Value> {
 /// Removes an entry. Nothing is checked.
 pub fn remove(module: Module, name: Id) -> Option<Constant> {
     let removed = module.edit().constants.swap_remove(&name)?;
-    name_changed(name);
+    module.entry_changed(name);
     Some(removed)
 }
 

@@ -56,7 +56,10 @@ fn prepend_features(this: Value, target: Value) -> R {
 
 #[ruby("Module#extend_object", private)]
 fn extend_object(this: Value, object: Value) -> R {
-    object.check_frozen()?;
+    // nil, true and false are extended through their classes, and numbers and symbols not at all.
+    if object.is_heap() && !object.is_integer() && !object.is_float() {
+        object.check_frozen()?;
+    }
     object.singleton_class()?.include(plain_module(this)?).map(|()| object)
 }
 

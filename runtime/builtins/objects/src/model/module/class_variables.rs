@@ -1,6 +1,7 @@
 //! Reflection on class variables.
 
 use crate::model::name_of_kind;
+use tancho_vm::class::Change;
 use tancho_vm::{Array, Id, IdKind, IdMap, Module, R, Value, error, ruby};
 
 fn variable_name(module: Module, name: Value) -> R<Id> {
@@ -37,7 +38,7 @@ fn remove(this: Module, name: Value) -> R {
     let name =
         name_of_kind(this.value(), name, IdKind::ClassVariable, |name| format!("wrong class variable name {name}"))?;
     this.check_frozen()?;
-    this.edit().class_variables.shift_remove(&name).inspect(|_| tancho_vm::class::variables_moved()).ok_or_else(|| {
+    this.edit().class_variables.shift_remove(&name).inspect(|_| this.report(Change::Structure)).ok_or_else(|| {
         let message = if this.has_class_variable(name) {
             format!("cannot remove {name} for {this}")
         } else {

@@ -87,7 +87,7 @@ fn copy_tables(target: Module, source: Module) {
         target.define_entry(method.resolved().moved_to(target, rehome));
     }
     target.edit().class_variables = source.data().class_variables.clone();
-    tancho_vm::class::variables_moved();
+    target.report(class::Change::Structure);
     constants::copy_all(target, source);
 }
 
