@@ -54,6 +54,8 @@ pub struct Context {
     frame: *mut Link,
     stack_top: *mut Value,
     current_error: Value,
+    /// What its frames may be in the middle of changing, if there has been a collection since it stopped.
+    borrowed_natives: RefCell<Vec<Value>>,
     /// Objects that are being inspected, compared or hashed, for `guard_recursion`.
     pub(crate) in_progress: foldhash::HashSet<(crate::Id, Value, Value)>,
     /// The Fiber that this context runs, for its owner to set.
@@ -93,6 +95,7 @@ impl Context {
             native_top: native_base,
             frame: std::ptr::null_mut(),
             current_error: Value::NIL,
+            borrowed_natives: Default::default(),
             in_progress: Default::default(),
             owner,
             origin: None,
@@ -146,7 +149,13 @@ impl Trace for Context {
         self.origin.trace(marker);
         self.origin_variables.trace(marker);
         if !vm().context.is_some_and(|running| std::ptr::eq(running.get(), self)) {
-            self.trace_stacks(marker, self.native_top, self.frame, self.stack_top);
+            // Their write barriers can wait until it runs again, so minor collections pass over an idle context.
+            let found = marker.set_aside_borrowed_natives(|marker| {
+                self.trace_stacks(marker, self.native_top, self.frame, self.stack_top)
+            });
+            if !found.is_empty() {
+                self.borrowed_natives.replace(found);
+            }
         }
     }
 }
@@ -198,6 +207,7 @@ pub fn run_main(program: impl FnOnce() + 'static) {
         (state.frame, state.stack_top, state.current_error) = (context.frame, context.stack_top, context.current_error);
         state.context = Some(context);
         interrupt::restore_limits();
+        context.borrowed_natives.borrow_mut().drain(..).for_each(Value::write_barrier);
         let Some(stacks) = &mut context.edit().stacks else { return };
         next = match stacks.coroutine.resume(()) {
             CoroutineResult::Yield(next) => next,

@@ -155,6 +155,13 @@ impl Marker {
         }
     }
 
+    /// Runs `scan`, and leaves it to the caller to repeat the write barriers of the objects that it finds borrowed.
+    pub(crate) fn set_aside_borrowed_natives(&mut self, scan: impl FnOnce(&mut Marker)) -> Vec<Value> {
+        let earlier = self.borrowed_natives.len();
+        scan(self);
+        self.borrowed_natives.split_off(earlier)
+    }
+
     /// The unused end of a buffer holds what earlier cells left there, so only words that are whole values count.
     fn mark_borrowed_buffer(&mut self, buffer: usize, size: usize) {
         for address in (buffer + size_of::<Header>()..buffer + size).step_by(size_of::<Value>()) {

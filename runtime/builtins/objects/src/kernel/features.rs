@@ -2,8 +2,8 @@
 
 use super::roots;
 use super::source::{as_path, real_path};
+use foldhash::{HashMap, HashSet};
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use tancho_vm::backtrace::path_string;
 use tancho_vm::{R, Str, Value, class, id, prelude, send};
 
@@ -114,6 +114,22 @@ pub fn candidates(name: &[u8]) -> R<Vec<Bytes>> {
 
 pub fn is_file(path: &[u8]) -> bool {
     as_path(path).metadata().is_ok_and(|found| !found.is_dir())
+}
+
+/// A cheap test for the usual case of `Request::is_provided`, since methods often repeat a `require` at each call.
+pub fn is_plainly_provided(name: &[u8]) -> bool {
+    let file = [name.strip_suffix(b".rb").unwrap_or(name), b".rb"].concat();
+    let entries = roots().load_path.iter().filter_map(Value::cast::<Str>);
+    let mut folders = entries.filter(|folder| folder.bytes().starts_with(b"/") && !is_explicit(name));
+    let mut path = Vec::new();
+    with_index(|index| {
+        index.names.contains(&file)
+            || folders.any(|folder| {
+                path.clear();
+                [folder.bytes(), b"/", &file].iter().for_each(|part| path.extend_from_slice(part));
+                index.names.contains(&path)
+            })
+    })
 }
 
 /// A feature's name, taken apart.

@@ -30,7 +30,9 @@ fn loading() -> impl Iterator<Item = (Str, Gc<Context>)> {
 #[ruby("Kernel#require", module_function)]
 fn require(_: Value, name: Value) -> R<bool> {
     let name = to_path(name)?;
-    if name.bytes().starts_with(b"rubygems/") {
+    if features::is_plainly_provided(name.bytes()) {
+        return Ok(false);
+    } else if name.bytes().starts_with(b"rubygems/") {
         // Its parts expect to find it loaded, as it always is in CRuby.
         require(Value::NIL, "rubygems".into())?;
     }
