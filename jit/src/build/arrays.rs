@@ -193,13 +193,20 @@ impl Builder<'_> {
         self.require_writable(string, Str::CHILLED)?;
         let (address, byte) = (self.item_address(string, position, 1), self.untag(value));
         self.initialise(address, Field::BYTE, byte);
-        // The code range becomes unknown.
+        // ASCII stored in ASCII keeps the code range. Otherwise that becomes unknown.
         let flags = Field::raw(Alias::Other, 1, crate::ir::Width::Byte, Type::WORD);
         let before = self.load_afresh(string, flags);
-        let after = self.bits(IntOp::And, before, !(Str::CODE_RANGE_MASK >> 8) as i64);
-        self.initialise(string, flags, after);
+        let (range_bits, ascii) = (Str::CODE_RANGE_MASK as i64 >> 8, Str::ASCII as i64 >> 8);
+        let (range, high_bit) = (self.bits(IntOp::And, before, range_bits), self.bits(IntOp::And, byte, 0x80));
+        let both = self.int(IntOp::Or, range, high_bit, Repr::Word, Type::WORD);
+        let stays_ascii = self.compare_with(Cond::Eq, both, ascii);
         self.forget(Alias::Byte);
         self.state.checkpoint = None;
-        Ok(value)
+        let forget_range = |builder: &mut Self| {
+            let after = builder.bits(IntOp::And, before, !range_bits);
+            builder.initialise(string, flags, after);
+            Ok(value)
+        };
+        self.fork(stays_ascii, |_| Ok(value), forget_range)
     }
 }

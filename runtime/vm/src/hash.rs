@@ -14,6 +14,7 @@ pub struct Entry {
     /// `UNDEF` once the entry is deleted.
     pub key: Value,
     pub value: Value,
+    /// The key's hash code. In a deleted entry, a later position before which all are deleted.
     pub code: i64,
 }
 
@@ -104,6 +105,17 @@ impl HashCell {
             *self.index.add(slot) = at + 1;
         }
     }
+}
+
+/// The end of the run of deleted entries at `start`. It is noted there, so that a drained table is quick to walk.
+#[cold]
+fn skip_deleted(entries: &mut [Entry], start: usize) -> usize {
+    let mut at = start;
+    while let Some(deleted) = entries.get(at).filter(|entry| entry.key == Value::UNDEF) {
+        at = deleted.code as usize;
+    }
+    entries[start].code = at as i64;
+    at
 }
 
 impl Hash {
@@ -351,6 +363,7 @@ impl Hash {
         let cell = self.cell();
         let entry = cell.entries().get_mut(position).filter(|entry| entry.key != Value::UNDEF)?;
         let removed = (std::mem::replace(&mut entry.key, Value::UNDEF), std::mem::take(&mut entry.value));
+        entry.code = position as i64 + 1;
         cell.len -= 1;
         cell.first +=
             cell.entries()[cell.first as usize..].iter().take_while(|entry| entry.key == Value::UNDEF).count() as u32;
@@ -375,9 +388,9 @@ impl Hash {
     #[inline]
     pub fn next_entry(self, position: usize) -> Option<(usize, Value, Value)> {
         let entries = self.cell().entries();
-        let at =
-            (position.max(self.cell().first as usize)..entries.len()).find(|&at| entries[at].key != Value::UNDEF)?;
-        Some((at, entries[at].key, entries[at].value))
+        let start = position.max(self.cell().first as usize);
+        let at = if entries.get(start)?.key == Value::UNDEF { skip_deleted(entries, start) } else { start };
+        entries.get(at).map(|entry| (at, entry.key, entry.value))
     }
 
     /// Reads the table afresh at each step, so it is safe across Ruby code. See also `iterating`.

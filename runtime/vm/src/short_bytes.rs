@@ -42,7 +42,7 @@ pub fn equal(ours: &[u8], theirs: &[u8]) -> bool {
     }
     ours.len() == theirs.len()
         && match ours.len() {
-            17.. => ours == theirs,
+            17.. => std::ptr::eq(ours, theirs) || ours == theirs,
             WORD.. => ends::<WORD>(ours, theirs),
             HALF.. => ends::<HALF>(ours, theirs),
             2.. => ends::<2>(ours, theirs),

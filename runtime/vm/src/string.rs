@@ -27,7 +27,7 @@ impl Str {
     pub const CODE_RANGE_MASK: u32 = 3 << Str::CODE_RANGE_SHIFT;
     pub const ENCODING_SHIFT: u32 = 16;
     pub const ENCODING_MASK: u32 = 0xff << Str::ENCODING_SHIFT;
-    const ASCII: u32 = (CodeRange::Ascii as u32) << Str::CODE_RANGE_SHIFT;
+    pub const ASCII: u32 = (CodeRange::Ascii as u32) << Str::CODE_RANGE_SHIFT;
     const SMALLEST_CAPACITY: usize = 8;
 
     #[inline(always)]

@@ -33,6 +33,10 @@ impl Encoding {
         std::iter::from_fn(move || bytes.split_off(..self.char_len(bytes)).filter(|taken| !taken.is_empty()))
     }
 
+    fn fixed_width(self) -> Option<usize> {
+        Some(self.min_len()).filter(|&width| width == self.max_len())
+    }
+
     /// Where the character that holds byte `at` starts; `at` itself at or past the end.
     pub fn char_start(self, bytes: &[u8], at: usize) -> usize {
         if at >= bytes.len() || self.is_single_byte() {
@@ -79,6 +83,8 @@ impl Str {
             bytes.len()
         } else if self.is_valid_utf8() {
             count_utf8_chars(bytes)
+        } else if let Some(width) = self.encoding().fixed_width() {
+            bytes.len().div_ceil(width)
         } else {
             self.encoding().chars(bytes).count()
         }
@@ -94,6 +100,8 @@ impl Str {
             Some(from + count)
         } else if !walks && self.is_valid_utf8() {
             Some(from + skip_utf8_chars(bytes, count)?)
+        } else if let Some(width) = self.encoding().fixed_width() {
+            (count <= bytes.len().div_ceil(width)).then(|| from + bytes.len().min(count * width))
         } else {
             let mut chars = self.encoding().chars(bytes);
             (0..count).try_fold(from, |at, _| Some(at + chars.next()?.len()))
