@@ -115,6 +115,9 @@ steps! {
         let (Some(method), true) = (site.method, site.expects(at.b())) else { return redo_generally(at) };
         let (args, block) = (site.args.map(|register| at.get(register)), block_of(at, site));
         let args = Args::new(&args[..site.general.call.args.len()]).with_block(block.cast());
+        if site.class == class::INTEGER && (at.b().is_heap() || args.values.first().is_some_and(|arg| arg.as_bignum().is_some())) {
+            at.op().profile |= seen::OTHER;
+        }
         at.complete(method.call(at.b(), args))
     }
 

@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
             ("<=>", &[other]) => self.speculate(true, plain, |builder| {
                 builder.require_fixnum(other).map(|()| builder.three_way(this, other))
             }),
-            ("divmod", &[other]) => self.speculate(false, plain, |builder| {
+            ("divmod", &[other]) => self.speculate(self.seen() & seen::OTHER != 0, plain, |builder| {
                 builder.require_fixnum(other)?;
                 let parts = [
                     builder.fixnum_operator(BinaryOp::Div, this, other)?,

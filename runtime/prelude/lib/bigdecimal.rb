@@ -72,7 +72,7 @@ class BigDecimal < Numeric
 
   def to_i
     Context.raise_special(self) unless finite?
-    @__shift < 0 ? Digits.drop(@__coefficient, -@__shift, ROUND_DOWN) : @__coefficient * 10**@__shift
+    @__shift < 0 ? Digits.drop(@__coefficient, -@__shift, ROUND_DOWN) : @__coefficient * Digits.power(@__shift)
   end
   alias to_int to_i
 
@@ -108,6 +108,8 @@ class BigDecimal < Numeric
   def to_places(places, mode)
     dropped = -places - @__shift
     return self if dropped <= 0 || @__coefficient == 0
+    # CRuby does not round up to a place beyond the groups of digits that it stores.
+    return Build.zero(@__sign) if mode == ROUND_UP && -places > 9 * ((exponent + 8) / 9)
     Build.finite(Digits.drop(@__coefficient, dropped, mode), -places, @__sign)
   end
 
@@ -130,8 +132,8 @@ class BigDecimal < Numeric
   # Both coefficients for the lower shift, and that shift.
   def aligned(other)
     gap = @__shift - other.shift
-    return [@__coefficient, other.coefficient * 10**-gap, @__shift] if gap < 0
-    [@__coefficient * 10**gap, other.coefficient, other.shift]
+    return [@__coefficient, other.coefficient * Digits.power(-gap), @__shift] if gap < 0
+    [@__coefficient * Digits.power(gap), other.coefficient, other.shift]
   end
 
   def relation(other, operator)

@@ -97,8 +97,11 @@ class BigDecimal < Numeric
     return Build.infinity(direction) if infinite? || other.zero?
     return Build.zero(direction) if zero? || other.infinite?
     extra = [digits + 1 + other.n_significant_digits - n_significant_digits, 0].max
-    whole, rest = (@__coefficient.abs * 10**extra).divmod(other.coefficient.abs)
+    whole, rest = (@__coefficient.abs * Digits.power(extra)).divmod(other.coefficient.abs)
     # One more digit records whether the division was exact.
-    Build.finite((whole * 10 + (rest <=> 0)) * (direction <=> 0), @__shift - other.shift - extra - 1).to_digits_of(digits)
+    whole = whole * 10 + (rest <=> 0)
+    surplus = Digits.count(whole) - digits
+    rounded = Digits.drop(direction < 0 ? -whole : whole, surplus, Context.rounding)
+    Build.finite(rounded, @__shift - other.shift - extra - 1 + surplus)
   end
 end

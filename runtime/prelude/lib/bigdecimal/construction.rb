@@ -1,16 +1,21 @@
 class BigDecimal < Numeric
   # The decimal digits of Integers.
   module Digits
+    POWERS = Array.new(128) { |count| 10**count }.freeze
+    PER_BIT = Math.log10(2)
+
+    def self.power(count) = count < POWERS.size ? POWERS[count] : 10**count
+
     def self.count(integer)
-      return integer.abs.to_s.size if integer.bit_length < 256
-      estimate = ((integer.bit_length - 1) * Math.log10(2)).floor
-      estimate += 1 while integer.abs >= 10**estimate
+      size = integer.abs
+      estimate = ((size.bit_length - 1) * PER_BIT).floor + 1
+      estimate += 1 while size >= power(estimate)
       estimate
     end
 
     # Divides by `10**count`, rounding.
     def self.drop(integer, count, mode)
-      unit = 10**[count, integer.bit_length + 1].min
+      unit = power([count, integer.bit_length + 1].min)
       kept, rest = integer.abs.divmod(unit)
       goes_up = rest > 0 && case mode
       when ROUND_UP then true
@@ -20,7 +25,8 @@ class BigDecimal < Numeric
       when ROUND_HALF_DOWN then 2 * rest > unit
       when ROUND_HALF_EVEN then 2 * rest > unit || (2 * rest == unit && kept.odd?)
       end
-      (goes_up ? kept + 1 : kept) * (integer <=> 0)
+      kept += 1 if goes_up
+      integer < 0 ? -kept : kept
     end
   end
 
@@ -43,12 +49,13 @@ class BigDecimal < Numeric
 
       def finite(coefficient, shift, direction = 1)
         return zero(direction) if coefficient == 0
-        step = coefficient % 10 == 0 ? 1 : 0
+        step = coefficient.even? && coefficient % 10 == 0 ? 1 : 0
         while step > 0
-          next step /= 2 if coefficient % 10**step != 0
-          coefficient, shift, step = coefficient / 10**step, shift + step, step * 2
+          shorter, rest = coefficient.divmod(Digits.power(step))
+          next step /= 2 if rest != 0
+          coefficient, shift, step = shorter, shift + step, shorter.odd? ? 0 : step * 2
         end
-        return shift > 0 ? infinity(coefficient) : zero(coefficient) if shift.abs > MAX_SHIFT
+        return shift > 0 ? infinity(coefficient) : zero(coefficient) if shift.bit_length > 62 && shift.abs > MAX_SHIFT
         make(coefficient < 0 ? SIGN_NEGATIVE_FINITE : SIGN_POSITIVE_FINITE, coefficient, shift)
       end
 

@@ -77,7 +77,9 @@ fn search(
     failures: &mut [u64],
 ) -> Outcome {
     let Query { text, position, direction } = query;
-    let mut next = if direction == Direction::Forward { start.find(query, position) } else { Some(position) };
+    let promising_until = &mut 0;
+    let mut next =
+        if direction == Direction::Forward { start.find(query, position, promising_until) } else { Some(position) };
     if next.is_none() {
         return Outcome::Failed;
     }
@@ -98,7 +100,7 @@ fn search(
         }
         next = match direction {
             _ if execution.budget < 0 => break Outcome::OverBudget,
-            Direction::Forward => start.find(query, program.next_attempt(text, at)),
+            Direction::Forward => start.find(query, program.next_attempt(text, at), promising_until),
             Direction::Backward => execution.previous(at),
             Direction::Anchored => None,
         };

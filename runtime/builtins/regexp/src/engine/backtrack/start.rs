@@ -10,6 +10,8 @@ pub struct Start {
     kind: Candidates,
     /// No match starts further than this from the end of the text.
     reach: usize,
+    /// A byte that every match contains, if looking for it is quicker than trying each candidate.
+    required: Option<u8>,
 }
 
 enum Candidates {
@@ -67,14 +69,35 @@ fn max_len(node: &Node) -> Option<usize> {
     }
 }
 
+/// An ASCII character that is in every match: punctuation if there is any, as that is rarer.
+fn required_byte(node: &Node) -> Option<u8> {
+    match node {
+        Node::Text { codes, fold } => {
+            let ascii = codes.iter().filter_map(|&code| u8::try_from(code).ok().filter(u8::is_ascii));
+            ascii.filter(|byte| !(*fold && byte.is_ascii_alphabetic())).max_by_key(u8::is_ascii_punctuation)
+        }
+        Node::Sequence(_) | Node::Capture { .. } | Node::Atomic(_) | Node::Repeat { min: 1.., .. } => {
+            node.children().iter().filter_map(required_byte).max_by_key(u8::is_ascii_punctuation)
+        }
+        _ => None,
+    }
+}
+
 impl Start {
     pub fn of(program: &Program, root: &Node) -> Start {
-        Start { kind: Candidates::of(program), reach: distance_from_end(root).unwrap_or(usize::MAX) }
+        let kind = Candidates::of(program);
+        let required = required_byte(root).filter(|_| matches!(kind, Candidates::Bytes { .. } | Candidates::Lines));
+        Start { kind, reach: distance_from_end(root).unwrap_or(usize::MAX), required }
     }
 
+    /// `promising_until` starts as zero. Before that position, the required byte is known to lie ahead.
     #[inline]
-    pub fn find(&self, query: Query, from: usize) -> Option<usize> {
-        self.kind.find(query, from.max(query.text.len().saturating_sub(self.reach)))
+    pub fn find(&self, query: Query, from: usize, promising_until: &mut usize) -> Option<usize> {
+        let from = from.max(query.text.len().saturating_sub(self.reach));
+        if let Some(byte) = self.required.filter(|_| from >= *promising_until) {
+            *promising_until = from + memchr::memchr(byte, query.text.get(from..)?)? + 1;
+        }
+        self.kind.find(query, from)
     }
 }
 
