@@ -140,7 +140,7 @@ impl Builder<'_> {
             edges.iter().all(|edge| edge.state.object(inputs[at]).is_some())
                 || join.objects.iter().any(|(known, _)| known[at] == inputs[at])
         };
-        if !matches!(kind, ObjectKind::Array | ObjectKind::Plain { .. })
+        if !matches!(kind, ObjectKind::Array | ObjectKind::Plain { .. } | ObjectKind::Unwind { .. })
             || objects.iter().any(|object| object.kind != kind || object.fields.len() != len)
             || (0..edges.len()).any(is_taken)
             || self.plan.escaping.contains(&site)

@@ -7,7 +7,6 @@ mod twister;
 use crate::number::Int;
 use num_bigint::{BigInt, Sign};
 use std::cell::Cell;
-use std::io::Read;
 use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Array, Gc, R, Str, Value, bail, error, heap, ruby, trace_fields};
 use twister::{Twister, WORDS};
@@ -68,8 +67,7 @@ fn check_size(size: i64) -> R<usize> {
 
 fn system_bytes(size: usize) -> R<Vec<u8>> {
     let mut bytes = vec![0; size];
-    let result = std::fs::File::open("/dev/urandom").and_then(|mut file| file.read_exact(&mut bytes));
-    result.map(|()| bytes).map_err(|_| error!(RUNTIME_ERROR, "failed to get urandom"))
+    getrandom::fill(&mut bytes).map(|()| bytes).map_err(|_| error!(RUNTIME_ERROR, "failed to get urandom"))
 }
 
 #[ruby("Random.urandom")]
