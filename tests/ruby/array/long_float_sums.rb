@@ -13,3 +13,5 @@ kinds.each do |name, draw|
   p [name, arrays.all? { it.sum == it.each.sum && it.sum(0.3) == it.each.sum(0.3) }, arrays.last.sum]
 end
 p ([0.1] * 2000).sum, ([0.0] * 2000).sum(-0.0), ([0.5] * 2000).sum(Float::INFINITY), ([0.5] * 2000).sum(Float::NAN)
+# What does not fill a row of lanes is added, and checked, on its own.
+p (1024..1032).map { |size| [0.25, 3, 1e-70, 1e70].map { |last| (Array.new(size, 0.1) << last).sum } }.transpose
