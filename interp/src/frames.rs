@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::frame::{Frame, Link};
-use tancho_vm::{Code, Env, Gc, R, Value, call, interrupt, vm};
+use tancho_vm::{Code, Env, Gc, R, Value, call, heap, interrupt, vm};
 
 pub enum LoopOutcome {
     /// The interpreter goes on where the innermost frame says, which may be one that compiled code rebuilt.
@@ -204,6 +204,8 @@ pub(crate) fn turn_slowly(at: At) -> Step {
     let (head, code) = (at.op().data as Step, at.code());
     if code.turns_left.get() > 0 {
         return head;
+    } else if code.turns_left.get() == Code::CLEAR_STACKS {
+        heap::clear_unused_stacks();
     }
     code.turns_left.set(i32::MAX);
     At { op: head, ..at }.save();

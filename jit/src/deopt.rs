@@ -207,9 +207,11 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     let has_thrown = returned == Value::THROWN;
     let reason = match (exit.reason, returned) {
         (Reason::Raised, Value::UNDEF) => Reason::Reflection,
-        (Reason::Raised, _) if !has_thrown => Reason::Invalidated,
+        (Reason::Raised, _) if !has_thrown && unit.is_invalid() => Reason::Invalidated,
+        (Reason::Raised, _) if !has_thrown => Reason::Interrupt,
         (reason, _) => reason,
     };
+    unit.note_leaving();
     driver::count_exit(unit, reason, exit.origin);
     if !is_running
         && ((has_thrown && !recipe.is_seen_by_unwinding())

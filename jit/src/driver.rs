@@ -51,6 +51,7 @@ fn jit() -> &'static mut Jit {
 pub fn start(options: Options) {
     vm().hot_threshold = options.threshold.min(i32::MAX as u32) as i32;
     vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
+    vm().heap.leave_compiled_loop = leave_loop;
     tancho_interp::install_tier(Tier { hot_call, hot_loop, changed: |change| unit::find_broken(change, invalidate) });
     // SAFETY: as in `current`.
     unsafe {
@@ -107,6 +108,14 @@ fn hot_loop(frame: &mut Frame) -> LoopOutcome {
     };
     code.turns_left.set(0);
     enter_loop(unit, frame)
+}
+
+/// Only a unit that was entered in a loop is cheap to leave, as the next turn enters it again.
+fn leave_loop(unit: Value) {
+    if let Some(unit) = unit.cast::<Gc<Unit>>().filter(|unit| unit.loop_head.is_some()) {
+        unit.ask_to_leave();
+        unit.code.turns_left.set(Code::CLEAR_STACKS);
+    }
 }
 
 fn enter_loop(unit: Gc<Unit>, frame: &mut Frame) -> LoopOutcome {

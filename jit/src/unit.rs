@@ -111,8 +111,10 @@ impl Assumption {
 }
 
 pub struct Unit {
-    /// All ones, and zero once an assumption has broken. Running code masks the result of each call with it.
+    /// All ones, or zero when running code must leave. It masks the result of each call with this.
     validity: Cell<u64>,
+    /// An assumption has broken.
+    is_invalid: Cell<bool>,
     pub code: Gc<Code>,
     /// The head of the loop where it is entered, unless it is called.
     pub loop_head: Option<Pc>,
@@ -149,6 +151,7 @@ impl Unit {
         let (exits, recipes, origins, assumptions, roots, sites, token, heat, failures) = Default::default();
         let unit = Gc::internal(Unit {
             validity: Cell::new(u64::MAX),
+            is_invalid: Cell::new(false),
             code,
             loop_head,
             generation,
@@ -168,11 +171,24 @@ impl Unit {
     }
 
     pub fn is_invalid(&self) -> bool {
-        self.validity.get() == 0
+        self.is_invalid.get()
     }
 
     pub fn mark_invalid(&self) {
+        self.is_invalid.set(true);
+        self.ask_to_leave();
+    }
+
+    /// Makes running code take a side exit after its next call.
+    pub fn ask_to_leave(&self) {
         self.validity.set(0);
+    }
+
+    /// Lets code run on after `ask_to_leave`, unless it is invalid.
+    pub fn note_leaving(&self) {
+        if !self.is_invalid() {
+            self.validity.set(u64::MAX);
+        }
     }
 
     pub fn validity_address(&self) -> *const u64 {

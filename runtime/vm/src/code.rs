@@ -71,6 +71,9 @@ pub struct Code {
 }
 
 impl Code {
+    /// In `turns_left`, it makes the next turn call `heap::clear_unused_stacks`.
+    pub const CLEAR_STACKS: i32 = -1;
+
     pub fn new(iseq: Rc<Iseq>, cref: Gc<Cref>, parent: Option<Gc<Code>>, method: Option<MethodIdentity>) -> Gc<Code> {
         crate::heap::account(iseq.insns.len() * 64);
         let params = &iseq.params;

@@ -27,6 +27,18 @@ pub struct Stats {
 /// Collects now. It is a major collection if `full`, or if the old generation has grown enough.
 #[inline(never)]
 pub fn collect(full: bool) {
+    // The collector's own frames are scanned too.
+    super::scrub::clear_stack_below();
+    let threshold = vm().heap.major_threshold;
+    mark_and_reclaim(full);
+    // A stale word that holds a chain of dead objects shows as growth.
+    if vm().heap.major_threshold > threshold + threshold / 16 {
+        super::scrub::ask_loops_to_clear_stacks();
+    }
+}
+
+#[inline(never)]
+fn mark_and_reclaim(full: bool) {
     IS_COLLECTING.store(true, Relaxed);
     let started = Instant::now();
     let heap = &mut vm().heap;

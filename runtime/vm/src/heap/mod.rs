@@ -17,7 +17,7 @@ pub use gc::{Gc, Trace};
 pub(crate) use gc::{NativeCell, allocate_native};
 pub use header::{Header, Kind};
 pub use marker::Marker;
-pub use scrub::clear_stack_below;
+pub use scrub::{clear_stack_below, clear_unused_stacks};
 pub use space::{SIZES, reserve, size_class};
 
 use crate::{ClassId, R, Value, error, vm};
@@ -59,6 +59,8 @@ pub struct Heap {
     pub root_hooks: Vec<fn(&mut Marker)>,
     /// Each forgets the values for which `Marker::is_live` is false. They must not allocate objects.
     pub weak_hooks: Vec<fn(&Marker)>,
+    /// Makes this unit, if it was entered in a loop, hand over to the interpreter when its call returns.
+    pub leave_compiled_loop: fn(Value),
 }
 
 impl Heap {
@@ -83,6 +85,7 @@ impl Heap {
             roots: Vec::new(),
             root_hooks: Vec::new(),
             weak_hooks: Vec::new(),
+            leave_compiled_loop: |_| {},
         }
     }
 

@@ -3,7 +3,7 @@
 //! One such word in a frame that lives long can keep a growing chain of dead objects alive.
 
 use crate::frame::{self, Activation};
-use crate::{Value, vm};
+use crate::{Code, Value, vm};
 use foldhash::HashMap;
 use std::rc::Rc;
 use tancho_frontend::{Liveness, Reg};
@@ -17,6 +17,11 @@ pub(super) fn clear_dead_temporaries() {
     let mut analysed = HashMap::default();
     for activation in frame::activations(vm().frame).skip(1) {
         let Activation::Interpreted(frame) = activation else { continue };
+        if frame.code.needs_env && frame.env().is_some() {
+            let unused = (&raw mut *frame).wrapping_add(1).cast::<Value>();
+            // SAFETY: every frame is followed by room for its registers, which this one keeps elsewhere.
+            unsafe { unused.write_bytes(0, frame.code.register_count as usize) };
+        }
         let (iseq, pc) = (&frame.code.iseq, frame.pc());
         if iseq.insns.len() > LONGEST_ANALYSED {
             continue;
@@ -29,6 +34,27 @@ pub(super) fn clear_dead_temporaries() {
             }
         }
     }
+}
+
+/// Has each waiting loop clear the stacks below it at its next turn.
+///
+/// A frame may have slots that it never writes. If a loop makes the same calls at every turn, whatever was once left
+/// in such a slot is there at every collection, and can be wiped only between the calls.
+pub(super) fn ask_loops_to_clear_stacks() {
+    for activation in frame::activations(vm().frame) {
+        match activation {
+            Activation::Interpreted(frame) => frame.code.turns_left.set(Code::CLEAR_STACKS),
+            Activation::Compiled(_, site) => (vm().heap.leave_compiled_loop)(site.unit),
+            Activation::Builtin(_) => {}
+        }
+    }
+}
+
+/// Clears both stacks just beyond the innermost frame, which is an interpreted one.
+pub fn clear_unused_stacks() {
+    // SAFETY: nothing lies beyond the top, and the stack's margin is larger than this.
+    unsafe { vm().stack_top.write_bytes(0, SCRUBBED_WORDS) };
+    clear_stack_below();
 }
 
 /// Clears the native stack just below the caller, before a frame that may live long is put there.
