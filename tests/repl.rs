@@ -26,11 +26,13 @@ impl Session {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tancho"));
         command.envs([("HOME", env!("CARGO_TARGET_TMPDIR")), ("TERM", "xterm"), ("NO_COLOR", "1"), ("RUBYOPT", "")]);
         command.stdin(far.try_clone().unwrap()).stdout(far.try_clone().unwrap()).stderr(far);
-        // SAFETY: both calls are safe after a fork. They make the terminal turn Ctrl-C into a signal.
+        // SAFETY: these calls are safe after a fork. They make the terminal turn Ctrl-C into a signal, which a test
+        // run in the background would otherwise pass on as ignored.
         unsafe {
             command.pre_exec(|| {
                 libc::setsid();
                 libc::ioctl(0, libc::TIOCSCTTY, 0);
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
                 Ok(())
             });
         }
