@@ -1,7 +1,7 @@
 //! Backtraces. Raising only copies the locations; they are filtered and worded when a program asks.
 
 use crate::frame::{self, Link, Location};
-use crate::{Code, Encoding, Gc, Id, MethodIdentity, Module, Str, Value, class, heap, id, trace_fields, vm};
+use crate::{Code, Encoding, Gc, Id, MethodIdentity, Module, Str, Value, class, id, trace_fields, vm};
 use std::cell::OnceCell;
 use std::rc::Rc;
 use tancho_frontend::{IseqKind, Pc, Source};
@@ -11,14 +11,13 @@ pub struct Backtrace {
     locations: Vec<Location>,
 }
 
-trace_fields!(Backtrace { locations });
+trace_fields!(Backtrace { locations }, outside_bytes = |all| all.locations.capacity() * size_of::<Location>());
 
 impl Backtrace {
     pub fn capture(top: *mut Link) -> Gc<Backtrace> {
         const USUAL_DEPTH: usize = 16;
         let mut locations = Vec::with_capacity(USUAL_DEPTH);
         frame::locations(top).for_each(|location| locations.push(location));
-        heap::account(locations.capacity() * size_of::<Location>());
         Gc::internal(Backtrace { locations })
     }
 

@@ -75,7 +75,6 @@ impl Code {
     pub const CLEAR_STACKS: i32 = -1;
 
     pub fn new(iseq: Rc<Iseq>, cref: Gc<Cref>, parent: Option<Gc<Code>>, method: Option<MethodIdentity>) -> Gc<Code> {
-        crate::heap::account(iseq.insns.len() * 64);
         let params = &iseq.params;
         let packs = iseq.source.prelude && params.slots() == 1 && iseq.locals[0] == Some(crate::id!("packed"));
         let is_direct = |count: usize, lambda: bool| {
@@ -165,5 +164,9 @@ impl Trace for Code {
         self.once.iter().for_each(|&(_, value)| marker.mark(value));
         self.threaded.trace(marker);
         self.compilation.trace(marker);
+    }
+
+    fn outside_bytes(&self) -> usize {
+        self.iseq.insns.len() * 64
     }
 }

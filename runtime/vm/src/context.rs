@@ -69,7 +69,6 @@ pub struct Context {
 impl Context {
     /// A context that will run `body(owner)`, and then switch for good to the context which that returns.
     pub fn new(stack_bytes: usize, owner: Value, body: fn(Value) -> Gc<Context>) -> R<Gc<Context>> {
-        heap::account(ACCOUNTED_BYTES);
         let stacks = take_stacks(stack_bytes).or_else(|| {
             heap::collect(true);
             take_stacks(stack_bytes)
@@ -157,6 +156,10 @@ impl Trace for Context {
                 self.borrowed_natives.replace(found);
             }
         }
+    }
+
+    fn outside_bytes(&self) -> usize {
+        ACCOUNTED_BYTES
     }
 }
 

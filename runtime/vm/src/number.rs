@@ -20,6 +20,10 @@ pub extern "C" fn box_float(value: f64) -> Value {
 
 impl Trace for BigInt {
     fn trace(&self, _: &mut Marker) {}
+
+    fn outside_bytes(&self) -> usize {
+        self.bits() as usize / 8
+    }
 }
 
 impl Value {
@@ -62,10 +66,9 @@ impl From<f64> for Value {
 
 impl From<BigInt> for Value {
     fn from(big: BigInt) -> Value {
-        big.to_i64().and_then(Value::try_fixnum).unwrap_or_else(|| {
-            heap::account(big.bits() as usize / 8);
-            Gc::with_header(Header::FROZEN, class::INTEGER, big).value()
-        })
+        big.to_i64()
+            .and_then(Value::try_fixnum)
+            .unwrap_or_else(|| Gc::with_header(Header::FROZEN, class::INTEGER, big).value())
     }
 }
 

@@ -21,6 +21,8 @@ const SIZE_PER_BYTE: usize = 64;
 
 pub struct Pattern {
     pub tree: Tree,
+    /// About how much memory it takes, with a matcher.
+    pub bytes: usize,
     pub options: u32,
     pub encoding: Encoding,
     pub charset: Charset,
@@ -54,7 +56,7 @@ impl Pattern {
             return Ok(known.clone());
         }
         let pattern = Rc::new(Pattern::parse(source, options)?);
-        tancho_vm::heap::account(TYPICAL_SIZE + source.len() * SIZE_PER_BYTE);
+        tancho_vm::heap::account(pattern.bytes);
         cache.borrow_mut()[index] = Some((source.bytes().to_vec(), manner, pattern.clone()));
         Ok(pattern)
     }
@@ -88,6 +90,7 @@ impl Pattern {
         }
         Ok(Pattern {
             tree,
+            bytes: TYPICAL_SIZE + source.len() * SIZE_PER_BYTE,
             options,
             encoding,
             charset,

@@ -26,7 +26,13 @@ struct RegexpData {
     timeout: Option<Duration>,
 }
 
-trace_fields!(RegexpData { source });
+trace_fields!(RegexpData { source }, outside_bytes = RegexpData::share_of_pattern);
+
+impl RegexpData {
+    fn share_of_pattern(&self) -> usize {
+        self.pattern.as_ref().map_or(0, |pattern| pattern.bytes / Rc::strong_count(pattern))
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Regexp(Gc<RegexpData>);

@@ -14,7 +14,10 @@ struct Emitter {
     fault: Option<String>,
 }
 
-trace_fields!(Emitter {});
+/// What libyaml allocates for an emitter's output.
+const BUFFER_BYTES: usize = 48 << 10;
+
+trace_fields!(Emitter {}, outside_bytes = |_| BUFFER_BYTES);
 
 impl Drop for Emitter {
     fn drop(&mut self) {

@@ -3,16 +3,15 @@
 mod stream;
 
 use stream::{Status, Stream};
-use tancho_vm::{Array, Gc, R, Str, Value, class, heap, ruby, trace_fields};
+use tancho_vm::{Array, Gc, R, Str, Value, class, ruby, trace_fields};
 
 const CHUNK_SIZE: usize = 16 << 10;
 /// About what zlib allocates for a stream.
 const STREAM_COST: usize = 128 << 10;
 
-trace_fields!(Stream {});
+trace_fields!(Stream {}, outside_bytes = |_| STREAM_COST);
 
 fn wrap(stream: Stream) -> Gc<Stream> {
-    heap::account(STREAM_COST);
     Gc::new(class::OBJECT, stream)
 }
 

@@ -5,7 +5,7 @@ use super::{Body, CLASS, Change, ClassId, Method, OBJECT};
 use crate::heap::{self, Header, Kind, NativeCell};
 use crate::object::{self, Shape};
 use crate::value::handle;
-use crate::{Gc, IdMap, Marker, R, Str, Trace, Value, bail};
+use crate::{Gc, Id, IdMap, Marker, R, Str, Trace, Value, bail};
 use tancho_frontend::{Insn, Iseq};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +66,11 @@ impl Trace for ModuleData {
         self.methods.trace(marker);
         self.constants.trace(marker);
         self.class_variables.trace(marker);
+    }
+
+    fn outside_bytes(&self) -> usize {
+        self.methods.capacity() * size_of::<(usize, Id, Gc<Method>)>()
+            + self.constants.capacity() * size_of::<(usize, Id, Constant)>()
     }
 }
 

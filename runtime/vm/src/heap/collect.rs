@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
 pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 2 << 20;
+pub(super) const SMALLEST_OUTSIDE_GROWTH: usize = 4 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;
@@ -44,7 +45,8 @@ fn mark_and_reclaim(full: bool) {
     let heap = &mut vm().heap;
     let stressed =
         heap.stress > 0 && (heap.stats.minor_count + heap.stats.major_count).is_multiple_of(MAJOR_EVERY_UNDER_STRESS);
-    let major = full || stressed || heap.stats.live_bytes > heap.major_threshold;
+    let has_grown = heap.stats.live_bytes > heap.major_threshold || heap.outside_bytes > heap.outside_threshold;
+    let major = full || stressed || has_grown;
     if major {
         super::scrub::clear_dead_temporaries();
     }
@@ -87,10 +89,13 @@ impl Heap {
         let mut candidates = std::mem::take(&mut self.young_natives);
         if major {
             candidates.append(&mut self.old_natives);
+            self.outside_bytes = 0;
         }
         for cell in candidates.drain(..) {
             if self.space.is_marked(cell.as_ptr() as usize) {
                 self.old_natives.push(cell);
+                // SAFETY: the cell is marked.
+                self.outside_bytes += unsafe { NativeCell::outside_bytes_erased(cell.as_ptr()) };
             } else {
                 // SAFETY: the cell is dead, is not yet reused, and leaves the lists here.
                 unsafe { NativeCell::drop_erased(cell.as_ptr()) };
@@ -139,6 +144,8 @@ impl Heap {
             self.stats.major_count += 1;
             self.space.close_spare(live);
             self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + live * 5 / 8);
+            let outside = self.outside_bytes;
+            self.outside_threshold = outside + SMALLEST_OUTSIDE_GROWTH.max((live + outside) * 5 / 8);
         } else {
             self.stats.minor_count += 1;
             // A costly minor collection earns a longer pause before the next, within what the live size justifies.

@@ -1,6 +1,6 @@
 //! Rust values that live in the heap.
 
-use super::{Header, Kind, Marker, allocate};
+use super::{Header, Kind, Marker, account, allocate};
 use crate::{ClassId, Handle, Id, Module, Value, vm};
 use std::any::TypeId;
 use std::ptr::NonNull;
@@ -8,16 +8,27 @@ use std::ptr::NonNull;
 /// Marks every `Value`, handle and `Gc` that a Rust value holds. `trace_fields!` writes it.
 pub trait Trace {
     fn trace(&self, marker: &mut Marker);
+
+    /// About how much memory it owns outside the heap. Once it is old, only a major collection can free that.
+    fn outside_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// Implements `Trace` for a struct by naming the fields that hold Ruby values: `trace_fields!(Pair { a, b })`.
+/// A function for `outside_bytes` may follow.
 #[macro_export]
 macro_rules! trace_fields {
-    ($type:ty { $($field:tt),* $(,)? }) => {
+    ($type:ty { $($field:tt),* $(,)? } $(, outside_bytes = $measure:expr)?) => {
         impl $crate::Trace for $type {
             fn trace(&self, _marker: &mut $crate::Marker) {
                 $($crate::Trace::trace(&self.$field, _marker);)*
             }
+
+            $(fn outside_bytes(&self) -> usize {
+                let measure: fn(&Self) -> usize = $measure;
+                measure(self)
+            })?
         }
     };
 }
@@ -68,6 +79,7 @@ impl<T: Trace, S> Trace for indexmap::IndexMap<Id, T, S> {
 struct VTable {
     type_id: TypeId,
     trace: unsafe fn(*mut NativeCell<()>, &mut Marker),
+    outside_bytes: unsafe fn(*mut NativeCell<()>) -> usize,
     drop: unsafe fn(*mut NativeCell<()>),
 }
 
@@ -83,6 +95,7 @@ impl<T: Trace + 'static> NativeCell<T> {
         type_id: TypeId::of::<T>(),
         // SAFETY: these are called only with the cell that holds this table.
         trace: |cell, marker| unsafe { (*cell.cast::<Self>()).data.trace(marker) },
+        outside_bytes: |cell| unsafe { (*cell.cast::<Self>()).data.outside_bytes() },
         drop: |cell| unsafe { (&raw mut (*cell.cast::<Self>()).data).drop_in_place() },
     };
 }
@@ -93,6 +106,11 @@ impl NativeCell<()> {
         unsafe { ((*cell).vtable.trace)(cell, marker) }
     }
 
+    pub(super) unsafe fn outside_bytes_erased(cell: *mut Self) -> usize {
+        // SAFETY: the caller passes a live native cell.
+        unsafe { ((*cell).vtable.outside_bytes)(cell) }
+    }
+
     pub(super) unsafe fn drop_erased(cell: *mut Self) {
         // SAFETY: the caller passes a native cell that is never used again.
         unsafe { ((*cell).vtable.drop)(cell) }
@@ -101,6 +119,7 @@ impl NativeCell<()> {
 
 pub(crate) fn allocate_native<T: Trace + 'static>(header: Header, data: T) -> NonNull<NativeCell<T>> {
     const { assert!(align_of::<T>() <= align_of::<Header>(), "cells are aligned to 8 bytes: box the field") };
+    account(data.outside_bytes());
     // `data` may hold values in memory that is not scanned, so it stands in as a root while the cell is found.
     // SAFETY: the root is removed before `data` moves.
     vm().unborn = Some(&raw const data as *const dyn Trace);

@@ -45,6 +45,9 @@ pub struct Heap {
     allocated: usize,
     nursery: usize,
     major_threshold: usize,
+    /// What `old_natives` own outside the heap, and how much of it calls for a major collection.
+    outside_bytes: usize,
+    outside_threshold: usize,
     stress_countdown: usize,
     /// Collect at every Nth allocation; 0 for never.
     stress: usize,
@@ -76,6 +79,8 @@ impl Heap {
             allocated: 0,
             nursery: collect::SMALLEST_NURSERY,
             major_threshold: collect::SMALLEST_MAJOR_THRESHOLD,
+            outside_bytes: 0,
+            outside_threshold: collect::SMALLEST_OUTSIDE_GROWTH,
             stress_countdown: 0,
             stress: 0,
             disabled: true,
@@ -253,10 +258,15 @@ pub fn check_allocation(bytes: usize) -> R<()> {
     Ok(())
 }
 
-/// Counts memory from `malloc` that a new object owns towards the next collection.
+/// Counts memory from `malloc` towards the next collection. A new `Gc`'s `outside_bytes` are counted already.
 #[inline]
 pub fn account(bytes: usize) {
-    vm().heap.allocated += bytes;
+    let heap = &mut vm().heap;
+    heap.allocated += bytes;
+    if bytes > 0 && heap.allocated >= heap.nursery && !heap.disabled {
+        // A collection waits for a run to end, and one run of cells can own gigabytes.
+        heap.close_runs();
+    }
 }
 
 /// Only a major collection frees symbols, so each new one brings that closer.

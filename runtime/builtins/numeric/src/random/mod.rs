@@ -16,11 +16,10 @@ struct Random {
     twister: Box<Twister>,
 }
 
-trace_fields!(Random { seed });
+trace_fields!(Random { seed }, outside_bytes = |_| size_of::<Twister>());
 
 impl Random {
     fn new(seed: Int) -> Random {
-        heap::account(size_of::<Twister>());
         Random { seed: seed.value(), twister: Box::new(Twister::new(&seed.big().to_u32_digits().1)) }
     }
 }

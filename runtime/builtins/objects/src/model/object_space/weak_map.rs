@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use std::cell::RefCell;
 use tancho_vm::class::{self, Allocator};
-use tancho_vm::{Array, Block, Gc, Marker, Module, R, Trace, Value, bail, ruby, vm};
+use tancho_vm::{Array, Block, Gc, Marker, Module, R, Trace, Value, bail, heap, ruby, vm};
 
 #[derive(Default)]
 struct WeakMap(RefCell<IndexMap<Value, Value>>);
@@ -12,13 +12,24 @@ struct WeakMap(RefCell<IndexMap<Value, Value>>);
 #[derive(Default)]
 struct WeakKeyMap(RefCell<IndexMap<i64, Vec<(Value, Value)>>>);
 
+/// About what an entry of either map takes.
+const ENTRY_BYTES: usize = 64;
+
 impl Trace for WeakMap {
     fn trace(&self, _: &mut Marker) {}
+
+    fn outside_bytes(&self) -> usize {
+        self.0.borrow().len() * ENTRY_BYTES
+    }
 }
 
 impl Trace for WeakKeyMap {
     fn trace(&self, marker: &mut Marker) {
         self.0.borrow().values().flatten().for_each(|&(_, value)| marker.mark(value));
+    }
+
+    fn outside_bytes(&self) -> usize {
+        self.0.borrow().len() * ENTRY_BYTES
     }
 }
 
@@ -62,7 +73,9 @@ fn get(this: Gc<WeakMap>, key: Value) -> Option<Value> {
 
 #[ruby("ObjectSpace::WeakMap#[]=")]
 fn set(this: Gc<WeakMap>, key: Value, value: Value) -> Value {
-    this.0.borrow_mut().insert(key, value);
+    if this.0.borrow_mut().insert(key, value).is_none() {
+        heap::account(ENTRY_BYTES);
+    }
     value
 }
 
@@ -143,6 +156,9 @@ fn store(this: Gc<WeakKeyMap>, key: Value, value: Value) -> R {
     let key = found.map_or(key, |(stored, _)| stored);
     remove_stored(this, code, key);
     this.edit().0.get_mut().entry(code).or_default().push((key, value));
+    if found.is_none() {
+        heap::account(ENTRY_BYTES);
+    }
     Ok(value)
 }
 
