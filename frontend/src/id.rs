@@ -140,6 +140,11 @@ impl Id {
         with_table(|table| table.collectable)
     }
 
+    /// Every `index` is below this.
+    pub fn index_limit() -> usize {
+        with_table(|table| table.entries.len())
+    }
+
     /// Frees each collectable name that is not `in_use`.
     pub fn release_unless(in_use: impl Fn(Id) -> bool) {
         with_table(|table| {

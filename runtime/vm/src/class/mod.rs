@@ -32,7 +32,7 @@ use std::cell::Cell;
 pub struct ClassId(u32);
 
 /// The most names that can be interned at once.
-pub(crate) const MOST_NAMES: usize = 1 << 25;
+const MOST_NAMES: usize = 1 << 25;
 const LOOKUP_CACHE_SIZE: usize = 1 << 11;
 
 #[derive(Clone, Copy)]

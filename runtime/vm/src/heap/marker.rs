@@ -37,7 +37,7 @@ pub struct Marker {
 
 impl Marker {
     pub(super) fn new(space: &'static Space, previous_marks: Option<Vec<u64>>) -> Marker {
-        let symbols = (previous_marks.is_some() && Id::collectable_count() > 0).then(Vec::new);
+        let symbols = (previous_marks.is_some() && Id::collectable_count() > 0).then(|| vec![false; Id::index_limit()]);
         let (borrowed_buffers, borrowed_natives) = Default::default();
         Marker {
             space,
@@ -74,14 +74,11 @@ impl Marker {
 
     #[inline(never)]
     fn mark_symbol(&mut self, bits: u64) {
-        const MOST_SYMBOLS: usize = crate::class::MOST_NAMES;
+        // A stray word on a stack can look like a Symbol with any index.
         if let (Some(seen), Some(id)) = (&mut self.symbols, Id::from_bits((bits >> 8) as u32))
-            && id.index() < MOST_SYMBOLS
+            && let Some(is_seen) = seen.get_mut(id.index())
         {
-            if seen.len() <= id.index() {
-                seen.resize(id.index() + 1, false);
-            }
-            seen[id.index()] = true;
+            *is_seen = true;
         }
     }
 
