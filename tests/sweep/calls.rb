@@ -33,6 +33,7 @@ module Sweep
     def call_from(random)
       count = arity >= 0 ? arity : ~arity + [0, 1, 1, 1, 2, 2, 3].sample(random:)
       keyword = KEYWORDS.sample(random:) if arity < 0 && count > 0 && random.rand(6) == 0
+      keyword = nil if keyword == :timeout && label.match?(WAITING)
       # Arguments like the receiver get past more checks.
       arguments = Array.new(count) { (random.rand(6) == 0 ? receivers : ARGUMENTS.sample(random:)).sample(random:) }
       arguments.map! { it.match?(HUGE) ? "99" : it } if label.match?(TIRELESS)

@@ -4,6 +4,17 @@ require_relative "calls"
 module Sweep
   USAGE = "usage: main.rb SEED CALLS_PER_METHOD [PATTERN]"
   CPU_SECONDS = 3
+  # A call that sleeps uses no CPU time.
+  WAITING_SECONDS = 60
+
+  def self.read_trail(reader, child)
+    trail = "".b
+    trail << reader.readpartial(4096) while IO.select([reader], nil, nil, WAITING_SECONDS)
+    Process.kill(:KILL, child)
+    trail
+  rescue EOFError
+    trail
+  end
 
   # Makes the calls in a process of their own, and returns a report if that does not end well.
   def self.try(target, seed, count)
@@ -20,7 +31,7 @@ module Sweep
       exit!(0)
     end
     writer.close
-    trail = reader.read.b
+    trail = read_trail(reader, child)
     reader.close
     status = Process.wait2(child).last
     return if status.success?

@@ -102,9 +102,12 @@ module Sweep
   # Given a huge number or range, these have to work for hours.
   TIRELESS = Regexp.union(
     /\ASet[#.]/, /Queue[#.](new|initialize)/, /Range#(first|last|min|max)/, /#(\*\*|pow)\z/, /Array#flatten/,
-    /(Time|Rational)#(ceil|floor|round|truncate)/, /\AKernel[#.]Array\z/, /#repeated_/
+    /(Time|Rational)#(ceil|floor|round|truncate)/, /\AKernel[#.]Array\z/, /#repeated_/, /Enumerator(::Product|\.product)/
   )
   HUGE = /\*\*|0x110000|1e\d|\.\.\)/
+
+  # Given a timeout, these sit it out.
+  WAITING = /Queue#/
 
   # These wait, print, or load files.
   LEFT_OUT = %i[sleep stop display irb pp autoload].freeze
