@@ -42,12 +42,19 @@ fn boot() {
     });
     std::panic::set_hook(Box::new(report_panic));
     tancho_objects::init();
+    tancho_marshal::init();
     tancho_numeric::init();
+    tancho_random::init();
+    tancho_time::init();
     tancho_text::init();
     tancho_regexp::init();
     tancho_collections::init();
     tancho_system::init();
     tancho_stdlib::init();
+    tancho_socket::init();
+    tancho_openssl::init();
+    tancho_capi::init();
+    tancho_tooling::init();
     tancho_objects::program::load_prelude(tancho_prelude::files());
 }
 

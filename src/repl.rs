@@ -5,7 +5,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor};
-use tancho_vm::{Array, R, Str, Value, bail, class, heap, id, send, vm};
+use tancho_vm::{Array, R, Str, Value, bail, heap, id, primitive, send, vm};
 
 /// The main program of a session. Its value is the binding that all input is evaluated in.
 pub const PROGRAM: &[u8] = b"_ = nil; binding";
@@ -40,7 +40,7 @@ impl Completer for Assistant {
         let start =
             line[..end].trim_end_matches(|letter: char| letter.is_alphanumeric() || "_@$".contains(letter)).len();
         let arguments = [self.binding, line[..start].into(), line[start..end].into()];
-        let names = send(class::PRIMITIVE, id!("repl_complete"), &arguments).map_err(|throw| throw.take());
+        let names = send(primitive!(Repl), id!("complete"), &arguments).map_err(|throw| throw.take());
         let names = names.ok().and_then(Value::cast::<Array>).into_iter().flat_map(Array::iter);
         Ok((start, names.filter_map(Value::cast::<Str>).map(|name| name.to_string()).collect()))
     }
@@ -66,7 +66,7 @@ pub fn run(binding: Value) -> R {
         };
         if !input.trim().is_empty() {
             history.iter().for_each(|path| _ = editor.append_history(path));
-            send(class::PRIMITIVE, id!("repl_evaluate"), &[binding, input.as_str().into(), Value::fixnum(line)])?;
+            send(primitive!(Repl), id!("evaluate"), &[binding, input.as_str().into(), Value::fixnum(line)])?;
             line += input.lines().count() as i64;
         }
     }

@@ -7,7 +7,7 @@ use std::io::{IsTerminal, stdin, stdout};
 use tancho_frontend::{Program, disassemble};
 use tancho_objects::program;
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{Encoding, Id, R, Value, class, id, send};
+use tancho_vm::{Encoding, Id, R, Value, class, id, primitive, send};
 
 pub fn run(mut options: Options) -> R {
     let has_script = options.inline_source.is_some() || !options.operands.is_empty();
@@ -70,11 +70,11 @@ fn define_data(script: &Script, offset: usize) -> R {
     match script.real_path {
         Some(_) => {
             let position = Value::fixnum((script.start + offset) as i64);
-            send(class::PRIMITIVE, id!("command_data_file"), &[path_string(&script.path).value(), position])
+            send(primitive!(Options), id!("data_file"), &[path_string(&script.path).value(), position])
         }
         None => {
             let text = path_string(&script.source()[offset..]).value();
-            send(class::PRIMITIVE, id!("command_data_text"), &[text])
+            send(primitive!(Options), id!("data_text"), &[text])
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::options::{Options, StartError, Verbosity};
 use crate::script::{Script, search_path};
 use std::os::unix::ffi::OsStrExt;
-use tancho_vm::{Array, Encoding, Id, R, Str, Value, class, error, globals, id, prelude, send, vm};
+use tancho_vm::{Array, Encoding, Id, R, Str, Value, class, error, globals, id, prelude, primitive, send, vm};
 
 pub fn apply(options: &Options, script: &Script) -> R<()> {
     set_encodings(options);
@@ -22,7 +22,7 @@ fn text(bytes: &[u8]) -> Value {
 }
 
 fn helper(name: Id, arguments: &[Value]) -> R<()> {
-    send(class::PRIMITIVE, name, arguments).map(drop)
+    send(primitive!(Options), name, arguments).map(drop)
 }
 
 fn set_encodings(options: &Options) {
@@ -66,12 +66,12 @@ fn set_variables(options: &Options, script: &Script) -> R<()> {
         prelude::find_library("tancho/line_editors").map_or(Ok(()), prelude::run)?;
     }
     if let Some(pattern) = &options.field_separator {
-        helper(id!("command_set_field_separator"), &[text(pattern)])?;
+        helper(id!("set_field_separator"), &[text(pattern)])?;
     }
     if let Some(suffix) = &options.in_place_suffix {
         set(id!("$-i"), text(suffix))?;
     }
-    options.backtrace_limit.map_or(Ok(()), |limit| helper(id!("command_limit_backtraces"), &[Value::fixnum(limit)]))
+    options.backtrace_limit.map_or(Ok(()), |limit| helper(id!("limit_backtraces"), &[Value::fixnum(limit)]))
 }
 
 /// `-s`: turns leading arguments such as `-name=value` into globals.
@@ -99,7 +99,7 @@ fn set_warnings(options: &Options) -> R<()> {
         Some(Verbosity::Verbose) => Value::TRUE,
     };
     options.warning_categories.iter().try_for_each(|&(category, enabled)| {
-        helper(id!("command_switch_warnings"), &[Id::new(category).into(), enabled.into()])
+        helper(id!("switch_warnings"), &[Id::new(category).into(), enabled.into()])
     })
 }
 
@@ -109,7 +109,7 @@ fn load_libraries(options: &Options) -> R<()> {
     }
     if options.features.did_you_mean.or(options.features.gems) == Some(false) {
         class::constants::remove(*class::OBJECT, id!("DidYouMean"));
-        helper(id!("suggestions_disable"), &[])?;
+        send(primitive!(Suggestions), id!("disable"), &[])?;
     }
     let rubylib = std::env::var_os("RUBYLIB").unwrap_or_default();
     let folders: Array =

@@ -39,8 +39,8 @@ pub enum Immediate {
     Symbol(Id),
     /// The class `Object`, for `::Name`.
     ObjectClass,
-    /// The module that the prelude calls `Primitive`, and that programs cannot name.
-    Primitive,
+    /// The module that the prelude calls `Primitive`, or one of its areas. Programs cannot name them.
+    Primitive(Option<Id>),
 }
 
 macro_rules! operators {

@@ -38,7 +38,7 @@ pub fn immediate_value(immediate: Immediate) -> Value {
         Immediate::Int(int) => int.into(),
         Immediate::Symbol(name) => name.into(),
         Immediate::ObjectClass => class::OBJECT.into(),
-        Immediate::Primitive => class::PRIMITIVE.into(),
+        Immediate::Primitive(area) => area.map_or(*class::PRIMITIVE, class::primitive_area).into(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Leaving compiled code: rebuilding the interpreter's frames, and the objects that were never allocated.
 
-use crate::build::ObjectKind;
 use crate::ir::Reason;
+use crate::optimize::ObjectKind;
 use crate::runtime::NativeFrame;
 use crate::unit::Unit;
 use crate::{driver, wide};

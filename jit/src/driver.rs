@@ -1,9 +1,9 @@
 //! When code is compiled, installed, compiled again and thrown away.
 
 use crate::backend::{Backend, Job, MachineCode};
-use crate::build::{self, Request};
 use crate::history::History;
 use crate::ir::{OriginId, Reason};
+use crate::optimize::{self, Request};
 use crate::stats::Stats;
 use crate::unit::{self, Unit};
 use crate::worker::Worker;
@@ -186,7 +186,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
 
 /// Builds and optimises the graph, and tells the unit what it needs to know of it.
 fn prepare(request: &Request) -> Option<Job> {
-    let mut built = build::build(request)?;
+    let mut built = optimize::build(request)?;
     if let Err(fault) = passes::run(&mut built.graph, cfg!(debug_assertions) || jit().options.verify) {
         tancho_vm::fatal(&format!("the IR of {} is malformed {fault}", dump::name_of(request.code)));
     }
@@ -281,7 +281,7 @@ fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
     code.is_compiled.set(true);
     code.calls_left.set(0);
     // A hot block is best compiled into the code around it, if that runs again.
-    let is_inlinable = history.graph_size <= build::LARGEST_BLOCK_GRAPH;
+    let is_inlinable = history.graph_size <= optimize::LARGEST_BLOCK_GRAPH;
     if let Some(parent) = code.parent.filter(|parent| is_inlinable && parent.calls_left.get() <= vm().hot_threshold) {
         parent.calls_left.set(parent.calls_left.get().min(1));
     }

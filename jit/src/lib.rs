@@ -4,13 +4,13 @@
 //! bets on the profile; when it loses, `deopt` hands over to the interpreter and `driver` compiles again.
 
 mod backend;
-mod build;
 mod deopt;
 mod driver;
 mod dump;
 mod history;
 pub mod insight;
 mod ir;
+mod optimize;
 mod passes;
 mod runtime;
 mod stats;

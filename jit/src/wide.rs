@@ -1,4 +1,4 @@
-//! Integers just beyond a Fixnum: the helpers that compiled code calls for `build::wide`.
+//! Integers just beyond a Fixnum: the helpers that compiled code calls for `optimize::wide`.
 
 use crate::ir::IntOp;
 use num_bigint::BigInt;

@@ -6,7 +6,7 @@ use super::expression::{effects, effects_of_all, join};
 use super::literal::fixnum;
 use super::*;
 use crate::UnaryOp;
-use ruby_prism::{CallNode, ForwardingSuperNode, MatchWriteNode, SuperNode, YieldNode};
+use ruby_prism::{CallNode, ConstantPathNode, ForwardingSuperNode, MatchWriteNode, SuperNode, YieldNode};
 
 pub fn binary_op(name: &[u8]) -> Option<BinaryOp> {
     BinaryOp::ALL.iter().copied().find(|op| name.len() <= 2 && op.method_name().as_bytes() == name)
@@ -63,8 +63,14 @@ impl<'pr> Compiler<'pr> {
 
     /// Calls a helper of the prelude's `syntax.rb`.
     pub(super) fn primitive(&mut self, dst: Dst, name: &str, args: &[Reg]) {
-        let receiver = self.immediate(Immediate::Primitive);
+        let receiver = self.immediate(Immediate::Primitive(Some(Id::new("Syntax"))));
         self.send(dst, CallKind::Public, receiver, name, args);
+    }
+
+    /// The `Area` of `Primitive::Area`.
+    pub(super) fn primitive_area(&mut self, path: &ConstantPathNode<'pr>) -> Option<Id> {
+        let is_area = self.source.prelude && path.parent()?.location().as_slice() == b"Primitive";
+        path.name().filter(|_| is_area).map(|name| self.id(name))
     }
 
     pub(super) fn right_operand(&mut self, node: &Node<'pr>) -> Operand {
@@ -106,16 +112,16 @@ impl<'pr> Compiler<'pr> {
 
     /// Compiles the calls that are instructions in disguise.
     fn intrinsic(&mut self, call: &CallNode<'pr>, receiver: &Node<'pr>, list: &[Node<'pr>], dst: Dst) -> bool {
-        let on_primitive = self.source.prelude && receiver.location().as_slice() == b"Primitive";
+        let on_arrays = self.source.prelude && receiver.location().as_slice() == b"Primitive::Arrays";
         match (call.name().as_slice(), list, receiver.as_string_node()) {
             (b"freeze" | b"-@", [], Some(string)) if call.block().is_none() => {
                 self.load_literal(dst, self.text(&string))
             }
-            (b"array_size", [array], _) if on_primitive => {
+            (b"size", [array], _) if on_arrays => {
                 let array = self.value(array);
                 self.emit_to(dst, |dst| Insn::ArraySize { dst, array });
             }
-            (b"array_at", [array, index], _) if on_primitive => {
+            (b"at", [array, index], _) if on_arrays => {
                 let array = self.operand(array, effects(index));
                 let index = self.right_operand(index);
                 self.emit_to(dst, |dst| Insn::ArrayAt { dst, array, index });

@@ -111,10 +111,13 @@ impl<'pr> Compiler<'pr> {
             },
             as_instance_variable_read_node(read) => self.read(&self.ivar_place(read.name()), dst),
             as_constant_read_node(read) => match read.name().as_slice() {
-                b"Primitive" if self.source.prelude => self.load(dst, Immediate::Primitive),
+                b"Primitive" if self.source.prelude => self.load(dst, Immediate::Primitive(None)),
                 name => self.read(&Place::Constant(self.intern(name)), dst),
             },
             as_constant_path_node(path) => {
+                if let Some(area) = self.primitive_area(&path) {
+                    return self.load(dst, Immediate::Primitive(Some(area)));
+                }
                 let place = self.scoped_constant_place(path.parent(), path.name(), dst, None);
                 self.read(&place, dst)
             },

@@ -1,6 +1,7 @@
 # defines: ARGF
+# not yet closed
 
-ARGF = Primitive.argf_new_class.class_exec do
+ARGF = Primitive::Argf.new_class.class_exec do
   include Enumerable
 
   def initialize(*argv)
@@ -17,32 +18,32 @@ ARGF = Primitive.argf_new_class.class_exec do
   alias_method :inspect, :to_s
 
   def file
-    Primitive.argf_advance(self)
+    Primitive::Argf.advance(self)
     @__file || $stdin
   end
 
   def filename
-    Primitive.argf_advance(self)
+    Primitive::Argf.advance(self)
     @__filename || +"-"
   end
   alias_method :path, :filename
 
   def to_io = file.to_io
 
-  def fileno = Primitive.argf_stream(self, "no stream").fileno
+  def fileno = Primitive::Argf.stream(self, "no stream").fileno
   alias_method :to_i, :fileno
 
-  def pos = Primitive.argf_stream(self, "no stream to tell").pos
+  def pos = Primitive::Argf.stream(self, "no stream to tell").pos
   alias_method :tell, :pos
 
   def pos=(position)
-    Primitive.argf_stream(self, "no stream to set position").pos = position
+    Primitive::Argf.stream(self, "no stream to set position").pos = position
   end
 
-  def seek(*arguments) = Primitive.argf_stream(self, "no stream to seek").seek(*arguments)
+  def seek(*arguments) = Primitive::Argf.stream(self, "no stream to seek").seek(*arguments)
 
   def rewind
-    stream = Primitive.argf_stream(self, "no stream to rewind")
+    stream = Primitive::Argf.stream(self, "no stream to rewind")
     self.lineno -= stream.lineno if IO === stream
     stream.rewind
   end
@@ -50,7 +51,7 @@ ARGF = Primitive.argf_new_class.class_exec do
   def lineno = @__lineno
 
   def lineno=(number)
-    Primitive.io_set_last_line_number(@__lineno = Primitive.to_c_int(number))
+    Primitive::Streams.set_last_line_number(@__lineno = Primitive::Sys.to_c_int(number))
   end
 
   def eof? = file.eof?
@@ -59,13 +60,13 @@ ARGF = Primitive.argf_new_class.class_exec do
   def closed? = file.closed?
 
   def skip
-    Primitive.argf_finish_file(self) if @__is_current
+    Primitive::Argf.finish_file(self) if @__is_current
     self
   end
 
   def close
-    Primitive.argf_advance(self)
-    Primitive.argf_finish_file(self)
+    Primitive::Argf.advance(self)
+    Primitive::Argf.finish_file(self)
     @__lineno = 0 if @__argv.empty?
     self
   end
@@ -83,7 +84,7 @@ ARGF = Primitive.argf_new_class.class_exec do
   def internal_encoding = @__encodings ? @__encodings[1] : Encoding.default_internal
 
   def set_encoding(*arguments, **options)
-    stream = Primitive.argf_stream(self, "no stream to set encoding").set_encoding(*arguments, **options)
+    stream = Primitive::Argf.stream(self, "no stream to set encoding").set_encoding(*arguments, **options)
     @__encodings = [stream.external_encoding, stream.internal_encoding]
     self
   end
@@ -91,21 +92,21 @@ ARGF = Primitive.argf_new_class.class_exec do
   def inplace_mode = @__inplace
 
   def inplace_mode=(extension)
-    @__inplace = extension ? Primitive.command_word(extension).dup.freeze : nil
+    @__inplace = extension ? Primitive::Commands.word(extension).dup.freeze : nil
   end
 
   def gets(*arguments, **options)
-    line = Primitive.argf_next(self) { |stream| stream.gets(*arguments, **options) }
+    line = Primitive::Argf.next_file(self) { |stream| stream.gets(*arguments, **options) }
     self.lineno += 1 if line
-    Primitive.io_set_last_line(line)
+    Primitive::Streams.set_last_line(line)
   end
 
   def readline(...) = gets(...) || raise(EOFError, "end of file reached")
 
   def each_line(*arguments, **options)
     return to_enum(:each_line, *arguments, **options) unless block_given?
-    Primitive.io_line_format("each_line", arguments)
-    while (line = Primitive.argf_next(self) { |stream| stream.gets(*arguments, **options) })
+    Primitive::Streams.line_format("each_line", arguments)
+    while (line = Primitive::Argf.next_file(self) { |stream| stream.gets(*arguments, **options) })
       self.lineno += 1
       yield line
     end
@@ -116,8 +117,8 @@ ARGF = Primitive.argf_new_class.class_exec do
   def readlines(*arguments, **options) = [].tap { |lines| each_line(*arguments, **options) { |line| lines << line } }
   alias_method :to_a, :readlines
 
-  def getc = Primitive.argf_next(self, &:getc)
-  def getbyte = Primitive.argf_next(self, &:getbyte)
+  def getc = Primitive::Argf.next_file(self, &:getc)
+  def getbyte = Primitive::Argf.next_file(self, &:getbyte)
   def readchar = getc || raise(EOFError, "end of file reached")
   def readbyte = getbyte || raise(EOFError, "end of file reached")
 
@@ -142,7 +143,7 @@ ARGF = Primitive.argf_new_class.class_exec do
   def read(length = nil, buffer = nil)
     length = Primitive.to_long(length) unless length.nil?
     buffer = Primitive.to_str(buffer).clear unless buffer.nil?
-    Primitive.argf_next(self) do |stream|
+    Primitive::Argf.next_file(self) do |stream|
       next unless (part = stream.read(*length))
       buffer = buffer ? buffer << part : part
       length && (length -= part.bytesize) == 0 || nil
@@ -151,17 +152,17 @@ ARGF = Primitive.argf_new_class.class_exec do
   end
 
   def readpartial(length, buffer = nil)
-    Primitive.argf_read_some(self, buffer, true) { |stream| stream.readpartial(length, buffer) }
+    Primitive::Argf.read_some(self, buffer, true) { |stream| stream.readpartial(length, buffer) }
   end
 
   def read_nonblock(length, buffer = nil, exception: true)
-    Primitive.argf_read_some(self, buffer, exception) { |stream| stream.read_nonblock(length, buffer, exception:) }
+    Primitive::Argf.read_some(self, buffer, exception) { |stream| stream.read_nonblock(length, buffer, exception:) }
   end
 
   def to_write_io = @__output || raise(IOError, "not opened for writing")
   def write(*objects) = to_write_io.write(*objects)
-  def puts(*objects) = Primitive.io_puts(self, *objects)
-  def print(*objects) = Primitive.io_print(self, *objects)
+  def puts(*objects) = Primitive::Streams.puts(self, *objects)
+  def print(*objects) = Primitive::Streams.print(self, *objects)
   def printf(*arguments) = to_write_io.printf(*arguments)
   def putc(character) = to_write_io.putc(character)
 
@@ -173,30 +174,30 @@ ARGF = Primitive.argf_new_class.class_exec do
   new.tap { |argf| argf.instance_exec { @__argv = ARGV } }
 end
 
-class << Primitive
+module Primitive::Argf
   # Opens the next file unless one is current, and tells whether there is one.
-  def argf_advance(argf)
+  def self.advance(argf)
     argf.instance_exec do
       @__file = $stdin if @__is_current && @__filename == "-"
       next true if @__is_current
       next false if @__argv.empty? && @__has_named_files
       @__has_named_files ||= !@__argv.empty?
-      @__filename = @__argv.empty? ? +"-" : Primitive.to_path(@__argv.shift)
+      @__filename = @__argv.empty? ? +"-" : Primitive::Files.to_path(@__argv.shift)
       @__file = @__filename == "-" ? $stdin : File.open(@__filename)
       @__file.binmode if @__binmode
       @__file.set_encoding(*@__encodings) if @__encodings
-      $stdout = @__output = Primitive.argf_replacement(@__file, @__inplace) if @__inplace && @__filename != "-"
+      $stdout = @__output = Primitive::Argf.replacement(@__file, @__inplace) if @__inplace && @__filename != "-"
       @__is_current = true
     end
   end
 
   # The file that takes the place of one that is edited in place.
-  def argf_replacement(original, extension)
+  def self.replacement(original, extension)
     extension.empty? ? File.unlink(original.path) : File.rename(original.path, original.path + extension)
     File.open(original.path, "w").tap { |output| output.chmod(original.stat.mode) }
   end
 
-  def argf_finish_file(argf)
+  def self.finish_file(argf)
     argf.instance_exec do
       @__file.close unless @__file.nil? || @__filename == "-"
       $stdout = STDOUT if @__output && $stdout.equal?(@__output)
@@ -206,32 +207,32 @@ class << Primitive
     end
   end
 
-  def argf_stream(argf, complaint) = argf_advance(argf) ? argf.file : raise(ArgumentError, complaint)
+  def self.stream(argf, complaint) = advance(argf) ? argf.file : raise(ArgumentError, complaint)
 
-  def argf_exhausted?(argf) = argf.argv.empty?
+  def self.exhausted?(argf) = argf.argv.empty?
 
   # The block's first answer, trying one file after another.
-  def argf_next(argf)
-    while argf_advance(argf)
+  def self.next_file(argf)
+    while advance(argf)
       answer = yield argf.file
       return answer if answer
-      argf_finish_file(argf)
-      break if argf_exhausted?(argf)
+      finish_file(argf)
+      break if exhausted?(argf)
     end
   end
 
   # The end of a file that is not the last reads as nothing.
-  def argf_read_some(argf, buffer, raises)
-    buffer = to_str(buffer).clear unless buffer.nil?
-    if argf_advance(argf)
+  def self.read_some(argf, buffer, raises)
+    buffer = Primitive.to_str(buffer).clear unless buffer.nil?
+    if advance(argf)
       begin
         answer = yield argf.file
         return answer if answer
       rescue EOFError
         # The next file may have more.
       end
-      argf_finish_file(argf)
-      return buffer || "".b unless argf_exhausted?(argf)
+      finish_file(argf)
+      return buffer || "".b unless exhausted?(argf)
     end
     raise EOFError, "end of file reached" if raises
   end

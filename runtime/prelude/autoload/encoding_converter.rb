@@ -1,5 +1,6 @@
 # Converters and their errors. As a first line, the next would be taken for a magic comment.
-# defines: Encoding::Converter, Encoding::ConverterNotFoundError, Encoding::InvalidByteSequenceError, Encoding::UndefinedConversionError, Primitive::Conversion
+# defines: Encoding::Converter, Encoding::ConverterNotFoundError, Encoding::InvalidByteSequenceError, Encoding::UndefinedConversionError, Primitive::Transcoding::Conversion
+# not yet closed
 class Encoding
   class ConverterNotFoundError < EncodingError; end
 
@@ -38,21 +39,21 @@ class Encoding
     XML_ATTR_QUOTE_DECORATOR = 0x10_0000
 
     def self.asciicompat_encoding(encoding)
-      encoding = Primitive.encoding_or_name(encoding)
-      Primitive::Conversion.ascii_counterpart(encoding) if Encoding === encoding
+      encoding = Primitive::Encodings.or_name(encoding)
+      Primitive::Transcoding::Conversion.ascii_counterpart(encoding) if Encoding === encoding
     end
 
     def self.search_convpath(source, destination, flags = nil, **options)
-      Primitive::Conversion.open(source, destination, flags, options).path
+      Primitive::Transcoding::Conversion.open(source, destination, flags, options).path
     end
 
     def initialize(source, destination = (only_path = true), flags = nil, **options)
       @__conversion =
         if only_path
           path = Primitive.try_to_ary(source) or raise ArgumentError, "wrong number of arguments (given 1, expected 2..3)"
-          Primitive::Conversion.along(path)
+          Primitive::Transcoding::Conversion.along(path)
         else
-          Primitive::Conversion.open(source, destination, flags, options)
+          Primitive::Transcoding::Conversion.open(source, destination, flags, options)
         end
     end
 
@@ -72,7 +73,7 @@ class Encoding
 
     def replacement=(text)
       text = Primitive.to_str(text)
-      Primitive::Conversion.check_replacement(text)
+      Primitive::Transcoding::Conversion.check_replacement(text)
       begin
         @__conversion.replacement = text
       rescue EncodingError
@@ -115,7 +116,7 @@ class Encoding
 end
 
 # The state of a converter: its buffers, its last error, and what it does about errors.
-class Primitive::Conversion
+class Primitive::Transcoding::Conversion
   Converter = Encoding::Converter
   UTF_8 = Encoding::UTF_8
   DECORATORS = {
@@ -137,7 +138,7 @@ class Primitive::Conversion
 
   class << self
     def ascii_counterpart(encoding)
-      TOWARDS_UTF_8.fetch(encoding, UTF_8) if !encoding.ascii_compatible? && Primitive.transcoder_new(encoding, UTF_8, 0)
+      TOWARDS_UTF_8.fetch(encoding, UTF_8) if !encoding.ascii_compatible? && Primitive::Transcoding.new(encoding, UTF_8, 0)
     end
 
     def check_replacement(text)
@@ -147,8 +148,8 @@ class Primitive::Conversion
 
     def open(source, destination, flags, options)
       options, flags = flags, nil if Hash === flags
-      source = Primitive.encoding_or_name(source)
-      destination = Primitive.encoding_or_name(destination)
+      source = Primitive::Encodings.or_name(source)
+      destination = Primitive::Encodings.or_name(destination)
       new(source, destination, flags ? Primitive.to_long(flags) : flags_of(options), replacement_of(options))
     end
 
@@ -166,11 +167,11 @@ class Primitive::Conversion
       known = Encoding === source && Encoding === destination
       if DECORATORS.each_value.none? { |bit| flags.anybits?(bit) }
         if known && source == destination && options[:invalid]
-          return Primitive.string_copy(text).force_encoding(source).scrub(replacement)
+          return Primitive::Strings.copy(text).force_encoding(source).scrub(replacement)
         end
-        converted = known && Primitive.transcode(text, source, destination)
+        converted = known && Primitive::Transcoding.transcode(text, source, destination)
         return converted if converted
-        return Primitive.string_copy(text) if source == destination
+        return Primitive::Strings.copy(text) if source == destination
       elsif source == destination && known
         return encode(encode(text, source, UTF_8, {}), UTF_8, source, options) unless source.ascii_compatible?
         return new("", "", flags, nil).convert(text, false).force_encoding(source)
@@ -259,7 +260,7 @@ class Primitive::Conversion
 
   def insert(text)
     encoding = @destination.nil? || @destination.ascii_compatible? ? insertion_encoding : UTF_8
-    Primitive.transcoder_insert(@transcoder, text.encode(encoding), @output) or raise ArgumentError, "too big fallback string"
+    Primitive::Transcoding.insert(@transcoder, text.encode(encoding), @output) or raise ArgumentError, "too big fallback string"
   end
 
   def put_back(limit)
@@ -314,8 +315,8 @@ class Primitive::Conversion
   def make_transcoder
     return if decorators.count { |name| name.end_with?("newline") } > 1
     # Latin-1 passes every byte through.
-    return Primitive.transcoder_new(Encoding::ISO_8859_1, Encoding::ISO_8859_1, @flags) unless @source
-    Primitive.transcoder_new(@source, @destination, @flags) if Encoding === @source && Encoding === @destination && @source != @destination
+    return Primitive::Transcoding.new(Encoding::ISO_8859_1, Encoding::ISO_8859_1, @flags) unless @source
+    Primitive::Transcoding.new(@source, @destination, @flags) if Encoding === @source && Encoding === @destination && @source != @destination
   end
 
   def insertion_encoding
@@ -334,13 +335,13 @@ class Primitive::Conversion
 
   # Runs to the next stop, and sets the status unless conversion can go on from the offset that it gives.
   def advance(input, offset, limit, partial)
-    status, offset, length, again, char = Primitive.transcoder_run(@transcoder, input, offset, @output, *limit)
+    status, offset, length, again, char = Primitive::Transcoding.run(@transcoder, input, offset, @output, *limit)
     if partial && (status == :finished || status == :incomplete_input)
       @unread = input.byteslice(offset..)
       @status = :source_buffer_empty
       return input.bytesize
     end
-    Primitive.transcoder_finish(@transcoder, @output) if status == :finished
+    Primitive::Transcoding.finish(@transcoder, @output) if status == :finished
     bytes = input.byteslice(offset, length)
     substitute = substitute_for(status, char, bytes) if length > 0
     if substitute

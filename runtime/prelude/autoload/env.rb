@@ -1,8 +1,9 @@
 # defines: ENV
+# not yet closed
 
-class << Primitive
-  def env_text(value, role)
-    text = to_str(value)
+module Primitive::Environment
+  def self.text(value, role)
+    text = Primitive.to_str(value)
     unless text.encoding.ascii_compatible?
       raise ArgumentError, "bad environment variable #{role}: ASCII incompatible encoding: #{text.encoding}"
     end
@@ -10,21 +11,21 @@ class << Primitive
     text
   end
 
-  def env_string(bytes) = bytes && file_name(bytes, Encoding.find("locale")).freeze
+  def self.string(bytes) = bytes && Primitive::Files.name_of(bytes, Encoding.find("locale")).freeze
 
-  def env_get(name) = env_string(sys_getenv(env_text(name, "name")))
+  def self.get(name) = string(Primitive::Sys.getenv(text(name, "name")))
 
-  def env_set(name, value)
-    name = env_text(name, "name")
-    return sys_unsetenv(name) if value.nil?
-    check_errno(sys_setenv(name, env_text(value, "value")), "setenv(#{name})")
+  def self.set(name, value)
+    name = text(name, "name")
+    return Primitive::Sys.unsetenv(name) if value.nil?
+    Primitive::Errnos.check(Primitive::Sys.setenv(name, text(value, "value")), "setenv(#{name})")
   end
 
-  def env_pairs = sys_environ.map { |name, value| [env_string(name), env_string(value)] }
+  def self.pairs = Primitive::Sys.environ.map { |name, value| [string(name), string(value)] }
 
   # Removes the variables for which the block's answer is `verdict`, and tells whether there were any.
-  def env_remove_if(verdict)
-    env_pairs.count { |name, value| !yield(name, value) != verdict && sys_unsetenv(name) } > 0
+  def self.remove_if(verdict)
+    Primitive::Environment.pairs.count { |name, value| !yield(name, value) != verdict && Primitive::Sys.unsetenv(name) } > 0
   end
 end
 
@@ -33,30 +34,30 @@ ENV = Object.new
 class << ENV
   include Enumerable
 
-  def [](name) = Primitive.env_get(name)
+  def [](name) = Primitive::Environment.get(name)
 
   def []=(name, value)
-    Primitive.env_set(name, value)
+    Primitive::Environment.set(name, value)
     value
   end
   alias store []=
 
   def fetch(name, default = (no_default = true; nil))
-    Primitive.warn("block supersedes default value argument") if block_given? && !no_default
-    value = Primitive.env_get(name)
+    Primitive::Warnings.warn("block supersedes default value argument") if block_given? && !no_default
+    value = Primitive::Environment.get(name)
     return value if value
     return yield name if block_given?
     no_default ? raise(KeyError.new("key not found: \"#{name}\"", receiver: self, key: name)) : default
   end
 
   def delete(name)
-    text = Primitive.env_text(name, "name")
-    value = Primitive.env_get(text)
-    Primitive.sys_unsetenv(text)
+    text = Primitive::Environment.text(name, "name")
+    value = Primitive::Environment.get(text)
+    Primitive::Sys.unsetenv(text)
     value.nil? && block_given? ? yield(name) : value
   end
 
-  def include?(name) = !Primitive.env_get(name).nil?
+  def include?(name) = !Primitive::Environment.get(name).nil?
   alias member? include?
   alias key? include?
   alias has_key? include?
@@ -65,19 +66,19 @@ class << ENV
   alias has_value? value?
 
   def assoc(name)
-    name = Primitive.env_text(name, "name")
-    (value = Primitive.env_get(name)) && [name, value]
+    name = Primitive::Environment.text(name, "name")
+    (value = Primitive::Environment.get(name)) && [name, value]
   end
 
-  def rassoc(value) = (value = Primitive.try_to_str(value)) && Primitive.env_pairs.rassoc(value)
+  def rassoc(value) = (value = Primitive.try_to_str(value)) && Primitive::Environment.pairs.rassoc(value)
 
-  def key(value) = Primitive.env_pairs.rassoc(Primitive.to_str(value))&.first
+  def key(value) = Primitive::Environment.pairs.rassoc(Primitive.to_str(value))&.first
 
-  def keys = Primitive.env_pairs.map(&:first)
-  def values = Primitive.env_pairs.map(&:last)
-  def values_at(*names) = names.map { |name| Primitive.env_get(name) }
-  def to_a = Primitive.env_pairs
-  def to_hash = Primitive.env_pairs.to_h
+  def keys = Primitive::Environment.pairs.map(&:first)
+  def values = Primitive::Environment.pairs.map(&:last)
+  def values_at(*names) = names.map { |name| Primitive::Environment.get(name) }
+  def to_a = Primitive::Environment.pairs
+  def to_hash = Primitive::Environment.pairs.to_h
   def to_h(&block) = to_hash.to_h(&block)
   def invert = to_hash.invert
   def empty? = size == 0
@@ -85,16 +86,16 @@ class << ENV
   def to_s = +"ENV"
   def inspect = to_hash.inspect
 
-  def size = Primitive.sys_environ.size
+  def size = Primitive::Sys.environ.size
   alias length size
 
-  def slice(*names) = names.to_h { |name| [name, Primitive.env_get(name)] }.compact
+  def slice(*names) = names.to_h { |name| [name, Primitive::Environment.get(name)] }.compact
 
   def except(*names) = to_hash.except(*names.map { |name| Primitive.to_str(name) })
 
   def each(&block)
     return to_enum(:each) { size } unless block
-    Primitive.env_pairs.each { |pair| block.arity > 1 ? yield(*pair) : yield(pair) }
+    Primitive::Environment.pairs.each { |pair| block.arity > 1 ? yield(*pair) : yield(pair) }
     self
   end
   alias each_pair each
@@ -108,10 +109,10 @@ class << ENV
 
   def reject(&block) = block ? to_hash.reject(&block) : to_enum(:reject) { size }
 
-  def select!(&block) = block ? (self if Primitive.env_remove_if(false, &block)) : to_enum(:select!) { size }
+  def select!(&block) = block ? (self if Primitive::Environment.remove_if(false, &block)) : to_enum(:select!) { size }
   alias filter! select!
 
-  def reject!(&block) = block ? (self if Primitive.env_remove_if(true, &block)) : to_enum(:reject!) { size }
+  def reject!(&block) = block ? (self if Primitive::Environment.remove_if(true, &block)) : to_enum(:reject!) { size }
 
   def keep_if(&block) = block ? select!(&block) || self : to_enum(:keep_if) { size }
 
@@ -119,14 +120,14 @@ class << ENV
 
   def clear = delete_if { true }
 
-  def shift = Primitive.env_pairs.first&.tap { |name, _| Primitive.sys_unsetenv(name) }
+  def shift = Primitive::Environment.pairs.first&.tap { |name, _| Primitive::Sys.unsetenv(name) }
 
   def update(*hashes)
     hashes.each do |hash|
       next if Primitive.same?(hash, self) && !block_given?
       Primitive.to_hash(hash).each_pair do |name, value|
-        value = yield name, Primitive.env_get(name), value if block_given? && Primitive.env_get(name)
-        Primitive.env_set(name, value)
+        value = yield name, Primitive::Environment.get(name), value if block_given? && Primitive::Environment.get(name)
+        Primitive::Environment.set(name, value)
       end
     end
     self
@@ -135,10 +136,10 @@ class << ENV
 
   def replace(hash)
     pairs = Primitive.to_hash(hash).map do |name, value|
-      [Primitive.env_text(name, "name"), value && Primitive.env_text(value, "value")]
+      [Primitive::Environment.text(name, "name"), value && Primitive::Environment.text(value, "value")]
     end
-    pairs.each { |name, value| Primitive.env_set(name, value) }
-    (keys - pairs.map(&:first)).each { |name| Primitive.sys_unsetenv(name) }
+    pairs.each { |name, value| Primitive::Environment.set(name, value) }
+    (keys - pairs.map(&:first)).each { |name| Primitive::Sys.unsetenv(name) }
     self
   end
 

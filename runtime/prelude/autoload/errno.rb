@@ -1,4 +1,5 @@
 # defines: Errno, IO::EAGAINWaitReadable, IO::EAGAINWaitWritable, IO::EWOULDBLOCKWaitReadable, IO::EWOULDBLOCKWaitWritable, IO::EINPROGRESSWaitReadable, IO::EINPROGRESSWaitWritable
+# not yet closed
 
 module Errno
   # Other systems' errors are NOERROR, so that portable programs can name them.
@@ -6,9 +7,9 @@ module Errno
     EAUTH EBADARCH EBADEXEC EBADMACHO EBADRPC ECAPMODE EDEVERR EDOOFUS EFTYPE EIPSEC ELAST ENEEDAUTH ENOATTR ENOPOLICY
     ENOTCAPABLE EPROCLIM EPROCUNAVAIL EPROGMISMATCH EPROGUNAVAIL EPWROFF EQFULL ERPCMISMATCH ESHLIBVERS
   ]
-  classes = Primitive.errno_classes
-  [["NOERROR", 0], *Primitive.errno_numbers].each do |name, number|
-    classes[number] ? const_set(name, classes[number]) : classes[number] = Primitive.errno_new_class(name, number)
+  classes = Primitive::Errnos.classes
+  [["NOERROR", 0], *Primitive::Errnos.numbers].each do |name, number|
+    classes[number] ? const_set(name, classes[number]) : classes[number] = Primitive::Errnos.new_class(name, number)
   end
   foreign.each { |name| const_set(name, NOERROR) }
 end

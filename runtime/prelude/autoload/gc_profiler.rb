@@ -1,4 +1,5 @@
 # defines: GC::Profiler
+# not yet closed
 module GC
   # It knows how many collections ran, and for how long, but not each one apart.
   module Profiler

@@ -1,4 +1,5 @@
 # defines: IO::Buffer
+# not yet closed
 
 # A buffer is a window (@__offset, @__size) on memory, which is a String or a mapping. A slice also has an @__owner,
 # and is valid while its owner still has that memory.
@@ -11,7 +12,7 @@ class IO::Buffer
   class InvalidatedError < RuntimeError; end
   class MaskError < ArgumentError; end
 
-  PAGE_SIZE = Primitive.sys_sysconf(Primitive.configuration_names.assoc("SC_PAGESIZE")[1])[0]
+  PAGE_SIZE = Primitive::Sys.sysconf(Primitive::Processes.configuration_names.assoc("SC_PAGESIZE")[1])[0]
   DEFAULT_SIZE = 65_536
   EXTERNAL, INTERNAL, MAPPED, SHARED, LOCKED, PRIVATE, READONLY = 1, 2, 4, 8, 32, 64, 128
   LITTLE_ENDIAN, BIG_ENDIAN, NETWORK_ENDIAN = 4, 8, 8
@@ -45,14 +46,14 @@ class IO::Buffer
 
     def map(file, size = nil, offset = 0, flags = 0)
       raise ArgumentError, "Invalid negative or zero file size!" if (available = file.size) <= 0
-      raise ArgumentError, "Size can't be zero!" if size && Primitive.buffer_count(size, "Size") == 0
+      raise ArgumentError, "Size can't be zero!" if size && Primitive::Buffers.buffer_count(size, "Size") == 0
       raise ArgumentError, "Size can't be larger than file size!" if size && size > available
       raise ArgumentError, "Offset can't be negative!" if (offset = Primitive.to_long(offset)) < 0
       raise ArgumentError, "Offset too large!" if (size || 1) > available - offset
       size ||= available - offset
-      mapping = Primitive.sys_mmap(file.fileno, size, offset, flags & READONLY == 0, flags & PRIVATE == 0)
+      mapping = Primitive::Sys.mmap(file.fileno, size, offset, flags & READONLY == 0, flags & PRIVATE == 0)
       flags = MAPPED | FILE | flags & READONLY | (flags & PRIVATE == 0 ? EXTERNAL | SHARED : PRIVATE)
-      allocate.__send__(:attach, Primitive.check_errno(mapping, "io_buffer_map_file:mmap"), size, flags)
+      allocate.__send__(:attach, Primitive::Errnos.check(mapping, "io_buffer_map_file:mmap"), size, flags)
     end
 
     def size_of(type)
@@ -62,7 +63,7 @@ class IO::Buffer
   end
 
   def initialize(size = DEFAULT_SIZE, flags = (no_flags = true; 0))
-    size, flags = Primitive.buffer_count(size, "Size"), Primitive.buffer_count(flags, "Flags")
+    size, flags = Primitive::Buffers.buffer_count(size, "Size"), Primitive::Buffers.buffer_count(flags, "Flags")
     flags = size < PAGE_SIZE ? INTERNAL : MAPPED if no_flags
     return attach(nil, 0, 0) if size == 0
     raise AllocationError, "Could not allocate buffer!" if flags & (INTERNAL | MAPPED) == 0
@@ -101,11 +102,11 @@ class IO::Buffer
   end
 
   def resize(new_size)
-    new_size = Primitive.buffer_count(new_size, "Size")
+    new_size = Primitive::Buffers.buffer_count(new_size, "Size")
     raise LockedError, "Cannot resize locked buffer!" if locked?
     return tap { initialize(new_size) } if null?
     raise AccessError, "Cannot resize external buffer!" if external?
-    Primitive.raise_errno(Errno::EINVAL::Errno, "rb_io_buffer_resize:mremap") if new_size == 0 && mapped?
+    Primitive::Errnos.fail_with(Errno::EINVAL::Errno, "rb_io_buffer_resize:mremap") if new_size == 0 && mapped?
     return free if new_size == 0
     kept = get_string(0, [size, new_size].min).ljust(new_size, "\0")
     if String === @__memory && !@__owner
@@ -126,7 +127,7 @@ class IO::Buffer
     raise InvalidatedError, "Buffer has been invalidated!" unless valid?
     return "".dup.force_encoding(encoding) if null?
     at = @__offset + offset
-    text = String === @__memory ? @__memory.byteslice(at, length) : Primitive.mapping_read(@__memory, at, length)
+    text = String === @__memory ? @__memory.byteslice(at, length) : Primitive::Buffers.mapping_read(@__memory, at, length)
     (text || +"").force_encoding(encoding)
   end
 
@@ -134,14 +135,14 @@ class IO::Buffer
     text = Primitive.to_str(text)
     raise AccessError, "Buffer is not writable!" if readonly? || frozen?
     raise InvalidatedError, "Buffer is invalid!" unless valid?
-    if Primitive.buffer_count(source_offset, "Offset") > text.bytesize
+    if Primitive::Buffers.buffer_count(source_offset, "Offset") > text.bytesize
       raise ArgumentError, "The given source offset is bigger than the buffer size!"
     end
     offset, length = span(offset, length || text.bytesize - source_offset)
     if source_offset + length > text.bytesize
       raise ArgumentError, "Specified source offset+length is bigger than the buffer size!"
     end
-    Primitive.memory_write(@__memory, @__offset + offset, text.byteslice(source_offset, length)) unless null?
+    Primitive::Buffers.memory_write(@__memory, @__offset + offset, text.byteslice(source_offset, length)) unless null?
     length
   end
 
@@ -208,7 +209,7 @@ class IO::Buffer
   def pwrite(io, from, length = nil, offset = nil) = io.pwrite(get_string(offset, length), from)
 
   def hexdump(offset = 0, length = nil, width = 16)
-    raise ArgumentError, "Width must be at least 1!" if Primitive.buffer_count(width, "Width") < 1
+    raise ArgumentError, "Width must be at least 1!" if Primitive::Buffers.buffer_count(width, "Width") < 1
     return if null? || !valid?
     get_string.byteslice(offset, length || size).to_s.bytes.each_slice(width).with_index.map do |bytes, row|
       shown = bytes.map { |byte| byte.between?(32, 126) ? byte.chr : "." }.join
@@ -256,9 +257,9 @@ class IO::Buffer
   end
 
   def span(offset, length)
-    offset = Primitive.buffer_count(offset || 0, "Offset")
+    offset = Primitive::Buffers.buffer_count(offset || 0, "Offset")
     raise ArgumentError, "The given offset is bigger than the buffer size!" if length.nil? && offset > size
-    length = Primitive.buffer_count(length || size - offset, "Length")
+    length = Primitive::Buffers.buffer_count(length || size - offset, "Length")
     if offset + length > size
       raise(ArgumentError, "Specified offset+length is bigger than the buffer size!")
     else
@@ -268,7 +269,7 @@ class IO::Buffer
 
   def width(type, offset)
     width = IO::Buffer.size_of(type)
-    return width if Primitive.buffer_count(offset, "Offset") + width <= size
+    return width if Primitive::Buffers.buffer_count(offset, "Offset") + width <= size
     raise ArgumentError, "Type extends beyond end of buffer (offset=#{offset} > size=#{size})!"
   end
 
@@ -285,7 +286,9 @@ class IO::Buffer
   end
 end
 
-def Primitive.buffer_count(count, name)
-  raise TypeError, "not an Integer" unless Integer === count
-  count < 0 ? raise(ArgumentError, "#{name} can't be negative!") : count
+module Primitive::Buffers
+  def self.buffer_count(count, name)
+    raise TypeError, "not an Integer" unless Integer === count
+    count < 0 ? raise(ArgumentError, "#{name} can't be negative!") : count
+  end
 end

@@ -1,4 +1,5 @@
 # defines: Monitor, MonitorMixin
+# not yet closed
 class Monitor
   class ConditionVariable
     def initialize(monitor)

@@ -1,4 +1,5 @@
 # defines: Pathname
+# not yet closed
 
 class Pathname
   VERSION = "0.4.0"

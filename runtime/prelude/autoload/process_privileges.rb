@@ -1,14 +1,15 @@
 # defines: Process::Sys, Process::UID, Process::GID
+# not yet closed
 
 module Process
   module Sys
-    { "uid" => :process_user_id, "gid" => :process_group_id }.each do |kind, to_id|
-      %W[get#{kind} gete#{kind}].each { |name| define_method(name) { Primitive.__send__("sys_#{name}") } }
+    { "uid" => :user_id, "gid" => :group_id }.each do |kind, to_id|
+      %W[get#{kind} gete#{kind}].each { |name| define_method(name) { Primitive::Sys.__send__(name) } }
       { "set" => 1, "sete" => 1, "setre" => 2, "setres" => 3 }.each do |prefix, count|
         define_method("#{prefix}#{kind}") do |*ids|
           Primitive.check_argument_count(ids, count, count)
-          ids = ids.map { |id| Primitive.__send__(to_id, id) }
-          Primitive.check_errno(Primitive.__send__("sys_#{prefix}#{kind}", *ids))
+          ids = ids.map { |id| Primitive::Processes.__send__(to_id, id) }
+          Primitive::Errnos.check(Primitive::Sys.__send__("#{prefix}#{kind}", *ids))
           nil
         end
       end
@@ -19,11 +20,11 @@ module Process
   module UID; end
   module GID; end
 
-  { UID => ["uid", :process_user_id], GID => ["gid", :process_group_id] }.each do |owner, (kind, to_id)|
+  { UID => ["uid", :user_id], GID => ["gid", :group_id] }.each do |owner, (kind, to_id)|
     owner.module_eval do
       define_method(:rid) { Sys.__send__("get#{kind}") }
       define_method(:eid) { Sys.__send__("gete#{kind}") }
-      define_method(:from_name) { |name| Primitive.__send__(to_id, name) }
+      define_method(:from_name) { |name| Primitive::Processes.__send__(to_id, name) }
       define_method(:change_privilege) { |id| Sys.__send__("setres#{kind}", id, id, id) || id }
       define_method(:grant_privilege) do |id|
         Sys.__send__("setres#{kind}", -1, id, owner.from_name(id) == owner.rid ? -1 : id) || id

@@ -1,4 +1,5 @@
 # defines: Process::Waiter
+# not yet closed
 
 class Process::Waiter < Thread
   singleton_class.undef_method(:new)

@@ -1,13 +1,14 @@
 # defines: RbConfig
+# not yet closed
 module RbConfig
   # Tancho is one executable, with no tree of its own.
   TOPDIR = nil
 
-  executable = Primitive.library_executable
+  executable = Primitive::Loading.executable
   major, minor, teeny = RUBY_VERSION.split(".")
   cpu, os = RUBY_PLATFORM.split("-")
-  version = Primitive.library_api_version
-  installation = Primitive.library_installation
+  version = Primitive::Loading.api_version
+  installation = Primitive::Loading.installation
   prefix = installation[:prefix] || File.dirname(executable, 2)
   base = installation[:base] || "#{prefix}/lib/ruby"
   standard = "#{base}/#{version}"

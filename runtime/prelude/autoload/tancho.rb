@@ -1,4 +1,5 @@
 # defines: Tancho
+# not yet closed
 module Tancho
   module JIT; end
 end

@@ -1,6 +1,7 @@
+# not yet closed
 class Dir
   def self.pwd
-    path = Primitive.check_errno(Primitive.sys_getcwd, "getcwd")
+    path = Primitive::Errnos.check(Primitive::Sys.getcwd, "getcwd")
     if path.ascii_only? || Encoding.default_external != Encoding::US_ASCII
       path.force_encoding(Encoding.default_external)
     else
@@ -11,50 +12,50 @@ class Dir
 
   def self.home(user = nil)
     unless user.nil? || (user = Primitive.to_str(user)).empty?
-      account = Primitive.account_of_user(user)
-      return account ? Primitive.file_name(account[5]) : raise(ArgumentError, "user #{user} doesn't exist")
+      account = Primitive::Accounts.of_user(user)
+      return account ? Primitive::Files.name_of(account[5]) : raise(ArgumentError, "user #{user} doesn't exist")
     end
-    home = Primitive.sys_getenv("HOME") || Primitive.account_of_user(Primitive.sys_getuid)&.at(5)
-    home ? Primitive.file_name(home) : raise(ArgumentError, "couldn't find HOME environment -- expanding '~'")
+    home = Primitive::Sys.getenv("HOME") || Primitive::Accounts.of_user(Primitive::Sys.getuid)&.at(5)
+    home ? Primitive::Files.name_of(home) : raise(ArgumentError, "couldn't find HOME environment -- expanding '~'")
   end
 
   def self.chdir(path = ENV["HOME"] || ENV["LOGDIR"] || raise(ArgumentError, "HOME/LOGDIR not set"))
-    path = Primitive.to_path(path)
-    Primitive.dir_check_conflict(block_given?)
+    path = Primitive::Files.to_path(path)
+    Primitive::Dirs.check_conflict(block_given?)
     previous = Dir.pwd if block_given?
-    Primitive.check_errno(Primitive.sys_chdir(path), path, block_given? ? "dir_chdir0" : "chdir_path")
+    Primitive::Errnos.check(Primitive::Sys.chdir(path), path, block_given? ? "dir_chdir0" : "chdir_path")
     return 0 unless previous
     begin
-      Primitive.dir_changed { yield path }
+      Primitive::Dirs.changed { yield path }
     ensure
-      Primitive.check_errno(Primitive.sys_chdir(previous), previous, "dir_chdir0")
+      Primitive::Errnos.check(Primitive::Sys.chdir(previous), previous, "dir_chdir0")
     end
   end
 
   def self.fchdir(fd, &block)
-    Primitive.dir_check_conflict(block)
-    return Primitive.check_errno(Primitive.sys_fchdir(fd), "fchdir") unless block
+    Primitive::Dirs.check_conflict(block)
+    return Primitive::Errnos.check(Primitive::Sys.fchdir(fd), "fchdir") unless block
     Dir.open(".") do |previous|
-      Primitive.check_errno(Primitive.sys_fchdir(fd), "fchdir")
-      Primitive.dir_changed(&block)
+      Primitive::Errnos.check(Primitive::Sys.fchdir(fd), "fchdir")
+      Primitive::Dirs.changed(&block)
     ensure
-      Primitive.check_errno(Primitive.sys_fchdir(previous.fileno), "fchdir")
+      Primitive::Errnos.check(Primitive::Sys.fchdir(previous.fileno), "fchdir")
     end
   end
 
   def self.chroot(path)
-    path = Primitive.to_path(path)
-    Primitive.check_errno(Primitive.sys_chroot(path), path, "dir_s_chroot")
+    path = Primitive::Files.to_path(path)
+    Primitive::Errnos.check(Primitive::Sys.chroot(path), path, "dir_s_chroot")
   end
 
   def self.mkdir(path, mode = 0o777)
-    path = Primitive.to_path(path)
-    Primitive.check_errno(Primitive.sys_mkdir(path, mode), path, "dir_s_mkdir")
+    path = Primitive::Files.to_path(path)
+    Primitive::Errnos.check(Primitive::Sys.mkdir(path, mode), path, "dir_s_mkdir")
   end
 
   def self.rmdir(path)
-    path = Primitive.to_path(path)
-    Primitive.check_errno(Primitive.sys_rmdir(path), path, "dir_s_rmdir")
+    path = Primitive::Files.to_path(path)
+    Primitive::Errnos.check(Primitive::Sys.rmdir(path), path, "dir_s_rmdir")
   end
   alias delete rmdir
   alias unlink rmdir
@@ -83,16 +84,16 @@ class Dir
   end
 
   def self.glob(patterns, positional_flags = 0, flags: positional_flags, base: nil, sort: true, &block)
-    flags = Primitive.to_c_int(flags)
-    Primitive.io_check_boolean(sort, "sort")
-    base = Dir === base ? base.path || "/dev/fd/#{base.fileno}" : base.nil? ? "" : Primitive.to_path(base)
+    flags = Primitive::Sys.to_c_int(flags)
+    Primitive::Streams.check_boolean(sort, "sort")
+    base = Dir === base ? base.path || "/dev/fd/#{base.fileno}" : base.nil? ? "" : Primitive::Files.to_path(base)
     if String === patterns && patterns.encoding.ascii_compatible? && patterns.include?("\0")
       raise ArgumentError, "nul-separated glob pattern is deprecated"
     end
     paths = (Primitive.try_to_ary(patterns) || [patterns]).flat_map do |pattern|
-      pattern = Primitive.to_path(pattern)
+      pattern = Primitive::Files.to_path(pattern)
       pattern.force_encoding(Encoding.default_external) if pattern.encoding == Encoding::US_ASCII
-      Primitive.dir_glob(pattern, flags, base, sort)
+      Primitive::Dirs.glob(pattern, flags, base, sort)
     end
     return paths unless block
     paths.each(&block)
@@ -103,7 +104,7 @@ class Dir
 
   def self.open(path, encoding: nil)
     directory = allocate
-    Primitive.dir_open(directory, path, encoding)
+    Primitive::Dirs.open(directory, path, encoding)
     return directory unless block_given?
     begin
       yield directory
@@ -113,27 +114,27 @@ class Dir
   end
 
   def self.for_fd(fd)
-    stream = Primitive.check_errno(Primitive.sys_fdopendir(fd), "fdopendir")
+    stream = Primitive::Errnos.check(Primitive::Sys.fdopendir(fd), "fdopendir")
     allocate.tap { |directory| directory.instance_exec { @__stream, @__encoding = stream, Encoding.default_external } }
   end
 
-  def initialize(path, encoding: nil) = Primitive.dir_open(self, path, encoding)
+  def initialize(path, encoding: nil) = Primitive::Dirs.open(self, path, encoding)
 
   def path = @__path&.dup
   alias to_path path
 
   def inspect = @__path ? "#<#{self.class}:#{@__path}>" : to_s
 
-  def fileno = Primitive.sys_dirfd(Primitive.dir_stream(@__stream))
+  def fileno = Primitive::Sys.dirfd(Primitive::Dirs.stream(@__stream))
 
   def close
-    Primitive.check_errno(Primitive.sys_closedir(Primitive.dir_stream(@__stream)), "closedir")
+    Primitive::Errnos.check(Primitive::Sys.closedir(Primitive::Dirs.stream(@__stream)), "closedir")
     nil
   end
 
   def read
-    name = Primitive.sys_readdir(Primitive.dir_stream(@__stream))
-    name && Primitive.file_name(name, @__encoding)
+    name = Primitive::Sys.readdir(Primitive::Dirs.stream(@__stream))
+    name && Primitive::Files.name_of(name, @__encoding)
   end
 
   def each
@@ -152,11 +153,11 @@ class Dir
 
   def children = [].tap { |names| each_child { |name| names << name } }
 
-  def tell = Primitive.sys_telldir(Primitive.dir_stream(@__stream))
+  def tell = Primitive::Sys.telldir(Primitive::Dirs.stream(@__stream))
   alias pos tell
 
   def seek(position)
-    Primitive.sys_seekdir(Primitive.dir_stream(@__stream), position)
+    Primitive::Sys.seekdir(Primitive::Dirs.stream(@__stream), position)
     self
   end
 
@@ -166,33 +167,33 @@ class Dir
   end
 
   def rewind
-    Primitive.sys_rewinddir(Primitive.dir_stream(@__stream))
+    Primitive::Sys.rewinddir(Primitive::Dirs.stream(@__stream))
     self
   end
 
   def chdir(&block) = Dir.fchdir(fileno, &block)
 end
 
-module Primitive
-  def self.dir_stream(stream) = stream || raise(IOError, "uninitialized Dir")
+module Primitive::Dirs
+  def self.stream(stream) = stream || raise(IOError, "uninitialized Dir")
 
-  def self.dir_open(directory, path, encoding)
-    path, encoding = to_path(path), encoding.nil? ? Encoding.default_external : io_encoding(encoding)
-    stream = check_errno(sys_opendir(path), path, "dir_initialize")
+  def self.open(directory, path, encoding)
+    path, encoding = Primitive::Files.to_path(path), encoding.nil? ? Encoding.default_external : Primitive::Streams.encoding(encoding)
+    stream = Primitive::Errnos.check(Primitive::Sys.opendir(path), path, "dir_initialize")
     directory.instance_exec { @__stream, @__path, @__encoding = stream, path, encoding }
   end
 
   # Runs the block of a `chdir`.
-  def self.dir_changed
+  def self.changed
     outer, @__dir_changer = @__dir_changer, Thread.current
     yield
   ensure
     @__dir_changer = outer
   end
 
-  def self.dir_check_conflict(has_block)
+  def self.check_conflict(has_block)
     return unless @__dir_changer
-    raise RuntimeError, "conflicting chdir during another chdir block" unless same?(@__dir_changer, Thread.current)
-    warn("conflicting chdir during another chdir block") unless has_block
+    raise RuntimeError, "conflicting chdir during another chdir block" unless Primitive.same?(@__dir_changer, Thread.current)
+    Primitive::Warnings.warn("conflicting chdir during another chdir block") unless has_block
   end
 end

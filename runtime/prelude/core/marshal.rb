@@ -1,17 +1,18 @@
-module Primitive
-  def self.marshal_constant(outer, name)
+# not yet closed
+module Primitive::Marshalling
+  def self.constant(outer, name)
     return unless name.match?(/\A[[:upper:]][[:word:]]*\z/)
 
     outer.const_get(name, false) if outer.const_defined?(name, false)
   end
 
   # What stands for an object's hidden state, as names and values in turn.
-  def self.marshal_fields(object)
+  def self.fields(object)
     case object
     when Range then [:excl, object.exclude_end?, :begin, object.begin, :end, object.end]
-    when Struct then marshal_members(object).zip(Struct.instance_method(:to_a).bind_call(object)).flatten(1)
+    when Struct then members(object).zip(Struct.instance_method(:to_a).bind_call(object)).flatten(1)
     when Data then Data.instance_method(:to_h).bind_call(object).flatten
-    when Exception then marshal_exception_fields(object)
+    when Exception then exception_fields(object)
     when Set
       table = Hash.new(false)
       table.compare_by_identity if object.compare_by_identity?
@@ -20,23 +21,23 @@ module Primitive
     when Process::Status then [:status, object.to_i, :pid, object.pid]
     when MatchData then raise TypeError, "can't dump MatchData"
     when IO then raise TypeError, "instance of IO needed"
-    else raise TypeError, "no _dump_data is defined for class #{class_of(object)}"
+    else raise TypeError, "no _dump_data is defined for class #{Primitive.class_of(object)}"
     end
   end
 
-  def self.marshal_exception_details = %i[cause name args key receiver matchee status errno signo result path tag value]
+  def self.exception_details = %i[cause name args key receiver matchee status errno signo result path tag value]
 
-  def self.marshal_exception_fields(exception)
+  def self.exception_fields(exception)
     backtrace = Exception.instance_method(:backtrace).bind_call(exception)
-    fields = [:mesg, marshal_hidden(exception, :message), :bt, backtrace]
-    marshal_exception_details.each do |name|
-      value = marshal_hidden(exception, name)
+    fields = [:mesg, hidden(exception, :message), :bt, backtrace]
+    Primitive::Marshalling.exception_details.each do |name|
+      value = hidden(exception, name)
       fields.push(name, value) unless nil.equal?(value) || (name == :receiver && !(KeyError === exception))
     end
     fields
   end
 
-  def self.marshal_set_fields(object, pairs)
+  def self.set_fields(object, pairs)
     fields = pairs.to_h
     case object
     when Range
@@ -46,28 +47,28 @@ module Primitive
       object.compare_by_identity if table.compare_by_identity?
       table.each_key { |member| object.add(member) }
     when Process::Status
-      marshal_set_hidden(object, :bits, to_c_int(fields[:status]))
-      marshal_set_hidden(object, :pid, to_c_int(fields[:pid]))
+      set_hidden(object, :bits, Primitive::Sys.to_c_int(fields[:status]))
+      set_hidden(object, :pid, Primitive::Sys.to_c_int(fields[:pid]))
     else
       Exception.instance_method(:set_backtrace).bind_call(object, fields[:bt]) if fields[:bt]
-      marshal_set_hidden(object, :message, fields[:mesg])
-      fields.slice(*marshal_exception_details).each do |name, value|
-        marshal_set_hidden(object, name, value)
+      set_hidden(object, :message, fields[:mesg])
+      fields.slice(*Primitive::Marshalling.exception_details).each do |name, value|
+        set_hidden(object, name, value)
       end
     end
   end
 
-  def self.marshal_members(record) = (Data === record ? Data : Struct).instance_method(:members).bind_call(record)
+  def self.members(record) = (Data === record ? Data : Struct).instance_method(:members).bind_call(record)
 
-  def self.marshal_set_members(record, values)
-    return Data.instance_method(:initialize).bind_call(record, **marshal_members(record).zip(values).to_h) if Data === record
+  def self.set_members(record, values)
+    return Data.instance_method(:initialize).bind_call(record, **members(record).zip(values).to_h) if Data === record
 
     store = Struct.instance_method(:[]=).bind(record)
     values.each_with_index { |value, index| store.call(index, value) }
   end
 
-  def self.marshal_number(kind, parts)
-    raise TypeError, "wrong argument type #{type_name(parts)} (expected Array)" unless Array === parts
+  def self.number(kind, parts)
+    raise TypeError, "wrong argument type #{Primitive.type_name(parts)} (expected Array)" unless Array === parts
     unless parts.size == 2
       raise ArgumentError, "marshaled #{kind.name.downcase} must have an array whose length is 2 but #{parts.size}"
     end

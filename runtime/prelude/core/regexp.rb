@@ -1,5 +1,6 @@
+# not yet closed
 class Regexp
-  def self.compile(...) = Primitive.regexp_new(self, ...)
+  def self.compile(...) = Primitive::Regexps.new(self, ...)
 
   def self.try_convert(object)
     return object if Primitive.is_a?(object, Regexp)
@@ -42,8 +43,8 @@ class Regexp
   end
 end
 
-module Primitive
-  def self.regexp_new(regexp_class, ...)
+module Primitive::Regexps
+  def self.new(regexp_class, ...)
     regexp = regexp_class.allocate
     regexp.__send__(:initialize, ...)
     regexp

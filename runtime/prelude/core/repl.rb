@@ -1,25 +1,26 @@
 # The Ruby half of the interactive prompt.
-module Primitive
-  def self.repl_evaluate(scope, input, line)
+# not yet closed
+module Primitive::Repl
+  def self.evaluate(scope, input, line)
     value = scope.eval(input, "(repl)", line)
     scope.local_variable_set(:_, value)
     $stdout.puts "=> #{Primitive.is_a?(value, Kernel) ? value.inspect : Kernel.instance_method(:to_s).bind_call(value)}"
   rescue Exception => error
     raise if SystemExit === error || (SignalException === error && !(Interrupt === error))
-    Primitive.repl_report(error)
+    Primitive::Repl.report(error)
   end
 
-  def self.repl_report(error)
+  def self.report(error)
     frames = (error.backtrace || []).reverse.drop_while { |frame| !frame.start_with?("(repl):") }.reverse
     $stdout.flush
     $stderr.puts error.detailed_message(highlight: $stderr.tty? && ENV["NO_COLOR"].to_s.empty?)
     $stderr.puts frames.first(20).map { |frame| "\tfrom #{frame}" } if frames.size > 1
   end
 
-  def self.repl_complete(scope, before, prefix)
+  def self.complete(scope, before, prefix)
     names =
       if before.end_with?(".", "::")
-        Primitive.repl_members(scope, before)
+        Primitive::Repl.members(scope, before)
       else
         this = scope.receiver
         scope.local_variables + this.instance_variables + this.methods + this.private_methods +
@@ -29,7 +30,7 @@ module Primitive
   end
 
   # Only variables, constants and simple literals are evaluated, so that completing calls no method.
-  def self.repl_members(scope, before)
+  def self.members(scope, before)
     subject = before.sub(/(?:&?\.|::)\z/, "")
     literal_class = { '"' => String, "'" => String }[subject[-1]]
     return literal_class.instance_methods if literal_class

@@ -1,14 +1,15 @@
 # The parts of Set that yield, or take any Enumerable. Its members are the keys of @__table.
+# not yet closed
 class Set
   def initialize(items = nil)
     return if nil == items
-    return Primitive.set_merge(self, items) unless block_given?
-    Primitive.set_each_of(items) { |item| Primitive.set_add(self, yield(item)) }
+    return Primitive::Sets.merge(self, items) unless block_given?
+    Primitive::Sets.each_of(items) { |item| Primitive::Sets.add(self, yield(item)) }
   end
 
   def each
-    return Primitive.sized_enumerator(self, :each) unless block_given?
-    Primitive.hash_each(@__table) { |item, _value, _position| yield item }
+    return Primitive::Enumerators.sized(self, :each) unless block_given?
+    Primitive::Hashes.each(@__table) { |item, _value, _position| yield item }
     self
   end
 
@@ -23,7 +24,7 @@ class Set
   end
 
   def compare_by_identity
-    Primitive.set_check_changeable(self, @__table, "compare_by_identity") unless @__table.compare_by_identity?
+    Primitive::Sets.check_changeable(self, @__table, "compare_by_identity") unless @__table.compare_by_identity?
     @__table.compare_by_identity
     self
   end
@@ -31,34 +32,34 @@ class Set
   def compare_by_identity? = @__table.compare_by_identity?
 
   def reset
-    Primitive.set_check_changeable(self, @__table, "reset")
+    Primitive::Sets.check_changeable(self, @__table, "reset")
     @__table.rehash
     self
   end
 
   def replace(items)
-    Primitive.set_check_changeable(self, @__table, "cannot replace set")
+    Primitive::Sets.check_changeable(self, @__table, "cannot replace set")
     if Set === items
-      @__table.replace(Primitive.collection_field(items, :"%table"))
+      @__table.replace(Primitive::Collections.field(items, :"%table"))
       return self
     end
-    Primitive.set_iterator_of(items)
-    Primitive.set_merge(clear, items)
+    Primitive::Sets.iterator_of(items)
+    Primitive::Sets.merge(clear, items)
   end
 
   def merge(*sources, **nil)
-    Primitive.set_check_changeable(self, @__table, "cannot add to set")
-    sources.each { |items| Primitive.set_merge(self, items) }
+    Primitive::Sets.check_changeable(self, @__table, "cannot add to set")
+    sources.each { |items| Primitive::Sets.merge(self, items) }
     self
   end
 
   def subtract(items)
     Primitive.check_frozen(self)
-    Primitive.set_each_of(items) { |item| @__table.delete(item) }
+    Primitive::Sets.each_of(items) { |item| @__table.delete(item) }
     self
   end
 
-  def |(items) = Primitive.set_merge(dup, items)
+  def |(items) = Primitive::Sets.merge(dup, items)
   alias + |
   alias union |
 
@@ -69,17 +70,17 @@ class Set
   alias difference -
 
   def &(items)
-    result = Primitive.set_of_same_class(self)
+    result = Primitive::Sets.of_same_class(self)
     searched, scanned = Set === items && items.size >= size ? [items, self] : [self, items]
-    Primitive.set_each_of(scanned) { |item| Primitive.set_add(result, item) if searched.include?(item) }
+    Primitive::Sets.each_of(scanned) { |item| Primitive::Sets.add(result, item) if searched.include?(item) }
     result
   end
   alias intersection &
 
   def ^(items)
     result = dup
-    others = Set === items ? items : Primitive.set_merge(dup.clear, items)
-    others.each { |item| result.delete(item) unless Primitive.set_add(result, item) }
+    others = Set === items ? items : Primitive::Sets.merge(dup.clear, items)
+    others.each { |item| result.delete(item) unless Primitive::Sets.add(result, item) }
     result
   end
 
@@ -92,89 +93,89 @@ class Set
   def disjoint?(items) = !intersect?(items)
 
   def select!
-    return Primitive.sized_enumerator(self, :select!) unless block_given?
+    return Primitive::Enumerators.sized(self, :select!) unless block_given?
     Primitive.check_frozen(self)
-    self if Primitive.hash_retain(@__table) { |item, _value| yield item }
+    self if Primitive::Hashes.retain(@__table) { |item, _value| yield item }
   end
   alias filter! select!
 
   def reject!
-    return Primitive.sized_enumerator(self, :reject!) unless block_given?
+    return Primitive::Enumerators.sized(self, :reject!) unless block_given?
     select! { |item| !yield(item) }
   end
 
   def keep_if
-    return Primitive.sized_enumerator(self, :keep_if) unless block_given?
+    return Primitive::Enumerators.sized(self, :keep_if) unless block_given?
     select! { |item| yield item } || self
   end
 
   def delete_if
-    return Primitive.sized_enumerator(self, :delete_if) unless block_given?
+    return Primitive::Enumerators.sized(self, :delete_if) unless block_given?
     select! { |item| !yield(item) } || self
   end
 
   def map!
-    return Primitive.sized_enumerator(self, :map!) unless block_given?
+    return Primitive::Enumerators.sized(self, :map!) unless block_given?
     Primitive.check_frozen(self)
-    mapped = Primitive.set_of_same_class(self)
-    each { |item| Primitive.set_add(mapped, yield(item)) }
+    mapped = Primitive::Sets.of_same_class(self)
+    each { |item| Primitive::Sets.add(mapped, yield(item)) }
     replace(mapped)
   end
   alias collect! map!
 
-  def flatten = Primitive.set_flatten_into(Primitive.set_of_same_class(self), self)
+  def flatten = Primitive::Sets.flatten_into(Primitive::Sets.of_same_class(self), self)
 
   def flatten! = (replace(flatten) if any?(Set))
 
   def classify
-    return Primitive.sized_enumerator(self, :classify) unless block_given?
+    return Primitive::Enumerators.sized(self, :classify) unless block_given?
     each_with_object({}) do |item, classes|
-      Primitive.set_add(classes[yield(item)] ||= Primitive.set_of_same_class(self), item)
+      Primitive::Sets.add(classes[yield(item)] ||= Primitive::Sets.of_same_class(self), item)
     end
   end
 
   def divide(&block)
-    return Primitive.sized_enumerator(self, :divide) unless block
-    Set.new(block.arity == 2 ? Primitive.set_components(self, &block) : classify(&block).values)
+    return Primitive::Enumerators.sized(self, :divide) unless block
+    Set.new(block.arity == 2 ? Primitive::Sets.components(self, &block) : classify(&block).values)
   end
 end
 
 class Set::CoreSet < Set
 end
 
-module Primitive
-  def self.set_check_changeable(set, table, action)
+module Primitive::Sets
+  def self.check_changeable(set, table, action)
     Primitive.check_frozen(set)
-    raise "#{action} during iteration" if Primitive.hash_iterating?(table)
+    raise "#{action} during iteration" if Primitive::Hashes.iterating?(table)
   end
 
-  def self.set_iterator_of(items)
-    return :each if Primitive.yields_singly?(items)
+  def self.iterator_of(items)
+    return :each if Primitive::Enumerables.yields_singly?(items)
     iterator = %i[each_entry each].find { |method| Primitive.responds_to?(items, method) }
     iterator || raise(ArgumentError, "value must be enumerable")
   end
 
-  def self.set_each_of(items) = items.__send__(Primitive.set_iterator_of(items)) { |item| yield item }
+  def self.each_of(items) = items.__send__(Primitive::Sets.iterator_of(items)) { |item| yield item }
 
-  def self.set_merge(set, items)
+  def self.merge(set, items)
     if Array === items || Set === items
-      Primitive.set_add_all(set, items.to_a)
+      Primitive::Sets.add_all(set, items.to_a)
     else
-      Primitive.set_each_of(items) { |item| Primitive.set_add(set, item) }
+      Primitive::Sets.each_of(items) { |item| Primitive::Sets.add(set, item) }
     end
     set
   end
 
-  def self.set_flatten_into(result, set)
+  def self.flatten_into(result, set)
     Primitive.guard_recursion(:flatten, set, nil) do |again|
       raise ArgumentError, "tried to flatten recursive Set" if again
-      set.each { |item| Set === item ? Primitive.set_flatten_into(result, item) : Primitive.set_add(result, item) }
+      set.each { |item| Set === item ? Primitive::Sets.flatten_into(result, item) : Primitive::Sets.add(result, item) }
     end
     result
   end
 
   # The groups of members that the block relates both ways, directly or through others.
-  def self.set_components(set)
+  def self.components(set)
     items = set.to_a
     groups = items.each_index.to_a
     items.each_index do |i|
@@ -185,6 +186,6 @@ module Primitive
       end
     end
     components = items.each_index.group_by { |i| groups[i] }.values
-    components.map { |indexes| Primitive.set_merge(Primitive.set_of_same_class(set), items.values_at(*indexes)) }
+    components.map { |indexes| Primitive::Sets.merge(Primitive::Sets.of_same_class(set), items.values_at(*indexes)) }
   end
 end

@@ -1,5 +1,6 @@
 # Helpers that the compiler calls for syntax too rare to earn an instruction.
-module Primitive
+# not yet closed
+module Primitive::Syntax
   def self.push_keywords(array, keywords)
     array << keywords unless keywords.empty?
   end
@@ -17,7 +18,7 @@ module Primitive
   def self.raise_no_matching_pattern(value, mismatch)
     raise NoMatchingPatternError, value.inspect unless mismatch
     reason, subject, detail = mismatch
-    message = "#{value.inspect}: #{Primitive.describe_mismatch(reason, subject, detail)}"
+    message = "#{value.inspect}: #{Primitive::Syntax.describe_mismatch(reason, subject, detail)}"
     raise NoMatchingPatternKeyError.new(message, key: detail, matchee: subject) if reason == :key
     raise NoMatchingPatternError, message
   end

@@ -1,20 +1,21 @@
+# not yet closed
 class SystemCallError
   def initialize(*arguments)
     if Primitive.same?(Primitive.class_of(self), SystemCallError)
       Primitive.check_argument_count(arguments, 1, 3)
       detail, number, place = arguments
       detail, number = nil, detail if arguments.size == 1 && Integer === detail
-      specific = number && Primitive.errno_class(Primitive.to_c_int(number))
-      Primitive.errno_set_class(self, specific) if specific
+      specific = number && Primitive::Errnos.class_for(Primitive::Sys.to_c_int(number))
+      Primitive::Errnos.set_class(self, specific) if specific
     else
       Primitive.check_argument_count(arguments, 0, 2)
       detail, place = arguments
       number = Primitive.class_of(self).const_get(:Errno)
     end
     @__errno = number
-    message = number.nil? ? "unknown error" : Primitive.errno_message(Primitive.to_c_int(number))
+    message = number.nil? ? "unknown error" : Primitive::Errnos.message(Primitive::Sys.to_c_int(number))
     return super(message.dup) if detail.nil?
-    super(Primitive.errno_explain(message, Primitive.to_str(detail), place))
+    super(Primitive::Errnos.explain(message, Primitive.to_str(detail), place))
   end
 
   def errno = @__errno
@@ -33,26 +34,28 @@ module Primitive
     expected = max.nil? ? "#{min}+" : min == max ? min : "#{min}..#{max}"
     raise ArgumentError, "wrong number of arguments (given #{arguments.size}, expected #{expected})"
   end
+end
 
-  def self.errno_classes = @__errno_classes ||= {}
+module Primitive::Errnos
+  def self.classes = @__errno_classes ||= {}
 
-  def self.errno_class(number) = ::Errno && errno_classes[number]
+  def self.class_for(number) = ::Errno && Primitive::Errnos.classes[number]
 
-  def self.errno_explain(message, detail, place)
+  def self.explain(message, detail, place)
     message = "#{message} @ #{place}" if place
     bytes = "#{message} - ".b << detail.b
     detail.encoding.ascii_compatible? ? bytes.force_encoding(detail.encoding) : bytes
   end
 
-  def self.errno_exception(number, detail = nil, place = nil)
-    known = errno_class(number)
+  def self.exception(number, detail = nil, place = nil)
+    known = class_for(number)
     known ? known.new(detail, place) : SystemCallError.new(detail, number, place)
   end
 
-  def self.raise_errno(number, detail = nil, place = nil) = raise(errno_exception(number, detail, place))
+  def self.fail_with(number, detail = nil, place = nil) = raise(exception(number, detail, place))
 
   # Passes on the result of a `sys_` primitive, unless it is a negated errno.
-  def self.check_errno(result, detail = nil, place = nil)
-    Integer === result && result < 0 ? raise_errno(-result, detail, place) : result
+  def self.check(result, detail = nil, place = nil)
+    Integer === result && result < 0 ? fail_with(-result, detail, place) : result
   end
 end

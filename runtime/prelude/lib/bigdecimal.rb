@@ -1,5 +1,6 @@
 # A decimal of any precision: `coefficient * 10**shift`, with no trailing zero in the coefficient.
 # Zeros, infinities and NaN have a coefficient of zero, and are told apart by `sign`.
+# not yet closed
 class BigDecimal < Numeric
   VERSION = "4.0.1"
   BASE = 1_000_000_000
@@ -37,7 +38,7 @@ class BigDecimal < Numeric
   def coerce(other) = [operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
 
   def <=>(other)
-    return Primitive.numeric_compare(self, other) unless (decimal = operand(other))
+    return Primitive::Numbers.compare(self, other) unless (decimal = operand(other))
     # Signs and exponents decide the cases that are special, or costly to align.
     if @__coefficient == 0 || decimal.coefficient == 0 || (@__shift - decimal.shift).abs > 20
       return if nan? || decimal.nan?
@@ -78,7 +79,7 @@ class BigDecimal < Numeric
 
   def to_r
     Context.raise_special(self) unless finite?
-    Primitive.rational_scaled(@__coefficient, @__shift)
+    Primitive::Rationals.scaled(@__coefficient, @__shift)
   end
 
   def to_f
@@ -138,8 +139,8 @@ class BigDecimal < Numeric
 
   def relation(other, operator)
     return (self <=> other)&.__send__(operator, 0) || false if operand(other)
-    Primitive.numeric_comparison_failed(self, other) unless other.respond_to?(:coerce)
-    Primitive.numeric_apply(self, operator, other)
+    Primitive::Numbers.comparison_failed(self, other) unless other.respond_to?(:coerce)
+    Primitive::Numbers.apply(self, operator, other)
   end
 
   def text(style, group)

@@ -1,3 +1,4 @@
+# not yet closed
 require "date/calendar"
 
 # A day, held as its Julian day number in local time. A DateTime also uses the time of day and the offset.
@@ -55,7 +56,7 @@ class Date
 
     def build(jd, start, nanoseconds = 0, offset = 0) = unplaced.__send__(:place, jd, start, nanoseconds, offset)
 
-    def of_gregorian(year, month, day) = build(Primitive.gregorian_days(year, month, day) + Calendar::UNIX_EPOCH, ITALY)
+    def of_gregorian(year, month, day) = build(Primitive::Times.gregorian_days(year, month, day) + Calendar::UNIX_EPOCH, ITALY)
 
     def on_day(system, start, **fields)
       start = Calendar.check_start(start)
@@ -149,12 +150,12 @@ class Date
 
   def <=>(other)
     return since_epoch <=> other.since_epoch if Date === other
-    Numeric === other ? ajd <=> other : Primitive.numeric_compare(self, other)
+    Numeric === other ? ajd <=> other : Primitive::Numbers.compare(self, other)
   end
 
   def ===(other)
     return @__jd == other.jd if Date === other
-    Numeric === other ? @__jd == other : Primitive.numeric_compare(self, other)&.zero?
+    Numeric === other ? @__jd == other : Primitive::Numbers.compare(self, other)&.zero?
   end
 
   def eql?(other) = Date === other && self == other
@@ -182,14 +183,14 @@ class Date
       .force_encoding(Encoding::US_ASCII)
   end
 
-  def deconstruct_keys(keys) = Primitive.select_keys({year:, month:, day:, yday:, wday:}, keys)
+  def deconstruct_keys(keys) = Primitive::Times.select_keys({year:, month:, day:, yday:, wday:}, keys)
   def to_date = self
   def to_datetime = DateTime.__send__(:build, @__jd, @__start)
   def to_time = Time.local(*Calendar.date_of(@__jd, GREGORIAN))
 
   def marshal_dump
     day, seconds, nanoseconds = utc_parts
-    Primitive.copy_named_variables(self, [*day.divmod(Calendar::PERIOD), seconds, nanoseconds, @__offset, start])
+    Primitive::Numbers.copy_named_variables(self, [*day.divmod(Calendar::PERIOD), seconds, nanoseconds, @__offset, start])
   end
 
   def marshal_load(dump)
@@ -202,7 +203,7 @@ class Date
       place(0, Calendar.check_start(start), ((ajd + offset + Rational(1, 2)) * Calendar::DAY).round, (offset * 86_400).round)
     else raise TypeError, "invalid size"
     end
-    Primitive.copy_named_variables(dump, self)
+    Primitive::Numbers.copy_named_variables(dump, self)
   end
 
   protected
@@ -218,7 +219,7 @@ class Date
 
   def place(jd, start, nanoseconds = 0, offset = 0)
     @__jd = nanoseconds == 0 ? jd : jd + nanoseconds.div(Calendar::DAY)
-    @__nanoseconds = nanoseconds == 0 ? 0 : Primitive.whole_if_possible(nanoseconds % Calendar::DAY)
+    @__nanoseconds = nanoseconds == 0 ? 0 : Primitive::Complexes.whole_if_possible(nanoseconds % Calendar::DAY)
     @__start = start
     @__offset = offset
     @__year, @__month, @__day = Calendar.date_of(@__jd, start)
@@ -231,7 +232,7 @@ class Date
   def numerals = format("%.4d-%02d-%02d", @__year, @__month, @__day).force_encoding(Encoding::US_ASCII)
 
   def fill(template)
-    Primitive.date_strftime(template, since_epoch, @__offset, zone, [@__year, @__month, @__day, yday])
+    Primitive::Times.date_strftime(template, since_epoch, @__offset, zone, [@__year, @__month, @__day, yday])
   end
 
   def utc_parts

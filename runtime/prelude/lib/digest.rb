@@ -1,3 +1,4 @@
+# not yet closed
 Primitive.define_builtins("digest")
 
 module Digest
@@ -22,10 +23,10 @@ module Digest
   module_function :hexencode
 
   module Instance
-    def update(_data) = Primitive.digest_missing(self, :update)
+    def update(_data) = Primitive::Digests.missing(self, :update)
     alias << update
-    def reset = Primitive.digest_missing(self, :reset)
-    def block_length = Primitive.digest_missing(self, :block_length)
+    def reset = Primitive::Digests.missing(self, :reset)
+    def block_length = Primitive::Digests.missing(self, :block_length)
     def digest_length = digest.bytesize
     def length = digest_length
     alias size length
@@ -57,7 +58,7 @@ module Digest
       self
     end
 
-    private def finish = Primitive.digest_missing(self, :finish)
+    private def finish = Primitive::Digests.missing(self, :finish)
   end
 
   class Class
@@ -73,10 +74,10 @@ module Digest
     def self.file(path, *parameters) = new(*parameters).file(path)
   end
 
-  # A subclass names its algorithm and its block length, by Primitive.digest_class.
+  # A subclass names its algorithm and its block length, by Primitive::Digests.class_named.
   class Base < Class
     def update(data)
-      Primitive.digest_update(@__hasher ||= Primitive.digest_start(self), data)
+      Primitive::Digests.update(@__hasher ||= Primitive::Digests.start(self), data)
       self
     end
     alias << update
@@ -86,29 +87,29 @@ module Digest
       self
     end
 
-    def block_length = Primitive.digest_description(self).last
-    def digest_length = Primitive.digest_finish(Primitive.digest_start(self)).bytesize
+    def block_length = Primitive::Digests.description(self).last
+    def digest_length = Primitive::Digests.finish(Primitive::Digests.start(self)).bytesize
 
     private
 
-    def finish = Primitive.digest_finish(@__hasher || Primitive.digest_start(self))
+    def finish = Primitive::Digests.finish(@__hasher || Primitive::Digests.start(self))
 
     def initialize_copy(other)
       hasher = other.instance_exec { @__hasher }
-      @__hasher = hasher && Primitive.digest_copy(hasher)
+      @__hasher = hasher && Primitive::Digests.copy(hasher)
       self
     end
   end
 end
 
-class << Primitive
-  def digest_missing(object, name) = raise("#{object.class} does not implement #{name}()")
+module Primitive::Digests
+  def self.missing(object, name) = raise("#{object.class} does not implement #{name}()")
 
-  def digest_class(algorithm, block_length)
+  def self.class_named(algorithm, block_length)
     Class.new(Digest::Base) { @__description = [algorithm, block_length] }
   end
 
-  def digest_description(object)
+  def self.description(object)
     owner = object.class
     until (description = owner.instance_exec { @__description })
       owner = owner.superclass or raise NotImplementedError, "Digest::Base is an abstract class"
@@ -116,7 +117,7 @@ class << Primitive
     description
   end
 
-  def digest_start(object) = Primitive.digest_new(Primitive.digest_description(object).first)
+  def self.start(object) = Primitive::Digests.new(Primitive::Digests.description(object).first)
 end
 
 def Digest(name) = Digest.const_defined?(name, false) ? Digest.const_get(name, false) : Digest.const_missing(name.to_sym)

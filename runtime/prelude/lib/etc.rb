@@ -1,10 +1,11 @@
+# not yet closed
 module Etc
   VERSION = "1.4.6"
 
   Passwd = Struct.new(:name, :passwd, :uid, :gid, :gecos, :dir, :shell)
   Group = Struct.new(:name, :passwd, :gid, :mem)
 
-  Primitive.configuration_names.each { |name, number| const_set(name, number) }
+  Primitive::Processes.configuration_names.each { |name, number| const_set(name, number) }
 
   # One of the system's two lists of accounts, with the place that a scan has reached.
   class Database
@@ -15,7 +16,7 @@ module Etc
     def record(fields) = fields && @record_class.new(*label(fields))
 
     def find(key)
-      fields = @title == "group" ? Primitive.account_of_group(key) : Primitive.account_of_user(key)
+      fields = @title == "group" ? Primitive::Accounts.of_group(key) : Primitive::Accounts.of_user(key)
       record(fields) || raise(ArgumentError, "can't find #{@title == "group" ? "group" : "user"} for #{key}")
     end
 
@@ -39,12 +40,12 @@ module Etc
 
     def label(field)
       return field.map { |part| label(part) } if Array === field
-      String === field ? Primitive.file_name(field, Encoding.find("locale")) : field
+      String === field ? Primitive::Files.name_of(field, Encoding.find("locale")) : field
     end
   end
 
-  USERS = Database.new(Passwd, "passwd") { Primitive.account_users }
-  GROUPS = Database.new(Group, "group") { Primitive.account_groups }
+  USERS = Database.new(Passwd, "passwd") { Primitive::Accounts.users }
+  GROUPS = Database.new(Group, "group") { Primitive::Accounts.groups }
   private_constant :Database, :USERS, :GROUPS
 
   { Passwd => USERS, Group => GROUPS }.each do |record_class, database|
@@ -69,12 +70,12 @@ module Etc
   def setgrent = GROUPS.rewind
   def endgrent = GROUPS.rewind
 
-  def getlogin = Primitive.sys_getlogin&.force_encoding("locale") || ENV["USER"]&.dup
-  def nprocessors = Primitive.processor_count
+  def getlogin = Primitive::Sys.getlogin&.force_encoding("locale") || ENV["USER"]&.dup
+  def nprocessors = Primitive::Processes.processor_count
   def systmpdir = +"/tmp"
-  def uname = %i[sysname nodename release version machine].zip(Primitive.sys_uname).to_h
-  def sysconf(name) = Primitive.check_errno(Primitive.sys_sysconf(name), "sysconf")[0]
-  def confstr(name) = Primitive.check_errno(Primitive.sys_confstr(name), "confstr")[0]
+  def uname = %i[sysname nodename release version machine].zip(Primitive::Sys.uname).to_h
+  def sysconf(name) = Primitive::Errnos.check(Primitive::Sys.sysconf(name), "sysconf")[0]
+  def confstr(name) = Primitive::Errnos.check(Primitive::Sys.confstr(name), "confstr")[0]
 
   def sysconfdir
     require "rbconfig"
@@ -83,5 +84,5 @@ module Etc
 end
 
 class IO
-  def pathconf(name) = Primitive.check_errno(Primitive.sys_fpathconf(fileno, name), "fpathconf")[0]
+  def pathconf(name) = Primitive::Errnos.check(Primitive::Sys.fpathconf(fileno, name), "fpathconf")[0]
 end

@@ -1,3 +1,4 @@
+# not yet closed
 require "json/version"
 require "json/state"
 require "json/support"
@@ -37,15 +38,15 @@ module JSON
 
   module Ext
     class Parser
-      def self.parse(source, options = nil) = Primitive.json_parse(source, options)
+      def self.parse(source, options = nil) = Primitive::Json.parse(source, options)
 
       def initialize(source, options = nil)
         @source = source
-        @options = options && Primitive.json_parser_options(options)
+        @options = options && Primitive::Json.parser_options(options)
       end
 
       def source = @source.dup
-      def parse = Primitive.json_parse(@source, @options)
+      def parse = Primitive::Json.parse(@source, @options)
     end
 
     module Generator
@@ -69,11 +70,11 @@ module JSON
       options = { **options, strict: true }
       options[:as_json] = converter if converter
       @state = State.new(options)
-      @options = Primitive.json_parser_options(options)
+      @options = Primitive::Json.parser_options(options)
     end
 
     def dump(object, io = nil) = @state.generate(object, io)
-    def load(source) = Primitive.json_parse(source, @options)
+    def load(source) = Primitive::Json.parse(source, @options)
     def load_file(path) = load(File.read(path, encoding: "UTF-8"))
 
     alias generate dump
@@ -92,7 +93,7 @@ module JSON
       Thread.current[:"JSON.create_id"] = -name
     end
 
-    def deprecation_warning(message, _uplevel = nil) = Primitive.warn_deprecated(message)
+    def deprecation_warning(message, _uplevel = nil) = Primitive::Warnings.deprecated(message)
 
     def [](object, options = nil) = object.respond_to?(:to_str) ? parse(object, options) : generate(object, options)
   end
@@ -103,21 +104,21 @@ module JSON
 
   module_function
 
-  def parse(source, options = nil) = Primitive.json_parse(source, options && Primitive.json_parser_options(options))
+  def parse(source, options = nil) = Primitive::Json.parse(source, options && Primitive::Json.parser_options(options))
   def parse!(source, options = nil) = parse(source, { max_nesting: false, allow_nan: true, **options })
   def load_file(path, options = nil) = parse(File.read(path, encoding: "UTF-8"), options)
   def load_file!(path, options = nil) = parse!(File.read(path, encoding: "UTF-8"), options)
 
   def load(source, callback = nil, options = nil)
-    Primitive.json_load(source, callback, options, JSON.load_default_options)
+    Primitive::Json.load(source, callback, options, JSON.load_default_options)
   end
 
   def unsafe_load(source, callback = nil, options = nil)
-    Primitive.json_load(source, callback, options, JSON.unsafe_load_default_options)
+    Primitive::Json.load(source, callback, options, JSON.unsafe_load_default_options)
   end
 
   def generate(object, options = nil)
-    Primitive.json_generate(object, options && (State === options ? options : State.new(options)))
+    Primitive::Json.generate(object, options && (State === options ? options : State.new(options)))
   end
 
   def pretty_generate(object, options = nil)

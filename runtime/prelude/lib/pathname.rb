@@ -1,4 +1,5 @@
 # Pathname is in the core library. These are the methods that `require "pathname"` adds.
+# not yet closed
 class Pathname
   def self.mktmpdir
     require "tmpdir"
@@ -13,7 +14,7 @@ class Pathname
       # `Find.prune` throws this.
       catch(:prune) do
         yield self.class.new(path == "." ? entry.delete_prefix("./") : entry)
-        pending.concat(Primitive.pathname_entries_below(entry, ignore_error).reverse)
+        pending.concat(Primitive::Pathnames.entries_below(entry, ignore_error).reverse)
       end
     end
   end
@@ -23,23 +24,23 @@ class Pathname
       require "fileutils"
       FileUtils.rm_rf(path, noop:, verbose:, secure:)
     else
-      Primitive.pathname_remove_tree(path)
+      Primitive::Pathnames.remove_tree(path)
     end
     self
   end
 end
 
-class << Primitive
+module Primitive::Pathnames
   # Symbolic links are not followed.
-  def pathname_entries_below(path, ignore_error)
+  def self.entries_below(path, ignore_error)
     File.lstat(path).directory? ? Dir.children(path).sort.map { |name| File.join(path, name) } : []
   rescue Errno::ENOENT, Errno::EACCES, Errno::ENOTDIR, Errno::ELOOP, Errno::ENAMETOOLONG, Errno::EINVAL
     ignore_error ? [] : raise
   end
 
   # Like `rm -rf`, it leaves what it cannot remove.
-  def pathname_remove_tree(path)
-    pathname_entries_below(path, true).each { |entry| pathname_remove_tree(entry) }
+  def self.remove_tree(path)
+    entries_below(path, true).each { |entry| remove_tree(entry) }
     File.lstat(path).directory? ? Dir.rmdir(path) : File.unlink(path)
   rescue SystemCallError
     nil

@@ -1,3 +1,4 @@
+# not yet closed
 require "prettyprint"
 
 # Prints objects as `inspect` does, broken over indented lines where they are too wide.

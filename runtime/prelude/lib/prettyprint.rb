@@ -2,6 +2,7 @@
 #
 # Output from the first undecided line break onwards waits in a queue. When the line overflows, the
 # outermost group with a waiting break is broken: all its breaks, past and future, become new lines.
+# not yet closed
 class PrettyPrint
   VERSION = "0.2.0"
 

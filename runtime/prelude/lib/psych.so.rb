@@ -1,4 +1,5 @@
 # The native half of Psych. The rest comes from an installed Ruby.
+# not yet closed
 require "psych/syntax_error"
 
 Primitive.define_builtins("psych")
@@ -22,7 +23,7 @@ module Psych
       text = yaml.respond_to?(:read) ? yaml.read : Primitive.to_str(yaml)
       encoding = { Encoding::BINARY => ANY, Encoding::UTF_16LE => UTF16LE, Encoding::UTF_16BE => UTF16BE }[text.encoding]
       text = text.encode(Encoding::UTF_8) unless encoding || text.encoding == Encoding::US_ASCII
-      fault = Primitive.yaml_parse(self, handler, text, encoding || (yaml.respond_to?(:read) ? ANY : UTF8))
+      fault = Primitive::Yaml.parse(self, handler, text, encoding || (yaml.respond_to?(:read) ? ANY : UTF8))
       raise Psych::SyntaxError.new(path, *fault) if fault
 
       self
@@ -32,7 +33,7 @@ module Psych
   class Emitter < Handler
     def initialize(io, options = nil)
       @__io = io
-      @__emitter = Primitive.yaml_emitter
+      @__emitter = Primitive::Yaml.emitter
       @__indentation = 2
       @__line_width = 0
       @__canonical = false
@@ -60,7 +61,7 @@ module Psych
     end
 
     def start_stream(encoding)
-      write(Primitive.yaml_start_stream(@__emitter, encoding, @__indentation, @__line_width, @__canonical))
+      write(Primitive::Yaml.start_stream(@__emitter, encoding, @__indentation, @__line_width, @__canonical))
     end
 
     def start_document(version, tags, implicit)
@@ -71,27 +72,27 @@ module Psych
 
         pair.first(2)
       end
-      write(Primitive.yaml_start_document(@__emitter, version, tags, implicit))
+      write(Primitive::Yaml.start_document(@__emitter, version, tags, implicit))
     end
 
-    def end_document(implicit = false) = write(Primitive.yaml_end_document(@__emitter, implicit))
+    def end_document(implicit = false) = write(Primitive::Yaml.end_document(@__emitter, implicit))
 
     def scalar(value, anchor, tag, plain, quoted, style)
-      write(Primitive.yaml_scalar(@__emitter, value, anchor, tag, plain, quoted, style))
+      write(Primitive::Yaml.scalar(@__emitter, value, anchor, tag, plain, quoted, style))
     end
 
     def start_sequence(anchor, tag, implicit, style)
-      write(Primitive.yaml_start_sequence(@__emitter, anchor, tag, implicit, style))
+      write(Primitive::Yaml.start_sequence(@__emitter, anchor, tag, implicit, style))
     end
 
     def start_mapping(anchor, tag, implicit, style)
-      write(Primitive.yaml_start_mapping(@__emitter, anchor, tag, implicit, style))
+      write(Primitive::Yaml.start_mapping(@__emitter, anchor, tag, implicit, style))
     end
 
-    def alias(anchor) = write(Primitive.yaml_alias(@__emitter, anchor))
-    def end_sequence = write(Primitive.yaml_end_sequence(@__emitter))
-    def end_mapping = write(Primitive.yaml_end_mapping(@__emitter))
-    def end_stream = write(Primitive.yaml_end_stream(@__emitter))
+    def alias(anchor) = write(Primitive::Yaml.reference(@__emitter, anchor))
+    def end_sequence = write(Primitive::Yaml.end_sequence(@__emitter))
+    def end_mapping = write(Primitive::Yaml.end_mapping(@__emitter))
+    def end_stream = write(Primitive::Yaml.end_stream(@__emitter))
 
     private
 
@@ -104,7 +105,7 @@ module Psych
   class ClassLoader
     private
 
-    def path2class(path) = Primitive.module_at_path(path)
+    def path2class(path) = Primitive::Marshalling.module_at_path(path)
   end
 
   module Visitors

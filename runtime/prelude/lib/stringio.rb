@@ -1,7 +1,8 @@
+# not yet closed
 Primitive.define_builtins("stringio")
 
 # What a StringIO shares with its copies. Only being closed is each one's own.
-class Primitive::StringStream
+class Primitive::StringStreams::State
   BYTE_ORDER_MARKS = {
     "\xEF\xBB\xBF".b => Encoding::UTF_8,
     "\xFF\xFE\0\0".b => Encoding::UTF_32LE,
@@ -27,7 +28,7 @@ class Primitive::StringStream
   def readable? = @flags & 3 != IO::WRONLY
   def writable? = @flags & 3 != IO::RDONLY
 
-  def peek(from, count, encoding) = Primitive.stringio_bytes(@string || "", from, count, encoding)
+  def peek(from, count, encoding) = Primitive::StringStreams.bytes(@string || "", from, count, encoding)
 
   def take(count, encoding)
     bytes = peek(@position, count, encoding)
@@ -42,7 +43,7 @@ class Primitive::StringStream
   end
 
   def take_char
-    char = @string && Primitive.stringio_char(@string, @position, encoding)
+    char = @string && Primitive::StringStreams.char(@string, @position, encoding)
     @position += char.bytesize if char
     char
   end
@@ -52,7 +53,7 @@ class Primitive::StringStream
     return take_paragraph(limit, chomp) if separator&.empty?
     start = @position
     stop = line_limit(limit)
-    found = separator && Primitive.stringio_find(@string, separator, start, stop)
+    found = separator && Primitive::StringStreams.find(@string, separator, start, stop)
     @position = found ? found + separator.bytesize : stop
     found -= 1 if found && chomp && found > start && separator == "\n" && @string.getbyte(found - 1) == 13
     @lineno += 1
@@ -70,7 +71,7 @@ class Primitive::StringStream
     if @position == string.bytesize && string.encoding != text.encoding && adopts_encoding?(text)
       string << text
     else
-      Primitive.stringio_overwrite(string, @position, text)
+      Primitive::StringStreams.overwrite(string, @position, text)
     end
     @position += count
     count
@@ -86,7 +87,7 @@ class Primitive::StringStream
     else
       @position = -missing
     end
-    Primitive.stringio_overwrite(@string, @position, text)
+    Primitive::StringStreams.overwrite(@string, @position, text)
   end
 
   def skip_byte_order_mark
@@ -98,14 +99,14 @@ class Primitive::StringStream
 
   private
 
-  def line_limit(limit) = limit && limit >= 0 ? Primitive.stringio_limit(@string, @position, limit, encoding) : size
+  def line_limit(limit) = limit && limit >= 0 ? Primitive::StringStreams.limit(@string, @position, limit, encoding) : size
 
   def take_paragraph(limit, chomp)
     stop = line_limit(limit)
     @position += 1 while @position < stop && @string.getbyte(@position) == 10
     return if @position == stop
     start = @position
-    found = Primitive.stringio_find(@string, "\n\n", start, stop)
+    found = Primitive::StringStreams.find(@string, "\n\n", start, stop)
     @position = found || stop
     @position += 1 while @position < stop && @string.getbyte(@position) == 10
     @lineno += 1
@@ -128,56 +129,56 @@ class Primitive::StringStream
   end
 end
 
-class << Primitive
-  def stringio_open(string, mode, options)
+module Primitive::StringStreams
+  def self.open(string, mode, options)
     string = Primitive.to_str(string) unless string.nil?
     frozen = string&.frozen?
-    return Primitive::StringStream.new(string, frozen ? IO::RDONLY : IO::RDWR, nil) if mode.nil? && options.empty?
-    parsed = Primitive.io_parse_mode(mode, options)
+    return Primitive::StringStreams::State.new(string, frozen ? IO::RDONLY : IO::RDWR, nil) if mode.nil? && options.empty?
+    parsed = Primitive::Streams.parse_mode(mode, options)
     named = [mode, options[:mode]].any? { |text| String === text && text.include?(":") } || options[:encoding] || options[:external_encoding]
     encoding = named ? parsed[:encodings].compact.first : (Encoding::BINARY if parsed[:binary])
-    stream = Primitive::StringStream.new(string, parsed[:given] ? parsed[:flags] : frozen ? IO::RDONLY : IO::RDWR, encoding)
+    stream = Primitive::StringStreams::State.new(string, parsed[:given] ? parsed[:flags] : frozen ? IO::RDONLY : IO::RDWR, encoding)
     raise Errno::EACCES if frozen && stream.writable?
     string&.clear if stream.flags & IO::TRUNC != 0
     stream.encoding = stream.skip_byte_order_mark || encoding if parsed[:bom]
     stream
   end
 
-  def stringio_readable(stream, readable)
+  def self.readable(stream, readable)
     raise IOError, "not opened for reading" unless readable
     stream
   end
 
-  def stringio_writable(stream, writable)
+  def self.writable(stream, writable)
     raise IOError, "not opened for writing" unless writable
     stream
   end
 
-  def stringio_modifiable(stream)
+  def self.modifiable(stream)
     raise IOError, "not modifiable string" if stream.string&.frozen?
     stream
   end
 
   # The separator and limit that the arguments of `gets` stand for.
-  def stringio_line_arguments(first, second, only_first)
+  def self.line_arguments(first, second, only_first)
     return [first && Primitive.to_str(first), second && Primitive.to_long(second)] unless only_first
     separator = Primitive.try_to_str(first)
     separator || first.nil? ? [separator, nil] : [$/, Primitive.to_long(first)]
   end
 
-  def stringio_each_line(stream, name, first, second, only_first, chomp)
-    separator, limit = Primitive.stringio_line_arguments(first, second, only_first)
+  def self.each_line(stream, name, first, second, only_first, chomp)
+    separator, limit = Primitive::StringStreams.line_arguments(first, second, only_first)
     raise ArgumentError, "invalid limit: 0 for #{name}" if limit == 0
     while (line = stream.take_line(separator, limit, chomp))
       yield line
     end
   end
 
-  def stringio_buffer(buffer)
+  def self.buffer(buffer)
     Primitive.to_str(buffer).tap { |text| Primitive.check_frozen(text) } unless buffer.nil?
   end
 
-  def stringio_fill(buffer, bytes) = buffer ? buffer.replace(bytes.force_encoding(buffer.encoding)) : bytes
+  def self.fill(buffer, bytes) = buffer ? buffer.replace(bytes.force_encoding(buffer.encoding)) : bytes
 end
 
 class StringIO
@@ -190,7 +191,7 @@ class StringIO
   SEEK_END = 2
 
   def self.new(*arguments, **options, &block)
-    Primitive.warn("#{self}::new() does not take block; use #{self}::open() instead") if block
+    Primitive::Warnings.warn("#{self}::new() does not take block; use #{self}::open() instead") if block
     super(*arguments, **options, &nil)
   end
 
@@ -205,7 +206,7 @@ class StringIO
   end
 
   def initialize(string = (is_own = true; String.new(encoding: Encoding.default_external)), mode = nil, **options)
-    @__stream = Primitive.stringio_open(string, mode, options)
+    @__stream = Primitive::StringStreams.open(string, mode, options)
     # Otherwise the encoding follows the string's.
     @__stream.encoding = @__stream.encoding unless is_own || mode || !options.empty?
     @__readable = @__stream.readable?
@@ -271,7 +272,7 @@ class StringIO
   def lineno = @__stream.lineno
   def size = @__stream.size
   alias length size
-  def eof? = Primitive.stringio_readable(@__stream, @__readable).end?
+  def eof? = Primitive::StringStreams.readable(@__stream, @__readable).end?
   alias eof eof?
   def rewind = @__stream.position = @__stream.lineno = 0
 
@@ -300,10 +301,10 @@ class StringIO
   end
 
   def truncate(length)
-    string = Primitive.stringio_writable(@__stream, @__writable).string
+    string = Primitive::StringStreams.writable(@__stream, @__writable).string
     length = Primitive.to_long(length)
     raise Errno::EINVAL, "negative length" if length < 0
-    Primitive.stringio_resize(string, length) if string
+    Primitive::StringStreams.resize(string, length) if string
     0
   end
 
@@ -330,8 +331,8 @@ class StringIO
   end
 
   def read(length = nil, buffer = nil)
-    stream = Primitive.stringio_readable(@__stream, @__readable)
-    buffer = Primitive.stringio_buffer(buffer)
+    stream = Primitive::StringStreams.readable(@__stream, @__readable)
+    buffer = Primitive::StringStreams.buffer(buffer)
     if length.nil?
       return unless stream.string
       rest = stream.take(stream.size, stream.encoding)
@@ -339,7 +340,7 @@ class StringIO
     end
     length = Primitive.to_long(length)
     raise ArgumentError, "negative length #{length} given" if length < 0
-    bytes = Primitive.stringio_fill(buffer, stream.take(length, Encoding::BINARY))
+    bytes = Primitive::StringStreams.fill(buffer, stream.take(length, Encoding::BINARY))
     bytes unless length > 0 && bytes.empty?
   end
 
@@ -349,9 +350,9 @@ class StringIO
     return buffer || "".b if length == 0
     offset = Primitive.to_long(offset)
     raise Errno::EINVAL, "pread: Invalid offset argument: #{offset}" if offset < 0
-    stream = Primitive.stringio_readable(@__stream, @__readable)
+    stream = Primitive::StringStreams.readable(@__stream, @__readable)
     raise EOFError, "end of file reached" if offset >= stream.size
-    Primitive.stringio_fill(Primitive.stringio_buffer(buffer), stream.peek(offset, length, Encoding::BINARY))
+    Primitive::StringStreams.fill(Primitive::StringStreams.buffer(buffer), stream.peek(offset, length, Encoding::BINARY))
   end
 
   def sysread(*arguments) = read(*arguments) || raise(EOFError, "end of file reached")
@@ -361,35 +362,35 @@ class StringIO
     read(length, buffer) || (raise EOFError, "end of file reached" if exception)
   end
 
-  def getbyte = Primitive.stringio_readable(@__stream, @__readable).take_byte
-  def getc = Primitive.stringio_readable(@__stream, @__readable).take_char
+  def getbyte = Primitive::StringStreams.readable(@__stream, @__readable).take_byte
+  def getc = Primitive::StringStreams.readable(@__stream, @__readable).take_char
   def readbyte = getbyte || raise(EOFError, "end of file reached")
   def readchar = getc || raise(EOFError, "end of file reached")
   def readline(...) = gets(...) || raise(EOFError, "end of file reached")
 
   def gets(first = $/, second = (only_first = true), chomp: false, **)
-    stream = Primitive.stringio_readable(@__stream, @__readable)
-    first, limit = Primitive.stringio_line_arguments(first, second, only_first) unless only_first && String === first
-    limit == 0 ? String.new(encoding: stream.encoding) : Primitive.io_set_last_line(stream.take_line(first, limit, chomp))
+    stream = Primitive::StringStreams.readable(@__stream, @__readable)
+    first, limit = Primitive::StringStreams.line_arguments(first, second, only_first) unless only_first && String === first
+    limit == 0 ? String.new(encoding: stream.encoding) : Primitive::Streams.set_last_line(stream.take_line(first, limit, chomp))
   end
 
   def each_line(first = $/, second = (only_first = true), chomp: false, **_, &block)
     return to_enum(:each_line, first, *([second] unless only_first), chomp:) unless block
-    Primitive.stringio_each_line(Primitive.stringio_readable(@__stream, @__readable), :each_line, first, second, only_first, chomp, &block)
+    Primitive::StringStreams.each_line(Primitive::StringStreams.readable(@__stream, @__readable), :each_line, first, second, only_first, chomp, &block)
     self
   end
   alias each each_line
 
   def readlines(first = $/, second = (only_first = true), chomp: false, **)
-    stream = Primitive.stringio_readable(@__stream, @__readable)
+    stream = Primitive::StringStreams.readable(@__stream, @__readable)
     lines = []
-    Primitive.stringio_each_line(stream, :readlines, first, second, only_first, chomp) { |line| lines << line }
+    Primitive::StringStreams.each_line(stream, :readlines, first, second, only_first, chomp) { |line| lines << line }
     lines
   end
 
   def each_byte
     return to_enum(:each_byte) unless block_given?
-    while (byte = Primitive.stringio_readable(@__stream, @__readable).take_byte)
+    while (byte = Primitive::StringStreams.readable(@__stream, @__readable).take_byte)
       yield byte
     end
     self
@@ -397,7 +398,7 @@ class StringIO
 
   def each_char
     return to_enum(:each_char) unless block_given?
-    while (char = Primitive.stringio_readable(@__stream, @__readable).take_char)
+    while (char = Primitive::StringStreams.readable(@__stream, @__readable).take_char)
       yield char
     end
     self
@@ -409,21 +410,21 @@ class StringIO
   end
 
   def ungetc(char)
-    stream = Primitive.stringio_modifiable(Primitive.stringio_readable(@__stream, @__readable))
+    stream = Primitive::StringStreams.modifiable(Primitive::StringStreams.readable(@__stream, @__readable))
     return if char.nil? || stream.string.nil?
     encoding = stream.encoding
     char = Integer === char ? char.chr(encoding) : Primitive.to_str(char)
-    char = Primitive.transcode(char, char.encoding, encoding) || char unless encoding == Encoding::BINARY
+    char = Primitive::Transcoding.transcode(char, char.encoding, encoding) || char unless encoding == Encoding::BINARY
     stream.push_back(char)
   end
 
   def ungetbyte(byte)
-    stream = Primitive.stringio_modifiable(Primitive.stringio_readable(@__stream, @__readable))
+    stream = Primitive::StringStreams.modifiable(Primitive::StringStreams.readable(@__stream, @__readable))
     stream.push_back(Integer === byte ? (byte & 0xff).chr : Primitive.to_str(byte)) unless byte.nil?
   end
 
   def write(text = "", *more)
-    stream = Primitive.stringio_writable(@__stream, @__writable)
+    stream = Primitive::StringStreams.writable(@__stream, @__writable)
     count = stream.write(text)
     count += stream.write(more.shift) until more.empty?
     count
@@ -437,8 +438,8 @@ class StringIO
     self
   end
 
-  def puts(*items) = Primitive.io_puts(self, *items)
-  def print(*items) = Primitive.io_print(self, *items)
+  def puts(*items) = Primitive::Streams.puts(self, *items)
+  def print(*items) = Primitive::Streams.print(self, *items)
 
   def printf(*arguments)
     write(format(*arguments)) unless arguments.empty?
@@ -446,7 +447,7 @@ class StringIO
   end
 
   def putc(char)
-    stream = Primitive.stringio_modifiable(Primitive.stringio_writable(@__stream, @__writable))
+    stream = Primitive::StringStreams.modifiable(Primitive::StringStreams.writable(@__stream, @__writable))
     stream.write(String === char ? char.chr : (Primitive.to_long(char) & 0xff).chr.b)
     char
   end

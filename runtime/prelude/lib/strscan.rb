@@ -1,3 +1,4 @@
+# not yet closed
 class StringScanner
   class Error < StandardError; end
 
@@ -5,16 +6,16 @@ class StringScanner
   Id = "$Id$"
 
   Primitive.define_builtins("strscan")
-  Primitive.strscan_install(self)
+  Primitive::Scanners.install(self)
 
   def self.must_C_version = self
 
   def initialize(string, options = nil)
-    Primitive.strscan_reset(self, string, Primitive.try_to_hash(options)&.[](:fixed_anchor))
+    Primitive::Scanners.reset(self, string, Primitive.try_to_hash(options)&.[](:fixed_anchor))
   end
 
   def string=(string)
-    Primitive.strscan_reset(self, string, fixed_anchor?)
+    Primitive::Scanners.reset(self, string, fixed_anchor?)
   end
 
   def concat(more)
@@ -28,18 +29,18 @@ class StringScanner
   def values_at(*keys) = (keys.map { |key| self[key] } if matched?)
 
   def named_captures
-    names = Primitive.strscan_regexp(self)&.names || []
+    names = Primitive::Scanners.regexp(self)&.names || []
     names.to_h { |name| [name, self[name]] }
   end
 
   def scan_integer(base: 10)
     raise ArgumentError, "Unsupported integer base: #{base.inspect}, expected 10 or 16" unless base == 10 || base == 16
 
-    Primitive.strscan_integer(self, base == 16)
+    Primitive::Scanners.integer(self, base == 16)
   end
 
   def inspect
-    return "#<#{self.class} >" unless Primitive.strscan_initialized?(self)
+    return "#<#{self.class} >" unless Primitive::Scanners.initialized?(self)
     return "#<#{self.class} fin>" if eos?
 
     shown = 5

@@ -1,3 +1,4 @@
+# not yet closed
 require "date"
 
 # Reading and writing Times in the common formats.

@@ -1,8 +1,9 @@
+# not yet closed
 Primitive.define_builtins("zlib")
 
 module Zlib
   VERSION = "3.2.3"
-  ZLIB_VERSION = Primitive.zlib_version.freeze
+  ZLIB_VERSION = Primitive::Compression.version.freeze
 
   BINARY, TEXT, UNKNOWN = 0, 1, 2
   ASCII = TEXT
@@ -29,13 +30,13 @@ module Zlib
 
   def zlib_version = ZLIB_VERSION.dup
 
-  def crc32(data = nil, start = nil) = Primitive.zlib_sum(true, data, start)
+  def crc32(data = nil, start = nil) = Primitive::Compression.sum(true, data, start)
 
-  def adler32(data = nil, start = nil) = Primitive.zlib_sum(false, data, start)
+  def adler32(data = nil, start = nil) = Primitive::Compression.sum(false, data, start)
 
-  def crc32_combine(first, second, second_length) = Primitive.zlib_combine(true, first, second, second_length)
+  def crc32_combine(first, second, second_length) = Primitive::Compression.combine(true, first, second, second_length)
 
-  def adler32_combine(first, second, second_length) = Primitive.zlib_combine(false, first, second, second_length)
+  def adler32_combine(first, second, second_length) = Primitive::Compression.combine(false, first, second, second_length)
 
   def crc_table = Array.new(256) { |byte| Zlib.crc32(byte.chr, 0xffffffff) ^ 0xffffffff }
 
@@ -46,24 +47,26 @@ module Zlib
   def self.gzip(data, level: nil, strategy: nil)
     data = Primitive.to_str(data)
     body = Deflate.new(level, -MAX_WBITS, nil, strategy).deflate(data, FINISH)
-    Primitive::GzipHeader.new(0, level, OS_CODE).encode << body << [crc32(data), data.bytesize].pack("VV")
+    Primitive::Gzip::Header.new(0, level, OS_CODE).encode << body << [crc32(data), data.bytesize].pack("VV")
   end
 
   def self.gunzip(data)
-    source = Primitive::GzipSource.new(nil, Primitive.to_str(data).b)
-    Primitive::GzipHeader.read(source)
+    source = Primitive::Gzip::Source.new(nil, Primitive.to_str(data).b)
+    Primitive::Gzip::Header.read(source)
     source.inflate_all.tap { source.check_footer }
   end
 end
 
-def Primitive.zlib_sum(is_crc, data, start)
-  unless nil == start
-    start = Primitive.to_int(start)
-    raise RangeError, "bignum too big to convert into 'unsigned long'" unless start.between?(-2**63, 2**64 - 1)
+module Primitive::Compression
+  def self.sum(is_crc, data, start)
+    unless nil == start
+      start = Primitive.to_int(start)
+      raise RangeError, "bignum too big to convert into 'unsigned long'" unless start.between?(-2**63, 2**64 - 1)
+    end
+    initial = is_crc ? 0 : 1
+    return initial if nil == data
+    Primitive::Compression.checksum(is_crc, (start || initial) & 0xffffffff, IO === data ? data.read : data)
   end
-  initial = is_crc ? 0 : 1
-  return initial if nil == data
-  Primitive.zlib_checksum(is_crc, (start || initial) & 0xffffffff, IO === data ? data.read : data)
 end
 
 require "zlib/streams"

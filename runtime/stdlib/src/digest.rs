@@ -8,7 +8,7 @@ struct Hasher(Box<dyn DynDigest>);
 
 trace_fields!(Hasher {});
 
-#[ruby("Primitive.digest_new", library = "digest")]
+#[ruby("Primitive::Digests.new", library = "digest")]
 fn new(_: Value, algorithm: Id) -> R<Gc<Hasher>> {
     let state: Box<dyn DynDigest> = match &*algorithm.bytes() {
         b"md5" => Box::new(md5::Md5::new()),
@@ -22,18 +22,18 @@ fn new(_: Value, algorithm: Id) -> R<Gc<Hasher>> {
     Ok(Gc::new(class::OBJECT, Hasher(state)))
 }
 
-#[ruby("Primitive.digest_copy", library = "digest")]
+#[ruby("Primitive::Digests.copy", library = "digest")]
 fn copy(_: Value, hasher: Gc<Hasher>) -> Gc<Hasher> {
     Gc::new(class::OBJECT, Hasher(hasher.0.box_clone()))
 }
 
-#[ruby("Primitive.digest_update", library = "digest")]
+#[ruby("Primitive::Digests.update", library = "digest")]
 fn update(_: Value, hasher: Gc<Hasher>, data: Str) {
     hasher.edit().0.update(data.bytes());
 }
 
 /// Gives the digest, and starts afresh.
-#[ruby("Primitive.digest_finish", library = "digest")]
+#[ruby("Primitive::Digests.finish", library = "digest")]
 fn finish(_: Value, hasher: Gc<Hasher>) -> Str {
     Str::binary(&hasher.edit().0.finalize_reset())
 }

@@ -23,7 +23,7 @@ const ENTITIES: [(u8, &str); 6] =
     [(b'&', "&amp;"), (b'<', "&lt;"), (b'>', "&gt;"), (b'"', "&quot;"), (b'\'', "&#39;"), (b'\'', "&apos;")];
 
 /// Nil if nothing needs escaping.
-#[ruby("Primitive.escape_html", library = "escape")]
+#[ruby("Primitive::Escaping.html", library = "escape")]
 fn escape_html(_: Value, text: Str) -> Option<Str> {
     rewritten(
         text,
@@ -47,7 +47,7 @@ fn numeric_reference(bytes: &[u8]) -> Option<(u32, usize)> {
     (bytes.get(end) == Some(&b';')).then_some((code, end + 1))
 }
 
-#[ruby("Primitive.unescape_html", library = "escape")]
+#[ruby("Primitive::Escaping.unescape_html", library = "escape")]
 fn unescape_html(_: Value, text: Str) -> Option<Str> {
     let encoding = text.encoding();
     let limit = match encoding {
@@ -66,7 +66,7 @@ fn unescape_html(_: Value, text: Str) -> Option<Str> {
     rewritten(text, |byte| byte == b'&', unescape)
 }
 
-#[ruby("Primitive.escape_url", library = "escape")]
+#[ruby("Primitive::Escaping.url", library = "escape")]
 fn escape_url(_: Value, text: Str, space_as_plus: bool) -> Str {
     let is_reserved = |byte: u8| !byte.is_ascii_alphanumeric() && !b"-._~".contains(&byte);
     let escape = |rest: &[u8], out: Str| {
@@ -80,7 +80,7 @@ fn escape_url(_: Value, text: Str, space_as_plus: bool) -> Str {
     rewritten(text, is_reserved, escape).unwrap_or_else(|| text.copy())
 }
 
-#[ruby("Primitive.unescape_url", library = "escape")]
+#[ruby("Primitive::Escaping.unescape_url", library = "escape")]
 fn unescape_url(_: Value, text: Str, plus_as_space: bool, encoding: Encoding) -> Str {
     let unescape = |rest: &[u8], out: Str| {
         let digit = |at: usize| Some((*rest.get(at)? as char).to_digit(16)? as u8);

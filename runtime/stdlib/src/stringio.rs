@@ -7,7 +7,7 @@ fn rest<'a>(text: Str, at: i64) -> &'a [u8] {
 }
 
 /// Writes over the bytes from `at`, first padding the string with zeros to reach there.
-#[ruby("Primitive.stringio_overwrite", library = "stringio")]
+#[ruby("Primitive::StringStreams.overwrite", library = "stringio")]
 fn overwrite(_: Value, text: Str, at: i64, data: Str) -> R<()> {
     text.check_mutable()?;
     let (at, bytes) = (at.max(0) as usize, data.bytes());
@@ -26,7 +26,7 @@ fn overwrite(_: Value, text: Str, at: i64, data: Str) -> R<()> {
     Ok(())
 }
 
-#[ruby("Primitive.stringio_resize", library = "stringio")]
+#[ruby("Primitive::StringStreams.resize", library = "stringio")]
 fn resize(_: Value, text: Str, len: i64) -> R<()> {
     text.check_mutable()?;
     Str::check_len(len as usize)?;
@@ -35,19 +35,19 @@ fn resize(_: Value, text: Str, len: i64) -> R<()> {
 }
 
 /// At most `count` bytes from `at`.
-#[ruby("Primitive.stringio_bytes", library = "stringio")]
+#[ruby("Primitive::StringStreams.bytes", library = "stringio")]
 fn bytes(_: Value, text: Str, at: i64, count: i64, encoding: Encoding) -> Str {
     let part = text.part((at as usize).min(text.len()), rest(text, at).len().min(count as usize));
     if encoding == part.encoding() { part } else { part.set_encoding(encoding) }
 }
 
-#[ruby("Primitive.stringio_char", library = "stringio")]
+#[ruby("Primitive::StringStreams.char", library = "stringio")]
 fn character(_: Value, text: Str, at: i64, encoding: Encoding) -> Option<Str> {
     encoding.chars(rest(text, at)).next().map(|bytes| Str::new(bytes, encoding))
 }
 
 /// Where a line from `at` must end to have `limit` bytes, or the few more that complete a character.
-#[ruby("Primitive.stringio_limit", library = "stringio")]
+#[ruby("Primitive::StringStreams.limit", library = "stringio")]
 fn limit(_: Value, text: Str, at: i64, limit: i64, encoding: Encoding) -> usize {
     let (rest, limit) = (rest(text, at), limit as usize);
     let start = encoding.char_start(rest, limit).min(rest.len());
@@ -55,7 +55,7 @@ fn limit(_: Value, text: Str, at: i64, limit: i64, encoding: Encoding) -> usize 
 }
 
 /// The offset of the first `needle` that lies between two offsets.
-#[ruby("Primitive.stringio_find", library = "stringio")]
+#[ruby("Primitive::StringStreams.find", library = "stringio")]
 fn find(_: Value, text: Str, needle: Str, from: i64, to: i64) -> Option<usize> {
     let bytes = text.bytes().get(from as usize..to as usize)?;
     let found = match needle.bytes() {

@@ -44,17 +44,17 @@ impl StringScanner {
     }
 }
 
-#[ruby("Primitive.strscan_install", library = "strscan")]
+#[ruby("Primitive::Scanners.install", library = "strscan")]
 fn install(_: Value, class: Module) {
     class.set_allocator(Allocator::Custom(|class| Ok(Gc::new(class, StringScanner::default()).value())));
 }
 
-#[ruby("Primitive.strscan_reset", library = "strscan")]
+#[ruby("Primitive::Scanners.reset", library = "strscan")]
 fn reset(_: Value, scanner: Scanner, string: Str, fixed_anchor: bool) {
     *scanner.edit() = StringScanner { string: Some(string), fixed_anchor, ..StringScanner::default() };
 }
 
-#[ruby("Primitive.strscan_regexp", library = "strscan")]
+#[ruby("Primitive::Scanners.regexp", library = "strscan")]
 fn last_regexp(_: Value, scanner: Scanner) -> Value {
     scanner.regexp
 }
@@ -174,7 +174,7 @@ fn scan_byte(this: Scanner) -> R<Option<u8>> {
     consume(this, byte.is_some().into()).map(|_| byte)
 }
 
-#[ruby("Primitive.strscan_integer", library = "strscan")]
+#[ruby("Primitive::Scanners.integer", library = "strscan")]
 fn scan_integer(_: Value, this: Scanner, hexadecimal: bool) -> R {
     let (encoding, rest, radix) = (this.string()?.encoding(), this.rest()?, if hexadecimal { 16 } else { 10 });
     if !encoding.is_ascii_compatible() {
@@ -224,7 +224,7 @@ fn string(this: Scanner) -> R<Str> {
     this.string()
 }
 
-#[ruby("Primitive.strscan_initialized?", library = "strscan")]
+#[ruby("Primitive::Scanners.initialized?", library = "strscan")]
 fn is_initialized(_: Value, scanner: Scanner) -> bool {
     scanner.string.is_some()
 }

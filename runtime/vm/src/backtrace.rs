@@ -86,7 +86,7 @@ fn native_method(location: Location) -> Option<MethodIdentity> {
         Location::Builtin(method) => MethodIdentity { name: method.original_name, owner: method.owner },
         Location::Ruby(code, _) => code.method?,
     };
-    (method.owner.attached() != Some(class::PRIMITIVE.value())).then_some(method)
+    (!method.owner.is_primitive()).then_some(method)
 }
 
 /// Whether CRuby would have a frame for this native one, given what called it.

@@ -1,6 +1,6 @@
 //! Global variables.
 
-use crate::{Array, Id, IdMap, R, Trace, Value, class, error, id, send, vm};
+use crate::{Array, Id, IdMap, R, Trace, Value, error, id, primitive, send, vm};
 use std::cell::{Cell, RefCell};
 
 /// A global variable. It is never freed, so instructions and compiled code hold its address.
@@ -137,7 +137,7 @@ impl Global {
         if self.is_tracing.replace(true) {
             return Ok(());
         }
-        let result = send(class::PRIMITIVE, id!("run_global_tracers"), &[tracers.value(), value]);
+        let result = send(primitive!(Globals), id!("run_global_tracers"), &[tracers.value(), value]);
         self.is_tracing.set(false);
         result.map(drop)
     }

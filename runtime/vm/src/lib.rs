@@ -77,6 +77,15 @@ macro_rules! id {
     }};
 }
 
+/// The module `Primitive::Area`, as a receiver: `send(primitive!(Warnings), id!("warn"), &[message])`.
+#[macro_export]
+macro_rules! primitive {
+    ($area:ident) => {{
+        static CACHE: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+        $crate::class::primitive_area($crate::cached_id(&CACHE, stringify!($area))).value()
+    }};
+}
+
 #[doc(hidden)]
 #[inline(always)]
 pub fn cached_id(cache: &std::sync::atomic::AtomicU32, name: &str) -> Id {

@@ -1,6 +1,6 @@
 //! The objects that literals stand for.
 
-use crate::{Encoding, R, Range, Str, Value, class, id, send};
+use crate::{Encoding, R, Range, Str, Value, class, id, primitive, send};
 use num_bigint::{BigInt, Sign};
 use tancho_frontend::Literal;
 
@@ -12,23 +12,21 @@ pub fn build(literal: &Literal) -> R {
         }
         Literal::Float(float) => Ok((*float).into()),
         Literal::Rational(parts) => {
-            send(class::PRIMITIVE, id!("rational_literal"), &[build(&parts[0])?, build(&parts[1])?])
+            send(primitive!(Rationals), id!("literal"), &[build(&parts[0])?, build(&parts[1])?])
         }
-        Literal::Imaginary(part) => send(class::PRIMITIVE, id!("imaginary_literal"), &[build(part)?]),
+        Literal::Imaginary(part) => send(primitive!(Complexes), id!("imaginary_literal"), &[build(part)?]),
         Literal::String { bytes, encoding } => Ok(Str::new(bytes, Encoding(*encoding)).deduplicate().value()),
-        Literal::Regexp { source, encoding, flags } => send(
-            class::PRIMITIVE,
-            id!("regexp_literal"),
-            &[(*flags).into(), Str::new(source, Encoding(*encoding)).value()],
-        )
-        .or_else(|throw| {
-            let message = throw.rescue(class::REGEXP_ERROR)?.ivar(id!("%message"));
-            Err(crate::error::raise_with(class::SYNTAX_ERROR, message, &[]))
-        }),
+        Literal::Regexp { source, encoding, flags } => {
+            send(primitive!(Regexps), id!("literal"), &[(*flags).into(), Str::new(source, Encoding(*encoding)).value()])
+                .or_else(|throw| {
+                    let message = throw.rescue(class::REGEXP_ERROR)?.ivar(id!("%message"));
+                    Err(crate::error::raise_with(class::SYNTAX_ERROR, message, &[]))
+                })
+        }
         Literal::Range { first, last, exclusive } => {
             Range { first: (*first).into(), last: (*last).into(), exclusive: *exclusive }.build()
         }
-        Literal::Encoding(index) => send(class::PRIMITIVE, id!("encoding_at"), &[Value::from(*index)]),
+        Literal::Encoding(index) => send(primitive!(Encodings), id!("at"), &[Value::from(*index)]),
     }
 }
 

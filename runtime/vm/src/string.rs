@@ -3,7 +3,7 @@
 use crate::heap::{Header, Kind};
 use crate::sequence::Sequence;
 use crate::value::handle;
-use crate::{ClassId, Encoding, Id, Marker, Module, R, Value, bail, class, hashing, send, vm};
+use crate::{ClassId, Encoding, Id, Marker, Module, R, Value, bail, class, hashing, primitive, send, vm};
 use std::borrow::Cow;
 
 handle!(Str, String, Sequence<u8>);
@@ -156,7 +156,7 @@ impl Str {
         self.set_chilled(false);
         if vm().warn_deprecated {
             let from_symbol = self.cell().header.has(Str::FROM_SYMBOL);
-            send(class::PRIMITIVE, crate::id!("warn_chilled"), &[self.value(), from_symbol.into()])?;
+            send(primitive!(Warnings), crate::id!("chilled"), &[self.value(), from_symbol.into()])?;
         }
         Ok(())
     }

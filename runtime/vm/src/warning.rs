@@ -1,18 +1,18 @@
 //! Warnings about the program. Each gets the program's file and line, and goes through `Warning.warn`.
 
-use crate::{R, Value, class, id, send};
+use crate::{R, Value, id, primitive, send};
 
 /// Shown unless `$VERBOSE` is nil.
 pub fn warn(message: impl Into<Value>) -> R<()> {
-    send(class::PRIMITIVE, id!("warn"), &[message.into()]).map(drop)
+    send(primitive!(Warnings), id!("warn"), &[message.into()]).map(drop)
 }
 
 /// Shown if `$VERBOSE` is true.
 pub fn verbose(message: impl Into<Value>) -> R<()> {
-    send(class::PRIMITIVE, id!("warn_verbose"), &[message.into()]).map(drop)
+    send(primitive!(Warnings), id!("verbose"), &[message.into()]).map(drop)
 }
 
 /// Shown if deprecation warnings are on.
 pub fn deprecated(message: impl Into<Value>) -> R<()> {
-    send(class::PRIMITIVE, id!("warn_deprecated"), &[message.into()]).map(drop)
+    send(primitive!(Warnings), id!("deprecated"), &[message.into()]).map(drop)
 }

@@ -3,24 +3,24 @@
 use tancho_vm::{Args, Block, Id, Proc, R, Value, call, class, frame, id, ruby, send};
 
 /// Whether `each` is known to yield one value at a time.
-#[ruby("Primitive.yields_singly?")]
+#[ruby("Primitive::Enumerables.yields_singly?")]
 fn yields_singly(_: Value, value: Value) -> bool {
     value.class_id().find_method(id!("each")).is_some_and(|each| each.yields_singly())
 }
 
 /// Whether it is a lambda with a body of its own, unlike a Symbol's or a Method's.
-#[ruby("Primitive.literal_lambda?")]
+#[ruby("Primitive::Enumerables.literal_lambda?")]
 fn is_literal_lambda(_: Value, block: Value) -> bool {
     block.cast::<Proc>().is_some_and(|block| block.is_lambda() && block.code().is_some())
 }
 
-#[ruby("Primitive.enumerable_apply")]
+#[ruby("Primitive::Enumerables.apply")]
 fn apply(_: Value, receiver: Value, operator: Id, operand: Value) -> R {
     call::send_public(receiver, operator, Args::new(&[operand]))
 }
 
 /// `pattern === item`, with any match left in the `$~` that the block sees.
-#[ruby("Primitive.matches_for_block?")]
+#[ruby("Primitive::Enumerables.matches_for_block?")]
 fn matches_for_block(_: Value, pattern: Value, item: Value, block: Block) -> R {
     let Some(block) = block.filter(|_| pattern.is_a(class::REGEXP)) else { return send(pattern, id!("==="), &[item]) };
     let matched = send(pattern, id!("==="), &[item])?;

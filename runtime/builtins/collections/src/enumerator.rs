@@ -1,6 +1,6 @@
 //! Making enumerators. The prelude runs them.
 
-use tancho_vm::{Args, Array, Id, Module, R, Value, class, id, ruby, send};
+use tancho_vm::{Args, Array, Id, Module, R, Value, class, id, primitive, ruby, send};
 
 /// `size` is nil, a number, something to call, or `:size` for the size of the receiver.
 fn build(class: Module, receiver: Value, method: Value, args: Args, size: Value) -> R {
@@ -11,7 +11,7 @@ fn build(class: Module, receiver: Value, method: Value, args: Args, size: Value)
 /// An enumerator over a lazy one is lazy too.
 fn over(receiver: Value, method: Id, args: Args, size: Value) -> R {
     let class = match receiver.is_a(class::ENUMERATOR) {
-        true => send(class::PRIMITIVE, id!("enumerator_class_over"), &[receiver])?.cast(),
+        true => send(primitive!(Enumerators), id!("class_over"), &[receiver])?.cast(),
         false => None,
     };
     build(class.unwrap_or(*class::ENUMERATOR), receiver, method.into(), args, size)
@@ -22,18 +22,18 @@ pub fn sized(receiver: Value, method: Id, args: &[Value]) -> R {
     over(receiver, method, Args::new(args), id!("size").into())
 }
 
-#[ruby("Primitive.sized_enumerator")]
+#[ruby("Primitive::Enumerators.sized")]
 fn make_sized(_: Value, receiver: Value, method: Id, args: &[Value]) -> R {
     sized(receiver, method, args)
 }
 
 /// Like `to_enum`, which a program may have redefined.
-#[ruby("Primitive.enumerator")]
+#[ruby("Primitive::Enumerators.over")]
 fn make(_: Value, receiver: Value, method: Id, args: Args) -> R {
     over(receiver, method, args, args.block.into())
 }
 
-#[ruby("Primitive.enumerator_of_class")]
+#[ruby("Primitive::Enumerators.of_class")]
 fn make_of_class(_: Value, class: Module, receiver: Value, method: Id, args: Args) -> R {
     build(class, receiver, method.into(), args, args.block.into())
 }
@@ -45,12 +45,12 @@ fn to_enum(this: Value, args: Args) -> R {
 }
 
 /// Reads another object's `@__name`.
-#[ruby("Primitive.collection_field")]
+#[ruby("Primitive::Collections.field")]
 fn field(_: Value, object: Value, name: Id) -> Value {
     object.ivar(name)
 }
 
-#[ruby("Primitive.collection_set_field")]
+#[ruby("Primitive::Collections.set_field")]
 fn set_field(_: Value, object: Value, name: Id, value: Value) -> Value {
     object.init_ivar(name.pin(), value);
     object

@@ -1,18 +1,14 @@
 //! What the `inspect` methods of collections share.
 
-use tancho_vm::{Encoding, Id, R, Str, Value, class, guard_recursion, id, ruby, send};
+use tancho_vm::{Encoding, Id, R, Str, Value, guard_recursion, id, primitive, ruby, send};
 
 /// `inspect`, escaped if the default encoding cannot show it.
 pub fn item(value: Value) -> R<Str> {
     let text = value.inspect()?;
-    if text.is_ascii() {
-        Ok(text)
-    } else {
-        send(class::PRIMITIVE, id!("collection_showable"), &[text.value()])?.to_str()
-    }
+    if text.is_ascii() { Ok(text) } else { send(primitive!(Collections), id!("showable"), &[text.value()])?.to_str() }
 }
 
-#[ruby("Primitive.collection_inspect")]
+#[ruby("Primitive::Collections.describe")]
 fn inspect_item(_: Value, value: Value) -> R<Str> {
     item(value)
 }

@@ -66,12 +66,12 @@ fn partial_order(left: Value, right: Value) -> R<Option<Ordering>> {
 }
 
 /// -1, 0 or 1, and 2 if the two cannot be compared.
-#[ruby("Primitive.range_order")]
+#[ruby("Primitive::Ranges.order")]
 fn order(_: Value, left: Value, right: Value) -> R<i8> {
     Ok(partial_order(left, right)?.map_or(2, |ordering| ordering as i8))
 }
 
-#[ruby("Primitive.range_covers?")]
+#[ruby("Primitive::Ranges.covers?")]
 fn covers(_: Value, range: Value, value: Value) -> R<bool> {
     let Range { first, last, exclusive } = parts(range);
     let is_before_end = |ordering: Ordering| ordering.is_lt() || (ordering.is_eq() && !exclusive);
@@ -80,14 +80,14 @@ fn covers(_: Value, range: Value, value: Value) -> R<bool> {
 }
 
 /// Whether Enumerable may count through the value instead of calling its `each`.
-#[ruby("Primitive.plain_integer_range?")]
+#[ruby("Primitive::Ranges.of_plain_integers?")]
 fn is_plain_integer_range(_: Value, value: Value) -> bool {
     Range::of(value).is_some_and(|range| range.first.is_fixnum() && range.last.is_fixnum())
         && crate::runs_core(value.class_id(), id!("each"))
 }
 
 /// The items of a range that `plain_integer_range?` accepts.
-#[ruby("Primitive.range_integers")]
+#[ruby("Primitive::Ranges.integers")]
 fn integers(_: Value, range: Value) -> R<Array> {
     let Range { first, last, exclusive } = parts(range);
     let (first, end) = (first.to_i64()?, last.to_i64()? + !exclusive as i64);

@@ -104,12 +104,12 @@ fn add_if_new(this: Set, item: Value) -> R<Option<Set>> {
     Ok(this.insert_through_add(item)?.then_some(this))
 }
 
-#[ruby("Primitive.set_add")]
+#[ruby("Primitive::Sets.add")]
 fn add_to(_: Value, set: Set, item: Value) -> R<bool> {
     set.insert_through_add(item)
 }
 
-#[ruby("Primitive.set_add_all")]
+#[ruby("Primitive::Sets.add_all")]
 fn add_all(_: Value, set: Set, items: Array) -> R<()> {
     items.iter().try_for_each(|item| set.insert_through_add(item).map(drop))
 }
@@ -144,7 +144,7 @@ fn join(this: Set, separator: Option<Value>) -> R<Str> {
     crate::array::join(to_a(this), separator)
 }
 
-#[ruby("Primitive.set_of_same_class")]
+#[ruby("Primitive::Sets.of_same_class")]
 fn of_same_class(_: Value, set: Set) -> Set {
     Set::new(set.object.class(), Hash::new())
 }

@@ -23,7 +23,7 @@ fn coerce(left: Value, right: Value) -> R<(Value, Value)> {
     }
 }
 
-#[ruby("Primitive.numeric_coerce")]
+#[ruby("Primitive::Numbers.coerce")]
 fn coerce_to_array(_: Value, left: Value, right: Value) -> R<Array> {
     coerce(left, right).map(|(left, right)| Array::pair(left, right))
 }
@@ -35,7 +35,7 @@ pub fn coerce_and_apply(left: Value, operator: Id, right: Value) -> R {
     send(left, operator, &[right])
 }
 
-#[ruby("Primitive.numeric_apply")]
+#[ruby("Primitive::Numbers.apply")]
 fn apply(_: Value, left: Value, operator: Id, right: Value) -> R {
     coerce_and_apply(left, operator, right)
 }
@@ -62,7 +62,7 @@ pub fn coerce_and_compare(left: Value, operator: Id, right: Value) -> R {
     send(left, operator, &[right])
 }
 
-#[ruby("Primitive.numeric_compare")]
+#[ruby("Primitive::Numbers.compare")]
 fn compare(_: Value, left: Value, right: Value) -> R {
     coerce_and_compare(left, id!("<=>"), right)
 }

@@ -9,7 +9,7 @@ pub fn ordering_value(ordering: Option<Ordering>) -> Value {
     ordering.map(|ordering| ordering as i64).into()
 }
 
-#[ruby("Primitive.numeric_comparison_failed")]
+#[ruby("Primitive::Numbers.comparison_failed")]
 fn comparison_failed(_: Value, left: Value, right: Value) -> R {
     Err(left.comparison_failed(right))
 }

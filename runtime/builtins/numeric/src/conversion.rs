@@ -1,10 +1,10 @@
 //! `Integer()` and `Float()`.
 
+use crate::float;
 use crate::number::{Int32, plain_float};
 use crate::parse::{whole_float, whole_integer};
-use crate::{float, primitive};
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Keywords, R, Value, bail, class, error, id, ruby, try_send};
+use tancho_vm::{Keywords, R, Value, bail, class, error, id, primitive, ruby, send, try_send};
 
 /// `Integer(value)`.
 pub fn convert_to_integer(value: Value) -> R {
@@ -50,7 +50,7 @@ fn converting(keywords: Keywords, convert: impl FnOnce() -> R) -> R {
         return convert();
     }
     let exception = keywords.only([id!("exception")])?[0].unwrap_or(Value::TRUE);
-    if primitive(id!("numeric_raises?"), &[exception])?.is_truthy() {
+    if send(primitive!(Numbers), id!("raises?"), &[exception])?.is_truthy() {
         convert()
     } else {
         convert().or_else(|throw| throw.rescue(class::STANDARD_ERROR).map(|_| Value::NIL))

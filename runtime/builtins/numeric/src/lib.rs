@@ -1,4 +1,4 @@
-//! Numbers, Math, Random, `format` and Time. Rational, Complex and most of Time are Ruby, in the prelude.
+//! Numbers, Math and `format`. Rational and Complex are Ruby, in the prelude.
 
 mod coerce;
 mod comparison;
@@ -9,12 +9,13 @@ mod integer;
 mod math;
 mod number;
 mod parse;
-mod random;
 mod rounding;
-mod time;
+
+pub use integer::convert::magnitude_digits;
+pub use number::{Int, rational_parts};
 
 use tancho_vm::class::{self, Allocator, constants};
-use tancho_vm::{Id, Value, id};
+use tancho_vm::{Id, id};
 
 /// The methods that Complex goes without, having no order.
 const UNORDERED: &str =
@@ -57,11 +58,4 @@ pub fn init() {
     for name in UNORDERED.split(' ') {
         class::COMPLEX.define(Id::new(name), class::Body::Undefined, class::Visibility::Public);
     }
-    random::init();
-    time::init();
-}
-
-/// Calls a helper of the prelude.
-fn primitive(name: Id, args: &[Value]) -> tancho_vm::R {
-    tancho_vm::send(class::PRIMITIVE.value(), name, args)
 }

@@ -81,7 +81,7 @@ fn exact_gamma(x: f64) -> f64 {
 #[ruby("Math#sqrt", module_function)]
 fn sqrt(_: Value, x: Value) -> R {
     if x.class_id() == class::COMPLEX {
-        return crate::primitive(tancho_vm::id!("complex_sqrt"), &[x]);
+        return tancho_vm::send(tancho_vm::primitive!(Complexes), tancho_vm::id!("sqrt"), &[x]);
     }
     let x = x.to_f64()?;
     if x < 0.0 { Err(domain_error("sqrt")) } else { Ok((x + 0.0).sqrt().into()) }

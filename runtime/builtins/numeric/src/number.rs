@@ -5,7 +5,7 @@ use num_traits::{FromPrimitive, ToPrimitive};
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Module, R, Throw, Value, class, error, id, ruby};
+use tancho_vm::{Module, R, Throw, Value, class, error, id, primitive, ruby, send};
 
 /// An Integer of any size. As a parameter it converts by `to_int`.
 #[derive(Clone, Copy)]
@@ -131,7 +131,7 @@ pub fn rational_parts(value: Value) -> Option<(Int, Int)> {
 }
 
 /// The parts must be in lowest terms, with a positive denominator.
-#[ruby("Primitive.rational_new")]
+#[ruby("Primitive::Rationals.new")]
 fn new_rational(_: Value, numerator: Value, denominator: Value) -> Value {
     let rational = class::RATIONAL.new_object();
     rational.init_ivar(id!("%numerator"), numerator);
@@ -146,13 +146,13 @@ pub fn new_complex(class: Value, real: Value, imaginary: Value) -> Value {
     complex.freeze()
 }
 
-#[ruby("Primitive.complex_new")]
+#[ruby("Primitive::Complexes.new")]
 fn complex_new(_: Value, real: Value, imaginary: Value, class: Option<Value>) -> Value {
     new_complex(class.into(), real, imaginary)
 }
 
 #[ruby("Complex.rectangular", "Complex.rect")]
 fn rectangular(class: Value, real: Value, imaginary: Option<Value>) -> R {
-    let part = |value| crate::primitive(id!("complex_part"), &[value]);
+    let part = |value| send(primitive!(Complexes), id!("part"), &[value]);
     Ok(new_complex(class, part(real)?, part(imaginary.unwrap_or(0.into()))?))
 }

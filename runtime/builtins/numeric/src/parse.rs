@@ -1,10 +1,10 @@
 //! Reading numbers from text.
 
+use crate::math;
 use crate::number::Int32;
-use crate::{math, primitive};
 use num_bigint::{BigInt, BigUint};
 use num_traits::Pow;
-use tancho_vm::{Array, R, Str, Value, bail, id, ruby};
+use tancho_vm::{Array, R, Str, Value, bail, id, primitive, ruby, send};
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -129,13 +129,14 @@ impl<'a> Reader<'a> {
         let digits: Vec<u8> = digit_values(whole).chain(digit_values(fraction)).collect();
         let mantissa = Value::from(BigInt::from(big_from_digits(&digits, 10)));
         let is_whole = self.0.len() == after_whole;
-        let number = if is_whole { mantissa } else { primitive(id!("rational_scaled"), &[mantissa, exponent.into()])? };
+        let number =
+            if is_whole { mantissa } else { send(primitive!(Rationals), id!("scaled"), &[mantissa, exponent.into()])? };
         Ok(Some((number, !is_whole)))
     }
 }
 
 /// Reads an unsigned number at a byte offset. Gives its exact value, where it ends and whether it looks like a float.
-#[ruby("Primitive.numeric_scan")]
+#[ruby("Primitive::Numbers.scan")]
 fn scan(_: Value, text: Str, start: i64) -> R<Option<Array>> {
     let mut reader = Reader(Reader::of(text)?.0.get(start as usize..).unwrap_or_default());
     let (len, number) = (text.len(), reader.exact()?);

@@ -2,14 +2,14 @@
 
 use crate::float::to_integer;
 use crate::integer::arithmetic::check_bits;
+use crate::math;
 use crate::number::{Int, Int32};
-use crate::{math, primitive};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Pow, Signed};
 use std::cmp::Ordering;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Keywords, R, Str, Value, bail, id, ruby, send};
+use tancho_vm::{Keywords, R, Str, Value, bail, id, primitive, ruby, send};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -149,7 +149,7 @@ fn round_rational(rational: Value, digits: Value, mode: Mode) -> R {
     let scale = power_of_ten(digits.unsigned_abs())?;
     if digits > 0 {
         let scaled = mode.divide(&(&*numerator.big() * &scale), &denominator.big());
-        primitive(id!("rational_reduce"), &[scaled.into(), scale.into()])
+        send(primitive!(Rationals), id!("reduce"), &[scaled.into(), scale.into()])
     } else {
         Ok((mode.divide(&numerator.big(), &(&*denominator.big() * &scale)) * scale).into())
     }

@@ -1,7 +1,6 @@
 //! Kernel, Module, Proc, Exception and the rest of the object model.
 
 mod kernel;
-mod marshal;
 mod model;
 pub mod program;
 
@@ -11,5 +10,4 @@ pub use model::MethodObject;
 pub fn init() {
     kernel::init();
     model::init();
-    marshal::init();
 }

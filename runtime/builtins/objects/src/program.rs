@@ -3,7 +3,7 @@
 use crate::kernel::roots;
 use tancho_frontend::Program;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Code, Cref, R, Value, backtrace, call, class, id, prelude, ruby, send, try_send, vm};
+use tancho_vm::{Code, Cref, R, Value, backtrace, call, class, id, prelude, primitive, ruby, send, try_send, vm};
 
 pub use crate::kernel::source::{compile, set_frozen_string_literal};
 
@@ -19,7 +19,7 @@ pub fn run(program: Program) -> R {
     call::enter(Code::new(program.iseq, Cref::top(), None, None), vm().main, Value::NIL, &[])
 }
 
-#[ruby("Primitive.at_exit")]
+#[ruby("Primitive::Processes.at_exit")]
 fn at_exit(_: Value, handler: Value) -> Value {
     roots().exit_handlers.push(handler);
     handler
@@ -38,19 +38,19 @@ pub fn finish(result: R) -> i32 {
             report(exception);
         }
     };
-    run_handler(try_send(class::PRIMITIVE.value(), id!("signal_run_exit_trap"), &[]).map(Value::from));
+    run_handler(try_send(primitive!(Signals), id!("run_exit_trap"), &[]).map(Value::from));
     while let Some(handler) = roots().exit_handlers.pop() {
         run_handler(send(handler, id!("call"), &[]));
     }
-    _ = exception_of(try_send(class::PRIMITIVE.value(), id!("thread_terminate_all"), &[]).map(Value::from));
+    _ = exception_of(try_send(primitive!(Threads), id!("terminate_all"), &[]).map(Value::from));
     failure.into_iter().for_each(report);
-    _ = exception_of(try_send(class::PRIMITIVE.value(), id!("run_all_finalizers"), &[]).map(Value::from));
+    _ = exception_of(try_send(primitive!(Collector), id!("run_all_finalizers"), &[]).map(Value::from));
     (vm().hooks.flush_output)();
     outcome.map_or(0, exit_status)
 }
 
 /// Ends a forked child, whose block raised `exception` unless that is nil.
-#[ruby("Primitive.finish_process")]
+#[ruby("Primitive::Processes.finish")]
 fn finish_process(_: Value, exception: Value) {
     std::process::exit(finish(exception.non_nil().map_or(Ok(Value::NIL), |raised| Err(Unwind::Raise(raised).throw()))))
 }
@@ -64,7 +64,7 @@ fn report(exception: Value) {
     if exception.is_a(class::SYSTEM_EXIT) || exception.class() == *class::SIGNAL_EXCEPTION || is_broken_output {
         return;
     }
-    if let Some(second) = exception_of(send(class::PRIMITIVE, id!("exception_report"), &[exception])) {
+    if let Some(second) = exception_of(send(primitive!(Exceptions), id!("report"), &[exception])) {
         [exception, second].into_iter().for_each(report_plainly);
     }
 }
@@ -95,7 +95,7 @@ fn exit_status(exception: Value) -> i32 {
 
 #[ruby("Kernel#exit!", module_function)]
 fn exit_at_once(_: Value, status: Option<Value>) -> R<()> {
-    let status = send(class::PRIMITIVE, id!("exit_code"), &[status.unwrap_or(Value::FALSE)])?.to_i64()?;
+    let status = send(primitive!(Processes), id!("exit_code"), &[status.unwrap_or(Value::FALSE)])?.to_i64()?;
     // SAFETY: it takes no pointers, and does not return.
     unsafe { libc::_exit(status as i32) }
 }

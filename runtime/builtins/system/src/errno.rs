@@ -1,7 +1,7 @@
 //! Failures of system calls.
 
 use std::ffi::CStr;
-use tancho_vm::{Array, Module, Str, Throw, Value, class, id, ruby, send};
+use tancho_vm::{Array, Module, Str, Throw, Value, class, id, primitive, ruby, send};
 
 pub fn last() -> i32 {
     std::io::Error::last_os_error().raw_os_error().unwrap_or(0)
@@ -17,20 +17,20 @@ pub fn clear() {
 #[cold]
 pub fn raise(number: i32, detail: impl Into<Value>, place: &str) -> Throw {
     let place = (!place.is_empty()).then_some(place);
-    match send(class::PRIMITIVE, id!("errno_exception"), &[Value::fixnum(number.into()), detail.into(), place.into()]) {
+    match send(primitive!(Errnos), id!("exception"), &[Value::fixnum(number.into()), detail.into(), place.into()]) {
         Ok(exception) => tancho_vm::error::raise(exception),
         Err(throw) => throw,
     }
 }
 
-#[ruby("Primitive.errno_message")]
+#[ruby("Primitive::Errnos.message")]
 fn message(_: Value, number: i64) -> Str {
     // SAFETY: strerror gives a string for any number.
     Str::ascii(&unsafe { CStr::from_ptr(libc::strerror(number as i32)) }.to_string_lossy())
 }
 
 /// Of two names for one number, the first names the class.
-#[ruby("Primitive.errno_numbers")]
+#[ruby("Primitive::Errnos.numbers")]
 fn numbers(_: Value) -> Array {
     let portable = crate::named!(
         EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD EAGAIN ENOMEM EACCES EFAULT ENOTBLK EBUSY EEXIST
@@ -55,7 +55,7 @@ fn numbers(_: Value) -> Array {
 }
 
 /// A subclass of SystemCallError, made without running hooks.
-#[ruby("Primitive.errno_new_class")]
+#[ruby("Primitive::Errnos.new_class")]
 fn new_class(_: Value, name: Str, number: Value) -> Module {
     let class = class::define(&format!("Errno::{name}"), class::SYSTEM_CALL_ERROR);
     class::constants::define(class, id!("Errno"), number);
@@ -63,7 +63,7 @@ fn new_class(_: Value, name: Str, number: Value) -> Module {
 }
 
 /// `SystemCallError.new` gives an instance of the class for its number.
-#[ruby("Primitive.errno_set_class")]
+#[ruby("Primitive::Errnos.set_class")]
 fn set_class(_: Value, exception: Value, class: Module) {
     if let Some(header) = exception.header().filter(|header| header.class_id() == class::SYSTEM_CALL_ERROR) {
         header.set_class_id(class.id());

@@ -1,4 +1,4 @@
-//! System calls for the prelude. Each `Primitive.sys_*` gives its result, or the negated errno.
+//! System calls for the prelude. Each `Primitive::Sys.*` gives its result, or the negated errno.
 
 use crate::errno;
 use std::ffi::{CStr, CString};
@@ -75,7 +75,7 @@ impl FromValue for Unsigned {
     }
 }
 
-#[ruby("Primitive.to_c_int")]
+#[ruby("Primitive::Sys.to_c_int")]
 fn to_c_int(_: Value, int: Int) -> i64 {
     int.0.into()
 }
@@ -103,59 +103,59 @@ macro_rules! plain_calls {
 }
 
 plain_calls! {
-    "Primitive.sys_access" access(path: Text, mode: Int);
-    "Primitive.sys_chdir" chdir(path: Text);
-    "Primitive.sys_chmod" chmod(path: Text, mode: Unsigned);
-    "Primitive.sys_chown" chown(path: Text, owner: Unsigned, group: Unsigned);
-    "Primitive.sys_chroot" chroot(path: Text);
-    "Primitive.sys_close" close(fd: Int);
-    "Primitive.sys_dup2" dup2(from: Int, to: Int);
-    "Primitive.sys_faccessat" faccessat(directory: Int, path: Text, mode: Int, flags: Int);
-    "Primitive.sys_fchdir" fchdir(fd: Int);
-    "Primitive.sys_fchmod" fchmod(fd: Int, mode: Unsigned);
-    "Primitive.sys_fchmodat" fchmodat(directory: Int, path: Text, mode: Unsigned, flags: Int);
-    "Primitive.sys_fchown" fchown(fd: Int, owner: Unsigned, group: Unsigned);
-    "Primitive.sys_flock" flock(fd: Int, operation: Int);
-    "Primitive.sys_fsync" fsync(fd: Int);
-    "Primitive.sys_ftruncate" ftruncate(fd: Int, size: i64);
-    "Primitive.sys_getegid" getegid();
-    "Primitive.sys_geteuid" geteuid();
-    "Primitive.sys_getgid" getgid();
-    "Primitive.sys_getpgid" getpgid(pid: Int);
-    "Primitive.sys_getppid" getppid();
-    "Primitive.sys_getsid" getsid(pid: Int);
-    "Primitive.sys_getuid" getuid();
-    "Primitive.sys_initgroups" initgroups(user: Text, group: Unsigned);
-    "Primitive.sys_isatty" isatty(fd: Int);
-    "Primitive.sys_kill" kill(pid: Int, signal: Int);
-    "Primitive.sys_lchown" lchown(path: Text, owner: Unsigned, group: Unsigned);
-    "Primitive.sys_link" link(from: Text, to: Text);
-    "Primitive.sys_lseek" lseek(fd: Int, offset: i64, whence: Int);
-    "Primitive.sys_mkdir" mkdir(path: Text, mode: Unsigned);
-    "Primitive.sys_mkfifo" mkfifo(path: Text, mode: Unsigned);
-    "Primitive.sys_rename" rename(from: Text, to: Text);
-    "Primitive.sys_rmdir" rmdir(path: Text);
-    "Primitive.sys_setegid" setegid(group: Unsigned);
-    "Primitive.sys_seteuid" seteuid(user: Unsigned);
-    "Primitive.sys_setgid" setgid(group: Unsigned);
-    "Primitive.sys_setpgid" setpgid(pid: Int, group: Int);
-    "Primitive.sys_setpriority" setpriority(kind: Int, who: Int, priority: Int);
-    "Primitive.sys_setregid" setregid(real: Unsigned, effective: Unsigned);
-    "Primitive.sys_setreuid" setreuid(real: Unsigned, effective: Unsigned);
-    "Primitive.sys_setsid" setsid();
-    "Primitive.sys_setuid" setuid(user: Unsigned);
-    "Primitive.sys_symlink" symlink(target: Text, path: Text);
-    "Primitive.sys_truncate" truncate(path: Text, size: i64);
-    "Primitive.sys_umask" umask(mask: Unsigned);
-    "Primitive.sys_unlink" unlink(path: Text);
+    "Primitive::Sys.access" access(path: Text, mode: Int);
+    "Primitive::Sys.chdir" chdir(path: Text);
+    "Primitive::Sys.chmod" chmod(path: Text, mode: Unsigned);
+    "Primitive::Sys.chown" chown(path: Text, owner: Unsigned, group: Unsigned);
+    "Primitive::Sys.chroot" chroot(path: Text);
+    "Primitive::Sys.close" close(fd: Int);
+    "Primitive::Sys.dup2" dup2(from: Int, to: Int);
+    "Primitive::Sys.faccessat" faccessat(directory: Int, path: Text, mode: Int, flags: Int);
+    "Primitive::Sys.fchdir" fchdir(fd: Int);
+    "Primitive::Sys.fchmod" fchmod(fd: Int, mode: Unsigned);
+    "Primitive::Sys.fchmodat" fchmodat(directory: Int, path: Text, mode: Unsigned, flags: Int);
+    "Primitive::Sys.fchown" fchown(fd: Int, owner: Unsigned, group: Unsigned);
+    "Primitive::Sys.flock" flock(fd: Int, operation: Int);
+    "Primitive::Sys.fsync" fsync(fd: Int);
+    "Primitive::Sys.ftruncate" ftruncate(fd: Int, size: i64);
+    "Primitive::Sys.getegid" getegid();
+    "Primitive::Sys.geteuid" geteuid();
+    "Primitive::Sys.getgid" getgid();
+    "Primitive::Sys.getpgid" getpgid(pid: Int);
+    "Primitive::Sys.getppid" getppid();
+    "Primitive::Sys.getsid" getsid(pid: Int);
+    "Primitive::Sys.getuid" getuid();
+    "Primitive::Sys.initgroups" initgroups(user: Text, group: Unsigned);
+    "Primitive::Sys.isatty" isatty(fd: Int);
+    "Primitive::Sys.kill" kill(pid: Int, signal: Int);
+    "Primitive::Sys.lchown" lchown(path: Text, owner: Unsigned, group: Unsigned);
+    "Primitive::Sys.link" link(from: Text, to: Text);
+    "Primitive::Sys.lseek" lseek(fd: Int, offset: i64, whence: Int);
+    "Primitive::Sys.mkdir" mkdir(path: Text, mode: Unsigned);
+    "Primitive::Sys.mkfifo" mkfifo(path: Text, mode: Unsigned);
+    "Primitive::Sys.rename" rename(from: Text, to: Text);
+    "Primitive::Sys.rmdir" rmdir(path: Text);
+    "Primitive::Sys.setegid" setegid(group: Unsigned);
+    "Primitive::Sys.seteuid" seteuid(user: Unsigned);
+    "Primitive::Sys.setgid" setgid(group: Unsigned);
+    "Primitive::Sys.setpgid" setpgid(pid: Int, group: Int);
+    "Primitive::Sys.setpriority" setpriority(kind: Int, who: Int, priority: Int);
+    "Primitive::Sys.setregid" setregid(real: Unsigned, effective: Unsigned);
+    "Primitive::Sys.setreuid" setreuid(real: Unsigned, effective: Unsigned);
+    "Primitive::Sys.setsid" setsid();
+    "Primitive::Sys.setuid" setuid(user: Unsigned);
+    "Primitive::Sys.symlink" symlink(target: Text, path: Text);
+    "Primitive::Sys.truncate" truncate(path: Text, size: i64);
+    "Primitive::Sys.umask" umask(mask: Unsigned);
+    "Primitive::Sys.unlink" unlink(path: Text);
 }
 
 #[cfg(target_os = "linux")]
 plain_calls! {
-    "Primitive.sys_fadvise" posix_fadvise(fd: Int, offset: i64, length: i64, advice: Int);
-    "Primitive.sys_fdatasync" fdatasync(fd: Int);
-    "Primitive.sys_setresgid" setresgid(real: Unsigned, effective: Unsigned, saved: Unsigned);
-    "Primitive.sys_setresuid" setresuid(real: Unsigned, effective: Unsigned, saved: Unsigned);
+    "Primitive::Sys.fadvise" posix_fadvise(fd: Int, offset: i64, length: i64, advice: Int);
+    "Primitive::Sys.fdatasync" fdatasync(fd: Int);
+    "Primitive::Sys.setresgid" setresgid(real: Unsigned, effective: Unsigned, saved: Unsigned);
+    "Primitive::Sys.setresuid" setresuid(real: Unsigned, effective: Unsigned, saved: Unsigned);
 }
 
 /// The argument of `fcntl` or `ioctl`: a number, or the address of a String that the caller has made long enough.
@@ -166,20 +166,20 @@ fn control_argument(argument: Value) -> R<usize> {
     }
 }
 
-#[ruby("Primitive.sys_fcntl")]
+#[ruby("Primitive::Sys.fcntl")]
 fn fcntl(_: Value, fd: Int, command: Int, argument: Value) -> R<i64> {
     // SAFETY: as in C, the program must pass what the command expects.
     Ok(outcome(unsafe { libc::fcntl(fd.0, command.0, control_argument(argument)?) }))
 }
 
-#[ruby("Primitive.sys_ioctl")]
+#[ruby("Primitive::Sys.ioctl")]
 fn ioctl(_: Value, fd: Int, request: i64, argument: Value) -> R<i64> {
     // SAFETY: as in C, the program must pass what the request expects.
     Ok(outcome(unsafe { libc::ioctl(fd.0, request as _, control_argument(argument)?) }))
 }
 
 /// A constant of the C library that Ruby does not show.
-#[ruby("Primitive.c_constant")]
+#[ruby("Primitive::Sys.c_constant")]
 fn c_constant(_: Value, name: tancho_vm::Id) -> Option<i64> {
     let known = crate::named!(
         F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW F_RDLCK F_UNLCK F_WRLCK
@@ -188,7 +188,7 @@ fn c_constant(_: Value, name: tancho_vm::Id) -> Option<i64> {
     known.into_iter().find(|(known, _)| known.as_bytes() == &*name.bytes()).map(|(_, value)| value)
 }
 
-#[ruby("Primitive.sleep_briefly")]
+#[ruby("Primitive::Sys.sleep_briefly")]
 fn sleep_briefly(_: Value) -> R<()> {
     crate::concurrency::sleep_briefly()
 }

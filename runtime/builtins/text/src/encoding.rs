@@ -171,18 +171,18 @@ fn locale_charmap(_: Value) -> Str {
     Str::ascii(if Encoding::locale() == Encoding::US_ASCII { "ANSI_X3.4-1968" } else { Encoding::locale().name() })
 }
 
-#[ruby("Primitive.encoding_at")]
+#[ruby("Primitive::Encodings.at")]
 fn encoding_at(_: Value, index: i64) -> Option<Encoding> {
     Encoding::all().nth(index as usize)
 }
 
-#[ruby("Primitive.encoding_index")]
+#[ruby("Primitive::Encodings.index")]
 fn encoding_index(_: Value, encoding: Encoding) -> u8 {
     encoding.0
 }
 
 /// An Encoding, from one or its name; or else the unknown name as a String.
-#[ruby("Primitive.encoding_or_name")]
+#[ruby("Primitive::Encodings.or_name")]
 fn encoding_or_name(_: Value, given: Value) -> R {
     if Encoding::of(given).is_some() {
         return Ok(given);

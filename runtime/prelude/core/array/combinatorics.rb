@@ -1,18 +1,19 @@
 # Combinations and permutations. Each works on a copy, and steps an array of indexes into it.
+# not yet closed
 class Array
   def combination(length)
     count = Primitive.to_long(length)
     unless block_given?
-      return Primitive.enumerator(self, :combination, length) do
-        Primitive.array_binomial(Primitive.array_size(self), count)
+      return Primitive::Enumerators.over(self, :combination, length) do
+        Primitive::Arrays.binomial(Primitive.array_size(self), count)
       end
     end
-    items = Primitive.array_copy(self)
+    items = Primitive::Arrays.copy(self)
     spare = items.size - count
     return self if count < 0 || spare < 0
     indexes = Array.new(count) { |place| place }
     while true
-      yield Primitive.array_pick(items, indexes)
+      yield Primitive::Arrays.pick(items, indexes)
       place = count - 1
       place -= 1 while place >= 0 && indexes[place] == spare + place
       return self if place < 0
@@ -24,53 +25,53 @@ class Array
   def repeated_combination(length)
     count = Primitive.to_long(length)
     unless block_given?
-      return Primitive.enumerator(self, :repeated_combination, length) do
-        count == 0 ? 1 : Primitive.array_binomial(Primitive.array_size(self) + count - 1, count)
+      return Primitive::Enumerators.over(self, :repeated_combination, length) do
+        count == 0 ? 1 : Primitive::Arrays.binomial(Primitive.array_size(self) + count - 1, count)
       end
     end
-    Primitive.array_count_off(self, count, true) { |chosen| yield chosen }
+    Primitive::Arrays.count_off(self, count, true) { |chosen| yield chosen }
   end
 
   def repeated_permutation(length)
     count = Primitive.to_long(length)
     unless block_given?
-      return Primitive.enumerator(self, :repeated_permutation, length) do
+      return Primitive::Enumerators.over(self, :repeated_permutation, length) do
         count < 0 ? 0 : Primitive.array_size(self)**count
       end
     end
-    Primitive.array_count_off(self, count, false) { |chosen| yield chosen }
+    Primitive::Arrays.count_off(self, count, false) { |chosen| yield chosen }
   end
 
   def permutation(length = nil)
     unless block_given?
-      return Primitive.enumerator(self, :permutation, *(length && [length])) do
+      return Primitive::Enumerators.over(self, :permutation, *(length && [length])) do
         size = Primitive.array_size(self)
-        Primitive.array_falling_factorial(size, length ? Primitive.to_long(length) : size)
+        Primitive::Arrays.falling_factorial(size, length ? Primitive.to_long(length) : size)
       end
     end
-    items = Primitive.array_copy(self)
+    items = Primitive::Arrays.copy(self)
     size = items.size
     count = nil == length ? size : Primitive.to_long(length)
     return self if count < 0 || count > size
     indexes = Array.new(count) { |place| place }
     used = Array.new(size) { |index| index < count }
     while true
-      yield Primitive.array_pick(items, indexes)
-      return self unless Primitive.array_next_permutation(indexes, used)
+      yield Primitive::Arrays.pick(items, indexes)
+      return self unless Primitive::Arrays.next_permutation(indexes, used)
     end
   end
 end
 
-module Primitive
-  def self.array_falling_factorial(size, count) = count < 0 || count > size ? 0 : (size - count + 1..size).inject(1, :*)
+module Primitive::Arrays
+  def self.falling_factorial(size, count) = count < 0 || count > size ? 0 : (size - count + 1..size).inject(1, :*)
 
-  def self.array_binomial(size, count)
+  def self.binomial(size, count)
     return 0 if count < 0 || count > size
     count = size - count if count > size - count
-    Primitive.array_falling_factorial(size, count) / Primitive.array_falling_factorial(count, count)
+    Primitive::Arrays.falling_factorial(size, count) / Primitive::Arrays.falling_factorial(count, count)
   end
 
-  def self.array_next_permutation(indexes, used)
+  def self.next_permutation(indexes, used)
     place = indexes.size - 1
     index = nil
     while place >= 0
@@ -92,12 +93,12 @@ module Primitive
   end
 
   # Steps the indexes as an odometer does; if `ascending`, a wheel restarts from the one before it.
-  def self.array_count_off(array, count, ascending)
-    items = Primitive.array_copy(array)
+  def self.count_off(array, count, ascending)
+    items = Primitive::Arrays.copy(array)
     return array if count < 0 || (items.empty? && count > 0)
     indexes = Array.new(count, 0)
     while true
-      yield Primitive.array_pick(items, indexes)
+      yield Primitive::Arrays.pick(items, indexes)
       place = count - 1
       place -= 1 while place >= 0 && indexes[place] == items.size - 1
       return array if place < 0

@@ -1,25 +1,26 @@
 # Array's iterators. Each reads the size afresh at every step, as the block may change it.
+# not yet closed
 class Array
   def initialize(size = (no_size = true; 0), filler = (no_filler = true; nil))
     if no_filler && !(Integer === size) && (source = Primitive.try_to_ary(size))
-      return Primitive.array_replace(self, source)
+      return Primitive::Arrays.replace(self, source)
     end
-    return Primitive.array_fill(self, size, filler) unless block_given?
-    Primitive.warn_verbose("given block not used") if no_size
-    Primitive.warn("block supersedes default value argument") unless no_filler
-    size = Primitive.array_prepare(self, size)
+    return Primitive::Arrays.fill(self, size, filler) unless block_given?
+    Primitive::Warnings.verbose("given block not used") if no_size
+    Primitive::Warnings.warn("block supersedes default value argument") unless no_filler
+    size = Primitive::Arrays.prepare(self, size)
     is_exact = Primitive.same?(Primitive.class_of(self), Array)
     i = 0
     while i < size
       item = yield(i)
-      is_exact && i == Primitive.array_size(self) ? self << item : Primitive.array_store(self, i, item)
+      is_exact && i == Primitive.array_size(self) ? self << item : Primitive::Arrays.store(self, i, item)
       i += 1
     end
     self
   end
 
   def each
-    return Primitive.sized_enumerator(self, :each) unless block_given?
+    return Primitive::Enumerators.sized(self, :each) unless block_given?
     i = 0
     while i < Primitive.array_size(self)
       yield Primitive.array_at(self, i)
@@ -29,7 +30,7 @@ class Array
   end
 
   def each_index
-    return Primitive.sized_enumerator(self, :each_index) unless block_given?
+    return Primitive::Enumerators.sized(self, :each_index) unless block_given?
     i = 0
     while i < Primitive.array_size(self)
       yield i
@@ -39,7 +40,7 @@ class Array
   end
 
   def reverse_each
-    return Primitive.sized_enumerator(self, :reverse_each) unless block_given?
+    return Primitive::Enumerators.sized(self, :reverse_each) unless block_given?
     i = Primitive.array_size(self)
     while i > 0
       i -= 1
@@ -50,7 +51,7 @@ class Array
   end
 
   def cycle(rounds = (no_rounds = true; nil))
-    return Primitive.enumerable_cycler(self, no_rounds ? [] : [rounds]) unless block_given?
+    return Primitive::Enumerables.cycler(self, no_rounds ? [] : [rounds]) unless block_given?
     rounds = Primitive.to_long(rounds) unless nil == rounds
     while Primitive.array_size(self) > 0 && (!rounds || (rounds -= 1) >= 0)
       i = 0
@@ -62,8 +63,8 @@ class Array
   end
 
   def map
-    return Primitive.sized_enumerator(self, :map) unless block_given?
-    result = Primitive.array_size(self) > 4 ? Primitive.array_with_room(Primitive.array_size(self)) : []
+    return Primitive::Enumerators.sized(self, :map) unless block_given?
+    result = Primitive.array_size(self) > 4 ? Primitive::Arrays.with_room(Primitive.array_size(self)) : []
     i = 0
     while i < Primitive.array_size(self)
       result << yield(Primitive.array_at(self, i))
@@ -74,7 +75,7 @@ class Array
   alias collect map
 
   def select
-    return Primitive.sized_enumerator(self, :select) unless block_given?
+    return Primitive::Enumerators.sized(self, :select) unless block_given?
     result = []
     i = 0
     while i < Primitive.array_size(self)
@@ -87,7 +88,7 @@ class Array
   alias filter select
 
   def reject
-    return Primitive.sized_enumerator(self, :reject) unless block_given?
+    return Primitive::Enumerators.sized(self, :reject) unless block_given?
     result = []
     i = 0
     while i < Primitive.array_size(self)
@@ -99,46 +100,46 @@ class Array
   end
 
   def take_while
-    return Primitive.enumerator(self, :take_while) unless block_given?
+    return Primitive::Enumerators.over(self, :take_while) unless block_given?
     i = 0
     i += 1 while i < Primitive.array_size(self) && yield(Primitive.array_at(self, i))
-    Primitive.array_window(self, 0, i)
+    Primitive::Arrays.window(self, 0, i)
   end
 
   def drop_while
-    return Primitive.enumerator(self, :drop_while) unless block_given?
+    return Primitive::Enumerators.over(self, :drop_while) unless block_given?
     i = 0
     i += 1 while i < Primitive.array_size(self) && yield(Primitive.array_at(self, i))
-    Primitive.array_window(self, i, Primitive.array_size(self))
+    Primitive::Arrays.window(self, i, Primitive.array_size(self))
   end
 
   def sum(total = 0)
-    return Primitive.array_sum(self, total) unless block_given?
+    return Primitive::Arrays.sum(self, total) unless block_given?
     error = 0.0
     i = 0
     while i < Primitive.array_size(self)
       addend = yield(Primitive.array_at(self, i))
       sum = total + addend
-      error += Primitive.sum_rounding_error(total, addend, sum) if Float === sum
+      error += Primitive::Enumerables.sum_rounding_error(total, addend, sum) if Float === sum
       total = sum
       i += 1
     end
-    Primitive.sum_corrected(total, error)
+    Primitive::Enumerables.sum_corrected(total, error)
   end
 
   def zip(*others, &block)
-    if block&.lambda? && block.arity > 1 && Primitive.literal_lambda?(block)
-      return zip(*others, &Primitive.lenient(block))
+    if block&.lambda? && block.arity > 1 && Primitive::Enumerables.literal_lambda?(block)
+      return zip(*others, &Primitive::Enumerables.lenient(block))
     end
     size = Primitive.array_size(self)
-    columns = Primitive.array_zip_columns(others, size)
+    columns = Primitive::Arrays.zip_columns(others, size)
     result = [] unless block_given?
     only = columns[0] if Primitive.array_size(columns) == 1
     i = 0
     while i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
       is_pair = only && i < Primitive.array_size(only)
-      row = is_pair ? [item, Primitive.array_at(only, i)] : Primitive.array_zip_row(item, columns, i)
+      row = is_pair ? [item, Primitive.array_at(only, i)] : Primitive::Arrays.zip_row(item, columns, i)
       result ? result << row : yield(row)
       i += 1
     end
@@ -146,7 +147,7 @@ class Array
   end
 
   def to_h(&block)
-    return to_h(&Primitive.lenient(block)) if block&.lambda? && Primitive.literal_lambda?(block)
+    return to_h(&Primitive::Enumerables.lenient(block)) if block&.lambda? && Primitive::Enumerables.literal_lambda?(block)
     result = {}
     i = 0
     while i < Primitive.array_size(self)
@@ -155,7 +156,7 @@ class Array
       if Array === pair && Primitive.array_size(pair) == 2
         result[Primitive.array_at(pair, 0)] = Primitive.array_at(pair, 1)
       else
-        Primitive.hash_add_pair(result, pair, i)
+        Primitive::Hashes.add_pair(result, pair, i)
       end
       i += 1
     end
@@ -163,8 +164,8 @@ class Array
   end
 end
 
-module Primitive
-  def self.collection_showable(text)
+module Primitive::Collections
+  def self.showable(text)
     encoding = Encoding.default_internal || Encoding.default_external
     return text if text.encoding == encoding && encoding.ascii_compatible?
     unicode = text.encoding.name.start_with?("UTF-")

@@ -1,7 +1,8 @@
 # Finding, counting and testing items with a block.
+# not yet closed
 class Array
   def find(if_none = nil)
-    return Primitive.enumerator(self, :find, *(if_none && [if_none])) unless block_given?
+    return Primitive::Enumerators.over(self, :find, *(if_none && [if_none])) unless block_given?
     i = 0
     while i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
@@ -13,7 +14,7 @@ class Array
   alias detect find
 
   def rfind(if_none = nil)
-    return Primitive.enumerator(self, :rfind, *(if_none && [if_none])) unless block_given?
+    return Primitive::Enumerators.over(self, :rfind, *(if_none && [if_none])) unless block_given?
     i = Primitive.array_size(self)
     while i > 0
       item = Primitive.array_at(self, i -= 1)
@@ -25,10 +26,10 @@ class Array
 
   def index(wanted = (no_item = true; nil))
     unless no_item
-      Primitive.warn("given block not used") if block_given?
-      return Primitive.array_index(self, wanted)
+      Primitive::Warnings.warn("given block not used") if block_given?
+      return Primitive::Arrays.index(self, wanted)
     end
-    return Primitive.enumerator(self, :index) unless block_given?
+    return Primitive::Enumerators.over(self, :index) unless block_given?
     i = 0
     while i < Primitive.array_size(self)
       return i if yield(Primitive.array_at(self, i))
@@ -38,8 +39,8 @@ class Array
   alias find_index index
 
   def rindex(wanted = (no_item = true; nil))
-    return Primitive.enumerator(self, :rindex) if no_item && !block_given?
-    Primitive.warn("given block not used") if block_given? && !no_item
+    return Primitive::Enumerators.over(self, :rindex) if no_item && !block_given?
+    Primitive::Warnings.warn("given block not used") if block_given? && !no_item
     i = Primitive.array_size(self)
     while i > 0
       item = Primitive.array_at(self, i -= 1)
@@ -50,8 +51,8 @@ class Array
 
   def count(wanted = (no_item = true; nil))
     unless no_item
-      Primitive.warn("given block not used") if block_given?
-      return Primitive.array_count(self, wanted)
+      Primitive::Warnings.warn("given block not used") if block_given?
+      return Primitive::Arrays.count(self, wanted)
     end
     return Primitive.array_size(self) unless block_given?
     count = i = 0
@@ -63,7 +64,7 @@ class Array
   end
 
   def any?(pattern = (no_pattern = true; nil))
-    Primitive.warn("given block not used") if block_given? && !no_pattern
+    Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     i = 0
     while i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
@@ -74,7 +75,7 @@ class Array
   end
 
   def all?(pattern = (no_pattern = true; nil))
-    Primitive.warn("given block not used") if block_given? && !no_pattern
+    Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     i = 0
     while i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
@@ -85,7 +86,7 @@ class Array
   end
 
   def none?(pattern = (no_pattern = true; nil))
-    Primitive.warn("given block not used") if block_given? && !no_pattern
+    Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     i = 0
     while i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
@@ -96,7 +97,7 @@ class Array
   end
 
   def one?(pattern = (no_pattern = true; nil))
-    Primitive.warn("given block not used") if block_given? && !no_pattern
+    Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     count = i = 0
     while count < 2 && i < Primitive.array_size(self)
       item = Primitive.array_at(self, i)
@@ -107,19 +108,19 @@ class Array
   end
 
   def bsearch
-    return Primitive.enumerator(self, :bsearch) unless block_given?
-    index = Primitive.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive.array_item(self, i) }
-    index && Primitive.array_item(self, index)
+    return Primitive::Enumerators.over(self, :bsearch) unless block_given?
+    index = Primitive::Arrays.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive::Arrays.item(self, i) }
+    index && Primitive::Arrays.item(self, index)
   end
 
   def bsearch_index
-    return Primitive.enumerator(self, :bsearch_index) unless block_given?
-    Primitive.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive.array_item(self, i) }
+    return Primitive::Enumerators.over(self, :bsearch_index) unless block_given?
+    Primitive::Arrays.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive::Arrays.item(self, i) }
   end
 end
 
-module Primitive
-  def self.array_item(array, index) = (Primitive.array_at(array, index) if index < Primitive.array_size(array))
+module Primitive::Arrays
+  def self.item(array, index) = (Primitive.array_at(array, index) if index < Primitive.array_size(array))
 
   # Searches low...high, in whichever mode the block's answers ask for.
   # Of two middles, a Range tries the one nearer its start, or nearer zero if it spans zero, and an Array the other.
@@ -134,7 +135,7 @@ module Primitive
       elsif !answer
         low = middle + 1
       else
-        direction = Primitive.bsearch_direction(answer)
+        direction = Primitive::Arrays.bsearch_direction(answer)
         return middle if direction == 0
         direction < 0 ? high = middle : low = middle + 1
       end
@@ -148,7 +149,7 @@ module Primitive
   end
 
   # What array[(first..last).step(step)] selects.
-  def self.array_stepped_slice(array, sequence)
+  def self.stepped_slice(array, sequence)
     Primitive.to_long(sequence) unless Enumerator::ArithmeticSequence === sequence
     step = Primitive.to_long(sequence.step)
     raise ArgumentError, "slice step cannot be zero" if step == 0
@@ -165,7 +166,7 @@ module Primitive
       raise RangeError, "#{sequence.inspect} out of range" if step.abs > 1
       return if start < 0 || start > size
     end
-    items = Primitive.array_window(array, start, stop > start ? stop - start : 0)
+    items = Primitive::Arrays.window(array, start, stop > start ? stop - start : 0)
     (step < 0 ? items.reverse : items).each_slice(step.abs).map(&:first)
   end
 end

@@ -1,10 +1,11 @@
+# not yet closed
 class Fiber
   def self.blocking? = current.blocking? && 1
-  def self.[](key) = Primitive.fiber_storage[Primitive.to_symbol(key)]
+  def self.[](key) = Primitive::Fibers.storage[Primitive.to_symbol(key)]
 
   def self.[]=(key, value)
     key = Primitive.to_symbol(key)
-    nil.equal?(value) ? Primitive.fiber_storage.delete(key) : Primitive.fiber_storage[key] = value
+    nil.equal?(value) ? Primitive::Fibers.storage.delete(key) : Primitive::Fibers.storage[key] = value
   end
 
   def self.set_scheduler(scheduler)
@@ -17,7 +18,7 @@ class Fiber
       closing = %i[scheduler_close close].find { |name| previous.respond_to?(name) }
       previous.__send__(closing) if closing
     ensure
-      Primitive.fiber_set_scheduler(scheduler)
+      Primitive::Fibers.set_scheduler(scheduler)
     end
     scheduler
   end
@@ -28,36 +29,36 @@ class Fiber
   end
 
   def storage
-    Primitive.fiber_check_own_storage(self)
-    Primitive.fiber_storage.dup
+    Primitive::Fibers.check_own_storage(self)
+    Primitive::Fibers.storage.dup
   end
 
   def storage=(storage)
     if Warning[:experimental]
-      Primitive.warn("Fiber#storage= is experimental and may be removed in the future!", :experimental)
+      Primitive::Warnings.warn("Fiber#storage= is experimental and may be removed in the future!", :experimental)
     end
-    Primitive.fiber_check_own_storage(self)
-    Primitive.fiber_storage.replace(Primitive.fiber_checked_storage(storage) || {})
+    Primitive::Fibers.check_own_storage(self)
+    Primitive::Fibers.storage.replace(Primitive::Fibers.checked_storage(storage) || {})
   end
 
   def to_s
-    place = Primitive.fiber_body(self)&.source_location&.first(2)&.join(":")
-    "#{Primitive.default_description(self).chop}#{" #{place}" if place} (#{Primitive.fiber_status(self)})>"
+    place = Primitive::Fibers.body(self)&.source_location&.first(2)&.join(":")
+    "#{Primitive.default_description(self).chop}#{" #{place}" if place} (#{Primitive::Fibers.status(self)})>"
   end
 
   alias inspect to_s
 
   def backtrace(start = 0, count = nil) = backtrace_locations(start, count)&.map(&:to_s)
-  def backtrace_locations(start = 0, count = nil) = Primitive.fiber_locations(self, start, count)
+  def backtrace_locations(start = 0, count = nil) = Primitive::Fibers.locations(self, start, count)
 end
 
-module Primitive
-  def self.fiber_check_own_storage(fiber)
+module Primitive::Fibers
+  def self.check_own_storage(fiber)
     return if fiber.equal?(Fiber.current)
     raise ArgumentError, "Fiber storage can only be accessed from the Fiber it belongs to"
   end
 
-  def self.fiber_checked_storage(storage)
+  def self.checked_storage(storage)
     return if nil.equal?(storage)
     raise TypeError, "storage must be a hash" unless Hash === storage
     raise FrozenError, "storage must not be frozen" if storage.frozen?

@@ -1,12 +1,13 @@
+# not yet closed
 module Signal
   def self.signame(number) = list.key(Primitive.to_long(number))&.dup
 
   def self.trap(signal, command = Primitive.undefined, &block)
-    number = Primitive.signal_trappable(signal)
+    number = Primitive::Signals.trappable(signal)
     if Primitive.same?(command, Primitive.undefined)
       command = block or raise ArgumentError, "tried to create Proc object without a block"
     end
-    Primitive.signal_set_trap(number, command)
+    Primitive::Signals.set_trap(number, command)
   end
 end
 
@@ -25,7 +26,7 @@ class SignalException
       super(named ? name : "SIG#{Signal.signame(@__signo) || @__signo}")
     else
       raise ArgumentError, "wrong number of arguments (given 2, expected 1)" if named
-      @__signo = Primitive.signal_number(signal)
+      @__signo = Primitive::Signals.number(signal)
       super("SIG#{signal.to_s.delete_prefix("SIG")}")
     end
   end
@@ -38,10 +39,10 @@ class Interrupt
   def initialize(message = "Interrupt") = super(Signal.list["INT"], message)
 end
 
-module Primitive
-  def self.signal_traps = Primitive.state[:signal_traps] ||= {}
+module Primitive::Signals
+  def self.traps = Primitive.state[:signal_traps] ||= {}
 
-  def self.signal_number(signal)
+  def self.number(signal)
     name = Symbol === signal ? signal.name : Primitive.try_to_str(signal)
     raise ArgumentError, "bad signal type #{Primitive.class_of(signal)}" unless name
     raise ArgumentError, "negative signal name: #{name}" if name.start_with?("-")
@@ -49,15 +50,15 @@ module Primitive
     Signal.list[name] or raise ArgumentError, "unsupported signal 'SIG#{name}'"
   end
 
-  def self.signal_trappable(signal)
-    number = Integer === signal ? signal : Primitive.signal_number(signal)
+  def self.trappable(signal)
+    number = Integer === signal ? signal : Primitive::Signals.number(signal)
     raise ArgumentError, "invalid signal number (#{number})" unless number.between?(0, 64)
     name = Signal.signame(number)
     raise ArgumentError, "can't trap reserved signal: SIG#{name}" if %w[SEGV BUS ILL FPE VTALRM].include?(name)
     number
   end
 
-  def self.signal_set_trap(number, command)
+  def self.set_trap(number, command)
     command = command.name if Symbol === command
     action = case command
              when nil, "", "SIG_IGN", "IGNORE" then :ignore
@@ -65,19 +66,19 @@ module Primitive
              when "SYSTEM_DEFAULT" then :system
              else :catch
              end
-    previous = number == 0 ? "DEFAULT" : Primitive.signal_install(number, action)
+    previous = number == 0 ? "DEFAULT" : Primitive::Signals.install(number, action)
     raise Errno::EINVAL, "SIG#{Signal.signame(number)}" if previous == false
-    previous = signal_traps.fetch(number, previous)
-    action == :catch || nil.equal?(command) ? signal_traps[number] = command : signal_traps.delete(number)
+    previous = Primitive::Signals.traps.fetch(number, previous)
+    action == :catch || nil.equal?(command) ? Primitive::Signals.traps[number] = command : Primitive::Signals.traps.delete(number)
     previous
   end
 
-  def self.signal_deliver(number)
-    return signal_run(signal_traps[number], number) if signal_traps.key?(number)
+  def self.deliver(number)
+    return run(Primitive::Signals.traps[number], number) if Primitive::Signals.traps.key?(number)
     Thread.current.raise(number == Signal.list["INT"] ? Interrupt.new("") : SignalException.new(number))
   end
 
-  def self.signal_run(command, number)
+  def self.run(command, number)
     case command
     when nil then nil
     when "EXIT" then exit
@@ -86,8 +87,8 @@ module Primitive
     end
   end
 
-  def self.signal_run_exit_trap
+  def self.run_exit_trap
     traps = Primitive.state[:signal_traps]
-    signal_run(traps.delete(0), 0) if traps
+    run(traps.delete(0), 0) if traps
   end
 end

@@ -1,3 +1,4 @@
+# not yet closed
 class Thread
   def self.exit = current.kill
   def self.kill(thread) = thread.kill
@@ -17,11 +18,11 @@ class Thread
     raise ArgumentError, "block is needed." unless block
     mask = Primitive.to_hash(mask).dup
     raise ArgumentError, "unknown mask signature" unless (mask.values - %i[immediate on_blocking never]).empty?
-    Primitive.thread_with_mask(mask, &block)
+    Primitive::Threads.with_mask(mask, &block)
   end
 
   def pending_interrupt?(error = nil)
-    pending = Primitive.thread_pending(self)
+    pending = Primitive::Threads.pending(self)
     return !pending.empty? if error.nil? || pending.empty?
     Kernel.raise TypeError, "class or module required for rescue clause" unless Module === error
     pending.any?(error)
@@ -30,7 +31,7 @@ class Thread
   def raise(*args, **options)
     return unless alive?
     args = [RuntimeError, ""] if args.empty? && options.empty?
-    Primitive.thread_interrupt(self, Primitive.prepare_exception(*args, **options))
+    Primitive::Threads.interrupt(self, Primitive::Exceptions.prepare(*args, **options))
   end
 
   def run
@@ -68,12 +69,12 @@ class Thread
     @__name = name.dup.freeze
   end
 
-  def key?(name) = Primitive.fiber_locals(self).key?(Primitive.to_symbol(name))
-  def keys = Primitive.fiber_locals(self).keys
+  def key?(name) = Primitive::Fibers.locals(self).key?(Primitive.to_symbol(name))
+  def keys = Primitive::Fibers.locals(self).keys
 
   def fetch(name, default = Primitive.undefined)
     has_default = !Primitive.same?(default, Primitive.undefined)
-    Primitive.warn("block supersedes default value argument") if has_default && block_given?
+    Primitive::Warnings.warn("block supersedes default value argument") if has_default && block_given?
     return self[name] if key?(name)
     return yield name if block_given?
     has_default ? default : Kernel.raise(KeyError.new("key not found: #{name.inspect}", receiver: self, key: name))
@@ -94,12 +95,12 @@ class Thread
 
   def thread_variable?(name) = !nil.equal?(thread_variable_get(name))
   def thread_variables = @__variables&.keys || []
-  def backtrace(start = 0, count = nil) = Primitive.thread_locations(self, start, count)&.map(&:to_s)
-  def backtrace_locations(start = 0, count = nil) = Primitive.thread_locations(self, start, count)
+  def backtrace(start = 0, count = nil) = Primitive::Threads.locations(self, start, count)&.map(&:to_s)
+  def backtrace_locations(start = 0, count = nil) = Primitive::Threads.locations(self, start, count)
 
   def to_s
-    place = Primitive.fiber_body(Primitive.thread_fibers(self).first)&.source_location&.first(2)&.join(":")
-    state = Primitive.thread_sleeps_forever?(self) ? "sleep_forever" : status || "dead"
+    place = Primitive::Fibers.body(Primitive::Threads.fibers(self).first)&.source_location&.first(2)&.join(":")
+    state = Primitive::Threads.sleeps_forever?(self) ? "sleep_forever" : status || "dead"
     text = "#{Primitive.default_description(self).chop}#{"@#{@__name}" if @__name}#{" #{place}" if place} #{state}>"
     text.ascii_only? ? text.b : text
   end
@@ -116,8 +117,8 @@ class Thread::ConditionVariable
   def marshal_dump = raise(TypeError, "can't dump #{self.class}")
 end
 
-module Primitive
-  def self.thread_inherit(thread)
+module Primitive::Threads
+  def self.inherit(thread)
     creator = Thread.current
     group = Primitive.hidden(creator, :"%group")
     raise ThreadError, "can't start a new thread (frozen thread group)" if group&.frozen?
@@ -126,17 +127,17 @@ module Primitive
     thread.report_on_exception = false unless Thread.report_on_exception
   end
 
-  def self.thread_failed(thread, exception)
+  def self.failed(thread, exception)
     if thread.report_on_exception
       $stderr.write("#{thread.inspect} terminated with exception (report_on_exception is true):\n")
-      Primitive.exception_report(exception)
+      Primitive::Exceptions.report(exception)
     end
   ensure
     Thread.main.raise(exception) if thread.abort_on_exception || Thread.abort_on_exception || $DEBUG
   end
 
-  def self.thread_locations(thread, start, count)
+  def self.locations(thread, start, count)
     return unless thread.alive?
-    Primitive.fiber_locations(Primitive.thread_fibers(thread).last, start, count)
+    Primitive::Fibers.locations(Primitive::Threads.fibers(thread).last, start, count)
   end
 end

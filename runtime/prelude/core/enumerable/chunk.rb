@@ -1,7 +1,8 @@
 # Cutting a sequence into runs. Each method answers an enumerator that does the cutting as it is read.
+# not yet closed
 module Enumerable
   def chunk(&classify)
-    return Primitive.sized_enumerator(self, :chunk) unless classify
+    return Primitive::Enumerators.sized(self, :chunk) unless classify
     Enumerator.new do |output|
       run = run_key = nil
       each do |packed|
@@ -22,17 +23,17 @@ module Enumerable
 
   def slice_when(&cuts)
     raise ArgumentError, "tried to create Proc object without a block" unless cuts
-    Primitive.enumerable_runs(self) { |previous, item| cuts.call(previous, item) }
+    Primitive::Enumerables.runs(self) { |previous, item| cuts.call(previous, item) }
   end
 
   def chunk_while(&joins)
     raise ArgumentError, "tried to create Proc object without a block" unless joins
-    Primitive.enumerable_runs(self) { |previous, item| !joins.call(previous, item) }
+    Primitive::Enumerables.runs(self) { |previous, item| !joins.call(previous, item) }
   end
 
   def slice_before(*pattern, &test)
     raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected 0)" if test && !pattern.empty?
-    test ||= Primitive.enumerable_matcher(pattern)
+    test ||= Primitive::Enumerables.matcher(pattern)
     Enumerator.new do |output|
       run = nil
       each do |packed|
@@ -47,7 +48,7 @@ module Enumerable
 
   def slice_after(*pattern, &test)
     raise ArgumentError, "both pattern and block are given" if test && !pattern.empty?
-    test ||= Primitive.enumerable_matcher(pattern)
+    test ||= Primitive::Enumerables.matcher(pattern)
     Enumerator.new do |output|
       run = nil
       each do |packed|
@@ -62,13 +63,13 @@ module Enumerable
   end
 end
 
-module Primitive
-  def self.enumerable_matcher(args)
+module Primitive::Enumerables
+  def self.matcher(args)
     raise ArgumentError, "wrong number of arguments (given #{args.size}, expected 1)" unless args.size == 1
     ->(item) { args[0] === item }
   end
 
-  def self.enumerable_runs(source, &cuts)
+  def self.runs(source, &cuts)
     Enumerator.new do |output|
       run = previous = nil
       source.__send__(:each) do |packed|

@@ -1,10 +1,11 @@
 # Reducing the items to one value.
+# not yet closed
 module Enumerable
   def inject(total = (empty = true; nil), operator = (no_operator = true; nil))
     unless no_operator && block_given?
-      return Primitive.enumerable_inject(self, empty, total, no_operator, operator, block_given?)
+      return Primitive::Enumerables.inject(self, empty, total, no_operator, operator, block_given?)
     end
-    if Primitive.plain_array?(self)
+    if Primitive::Arrays.plain?(self)
       i = 0
       if empty && Primitive.array_size(self) > 0
         total = Primitive.array_at(self, 0)
@@ -28,24 +29,24 @@ module Enumerable
     each do |packed|
       addend = block_given? ? yield(packed) : packed
       sum = total + addend
-      error += Primitive.sum_rounding_error(total, addend, sum) if Float === sum
+      error += Primitive::Enumerables.sum_rounding_error(total, addend, sum) if Float === sum
       total = sum
     end
-    Primitive.sum_corrected(total, error)
+    Primitive::Enumerables.sum_corrected(total, error)
   end
 end
 
-module Primitive
-  def self.enumerable_inject(source, no_arguments, total, empty, operator, had_block)
+module Primitive::Enumerables
+  def self.inject(source, no_arguments, total, empty, operator, had_block)
     raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if no_arguments
-    Primitive.warn("given block not used") if had_block
+    Primitive::Warnings.warn("given block not used") if had_block
     total, operator = nil, total if empty
     operator = Primitive.to_symbol(operator)
-    if Primitive.plain_array?(source)
-      return Primitive.array_inject(source, empty ? 1 : 0, empty ? Primitive.array_item(source, 0) : total, operator)
+    if Primitive::Arrays.plain?(source)
+      return Primitive::Arrays.inject(source, empty ? 1 : 0, empty ? Primitive::Arrays.item(source, 0) : total, operator)
     end
     source.__send__(:each) do |packed|
-      empty ? (empty = false; total = packed) : total = Primitive.enumerable_apply(total, operator, packed)
+      empty ? (empty = false; total = packed) : total = Primitive::Enumerables.apply(total, operator, packed)
     end
     total
   end

@@ -1,19 +1,20 @@
 # Methods such as `select` pack several yielded values into one item, which a block takes apart again. A lambda would
 # refuse the item, so they run again over a relay that remembers how many values there were.
-module Primitive
+# not yet closed
+module Primitive::Enumerables
   def self.relays?(source, block)
-    (Hash === source || !Primitive.yields_singly?(source)) && Primitive.literal_lambda?(block)
+    (Hash === source || !Primitive::Enumerables.yields_singly?(source)) && Primitive::Enumerables.literal_lambda?(block)
   end
 
   def self.relay(source, name, block, *args)
     count = nil
     items = Enumerator.new do |output|
       source.__send__(:each) do |*values|
-        count = name == :find && Primitive.splits_pair?(block, values) ? 2 : values.size
-        output.yield(Primitive.enumerable_pack(values))
+        count = name == :find && Primitive::Enumerables.splits_pair?(block, values) ? 2 : values.size
+        output.yield(Primitive::Enumerables.pack(values))
       end
     end
-    lenient = Primitive.lenient(block)
+    lenient = Primitive::Enumerables.lenient(block)
     result = items.__send__(name, *args) { |item| count > 1 ? lenient.call(item) : block.call(*[item].first(count)) }
     Primitive.same?(result, items) ? source : result
   end
@@ -26,7 +27,7 @@ module Primitive
 
   # A block that gives an Array to a lambda as a block would take it: spread, with extras dropped and gaps nil.
   def self.lenient(block)
-    return block unless Primitive.literal_lambda?(block)
+    return block unless Primitive::Enumerables.literal_lambda?(block)
     kinds = block.parameters.map(&:first)
     required = kinds.count(:req)
     named = required + kinds.count(:opt)

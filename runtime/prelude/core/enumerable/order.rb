@@ -1,40 +1,41 @@
 # Sorting, and finding extremes.
+# not yet closed
 module Enumerable
-  def sort(&block) = Primitive.enumerable_to_a(self).sort!(&block)
+  def sort(&block) = Primitive::Enumerables.items(self).sort!(&block)
 
   def sort_by(&block)
-    return Primitive.sized_enumerator(self, :sort_by) unless block_given?
-    return Primitive.relay(self, :sort_by, block) if block.lambda? && Primitive.relays?(self, block)
+    return Primitive::Enumerators.sized(self, :sort_by) unless block_given?
+    return Primitive::Enumerables.relay(self, :sort_by, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
     items = []
     keys = []
     each do |packed|
       items << packed
       keys << yield(packed)
     end
-    Primitive.sort_by_keys(items, keys)
+    Primitive::Enumerables.sort_by_keys(items, keys)
   end
 
-  def min(count = nil, &block) = Primitive.enumerable_extreme(self, count, -1, &block)
+  def min(count = nil, &block) = Primitive::Enumerables.extreme(self, count, -1, &block)
 
-  def max(count = nil, &block) = Primitive.enumerable_extreme(self, count, 1, &block)
+  def max(count = nil, &block) = Primitive::Enumerables.extreme(self, count, 1, &block)
 
-  def minmax(&block) = Primitive.enumerable_to_a(self).minmax(&block)
+  def minmax(&block) = Primitive::Enumerables.items(self).minmax(&block)
 
   def min_by(count = nil, &block)
-    return Primitive.sized_enumerator(self, :min_by, *(count && [count])) unless block_given?
-    return Primitive.relay(self, :min_by, block, count) if block.lambda? && Primitive.relays?(self, block)
-    Primitive.enumerable_extreme_by(self, count, -1, &block)
+    return Primitive::Enumerators.sized(self, :min_by, *(count && [count])) unless block_given?
+    return Primitive::Enumerables.relay(self, :min_by, block, count) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    Primitive::Enumerables.extreme_by(self, count, -1, &block)
   end
 
   def max_by(count = nil, &block)
-    return Primitive.sized_enumerator(self, :max_by, *(count && [count])) unless block_given?
-    return Primitive.relay(self, :max_by, block, count) if block.lambda? && Primitive.relays?(self, block)
-    Primitive.enumerable_extreme_by(self, count, 1, &block)
+    return Primitive::Enumerators.sized(self, :max_by, *(count && [count])) unless block_given?
+    return Primitive::Enumerables.relay(self, :max_by, block, count) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    Primitive::Enumerables.extreme_by(self, count, 1, &block)
   end
 
   def minmax_by(&block)
-    return Primitive.sized_enumerator(self, :minmax_by) unless block_given?
-    return Primitive.relay(self, :minmax_by, block) if block.lambda? && Primitive.relays?(self, block)
+    return Primitive::Enumerators.sized(self, :minmax_by) unless block_given?
+    return Primitive::Enumerables.relay(self, :minmax_by, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
     found = least = least_key = greatest = greatest_key = nil
     each do |packed|
       key = yield(packed)
@@ -47,11 +48,11 @@ module Enumerable
 end
 
 # In these, `sign` is -1 for the least and 1 for the greatest.
-module Primitive
-  def self.enumerable_extreme(source, count, sign, &block)
+module Primitive::Enumerables
+  def self.extreme(source, count, sign, &block)
     unless nil == count
-      items = Primitive.enumerable_to_a(source)
-      return Primitive.extremes_by_keys(items, items, count, sign, &block)
+      items = Primitive::Enumerables.items(source)
+      return Primitive::Enumerables.extremes_by_keys(items, items, count, sign, &block)
     end
     found = best = nil
     source.__send__(:each) do |packed|
@@ -63,7 +64,7 @@ module Primitive
     best
   end
 
-  def self.enumerable_extreme_by(source, count, sign)
+  def self.extreme_by(source, count, sign)
     unless nil == count
       return [] if (count = Primitive.to_long(count)) == 0
       items = []
@@ -72,7 +73,7 @@ module Primitive
         items << packed
         keys << yield(packed)
       end
-      return Primitive.extremes_by_keys(items, keys, count, sign)
+      return Primitive::Enumerables.extremes_by_keys(items, keys, count, sign)
     end
     found = best = best_key = nil
     source.__send__(:each) do |packed|

@@ -1,20 +1,21 @@
 # Finding, counting and testing items.
+# not yet closed
 module Enumerable
   def find(if_none = nil, &block)
-    return Primitive.enumerator(self, :find, *(if_none && [if_none])) unless block_given?
-    return Primitive.relay(self, :find, block, if_none) if block.lambda? && Primitive.relays?(self, block)
+    return Primitive::Enumerators.over(self, :find, *(if_none && [if_none])) unless block_given?
+    return Primitive::Enumerables.relay(self, :find, block, if_none) if block.lambda? && Primitive::Enumerables.relays?(self, block)
     each { |packed| return packed if yield(packed) }
     if_none&.call
   end
   alias detect find
 
   def find_index(wanted = (no_item = true; nil))
-    return Primitive.enumerator(self, :find_index) if no_item && !block_given?
+    return Primitive::Enumerators.over(self, :find_index) if no_item && !block_given?
     index = -1
     if no_item
       each { |*values| index += 1; return index if yield(*values) }
     else
-      Primitive.warn("given block not used") if block_given?
+      Primitive::Warnings.warn("given block not used") if block_given?
       each { |packed| index += 1; return index if Primitive.equals?(packed, wanted) }
     end
     nil
@@ -29,11 +30,11 @@ module Enumerable
   def count(wanted = (no_item = true; nil))
     count = 0
     if !no_item
-      Primitive.warn("given block not used") if block_given?
+      Primitive::Warnings.warn("given block not used") if block_given?
       each { |packed| count += 1 if Primitive.equals?(packed, wanted) }
     elsif !block_given?
       each { count += 1 }
-    elsif Primitive.yields_singly?(self)
+    elsif Primitive::Enumerables.yields_singly?(self)
       each { |item| count += 1 if yield(item) }
     else
       each { |*values| count += 1 if yield(*values) }
@@ -43,8 +44,8 @@ module Enumerable
 
   def any?(pattern = (no_pattern = true; nil))
     if !no_pattern || !block_given?
-      Primitive.enumerable_test(self, no_pattern, pattern, block_given?) { |passed| return true if passed }
-    elsif Primitive.yields_singly?(self)
+      Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) { |passed| return true if passed }
+    elsif Primitive::Enumerables.yields_singly?(self)
       each { |item| return true if yield(item) }
     else
       each { |*values| return true if yield(*values) }
@@ -54,8 +55,8 @@ module Enumerable
 
   def all?(pattern = (no_pattern = true; nil))
     if !no_pattern || !block_given?
-      Primitive.enumerable_test(self, no_pattern, pattern, block_given?) { |passed| return false unless passed }
-    elsif Primitive.yields_singly?(self)
+      Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) { |passed| return false unless passed }
+    elsif Primitive::Enumerables.yields_singly?(self)
       each { |item| return false unless yield(item) }
     else
       each { |*values| return false unless yield(*values) }
@@ -65,8 +66,8 @@ module Enumerable
 
   def none?(pattern = (no_pattern = true; nil))
     if !no_pattern || !block_given?
-      Primitive.enumerable_test(self, no_pattern, pattern, block_given?) { |passed| return false if passed }
-    elsif Primitive.yields_singly?(self)
+      Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) { |passed| return false if passed }
+    elsif Primitive::Enumerables.yields_singly?(self)
       each { |item| return false if yield(item) }
     else
       each { |*values| return false if yield(*values) }
@@ -77,7 +78,7 @@ module Enumerable
   def one?(pattern = (no_pattern = true; nil))
     count = 0
     if !no_pattern || !block_given?
-      Primitive.enumerable_test(self, no_pattern, pattern, block_given?) do |passed|
+      Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) do |passed|
         return false if passed && (count += 1) > 1
       end
     else
@@ -87,10 +88,10 @@ module Enumerable
   end
 end
 
-module Primitive
+module Primitive::Enumerables
   # Yields each item, or whether it matches the pattern.
-  def self.enumerable_test(source, no_pattern, pattern, had_block)
-    Primitive.warn("given block not used") if had_block
+  def self.test(source, no_pattern, pattern, had_block)
+    Primitive::Warnings.warn("given block not used") if had_block
     source.__send__(:each) { |packed| yield(no_pattern ? packed : pattern === packed) }
   end
 end

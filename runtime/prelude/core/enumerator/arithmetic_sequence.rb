@@ -1,4 +1,5 @@
 # What Range#step and Numeric#step answer without a block.
+# not yet closed
 class Enumerator::ArithmeticSequence < Enumerator
   def self.new(*) = raise(NoMethodError.new("undefined method 'new' for class #{self}", :new, receiver: self))
 
@@ -13,18 +14,18 @@ class Enumerator::ArithmeticSequence < Enumerator
   def exclude_end? = @__excludes_last
 
   def each
-    Primitive.arithmetic_each(@__first, @__last, @__step, @__excludes_last) { |value| yield value } if block_given?
+    Primitive::Sequences.each(@__first, @__last, @__step, @__excludes_last) { |value| yield value } if block_given?
     self
   end
 
   def size
     raise TypeError, "can't iterate from NilClass" unless @__first
     return Float::INFINITY if !@__last || @__step == 0
-    Primitive.numeric_step_count(@__first, @__last, @__step, @__excludes_last)
+    Primitive::Numbers.step_count(@__first, @__last, @__step, @__excludes_last)
   end
 
   def first(count = (no_count = true; nil))
-    return Primitive.enumerable_take(self, count) unless no_count
+    return Primitive::Enumerables.take(self, count) unless no_count
     @__first if @__first && !(@__last && (@__step > 0 ? @__first > @__last : @__step < 0 && @__first < @__last))
   end
 
@@ -48,25 +49,25 @@ class Enumerator::ArithmeticSequence < Enumerator
 
   def inspect
     receiver = Range === @__receiver ? "(#{@__receiver.inspect})" : @__receiver.inspect
-    "(#{receiver}.#{@__method}#{Primitive.enumerator_inspect_arguments(@__arguments)})"
+    "(#{receiver}.#{@__method}#{Primitive::Enumerators.inspect_arguments(@__arguments)})"
   end
 end
 
-module Primitive
-  def self.arithmetic_sequence(receiver, method, args, first, last, step, exclusive)
-    sequence = Primitive.enumerator_of_class(Enumerator::ArithmeticSequence, receiver, method, *args)
-    Primitive.collection_set_field(sequence, :"%first", first)
-    Primitive.collection_set_field(sequence, :"%last", last)
-    Primitive.collection_set_field(sequence, :"%step", step)
-    Primitive.collection_set_field(sequence, :"%excludes_last", exclusive)
+module Primitive::Sequences
+  def self.sequence(receiver, method, args, first, last, step, exclusive)
+    sequence = Primitive::Enumerators.of_class(Enumerator::ArithmeticSequence, receiver, method, *args)
+    Primitive::Collections.set_field(sequence, :"%first", first)
+    Primitive::Collections.set_field(sequence, :"%last", last)
+    Primitive::Collections.set_field(sequence, :"%step", step)
+    Primitive::Collections.set_field(sequence, :"%excludes_last", exclusive)
   end
 
-  def self.arithmetic_each(first, last, step, exclusive)
+  def self.each(first, last, step, exclusive)
     raise TypeError, "can't iterate from NilClass" unless first
     if (Float === first || Float === last || Float === step) && !(Complex === step)
-      return Primitive.arithmetic_each_float(first, last, step, exclusive) { |value| yield value }
+      return Primitive::Sequences.each_float(first, last, step, exclusive) { |value| yield value }
     end
-    count = Primitive.numeric_step_count(first, last, step, exclusive) if last && step != 0
+    count = Primitive::Numbers.step_count(first, last, step, exclusive) if last && step != 0
     until count && (count -= 1) < 0
       yield first
       first += step
@@ -74,11 +75,11 @@ module Primitive
   end
 
   # Each value is computed afresh, so that errors do not add up.
-  def self.arithmetic_each_float(first, last, step, exclusive)
+  def self.each_float(first, last, step, exclusive)
     first = Primitive.to_float(first)
     step = Primitive.to_float(step)
     last = last ? Primitive.to_float(last) : (step < 0.0 ? -Float::INFINITY : Float::INFINITY)
-    count = Primitive.numeric_float_step_count(first, last, step, exclusive)
+    count = Primitive::Numbers.float_step_count(first, last, step, exclusive)
     i = 0
     while i < count
       value = i == 0 ? first : i * step + first

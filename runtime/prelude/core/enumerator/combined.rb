@@ -1,4 +1,5 @@
 # Enumerators over several sources.
+# not yet closed
 class Enumerator::Chain < Enumerator
   def initialize(*sources)
     Primitive.check_frozen(self)
@@ -8,14 +9,14 @@ class Enumerator::Chain < Enumerator
   end
 
   def initialize_copy(other)
-    Primitive.enumerator_copy_sources(self, other, "chain")
+    Primitive::Enumerators.copy_sources(self, other, "chain")
   end
 
   def each(*args, &block)
-    return args.empty? ? self : Primitive.enumerator(self, :each, *args) unless block
+    return args.empty? ? self : Primitive::Enumerators.over(self, :each, *args) unless block
     raise ArgumentError, "uninitialized chain" unless @__sources
     @__sources.each_with_index do |source, index|
-      Primitive.collection_set_field(self, :"%entered", index + 1)
+      Primitive::Collections.set_field(self, :"%entered", index + 1)
       source.each(*args, &block)
     end
     self
@@ -24,19 +25,19 @@ class Enumerator::Chain < Enumerator
   def size
     raise ArgumentError, "uninitialized chain" unless @__sources
     @__sources.sum do |source|
-      size = Primitive.enumerable_size(source)
+      size = Primitive::Enumerables.size(source)
       Integer === size ? size : (return size)
     end
   end
 
   def rewind
-    Primitive.enumerator_rewind_all(@__sources&.first(@__entered || 0)&.reverse)
+    Primitive::Enumerators.rewind_all(@__sources&.first(@__entered || 0)&.reverse)
     @__entered = 0
     @__cursor = nil
     self
   end
 
-  def inspect = Primitive.enumerator_inspect(self, @__sources) { @__sources.inspect }
+  def inspect = Primitive::Enumerators.describe(self, @__sources) { @__sources.inspect }
 end
 
 class Enumerator::Product < Enumerator
@@ -48,49 +49,49 @@ class Enumerator::Product < Enumerator
   end
 
   def initialize_copy(other)
-    Primitive.enumerator_copy_sources(self, other, "product")
+    Primitive::Enumerators.copy_sources(self, other, "product")
   end
 
   def each(&block)
     raise ArgumentError, "uninitialized product" unless @__sources
-    Primitive.enumerator_multiply(@__sources, [], block) if block
+    Primitive::Enumerators.multiply(@__sources, [], block) if block
     self
   end
 
   def size
     raise ArgumentError, "uninitialized product" unless @__sources
     sizes = @__sources.map do |source|
-      size = Primitive.enumerable_size(source)
+      size = Primitive::Enumerables.size(source)
       0 == size ? (return 0) : size
     end
     sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float::INFINITY == size }
   end
 
   def rewind
-    Primitive.enumerator_rewind_all(@__sources)
+    Primitive::Enumerators.rewind_all(@__sources)
     @__cursor = nil
     self
   end
 
-  def inspect = Primitive.enumerator_inspect(self, @__sources) { @__sources.inspect }
+  def inspect = Primitive::Enumerators.describe(self, @__sources) { @__sources.inspect }
 end
 
-module Primitive
-  def self.enumerator_copy_sources(copy, original, kind)
+module Primitive::Enumerators
+  def self.copy_sources(copy, original, kind)
     return copy if Primitive.same?(copy, original)
     Primitive.check_frozen(copy)
-    Primitive.enumerator_check_same_class(copy, original)
-    sources = Primitive.collection_field(original, :"%sources") or raise ArgumentError, "uninitialized #{kind}"
-    Primitive.collection_set_field(copy, :"%cursor", nil)
-    Primitive.collection_set_field(copy, :"%sources", sources)
+    Primitive::Enumerators.check_same_class(copy, original)
+    sources = Primitive::Collections.field(original, :"%sources") or raise ArgumentError, "uninitialized #{kind}"
+    Primitive::Collections.set_field(copy, :"%cursor", nil)
+    Primitive::Collections.set_field(copy, :"%sources", sources)
   end
 
-  def self.enumerator_rewind_all(sources)
+  def self.rewind_all(sources)
     sources&.each { |source| source.rewind if Primitive.responds_to?(source, :rewind) }
   end
 
-  def self.enumerator_multiply(sources, chosen, block)
+  def self.multiply(sources, chosen, block)
     return block.call(chosen) if chosen.size == sources.size
-    sources[chosen.size].each_entry { |item| Primitive.enumerator_multiply(sources, [*chosen, item], block) }
+    sources[chosen.size].each_entry { |item| Primitive::Enumerators.multiply(sources, [*chosen, item], block) }
   end
 end

@@ -1,5 +1,6 @@
 # The position of an external enumeration: a Fiber that runs `each`, and the values that it has yielded ahead.
-class Primitive::EnumeratorCursor
+# not yet closed
+class Primitive::Enumerators::Cursor
   def initialize(enumerator)
     @enumerator = enumerator
     @fiber = @ahead = @fed = @stop = nil
@@ -30,7 +31,7 @@ class Primitive::EnumeratorCursor
       return values unless @stop
       @fiber = @fed = nil
     end
-    raise Primitive.collection_set_field(StopIteration.new("iteration reached an end"), :"%result", @stop[0])
+    raise Primitive::Collections.set_field(StopIteration.new("iteration reached an end"), :"%result", @stop[0])
   end
 
   def start

@@ -1,4 +1,5 @@
 # The sources behind Enumerator.new and Enumerator.produce.
+# not yet closed
 class Enumerator::Generator
   include Enumerable
 

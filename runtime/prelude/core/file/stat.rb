@@ -1,33 +1,34 @@
+# not yet closed
 class File::Stat < Object
   include Comparable
 
   def initialize(path)
-    @__file = Primitive.to_path(path)
-    @__fields = Primitive.check_errno(Primitive.sys_stat(@__file, true), @__file, "rb_stat_init")
+    @__file = Primitive::Files.to_path(path)
+    @__fields = Primitive::Errnos.check(Primitive::Sys.stat(@__file, true), @__file, "rb_stat_init")
   end
 
-  def mode = Primitive.stat_field(@__fields, 0)
-  def size = Primitive.stat_field(@__fields, 1)
-  def dev = Primitive.stat_field(@__fields, 2)
-  def ino = Primitive.stat_field(@__fields, 3)
-  def nlink = Primitive.stat_field(@__fields, 4)
-  def uid = Primitive.stat_field(@__fields, 5)
-  def gid = Primitive.stat_field(@__fields, 6)
-  def rdev = Primitive.stat_field(@__fields, 7)
-  def blksize = Primitive.stat_field(@__fields, 8)
-  def blocks = Primitive.stat_field(@__fields, 9)
-  def atime = Time.at(Primitive.stat_field(@__fields, 10), @__fields[11], :nsec)
-  def mtime = Time.at(Primitive.stat_field(@__fields, 12), @__fields[13], :nsec)
-  def ctime = Time.at(Primitive.stat_field(@__fields, 14), @__fields[15], :nsec)
+  def mode = Primitive::FileStats.field(@__fields, 0)
+  def size = Primitive::FileStats.field(@__fields, 1)
+  def dev = Primitive::FileStats.field(@__fields, 2)
+  def ino = Primitive::FileStats.field(@__fields, 3)
+  def nlink = Primitive::FileStats.field(@__fields, 4)
+  def uid = Primitive::FileStats.field(@__fields, 5)
+  def gid = Primitive::FileStats.field(@__fields, 6)
+  def rdev = Primitive::FileStats.field(@__fields, 7)
+  def blksize = Primitive::FileStats.field(@__fields, 8)
+  def blocks = Primitive::FileStats.field(@__fields, 9)
+  def atime = Time.at(Primitive::FileStats.field(@__fields, 10), @__fields[11], :nsec)
+  def mtime = Time.at(Primitive::FileStats.field(@__fields, 12), @__fields[13], :nsec)
+  def ctime = Time.at(Primitive::FileStats.field(@__fields, 14), @__fields[15], :nsec)
 
   def birthtime
-    mode && (IO === @__file ? Primitive.file_birthtime("/dev/fd/#{@__file.fileno}") : File.birthtime(@__file))
+    mode && (IO === @__file ? Primitive::Files.birthtime("/dev/fd/#{@__file.fileno}") : File.birthtime(@__file))
   end
 
-  def dev_major = Primitive.stat_major(dev)
-  def dev_minor = Primitive.stat_minor(dev)
-  def rdev_major = Primitive.stat_major(rdev)
-  def rdev_minor = Primitive.stat_minor(rdev)
+  def dev_major = Primitive::FileStats.major(dev)
+  def dev_minor = Primitive::FileStats.minor(dev)
+  def rdev_major = Primitive::FileStats.major(rdev)
+  def rdev_minor = Primitive::FileStats.minor(rdev)
 
   def pipe? = mode >> 12 == 1
   def chardev? = mode >> 12 == 2
@@ -50,17 +51,17 @@ class File::Stat < Object
   def sticky? = mode & 0o1000 != 0
   def zero? = size == 0
   def size? = size.nonzero?
-  def owned? = uid == Primitive.sys_geteuid
-  def grpowned? = gid == Primitive.sys_getegid || Process.groups.include?(gid)
+  def owned? = uid == Primitive::Sys.geteuid
+  def grpowned? = gid == Primitive::Sys.getegid || Process.groups.include?(gid)
 
   def world_readable? = mode & 4 == 0 ? nil : mode & 0o777
   def world_writable? = mode & 2 == 0 ? nil : mode & 0o777
-  def readable? = Primitive.stat_allows?(self, Primitive.sys_geteuid, 4)
-  def writable? = Primitive.stat_allows?(self, Primitive.sys_geteuid, 2)
-  def executable? = Primitive.stat_allows?(self, Primitive.sys_geteuid, 1)
-  def readable_real? = Primitive.stat_allows?(self, Primitive.sys_getuid, 4)
-  def writable_real? = Primitive.stat_allows?(self, Primitive.sys_getuid, 2)
-  def executable_real? = Primitive.stat_allows?(self, Primitive.sys_getuid, 1)
+  def readable? = Primitive::FileStats.allows?(self, Primitive::Sys.geteuid, 4)
+  def writable? = Primitive::FileStats.allows?(self, Primitive::Sys.geteuid, 2)
+  def executable? = Primitive::FileStats.allows?(self, Primitive::Sys.geteuid, 1)
+  def readable_real? = Primitive::FileStats.allows?(self, Primitive::Sys.getuid, 4)
+  def writable_real? = Primitive::FileStats.allows?(self, Primitive::Sys.getuid, 2)
+  def executable_real? = Primitive::FileStats.allows?(self, Primitive::Sys.getuid, 1)
 
   def <=>(other) = Primitive.is_a?(other, File::Stat) ? mtime <=> other.mtime : nil
 
@@ -74,14 +75,14 @@ class File::Stat < Object
   end
 end
 
-module Primitive
-  def self.stat_field(fields, index) = fields ? fields[index] : raise(TypeError, "uninitialized File::Stat")
+module Primitive::FileStats
+  def self.field(fields, index) = fields ? fields[index] : raise(TypeError, "uninitialized File::Stat")
 
-  def self.stat_major(device) = device >> 8 & 0xfff | device >> 32 & ~0xfff
+  def self.major(device) = device >> 8 & 0xfff | device >> 32 & ~0xfff
 
-  def self.stat_minor(device) = device & 0xff | device >> 12 & 0xffffff00
+  def self.minor(device) = device & 0xff | device >> 12 & 0xffffff00
 
-  def self.stat_allows?(stat, user, access)
+  def self.allows?(stat, user, access)
     return access != 1 || stat.directory? || stat.mode & 0o111 != 0 if user == 0
     stat.mode >> (stat.uid == user ? 6 : stat.grpowned? ? 3 : 0) & access != 0
   end

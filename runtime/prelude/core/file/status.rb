@@ -1,48 +1,49 @@
 # What File and FileTest tell about a file, mostly by way of File::Stat.
+# not yet closed
 
 class File
-  def self.stat(path) = Primitive.file_stat(Primitive.to_path(path), true, "rb_file_s_stat")
-  def self.lstat(path) = Primitive.file_stat(Primitive.to_path(path), false, "rb_file_s_lstat")
-  def self.ftype(path) = Primitive.file_stat(Primitive.to_path(path), false, "rb_file_s_ftype").ftype
-  def self.size(file) = Primitive.file_stat(file, true, "rb_file_s_size").size
-  def self.atime(file) = Primitive.file_stat(file, true, "rb_file_s_atime").atime
-  def self.mtime(file) = Primitive.file_stat(file, true, "rb_file_s_mtime").mtime
-  def self.ctime(file) = Primitive.file_stat(file, true, "rb_file_s_ctime").ctime
-  def self.birthtime(file) = Primitive.file_birthtime(Primitive.to_path(file))
+  def self.stat(path) = Primitive::Files.stat(Primitive::Files.to_path(path), true, "rb_file_s_stat")
+  def self.lstat(path) = Primitive::Files.stat(Primitive::Files.to_path(path), false, "rb_file_s_lstat")
+  def self.ftype(path) = Primitive::Files.stat(Primitive::Files.to_path(path), false, "rb_file_s_ftype").ftype
+  def self.size(file) = Primitive::Files.stat(file, true, "rb_file_s_size").size
+  def self.atime(file) = Primitive::Files.stat(file, true, "rb_file_s_atime").atime
+  def self.mtime(file) = Primitive::Files.stat(file, true, "rb_file_s_mtime").mtime
+  def self.ctime(file) = Primitive::Files.stat(file, true, "rb_file_s_ctime").ctime
+  def self.birthtime(file) = Primitive::Files.birthtime(Primitive::Files.to_path(file))
 
-  def self.blockdev?(file) = Primitive.file_test(file, :blockdev?)
-  def self.chardev?(file) = Primitive.file_test(file, :chardev?)
-  def self.pipe?(file) = Primitive.file_test(file, :pipe?)
-  def self.socket?(file) = Primitive.file_test(file, :socket?)
-  def self.setuid?(file) = Primitive.file_test(file, :setuid?)
-  def self.setgid?(file) = Primitive.file_test(file, :setgid?)
-  def self.sticky?(file) = Primitive.file_test(file, :sticky?)
-  def self.owned?(file) = Primitive.file_test(file, :owned?)
-  def self.grpowned?(file) = Primitive.file_test(file, :grpowned?)
-  def self.zero?(file) = Primitive.file_test(file, :zero?)
+  def self.blockdev?(file) = Primitive::Files.test(file, :blockdev?)
+  def self.chardev?(file) = Primitive::Files.test(file, :chardev?)
+  def self.pipe?(file) = Primitive::Files.test(file, :pipe?)
+  def self.socket?(file) = Primitive::Files.test(file, :socket?)
+  def self.setuid?(file) = Primitive::Files.test(file, :setuid?)
+  def self.setgid?(file) = Primitive::Files.test(file, :setgid?)
+  def self.sticky?(file) = Primitive::Files.test(file, :sticky?)
+  def self.owned?(file) = Primitive::Files.test(file, :owned?)
+  def self.grpowned?(file) = Primitive::Files.test(file, :grpowned?)
+  def self.zero?(file) = Primitive::Files.test(file, :zero?)
   alias empty? zero?
-  def self.size?(file) = Primitive.file_test(file, :size?) || nil
-  def self.world_readable?(file) = Primitive.file_test(file, :world_readable?) || nil
-  def self.world_writable?(file) = Primitive.file_test(file, :world_writable?) || nil
-  def self.symlink?(path) = Primitive.file_test(Primitive.to_path(path), :symlink?, false)
+  def self.size?(file) = Primitive::Files.test(file, :size?) || nil
+  def self.world_readable?(file) = Primitive::Files.test(file, :world_readable?) || nil
+  def self.world_writable?(file) = Primitive::Files.test(file, :world_writable?) || nil
+  def self.symlink?(path) = Primitive::Files.test(Primitive::Files.to_path(path), :symlink?, false)
 
-  def self.readable?(path) = Primitive.file_accessible?(path, 4)
-  def self.writable?(path) = Primitive.file_accessible?(path, 2)
-  def self.executable?(path) = Primitive.file_accessible?(path, 1)
-  def self.readable_real?(path) = Primitive.sys_access(Primitive.to_path(path), 4) == 0
-  def self.writable_real?(path) = Primitive.sys_access(Primitive.to_path(path), 2) == 0
-  def self.executable_real?(path) = Primitive.sys_access(Primitive.to_path(path), 1) == 0
+  def self.readable?(path) = Primitive::Files.accessible?(path, 4)
+  def self.writable?(path) = Primitive::Files.accessible?(path, 2)
+  def self.executable?(path) = Primitive::Files.accessible?(path, 1)
+  def self.readable_real?(path) = Primitive::Sys.access(Primitive::Files.to_path(path), 4) == 0
+  def self.writable_real?(path) = Primitive::Sys.access(Primitive::Files.to_path(path), 2) == 0
+  def self.executable_real?(path) = Primitive::Sys.access(Primitive::Files.to_path(path), 1) == 0
 
   def self.identical?(file, other)
-    ours, theirs = Primitive.sys_stat(file, true), Primitive.sys_stat(other, true)
+    ours, theirs = Primitive::Sys.stat(file, true), Primitive::Sys.stat(other, true)
     Array === ours && Array === theirs && ours[2, 2] == theirs[2, 2]
   end
 
-  def lstat = Primitive.io_fd(self) && path && File.lstat(path)
+  def lstat = Primitive::Streams.fd(self) && path && File.lstat(path)
   def atime = stat.atime
   def mtime = stat.mtime
   def ctime = stat.ctime
-  def birthtime = Primitive.file_birthtime("/dev/fd/#{Primitive.io_fd(self)}")
+  def birthtime = Primitive::Files.birthtime("/dev/fd/#{Primitive::Streams.fd(self)}")
   def size = flush.stat.size
 end
 
@@ -77,29 +78,29 @@ module FileTest
   def identical?(file, other) = File.identical?(file, other)
 end
 
-module Primitive
-  def self.file_stat(file, follow, place)
+module Primitive::Files
+  def self.stat(file, follow, place)
     file = IO.try_convert(file) || to_path(file)
-    fields = check_errno(sys_stat(file, follow), IO === file ? io_path(file) : file, place)
-    file_wrap_stat(File::Stat.allocate, fields, file)
+    fields = Primitive::Errnos.check(Primitive::Sys.stat(file, follow), IO === file ? Primitive::Streams.path(file) : file, place)
+    wrap_stat(File::Stat.allocate, fields, file)
   end
 
-  def self.file_wrap_stat(stat, fields, file)
+  def self.wrap_stat(stat, fields, file)
     stat.instance_exec { @__fields, @__file = fields, file }
     stat
   end
 
-  def self.file_test(file, question, follow = true)
-    fields = sys_stat(file, follow)
-    Array === fields && file_wrap_stat(File::Stat.allocate, fields, nil).__send__(question)
+  def self.test(file, question, follow = true)
+    fields = Primitive::Sys.stat(file, follow)
+    Array === fields && wrap_stat(File::Stat.allocate, fields, nil).__send__(question)
   end
 
-  def self.file_accessible?(path, access)
-    sys_faccessat(c_constant(:AT_FDCWD), to_path(path), access, c_constant(:AT_EACCESS)) == 0
+  def self.accessible?(path, access)
+    Primitive::Sys.faccessat(Primitive::Sys.c_constant(:AT_FDCWD), to_path(path), access, Primitive::Sys.c_constant(:AT_EACCESS)) == 0
   end
 
-  def self.file_birthtime(path)
-    seconds, nanoseconds = check_errno(file_birth(path), path, "rb_file_s_birthtime")
+  def self.birthtime(path)
+    seconds, nanoseconds = Primitive::Errnos.check(birth(path), path, "rb_file_s_birthtime")
     raise NotImplementedError, "birthtime is unimplemented on this filesystem" unless seconds
     Time.at(seconds, nanoseconds, :nsec)
   end

@@ -1,15 +1,16 @@
 # Kernel's shorthands for IO.
+# not yet closed
 
 module Kernel
   module_function
 
   def Pathname(path) = Primitive.same?(Primitive.class_of(path), Pathname) ? path : Pathname.new(path)
 
-  def gets(...) = Primitive.argf.gets(...)
+  def gets(...) = Primitive::Argf.instance.gets(...)
 
-  def readline(...) = Primitive.argf.readline(...)
+  def readline(...) = Primitive::Argf.instance.readline(...)
 
-  def readlines(...) = Primitive.argf.readlines(...)
+  def readlines(...) = Primitive::Argf.instance.readlines(...)
 
   def select(readers, writers = nil, priorities = nil, timeout = nil) = IO.select(readers, writers, priorities, timeout)
 
@@ -17,19 +18,19 @@ module Kernel
     Primitive.check_argument_count(arguments, 1, nil)
     unless Primitive.responds_to?(arguments[0], :to_open)
       Primitive.check_argument_count(arguments, 1, 3)
-      return File.open(Primitive.to_path(arguments[0]), *arguments.drop(1), **options, &block)
+      return File.open(Primitive::Files.to_path(arguments[0]), *arguments.drop(1), **options, &block)
     end
     io = arguments[0].to_open(*arguments.drop(1), **options)
     return io unless block
     begin
       yield io
     ensure
-      Primitive.io_close_quietly(io) if Primitive.responds_to?(io, :close)
+      Primitive::Streams.close_quietly(io) if Primitive.responds_to?(io, :close)
     end
   end
 
   def test(command, *files)
-    letter = String === command && !command.empty? ? command[0] : (Primitive.to_c_int(command) & 0xff).chr
+    letter = String === command && !command.empty? ? command[0] : (Primitive::Sys.to_c_int(command) & 0xff).chr
     name = {
       "b" => :blockdev?, "c" => :chardev?, "d" => :directory?, "e" => :exist?, "f" => :file?, "g" => :setgid?,
       "G" => :grpowned?, "k" => :sticky?, "l" => :symlink?, "o" => :owned?, "O" => :owned?, "p" => :pipe?,
@@ -45,6 +46,6 @@ module Kernel
   end
 end
 
-module Primitive
-  def self.argf = ::ARGF
+module Primitive::Argf
+  def self.instance = ::ARGF
 end

@@ -1,8 +1,9 @@
 # Modes and options. A parsed mode is a Hash of :flags (for open(2)), :binary, :text, :bom, :encodings,
 # :conversion (options for String#encode) and :permissions.
+# not yet closed
 
-module Primitive
-  def self.io_parse_mode(mode, options, permissions = nil)
+module Primitive::Streams
+  def self.parse_mode(mode, options, permissions = nil)
     unless options[:mode].nil?
       raise ArgumentError, "mode specified twice" unless mode.nil?
       mode = options[:mode]
@@ -11,19 +12,19 @@ module Primitive
       raise ArgumentError, "perm specified twice" unless permissions.nil?
       permissions = options[:perm]
     end
-    parsed = { flags: File::RDONLY, given: !mode.nil?, permissions: permissions.nil? ? 0o666 : to_c_int(permissions) }
-    if !(String === mode) && responds_to?(mode, :to_int, true)
-      parsed[:flags] = to_c_int(mode)
+    parsed = { flags: File::RDONLY, given: !mode.nil?, permissions: permissions.nil? ? 0o666 : Primitive::Sys.to_c_int(permissions) }
+    if !(String === mode) && Primitive.responds_to?(mode, :to_int, true)
+      parsed[:flags] = Primitive::Sys.to_c_int(mode)
     elsif !mode.nil?
-      io_parse_mode_string(to_str(mode), parsed)
+      parse_mode_string(Primitive.to_str(mode), parsed)
     end
-    io_parse_options(options, parsed) unless options.empty?
-    parsed[:encodings] ||= io_encoding_pair(parsed[:binary] ? Encoding::BINARY : nil, nil)
-    io_check_encodings(parsed, parsed[:flags] & 3 != File::WRONLY)
+    parse_options(options, parsed) unless options.empty?
+    parsed[:encodings] ||= encoding_pair(parsed[:binary] ? Encoding::BINARY : nil, nil)
+    check_encodings(parsed, parsed[:flags] & 3 != File::WRONLY)
     parsed
   end
 
-  def self.io_parse_mode_string(mode, parsed)
+  def self.parse_mode_string(mode, parsed)
     colon = mode.byteindex(":")
     flags = case mode.getbyte(0)
             when 114 then File::RDONLY
@@ -42,81 +43,81 @@ module Primitive
     end
     raise ArgumentError, "invalid access mode #{mode}" if !flags || parsed[:binary] && parsed[:text]
     parsed[:flags] = flags
-    parsed[:encodings] = io_parse_encodings(mode.byteslice(colon + 1, mode.bytesize), parsed) if colon
+    parsed[:encodings] = parse_encodings(mode.byteslice(colon + 1, mode.bytesize), parsed) if colon
   end
 
-  def self.io_parse_options(options, parsed)
-    io_check_text_or_binary(options[:textmode], "textmode", parsed, :text, :binary)
-    io_check_text_or_binary(options[:binmode], "binmode", parsed, :binary, :text)
+  def self.parse_options(options, parsed)
+    check_text_or_binary(options[:textmode], "textmode", parsed, :text, :binary)
+    check_text_or_binary(options[:binmode], "binmode", parsed, :binary, :text)
     parsed[:text] ||= options[:textmode]
     parsed[:binary] ||= options[:binmode]
     raise ArgumentError, "both textmode and binmode specified" if parsed[:text] && parsed[:binary]
     unless options[:flags].nil?
-      parsed[:flags] |= to_c_int(options[:flags])
+      parsed[:flags] |= Primitive::Sys.to_c_int(options[:flags])
       parsed[:given] = true
     end
-    if (encodings = io_encodings_from_options(options, parsed))
+    if (encodings = encodings_from_options(options, parsed))
       raise ArgumentError, "encoding specified twice" if parsed[:encodings]
       parsed[:encodings] = encodings
     end
-    parsed[:conversion] = io_conversion_options(options)
+    parsed[:conversion] = conversion_options(options)
   end
 
-  def self.io_check_text_or_binary(value, name, parsed, own, opposite)
+  def self.check_text_or_binary(value, name, parsed, own, opposite)
     return if value.nil?
     raise ArgumentError, "#{name} specified twice" if parsed[own]
     raise ArgumentError, "both textmode and binmode specified" if parsed[opposite]
   end
 
-  def self.io_encodings_from_options(options, parsed)
+  def self.encodings_from_options(options, parsed)
     both, external = options[:encoding], options[:external_encoding]
     if external.nil? && !options.key?(:internal_encoding)
       return if both.nil?
-      name = try_to_str(both)
-      return name ? io_parse_encodings(name, parsed) : io_encoding_pair(io_encoding(both), nil)
+      name = Primitive.try_to_str(both)
+      return name ? parse_encodings(name, parsed) : encoding_pair(encoding(both), nil)
     end
     unless both.nil?
-      warn("Ignoring encoding parameter '#{both}': #{external.nil? ? "internal" : "external"}_encoding is used")
+      Primitive::Warnings.warn("Ignoring encoding parameter '#{both}': #{external.nil? ? "internal" : "external"}_encoding is used")
     end
     internal = options[:internal_encoding]
     if options.key?(:internal_encoding)
-      internal = internal.nil? || try_to_str(internal) == "-" ? :none : io_encoding(internal)
+      internal = internal.nil? || Primitive.try_to_str(internal) == "-" ? :none : encoding(internal)
     end
-    io_encoding_pair(external.nil? ? nil : io_encoding(external), internal)
+    encoding_pair(external.nil? ? nil : encoding(external), internal)
   end
 
-  def self.io_encoding(name) = encoding_at(encoding_index(name))
+  def self.encoding(name) = Primitive::Encodings.at(Primitive::Encodings.index(name))
 
-  def self.io_known_encoding(name)
+  def self.known_encoding(name)
     Encoding.find(name)
   rescue ArgumentError
-    warn("Unsupported encoding #{name} ignored")
+    Primitive::Warnings.warn("Unsupported encoding #{name} ignored")
     nil
   end
 
   # "external", "external:internal", or either after "BOM|".
-  def self.io_parse_encodings(names, parsed)
+  def self.parse_encodings(names, parsed)
     raise ArgumentError, "invalid encoding name (non ASCII)" unless names.encoding.ascii_compatible?
     raise ArgumentError, "invalid encoding name (NUL byte)" if names.include?("\0")
     external, colon, internal = names.rpartition(":")
     external, internal = internal, nil if colon.empty?
     if external[0, 4].casecmp?("bom|")
       external = external[4..]
-      external[0, 3].casecmp?("utf") ? parsed[:bom] = true : warn("BOM with non-UTF encoding #{external} is nonsense")
+      external[0, 3].casecmp?("utf") ? parsed[:bom] = true : Primitive::Warnings.warn("BOM with non-UTF encoding #{external} is nonsense")
     end
-    external = io_known_encoding(external)
-    io_encoding_pair(external, internal == "-" ? :none : internal && io_known_encoding(internal))
+    external = known_encoding(external)
+    encoding_pair(external, internal == "-" ? :none : internal && known_encoding(internal))
   end
 
   # What an IO stores. An internal encoding of nil is the default one, and :none forbids transcoding.
-  def self.io_encoding_pair(external, internal)
+  def self.encoding_pair(external, internal)
     source = external || Encoding.default_external
     internal = source == Encoding::BINARY ? nil : internal || Encoding.default_internal
     return [source, nil] if internal == source
     internal.nil? || internal == :none ? [external, nil] : [source, internal]
   end
 
-  def self.io_conversion_options(options)
+  def self.conversion_options(options)
     conversion = options.slice(
       :invalid, :undef, :replace, :fallback, :xml, :newline, :universal_newline, :crlf_newline, :cr_newline, :lf_newline
     ).select { |_, value| value }
@@ -124,7 +125,7 @@ module Primitive
     { invalid: "invalid byte sequence", undef: "undefined character" }.each do |key, name|
       raise ArgumentError, "unknown value for #{name}" unless conversion.fetch(key, :replace) == :replace
     end
-    conversion[:replace] &&= to_str(conversion[:replace])
+    conversion[:replace] &&= Primitive.to_str(conversion[:replace])
     { xml: %i[text attr], newline: %i[universal crlf cr lf] }.each do |key, allowed|
       next if !(value = conversion[key]) || allowed.include?(value)
       raise ArgumentError, "unexpected value for #{key} option#{": #{value}" if Symbol === value}"
@@ -133,30 +134,30 @@ module Primitive
     conversion
   end
 
-  def self.io_converts_newlines?(conversion)
+  def self.converts_newlines?(conversion)
     conversion && conversion.any? { |key, _| key.end_with?("_newline") }
   end
 
-  def self.io_check_encodings(parsed, readable)
+  def self.check_encodings(parsed, readable)
     external, internal = parsed[:encodings]
     if readable && !internal && !parsed[:binary] && !(external || Encoding.default_external).ascii_compatible?
       raise ArgumentError, "ASCII incompatible encoding needs binmode"
     end
-    if parsed[:binary] && io_converts_newlines?(parsed[:conversion])
+    if parsed[:binary] && converts_newlines?(parsed[:conversion])
       raise ArgumentError, "newline decorator with binary mode"
     end
   end
 
-  def self.io_apply_mode(io, parsed)
+  def self.apply_mode(io, parsed)
     conversion = parsed[:conversion]
-    io_set_flag(io, :binary, parsed[:binary])
-    io_set_flag(io, :text, parsed[:text])
-    universal = io_converts_newlines?(conversion) ? conversion[:universal_newline] : parsed[:text]
-    io_set_flag(io, :universal_newline, universal)
-    io_set_flag(io, :decorated, conversion)
+    set_flag(io, :binary, parsed[:binary])
+    set_flag(io, :text, parsed[:text])
+    universal = converts_newlines?(conversion) ? conversion[:universal_newline] : parsed[:text]
+    set_flag(io, :universal_newline, universal)
+    set_flag(io, :decorated, conversion)
     io.instance_exec { @__conversion = conversion } if conversion
-    io_set_encodings(io, *parsed[:encodings])
-    io_skip_bom(io, parsed[:encodings][1]) if parsed[:bom] && io_flag?(io, :readable)
+    set_encodings(io, *parsed[:encodings])
+    skip_bom(io, parsed[:encodings][1]) if parsed[:bom] && flag?(io, :readable)
     io
   end
 end

@@ -1,8 +1,9 @@
+# not yet closed
 class IO
   def each_line(*arguments, chomp: false, **options)
     return to_enum(:each_line, *arguments, chomp:, **options) unless block_given?
-    separator, limit = Primitive.io_line_format("each_line", arguments)
-    while (line = Primitive.io_read_line(self, separator, limit, chomp))
+    separator, limit = Primitive::Streams.line_format("each_line", arguments)
+    while (line = Primitive::Streams.read_line(self, separator, limit, chomp))
       yield line
     end
     self
@@ -11,7 +12,7 @@ class IO
 
   def each_byte
     return to_enum(:each_byte) unless block_given?
-    while (byte = Primitive.io_getbyte(self))
+    while (byte = Primitive::Streams.getbyte(self))
       yield byte
     end
     self
@@ -19,7 +20,7 @@ class IO
 
   def each_char
     return to_enum(:each_char) unless block_given?
-    while (character = Primitive.io_getc(self))
+    while (character = Primitive::Streams.getc(self))
       yield character
     end
     self
@@ -27,36 +28,36 @@ class IO
 
   def each_codepoint
     return to_enum(:each_codepoint) unless block_given?
-    while (character = Primitive.io_getc(self))
+    while (character = Primitive::Streams.getc(self))
       yield character.ord
     end
     self
   end
 
-  def readchar = Primitive.io_getc(self) || raise(EOFError, "end of file reached")
+  def readchar = Primitive::Streams.getc(self) || raise(EOFError, "end of file reached")
 
-  def readbyte = Primitive.io_getbyte(self) || raise(EOFError, "end of file reached")
+  def readbyte = Primitive::Streams.getbyte(self) || raise(EOFError, "end of file reached")
 
   def ungetbyte(bytes)
-    Primitive.io_check_readable(self)
-    Primitive.io_unget(self, Integer === bytes ? (bytes & 0xff).chr : Primitive.to_str(bytes), false) unless bytes.nil?
+    Primitive::Streams.check_readable(self)
+    Primitive::Streams.unget(self, Integer === bytes ? (bytes & 0xff).chr : Primitive.to_str(bytes), false) unless bytes.nil?
   end
 
   def ungetc(text)
-    Primitive.io_check_readable(self)
-    external, internal = Primitive.io_encodings(self)
+    Primitive::Streams.check_readable(self)
+    external, internal = Primitive::Streams.encodings(self)
     text = Integer === text ? text.chr(internal || external || Encoding.default_external) : Primitive.to_str(text)
-    Primitive.io_unget(self, internal ? text.dup.force_encoding(internal).encode(external) : text, true)
+    Primitive::Streams.unget(self, internal ? text.dup.force_encoding(internal).encode(external) : text, true)
   end
 
   def read_nonblock(length, buffer = nil, exception: true)
     length = Primitive.to_long(length)
     raise ArgumentError, "negative length #{length} given" if length < 0
     buffer = Primitive.to_str(buffer) unless buffer.nil?
-    Primitive.io_check_boolean(exception, "exception")
-    Primitive.io_check_readable(self)
-    Primitive.io_set_nonblocking(Primitive.io_fd(self), true)
-    return readpartial(length, buffer) if length == 0 || Primitive.io_wait(self, READABLE, 0) != 0
+    Primitive::Streams.check_boolean(exception, "exception")
+    Primitive::Streams.check_readable(self)
+    Primitive::Streams.set_nonblocking(Primitive::Streams.fd(self), true)
+    return readpartial(length, buffer) if length == 0 || Primitive::Streams.wait(self, READABLE, 0) != 0
     exception ? raise(EAGAINWaitReadable, "read would block") : :wait_readable
   rescue EOFError
     raise if exception
@@ -67,14 +68,14 @@ class IO
     raise ArgumentError, "negative string size (or size too big)" if length < 0
     buffer = Primitive.to_str(buffer) unless buffer.nil?
     return buffer || "".b if length == 0
-    text = Primitive.io_check(self, Primitive.sys_pread(self, length, offset), "rb_io_pread")
-    Primitive.io_deliver(text, buffer).tap { raise EOFError, "end of file reached" if text.empty? }
+    text = Primitive::Streams.check(self, Primitive::Sys.pread(self, length, offset), "rb_io_pread")
+    Primitive::Streams.deliver(text, buffer).tap { raise EOFError, "end of file reached" if text.empty? }
   end
 end
 
-module Primitive
-  def self.io_check_boolean(value, name)
+module Primitive::Streams
+  def self.check_boolean(value, name)
     return value if true.equal?(value) || false.equal?(value)
-    raise ArgumentError, "expected true or false as #{name}: #{inspect(value)}"
+    raise ArgumentError, "expected true or false as #{name}: #{Primitive.inspect(value)}"
   end
 end

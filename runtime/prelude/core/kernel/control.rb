@@ -1,3 +1,4 @@
+# not yet closed
 module Kernel
   def itself = self
 
@@ -34,16 +35,16 @@ module Kernel
 
   def at_exit(&handler)
     raise ArgumentError, "called without a block" unless handler
-    Primitive.at_exit(handler)
+    Primitive::Processes.at_exit(handler)
   end
 
   def exit(status = true)
-    ::Kernel.raise SystemExit.new(Primitive.exit_code(status), "exit")
+    ::Kernel.raise SystemExit.new(Primitive::Processes.exit_code(status), "exit")
   end
 
   def abort(message = Primitive.undefined)
     if Primitive.same?(message, Primitive.undefined)
-      Primitive.exception_report($!) if $!
+      Primitive::Exceptions.report($!) if $!
       ::Kernel.raise SystemExit.new(1, "exit")
     end
     message = Primitive.to_str(message)
@@ -57,19 +58,19 @@ module Kernel
       command = block or raise ArgumentError, "tried to create Proc object without a block"
     end
     return ::Kernel.untrace_var(name) if nil.equal?(command)
-    Primitive.set_global_tracers(name, [*Primitive.global_tracers(name), command])
+    Primitive::Globals.set_global_tracers(name, [*Primitive::Globals.global_tracers(name), command])
   end
 
   def untrace_var(name, command = nil)
     name = Primitive.to_symbol(name)
-    tracers = Primitive.global_tracers(name) or raise NameError.new("undefined global variable #{name}", name)
+    tracers = Primitive::Globals.global_tracers(name) or raise NameError.new("undefined global variable #{name}", name)
     removed, kept = tracers.partition { |tracer| nil.equal?(command) || tracer.equal?(command) }
-    Primitive.set_global_tracers(name, kept)
+    Primitive::Globals.set_global_tracers(name, kept)
     removed.reverse unless command && removed.empty?
   end
 end
 
-module Primitive
+module Primitive::Processes
   def self.exit_code(status)
     case status
     when true then 0
@@ -77,7 +78,9 @@ module Primitive
     else Primitive.to_long(status)
     end
   end
+end
 
+module Primitive::Globals
   def self.run_global_tracers(tracers, value)
     tracers.reverse_each { |command| String === command ? TOPLEVEL_BINDING.eval(command) : command.call(value) }
   end

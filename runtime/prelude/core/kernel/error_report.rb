@@ -1,12 +1,13 @@
 # The text of Exception#full_message, and of the report of an uncaught exception.
-module Primitive
-  def self.exception_highlight(highlight)
+# not yet closed
+module Primitive::Exceptions
+  def self.highlight(highlight)
     return highlight ? true : false if nil.equal?(highlight) || true.equal?(highlight) || false.equal?(highlight)
     raise ArgumentError, "expected true or false as highlight: #{highlight.inspect}"
   end
 
   # Adds the class's name to the first line of the message.
-  def self.exception_decorate(exception, message, highlight)
+  def self.decorate(exception, message, highlight)
     type = Primitive.class_of(exception)
     if message.empty?
       text = type.equal?(RuntimeError) ? +"unhandled exception" : type.to_s.dup
@@ -20,7 +21,7 @@ module Primitive
     "#{text}\n#{rest.split("\n", -1).map { |line| line.empty? ? line : "\e[1m#{line}\e[m" }.join("\n")}"
   end
 
-  def self.exception_detail(exception, options)
+  def self.detail(exception, options)
     if Primitive.responds_to?(exception, :detailed_message)
       detail = Primitive.try_to_str(exception.detailed_message(**options))
     end
@@ -29,31 +30,31 @@ module Primitive
     options[:highlight] ? "\e[1;4m#{name}\e[m" : name
   end
 
-  def self.exception_full_message(exception, innermost_last, options)
+  def self.full_message(exception, innermost_last, options)
     chain = [exception]
     while Exception === (cause = chain.last.cause) && chain.none? { |seen| seen.equal?(cause) }
       chain << cause
     end
-    parts = chain.map { |error| Primitive.exception_section(error, innermost_last, options) }
+    parts = chain.map { |error| Primitive::Exceptions.section(error, innermost_last, options) }
     return parts.join unless innermost_last
     "#{options[:highlight] ? "\e[1mTraceback\e[m" : "Traceback"} (most recent call last):\n#{parts.reverse.join}"
   end
 
-  def self.exception_section(exception, innermost_last, options)
+  def self.section(exception, innermost_last, options)
     lines = Primitive.try_to_ary(exception.backtrace)
-    heading = "#{lines&.first || Primitive.exception_own_place}: #{Primitive.exception_detail(exception, options)}\n"
+    heading = "#{lines&.first || Primitive::Exceptions.own_place}: #{Primitive::Exceptions.detail(exception, options)}\n"
     return heading unless lines && lines.size > 1
-    callers = Primitive.exception_callers(exception, lines, innermost_last)
+    callers = Primitive::Exceptions.callers(exception, lines, innermost_last)
     innermost_last ? callers.reverse.join << heading : heading << callers.join
   end
 
   # Stands in for the backtrace of an exception that has none.
-  def self.exception_own_place
-    place = Primitive.caller_place(0)
+  def self.own_place
+    place = Primitive::Exceptions.caller_place(0)
     place ? "#{place}:in 'full_message'" : $0
   end
 
-  def self.exception_callers(exception, lines, numbered)
+  def self.callers(exception, lines, numbered)
     width = (lines.size - 1).to_s.size
     callers = Array.new(lines.size - 1) { |i| "\t#{"#{(i + 1).to_s.rjust(width)}: " if numbered}from #{lines[i + 1]}\n" }
     limit = Thread::Backtrace.limit
@@ -65,14 +66,14 @@ module Primitive
     callers
   end
 
-  def self.exception_report(exception)
+  def self.report(exception)
     highlight = Exception.to_tty? && ENV["NO_COLOR"].to_s.empty?
-    $stderr.write(Primitive.exception_full_message(exception, false, { highlight: }))
+    $stderr.write(Primitive::Exceptions.full_message(exception, false, { highlight: }))
   end
 
   # What $DEBUG shows at each raise.
-  def self.exception_report_raised(exception)
-    $stderr.write("Exception '#{exception.class}' at #{Primitive.caller_place(-1)} - #{exception}\n")
+  def self.report_raised(exception)
+    $stderr.write("Exception '#{exception.class}' at #{Primitive::Exceptions.caller_place(-1)} - #{exception}\n")
   end
 end
 

@@ -1,3 +1,4 @@
+# not yet closed
 class Exception
   def self.to_tty? = $stderr.equal?(STDERR) && STDERR.tty?
 
@@ -33,24 +34,24 @@ class Exception
   end
 
   def detailed_message(highlight: false, did_you_mean: true, **)
-    highlight = Primitive.exception_highlight(highlight)
-    text = Primitive.exception_decorate(self, Primitive.try_to_str(message) || "", highlight)
-    did_you_mean ? Primitive.suggestions_append(text, self, highlight) : text
+    highlight = Primitive::Exceptions.highlight(highlight)
+    text = Primitive::Exceptions.decorate(self, Primitive.try_to_str(message) || "", highlight)
+    did_you_mean ? Primitive::Suggestions.append(text, self, highlight) : text
   end
 
   def full_message(highlight: nil, order: nil, **options)
-    highlight = nil.equal?(highlight) ? Exception.to_tty? : Primitive.exception_highlight(highlight)
+    highlight = nil.equal?(highlight) ? Exception.to_tty? : Primitive::Exceptions.highlight(highlight)
     unless nil.equal?(order) || order == :top || order == :bottom
       raise ArgumentError, "expected :top or :bottom as order: #{order.inspect}"
     end
-    Primitive.exception_full_message(self, order == :bottom, { **options, highlight: })
+    Primitive::Exceptions.full_message(self, order == :bottom, { **options, highlight: })
   end
 end
 
 class SystemExit
   def initialize(*args)
     given = true.equal?(args[0]) || false.equal?(args[0]) || Integer === args[0]
-    @__status = given ? Primitive.exit_code(args.shift) : 0
+    @__status = given ? Primitive::Processes.exit_code(args.shift) : 0
     super(*args)
   end
 
@@ -67,7 +68,7 @@ class NameError
 
   def name = @__name
   def receiver = defined?(@__receiver) ? @__receiver : raise(ArgumentError, "no receiver is available")
-  def local_variables = Primitive.exception_local_variables(self)
+  def local_variables = Primitive::Exceptions.local_variables(self)
 end
 
 class NoMethodError

@@ -1,3 +1,4 @@
+# not yet closed
 class NilClass
   def to_a = []
   def to_h = {}

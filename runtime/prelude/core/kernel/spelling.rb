@@ -1,5 +1,6 @@
 # Finding the words that a misspelling may stand for.
-module Primitive
+# not yet closed
+module Primitive::Suggestions
   # The most alike come first. If none is within a few edits, the best that has anything in common will do.
   def self.spelling_nearest(given, candidates)
     wanted = spelling_letters(given)

@@ -1,30 +1,31 @@
 # "Did you mean?" for misspelt names and keys, without the cost of loading the did_you_mean library.
-module Primitive
-  def self.suggestions_disable
+# not yet closed
+module Primitive::Suggestions
+  def self.disable
     Primitive.state[:no_suggestions] = true
   end
 
-  def self.suggestions_append(text, error, highlight)
+  def self.append(text, error, highlight)
     # An error that has `corrections` gets its suggestions from the library.
     return text if Primitive.state[:no_suggestions] || Primitive.responds_to?(error, :corrections)
-    names = Primitive.suggestions_for(error)
+    names = Primitive::Suggestions.for_error(error)
     return text if names.empty?
     lines = names.each_with_index.map { |name, index| "#{index == 0 ? "Did you mean?" : " " * 13}  #{name}" }
     [text, *lines.map { |line| highlight ? "\e[1m#{line}\e[m" : line }].join("\n")
   end
 
-  def self.suggestions_for(error)
+  def self.for_error(error)
     case error
-    when NoMethodError then suggestions_of_methods(error.name, error.receiver, error.private_call?)
+    when NoMethodError then of_methods(error.name, error.receiver, error.private_call?)
     when NameError
       case error.message
-      when /uninitialized constant/ then suggestions_of_constants(error)
+      when /uninitialized constant/ then of_constants(error)
       when /undefined (local variable or )?method|uninitialized class variable|no member '.*' in struct/
-        suggestions_of_variables(error.name.to_s.delete("@"), error.receiver, error.local_variables)
+        of_variables(error.name.to_s.delete("@"), error.receiver, error.local_variables)
       else []
       end
-    when KeyError then suggestions_of_keys(error.key, error.receiver.keys)
-    when NoMatchingPatternKeyError then suggestions_of_keys(error.key, error.matchee.keys)
+    when KeyError then of_keys(error.key, error.receiver.keys)
+    when NoMatchingPatternKeyError then of_keys(error.key, error.matchee.keys)
     else []
     end
   rescue StandardError
@@ -32,31 +33,31 @@ module Primitive
     []
   end
 
-  def self.suggestions_of_keys(key, keys)
+  def self.of_keys(key, keys)
     same_text = keys.select { |other| Symbol === other && key == other.name }
     same_text.empty? ? spelling_nearest(key, keys).map(&:inspect) : same_text.map { |symbol| ":#{symbol}" }
   end
 
   # The keywords that may be followed by what looks like an argument.
-  def self.suggestions_statement_words
+  def self.statement_words
     %i[alias case def defined? elsif end ensure for rescue super undef unless until when while yield]
   end
 
-  def self.suggestions_bare_words
+  def self.bare_words
     %i[BEGIN END __ENCODING__ __FILE__ __LINE__ and begin break class else false module next nil not redo retry return
        self then true]
   end
 
-  def self.suggestions_of_methods(name, receiver, is_private)
+  def self.of_methods(name, receiver, is_private)
     return [] unless Object === receiver
     names = receiver.methods
-    names = suggestions_statement_words | names | receiver.private_methods if is_private
+    names = Primitive::Suggestions.statement_words | names | receiver.private_methods if is_private
     found = spelling_nearest(name, names.select { |other| other.end_with?("=") == name.end_with?("=") })
     nil.equal?(receiver) ? found - nil.methods : found
   end
 
-  def self.suggestions_of_variables(name, receiver, locals)
-    names = suggestions_statement_words + suggestions_bare_words + locals + receiver.methods + receiver.private_methods
+  def self.of_variables(name, receiver, locals)
+    names = Primitive::Suggestions.statement_words + Primitive::Suggestions.bare_words + locals + receiver.methods + receiver.private_methods
     names += receiver.instance_variables + receiver.class.class_variables
     names += receiver.class_variables if Module === receiver
     found = spelling_nearest(name, names).uniq
@@ -65,7 +66,7 @@ module Primitive
   end
 
   # Those of the module where the search began, and of the modules around it, by their full names.
-  def self.suggestions_of_constants(error)
+  def self.of_constants(error)
     path = error.receiver.to_s.split("::")
     scopes = (0..path.size).map { |depth| path.first(depth).inject(Object, :const_get) }.uniq
     found = spelling_nearest(error.name, scopes.flat_map(&:constants))

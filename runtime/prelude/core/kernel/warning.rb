@@ -1,3 +1,4 @@
+# not yet closed
 module Warning
   def warn(message, category: nil)
     raise TypeError, "wrong argument type #{Primitive.type_name(message)} (expected String)" unless String === message
@@ -11,14 +12,14 @@ module Warning
   def self.categories = [:deprecated, :experimental, :performance, :strict_unused_block]
 
   def self.[](category)
-    Primitive.warning_check_category(category)
-    return Primitive.warns_deprecated if category == :deprecated
+    Primitive::Warnings.check_category(category)
+    return Primitive::Warnings.warns_deprecated if category == :deprecated
     Primitive.state.fetch(:"warning_#{category}", category == :experimental)
   end
 
   def self.[]=(category, enabled)
-    Primitive.warning_check_category(category)
-    return Primitive.warns_deprecated(enabled) if category == :deprecated
+    Primitive::Warnings.check_category(category)
+    return Primitive::Warnings.warns_deprecated(enabled) if category == :deprecated
     Primitive.state[:"warning_#{category}"] = enabled ? true : false
   end
 end
@@ -34,7 +35,7 @@ module Kernel
     unless nil.equal?(uplevel)
       uplevel = Primitive.to_long(uplevel)
       ::Kernel.raise ArgumentError, "negative level for uplevel option" if uplevel < 0
-      place = Primitive.caller_place(uplevel)
+      place = Primitive::Exceptions.caller_place(uplevel)
       text << "#{place}: " if place
       text << "warning: "
     end
@@ -49,19 +50,19 @@ module Kernel
       category = category.to_sym
       return unless Warning[category]
     end
-    Primitive.same?(self, Warning) ? $stderr.write(text) : Primitive.warning_emit(text, category)
+    Primitive.same?(self, Warning) ? $stderr.write(text) : Primitive::Warnings.emit(text, category)
     nil
   end
 end
 
-module Primitive
-  def self.warning_check_category(category)
+module Primitive::Warnings
+  def self.check_category(category)
     raise TypeError, "wrong argument type #{Primitive.type_name(category)} (expected Symbol)" unless Symbol === category
     raise ArgumentError, "unknown category: #{category}" unless Warning.categories.include?(category)
   end
 
   # A program's own Warning.warn need not take a category.
-  def self.warning_emit(text, category)
+  def self.emit(text, category)
     takes_one = !Primitive.core_method?(Warning, :warn) && Warning.method(:warn).arity == 1
     takes_one ? Warning.warn(text) : Warning.warn(text, category:)
     nil

@@ -1,4 +1,5 @@
 # The part of Binding that a library provides.
+# not yet closed
 class Binding
   # Loading the library replaces this method.
   def irb(...)

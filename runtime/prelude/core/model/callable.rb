@@ -1,29 +1,30 @@
 # Currying, composing and describing Procs and Methods.
+# not yet closed
 class Proc
-  def curry(arity = nil) = Primitive.curry(self, Primitive.curry_arity(self, arity), lambda?, [])
+  def curry(arity = nil) = Primitive::Callables.curry(self, Primitive::Callables.curry_arity(self, arity), lambda?, [])
 
-  def >>(other) = Primitive.compose(self, Primitive.check_callable(other), lambda?)
+  def >>(other) = Primitive::Callables.compose(self, Primitive::Callables.check_callable(other), lambda?)
 
-  def <<(other) = Primitive.compose(Primitive.check_callable(other), self, !(Proc === other) || other.lambda?)
+  def <<(other) = Primitive::Callables.compose(Primitive::Callables.check_callable(other), self, !(Proc === other) || other.lambda?)
 end
 
 class Method
   def curry(arity = nil) = to_proc.curry(arity)
 
-  def >>(other) = Primitive.compose(self, Primitive.check_callable(other), true)
+  def >>(other) = Primitive::Callables.compose(self, Primitive::Callables.check_callable(other), true)
 
-  def <<(other) = Primitive.compose(Primitive.check_callable(other), self, !(Proc === other) || other.lambda?)
+  def <<(other) = Primitive::Callables.compose(Primitive::Callables.check_callable(other), self, !(Proc === other) || other.lambda?)
 
-  def inspect = Primitive.method_inspect(self)
+  def inspect = Primitive::Callables.describe(self)
   alias to_s inspect
 end
 
 class UnboundMethod
-  def inspect = Primitive.method_inspect(self)
+  def inspect = Primitive::Callables.describe(self)
   alias to_s inspect
 end
 
-module Primitive
+module Primitive::Callables
   def self.check_callable(object)
     return object if Proc === object || Method === object || Primitive.responds_to?(object, :call, true)
     raise TypeError, "callable object is expected"
@@ -48,23 +49,23 @@ module Primitive
   end
 
   def self.curry(block, arity, strict, given)
-    return ->(*args) { Primitive.curry_step(block, arity, strict, given + args) } if strict
-    proc { |*args| Primitive.curry_step(block, arity, strict, given + args) }
+    return ->(*args) { Primitive::Callables.curry_step(block, arity, strict, given + args) } if strict
+    proc { |*args| Primitive::Callables.curry_step(block, arity, strict, given + args) }
   end
 
   def self.curry_step(block, arity, strict, given)
-    given.size >= arity ? block.call(*given) : Primitive.curry(block, arity, strict, given)
+    given.size >= arity ? block.call(*given) : Primitive::Callables.curry(block, arity, strict, given)
   end
 
-  def self.method_inspect(method)
+  def self.describe(method)
     original = "(#{method.original_name})" if method.name != method.original_name
     path, line = method.source_location
     place = " #{path}:#{line}" if path
-    signature = Primitive.method_signature(method.parameters)
-    "#<#{Primitive.class_of(method)}: #{Primitive.method_qualifier(method)}#{method.name}#{original}(#{signature})#{place}>"
+    signature = Primitive::Callables.signature(method.parameters)
+    "#<#{Primitive.class_of(method)}: #{Primitive::Callables.qualifier(method)}#{method.name}#{original}(#{signature})#{place}>"
   end
 
-  def self.method_signature(parameters)
+  def self.signature(parameters)
     shown = parameters.map do |kind, name|
       case kind
       when :req then name || "_"
@@ -80,6 +81,8 @@ module Primitive
     shown[-3..] = "..." if shown.last(3) == %w[* ** &]
     shown.join(", ")
   end
+end
 
+module Primitive::Loading
   def self.autoload_wait = Kernel.sleep(0.001)
 end

@@ -1,13 +1,14 @@
 # The collector's figures and settings. It counts bytes, which are shown here as CRuby's 40-byte slots.
+# not yet closed
 module GC
   def self.stat(selector = nil)
-    minor, major, live, allocated, free = Primitive.gc_counters
+    minor, major, live, allocated, free = Primitive::Collector.counters
     figures = {
       count: minor + major, time: total_time / 1_000_000, heap_live_slots: live / 40, heap_free_slots: free / 40,
       total_allocated_objects: allocated / 40, total_freed_objects: [allocated - live, 0].max / 40,
       minor_gc_count: minor, major_gc_count: major, compact_count: 0, old_objects: live / 40
     }
-    Primitive.gc_select(figures, selector)
+    Primitive::Collector.select(figures, selector)
   end
 
   def self.config(changes = nil)
@@ -29,8 +30,8 @@ module GC
   end
 end
 
-module Primitive
-  def self.gc_select(figures, selector)
+module Primitive::Collector
+  def self.select(figures, selector)
     case selector
     when nil then figures
     when Symbol then figures.fetch(selector) { raise ArgumentError, "unknown key: #{selector}" }

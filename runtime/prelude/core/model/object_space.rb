@@ -1,26 +1,27 @@
 # Walking the heap, finalisers, and the parts of WeakMap that yield.
+# not yet closed
 module ObjectSpace
   module_function
 
   def each_object(kind = BasicObject)
     return to_enum(:each_object, kind) unless block_given?
     raise TypeError, "class or module required" unless Module === kind
-    Primitive.live_objects(kind).each { |object| yield object }.size
+    Primitive::Collector.live_objects(kind).each { |object| yield object }.size
   end
 
   def count_objects(counts = {})
     raise TypeError, "non-hash given" unless Hash === counts
     counts.transform_values! { 0 }
-    objects = Primitive.live_objects(BasicObject)
-    counts.update(TOTAL: objects.size, FREE: 0).update(objects.map { |object| Primitive.heap_type(object) }.tally)
+    objects = Primitive::Collector.live_objects(BasicObject)
+    counts.update(TOTAL: objects.size, FREE: 0).update(objects.map { |object| Primitive::Collector.heap_type(object) }.tally)
   end
 
   def _id2ref(id)
-    Primitive.warn_deprecated("ObjectSpace._id2ref is deprecated")
+    Primitive::Warnings.deprecated("ObjectSpace._id2ref is deprecated")
     id = Primitive.to_int(id)
     return id >> 1 if id.odd?
     [nil, true, false].each { |object| return object if object.__id__ == id }
-    (id.bit_length < 63 && Primitive.object_with_id(id)) or raise RangeError, "#{id.to_s.inspect} is not id value"
+    (id.bit_length < 63 && Primitive::Collector.object_with_id(id)) or raise RangeError, "#{id.to_s.inspect} is not id value"
   end
 
   def define_finalizer(object, finalizer = Primitive.undefined, &block)
@@ -34,10 +35,10 @@ module ObjectSpace
     elsif !Primitive.responds_to?(finalizer, :call, true)
       raise ArgumentError, "wrong type argument #{Primitive.class_of(finalizer)} (should be callable)"
     end
-    if Primitive.same?(Primitive.callable_receiver(finalizer), object)
-      Primitive.warn("finalizer references object to be finalized")
+    if Primitive.same?(Primitive::Callables.callable_receiver(finalizer), object)
+      Primitive::Warnings.warn("finalizer references object to be finalized")
     end
-    entry = Primitive.finalizer_entry(object, object.__id__)
+    entry = Primitive::Collector.finalizer_entry(object, object.__id__)
     known = entry.drop(1).find { |other| other == finalizer }
     entry << finalizer unless known
     [0, known || finalizer]
@@ -62,12 +63,12 @@ class ObjectSpace::WeakMap
   end
 
   def inspect
-    pairs = keys.zip(values).map { |pair| pair.map { |part| Primitive.weak_inspect(part) }.join(" => ") }
+    pairs = keys.zip(values).map { |pair| pair.map { |part| Primitive::Collector.weak_inspect(part) }.join(" => ") }
     "#{Primitive.default_description(self).chop}#{": " unless pairs.empty?}#{pairs.join(", ")}>"
   end
 end
 
-module Primitive
+module Primitive::Collector
   def self.weak_inspect(object)
     case object
     when Integer, Float, Symbol, nil, true, false then object.inspect
@@ -99,7 +100,7 @@ module Primitive
       finalizer.__send__(:call, id)
     rescue Exception => error
       next if $VERBOSE.nil?
-      Primitive.warn("Exception in finalizer #{finalizer.inspect}")
+      Primitive::Warnings.warn("Exception in finalizer #{finalizer.inspect}")
       $stderr.write(error.full_message(highlight: false))
     end
   end

@@ -1,9 +1,10 @@
+# not yet closed
 module Comparable
-  def <(other) = Primitive.comparable_order(self, other) < 0
-  def <=(other) = Primitive.comparable_order(self, other) <= 0
-  def >(other) = Primitive.comparable_order(self, other) > 0
-  def >=(other) = Primitive.comparable_order(self, other) >= 0
-  def between?(min, max) = Primitive.comparable_order(self, min) >= 0 && Primitive.comparable_order(self, max) <= 0
+  def <(other) = Primitive::Comparables.order(self, other) < 0
+  def <=(other) = Primitive::Comparables.order(self, other) <= 0
+  def >(other) = Primitive::Comparables.order(self, other) > 0
+  def >=(other) = Primitive::Comparables.order(self, other) >= 0
+  def between?(min, max) = Primitive::Comparables.order(self, min) >= 0 && Primitive::Comparables.order(self, max) <= 0
 
   def ==(other)
     return true if Primitive.same?(self, other)
@@ -12,25 +13,25 @@ module Comparable
   end
 
   def clamp(min, max = (is_range = true; nil))
-    min, max = Primitive.comparable_bounds(min) if is_range
-    if !min.nil? && !max.nil? && Primitive.comparable_order(min, max) > 0
+    min, max = Primitive::Comparables.bounds(min) if is_range
+    if !min.nil? && !max.nil? && Primitive::Comparables.order(min, max) > 0
       raise ArgumentError, "min argument must be less than or equal to max argument"
     end
     unless min.nil?
-      order = Primitive.comparable_order(self, min)
+      order = Primitive::Comparables.order(self, min)
       return order == 0 ? self : min if order <= 0
     end
-    !max.nil? && Primitive.comparable_order(self, max) > 0 ? max : self
+    !max.nil? && Primitive::Comparables.order(self, max) > 0 ? max : self
   end
 end
 
-module Primitive
-  def self.comparable_order(left, right)
+module Primitive::Comparables
+  def self.order(left, right)
     order = left <=> right
     Integer === order ? order : Primitive.to_ordering(order, left, right)
   end
 
-  def self.comparable_bounds(range)
+  def self.bounds(range)
     raise TypeError, "wrong argument type #{Primitive.type_name(range)} (expected Range)" unless Range === range
     raise ArgumentError, "cannot clamp with an exclusive range" if range.exclude_end? && !range.end.nil?
     [range.begin, range.end]

@@ -1,3 +1,4 @@
+# not yet closed
 class Float
   def to_f = self
   def -@ = self * -1.0
@@ -14,26 +15,26 @@ class Float
   def coerce(other) = [Float(other), self]
   def numerator = finite? ? to_r.numerator : self
   def denominator = finite? ? to_r.denominator : 1
-  def arg = nan? ? self : (Primitive.float_sign_bit?(self) ? Math::PI : 0)
+  def arg = nan? ? self : (Primitive::Floats.sign_bit?(self) ? Math::PI : 0)
   alias angle arg
   alias phase arg
 
   def to_r
-    mantissa, exponent = Primitive.float_decode(self)
-    exponent < 0 ? Primitive.rational_reduce(mantissa, 1 << -exponent) : Primitive.rational_new(mantissa << exponent, 1)
+    mantissa, exponent = Primitive::Floats.decode(self)
+    exponent < 0 ? Primitive::Rationals.reduce(mantissa, 1 << -exponent) : Primitive::Rationals.new(mantissa << exponent, 1)
   end
 
   def rationalize(tolerance = Primitive.undefined)
-    return Primitive.rational_near(self, tolerance) unless Primitive.same?(tolerance, Primitive.undefined)
-    mantissa, exponent = Primitive.float_decode(self)
+    return Primitive::Rationals.near(self, tolerance) unless Primitive.same?(tolerance, Primitive.undefined)
+    mantissa, exponent = Primitive::Floats.decode(self)
     return to_r if mantissa == 0 || exponent >= 0
-    to_r.rationalize(Primitive.rational_new(1, 1 << (1 - exponent)))
+    to_r.rationalize(Primitive::Rationals.new(1, 1 << (1 - exponent)))
   end
 end
 
-module Primitive
+module Primitive::Floats
   # The Integers m and e for which the float is m * 2**e.
-  def self.float_decode(float)
+  def self.decode(float)
     fraction, exponent = Math.frexp(float)
     [Math.ldexp(fraction, Float::MANT_DIG).to_i, exponent - Float::MANT_DIG]
   end

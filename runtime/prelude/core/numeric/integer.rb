@@ -1,3 +1,4 @@
+# not yet closed
 class Integer
   def zero? = self == 0
   def even? = self & 1 == 0
@@ -15,8 +16,8 @@ class Integer
   def ord = self
   def numerator = self
   def denominator = 1
-  def to_r = Primitive.rational_new(self, 1)
-  def rationalize(_tolerance = nil) = Primitive.rational_new(self, 1)
+  def to_r = Primitive::Rationals.new(self, 1)
+  def rationalize(_tolerance = nil) = Primitive::Rationals.new(self, 1)
   def ceildiv(other) = 0 - div(0 - other)
   def anybits?(mask) = self & Primitive.to_int(mask) != 0
   def nobits?(mask) = self & Primitive.to_int(mask) == 0
@@ -33,7 +34,7 @@ class Integer
   end
 
   def times
-    return Primitive.integer_enumerator(self, :times) unless block_given?
+    return Primitive::Integers.enumerator(self, :times) unless block_given?
     i = 0
     while i < self
       yield i
@@ -43,7 +44,7 @@ class Integer
   end
 
   def upto(limit)
-    return Primitive.integer_enumerator(self, :upto, limit) unless block_given?
+    return Primitive::Integers.enumerator(self, :upto, limit) unless block_given?
     i = self
     until i > limit
       yield i
@@ -53,7 +54,7 @@ class Integer
   end
 
   def downto(limit)
-    return Primitive.integer_enumerator(self, :downto, limit) unless block_given?
+    return Primitive::Integers.enumerator(self, :downto, limit) unless block_given?
     i = self
     until i < limit
       yield i
@@ -72,32 +73,32 @@ class Integer
   end
 end
 
-module Primitive
-  def self.integer_enumerator(integer, name, *args)
+module Primitive::Integers
+  def self.enumerator(integer, name, *args)
     integer.to_enum(name, *args) do
       case name
       when :times then integer < 0 ? 0 : integer
-      when :upto then Primitive.numeric_step_count(integer, args[0], 1, false)
-      else Primitive.numeric_step_count(integer, args[0], -1, false)
+      when :upto then Primitive::Numbers.step_count(integer, args[0], 1, false)
+      else Primitive::Numbers.step_count(integer, args[0], -1, false)
       end
     end
   end
 
-  def self.integer_bit_field(integer, start, length)
+  def self.bit_field(integer, start, length)
     shifted = integer >> start
     length < 0 || (shifted >= 0 && length >= shifted.bit_length) ? shifted : shifted & ((1 << length) - 1)
   end
 
-  def self.integer_bit_range(integer, range)
+  def self.bit_range(integer, range)
     first = range.begin
     last = range.end
     if first.nil?
-      return 0 if last && last >= 0 && integer_bit_field(integer, 0, range.exclude_end? ? last : last + 1) == 0
+      return 0 if last && last >= 0 && bit_field(integer, 0, range.exclude_end? ? last : last + 1) == 0
       return 0 if last && last < 0
       raise ArgumentError, "The beginless range for Integer#[] results in infinity"
     end
     [first, last].each { |bound| bound.to_i if Float === bound }
     return integer >> first if last.nil? || first > last
-    integer_bit_field(integer, first, range.exclude_end? ? last - first : last - first + 1)
+    bit_field(integer, first, range.exclude_end? ? last - first : last - first + 1)
   end
 end

@@ -1,3 +1,4 @@
+# not yet closed
 class Numeric
   def +@ = self
   def dup = self
@@ -24,8 +25,8 @@ class Numeric
   def rectangular = [self, 0]
   alias rect rectangular
   def polar = [abs, arg]
-  def to_c = Primitive.complex_new(self, 0)
-  def i = Primitive.complex_new(0, self)
+  def to_c = Primitive::Complexes.new(self, 0)
+  def i = Primitive::Complexes.new(0, self)
   def numerator = to_r.numerator
   def denominator = to_r.denominator
   def floor(*args) = Float(self).floor(*args)
@@ -36,12 +37,12 @@ class Numeric
   def divmod(other) = [div(other), self % other]
   def %(other) = self - other.__send__(:*, div(other))
   alias modulo %
-  def remainder(other) = Primitive.numeric_remainder(self, other)
+  def remainder(other) = Primitive::Numbers.remainder(self, other)
   def <=>(other) = Primitive.equals?(self, other) ? 0 : nil
   def eql?(other) = Primitive.same?(Primitive.class_of(self), Primitive.class_of(other)) && Primitive.equals?(self, other)
 
   def -@
-    zero, value = Primitive.numeric_coerce(0, self)
+    zero, value = Primitive::Numbers.coerce(0, self)
     zero - value
   end
 
@@ -55,7 +56,7 @@ class Numeric
   end
 
   def quo(other)
-    Float === other ? fdiv(other) : Primitive.rational_convert(self) / other
+    Float === other ? fdiv(other) : Primitive::Rationals.convert(self) / other
   end
 
   def clone(freeze: true)
@@ -70,9 +71,9 @@ class Numeric
   end
 end
 
-module Primitive
-  def self.numeric_remainder(dividend, divisor)
-    dividend, divisor = Primitive.numeric_coerce(dividend, divisor) unless Numeric === divisor
+module Primitive::Numbers
+  def self.remainder(dividend, divisor)
+    dividend, divisor = Primitive::Numbers.coerce(dividend, divisor) unless Numeric === divisor
     modulus = dividend % divisor
     return modulus if Primitive.equals?(modulus, 0)
     return modulus unless (dividend < 0 && divisor > 0) || (dividend > 0 && divisor < 0)
@@ -80,23 +81,23 @@ module Primitive
   end
 
   # Reads the `exception:` keyword of a conversion.
-  def self.numeric_raises?(exception)
+  def self.raises?(exception)
     return exception if true == exception || false == exception
     raise ArgumentError, "expected true or false as exception: #{exception.inspect}"
   end
 
-  def self.numeric_converting(exception)
-    return yield if numeric_raises?(exception)
+  def self.converting(exception)
+    return yield if raises?(exception)
     yield rescue nil
   end
 
   # An explicit conversion, such as by `to_r`.
-  def self.numeric_convert(object, target, name)
+  def self.convert(object, target, name)
     return object if target === object
-    raise TypeError, "can't convert #{type_name(object)} into #{target}" unless responds_to?(object, name, true)
+    raise TypeError, "can't convert #{Primitive.type_name(object)} into #{target}" unless Primitive.responds_to?(object, name, true)
     result = object.__send__(name)
     return result if target === result
-    raise TypeError, "can't convert #{class_of(object)} to #{target} (#{class_of(object)}##{name} gives #{class_of(result)})"
+    raise TypeError, "can't convert #{Primitive.class_of(object)} to #{target} (#{Primitive.class_of(object)}##{name} gives #{Primitive.class_of(result)})"
   end
 
   def self.copy_named_variables(source, target)
@@ -104,5 +105,5 @@ module Primitive
     target
   end
 
-  def self.numeric_debugging? = $DEBUG
+  def self.debugging? = $DEBUG
 end

@@ -1,3 +1,4 @@
+# not yet closed
 class Numeric
   def step(limit = (no_limit = true; nil), unit = (no_unit = true; 1), by: (no_by = true; 1), to: (no_to = true; nil))
     raise ArgumentError, "to is given twice" unless no_to || no_limit
@@ -6,11 +7,11 @@ class Numeric
     by = unit if no_by
     unless block_given?
       args = no_limit ? [] : (no_unit ? [limit] : [limit, unit])
-      return Primitive.numeric_step_enumerator(self, args, last, by, no_to, no_by)
+      return Primitive::Numbers.step_enumerator(self, args, last, by, no_to, no_by)
     end
     unless Integer === self && Integer === last && Integer === by && by != 0
       raise TypeError, "step must be numeric" if by.nil? && no_by
-      Primitive.numeric_step(self, last, by || 1) { |value| yield value }
+      Primitive::Numbers.step(self, last, by || 1) { |value| yield value }
       return self
     end
     i = self
@@ -22,13 +23,13 @@ class Numeric
   end
 end
 
-module Primitive
-  def self.numeric_step(first, last, unit)
+module Primitive::Numbers
+  def self.step(first, last, unit)
     raise ArgumentError, "step can't be 0" if Primitive.equals?(unit, 0)
-    ascending = numeric_ascending?(unit)
+    ascending = ascending?(unit)
     if Float === first || Float === last || Float === unit
       last ||= ascending ? Float::INFINITY : -Float::INFINITY
-      return numeric_float_step(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit)) { |value| yield value }
+      return float_step(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit)) { |value| yield value }
     end
     until !last.nil? && (ascending ? first > last : first < last)
       yield first
@@ -37,8 +38,8 @@ module Primitive
   end
 
   # Each value comes from the first, so that errors do not add up.
-  def self.numeric_float_step(first, last, unit)
-    count = numeric_float_step_count(first, last, unit, false)
+  def self.float_step(first, last, unit)
+    count = float_step_count(first, last, unit, false)
     i = 0
     while i < count
       value = i == 0 ? first : i * unit + first
@@ -47,29 +48,29 @@ module Primitive
     end
   end
 
-  def self.numeric_ascending?(unit)
-    Primitive.numeric_comparison_failed(unit, 0) unless Primitive.responds_to?(unit, :>)
+  def self.ascending?(unit)
+    Primitive::Numbers.comparison_failed(unit, 0) unless Primitive.responds_to?(unit, :>)
     unit > 0
   end
 
-  def self.numeric_step_enumerator(first, args, last, unit, no_to, no_by)
+  def self.step_enumerator(first, args, last, unit, no_to, no_by)
     keywords = {}
     keywords[:by] = unit unless no_by
     keywords[:to] = last unless no_to
     unit = 1 if unit.nil?
     raise ArgumentError, "step can't be 0" if Primitive.equals?(unit, 0)
     if Numeric === unit && (last.nil? || Numeric === last)
-      return Primitive.arithmetic_sequence(first, :step, keywords.empty? ? args : [*args, keywords], first, last, unit, false)
+      return Primitive::Sequences.sequence(first, :step, keywords.empty? ? args : [*args, keywords], first, last, unit, false)
     end
     first.to_enum(:step, *args, **keywords) do
-      numeric_ascending?(unit)
-      last.nil? ? Float::INFINITY : numeric_step_count(first, last, unit, false)
+      ascending?(unit)
+      last.nil? ? Float::INFINITY : step_count(first, last, unit, false)
     end
   end
 
-  def self.numeric_step_count(first, last, unit, exclusive)
+  def self.step_count(first, last, unit, exclusive)
     if Float === first || Float === last || Float === unit
-      return numeric_float_step_count(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit), exclusive)
+      return float_step_count(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit), exclusive)
     end
     return 0 if unit > 0 ? first > last : first < last
     steps = (last - first).div(unit)
@@ -77,7 +78,7 @@ module Primitive
   end
 
   # An Integer, or Infinity.
-  def self.numeric_float_step_count(first, last, unit, exclusive)
+  def self.float_step_count(first, last, unit, exclusive)
     return Float::INFINITY if unit == 0.0
     return (unit > 0.0 ? first <= last : first >= last) ? 1 : 0 if unit.infinite?
     steps = (last - first) / unit

@@ -1,54 +1,55 @@
 # What spawn, exec, system and popen make of their arguments. A command is a Hash of :name, :arguments, :shell,
 # :environment, :redirections, :steps (see `sys_spawn`) and a few switches.
+# not yet closed
 
-module Primitive
-  def self.command_parse(arguments, extra_options = nil)
+module Primitive::Commands
+  def self.parse(arguments, extra_options = nil)
     arguments = arguments.dup
-    options = try_to_hash(arguments.last) unless String === arguments.last || Array === arguments.last
+    options = Primitive.try_to_hash(arguments.last) unless String === arguments.last || Array === arguments.last
     arguments.pop if options
-    environment = command_environment(arguments)
-    check_argument_count(arguments, 1, nil)
+    environment = environment(arguments)
+    Primitive.check_argument_count(arguments, 1, nil)
     command = { environment:, redirections: {}, steps: [] }
-    command_parse_program(command, arguments)
-    options&.each_pair { |key, value| command_parse_option(command, key, value) }
-    extra_options&.each_pair { |key, value| command_parse_option(command, key, value) }
+    parse_program(command, arguments)
+    options&.each_pair { |key, value| parse_option(command, key, value) }
+    extra_options&.each_pair { |key, value| parse_option(command, key, value) }
     command
   end
 
   # Takes the Hash off the front of the arguments, if there is one.
-  def self.command_environment(arguments)
-    return {} if String === arguments[0] || Array === arguments[0] || !(changes = try_to_hash(arguments[0]))
+  def self.environment(arguments)
+    return {} if String === arguments[0] || Array === arguments[0] || !(changes = Primitive.try_to_hash(arguments[0]))
     arguments.shift
     changes.to_h do |name, value|
-      name = command_word(name)
+      name = word(name)
       raise ArgumentError, "environment name contains a equal : #{name}" if name.include?("=")
-      [name.b, value.nil? ? nil : command_word(value).b]
+      [name.b, value.nil? ? nil : word(value).b]
     end
   end
 
-  def self.command_word(value)
-    word = to_str(value)
+  def self.word(value)
+    word = Primitive.to_str(value)
     word.b.include?("\0") ? raise(ArgumentError, "string contains null byte") : word
   end
 
-  def self.command_parse_program(command, arguments)
+  def self.parse_program(command, arguments)
     first, *rest = arguments
-    if (pair = try_to_ary(first))
+    if (pair = Primitive.try_to_ary(first))
       raise ArgumentError, "wrong first argument" unless pair.size == 2
-      command[:name] = to_path(pair[0])
-      command[:arguments] = [pair[1], *rest].map { |word| command_word(word) }
+      command[:name] = Primitive::Files.to_path(pair[0])
+      command[:arguments] = [pair[1], *rest].map { |word| word(word) }
     elsif !rest.empty?
-      command[:name] = to_path(first)
-      command[:arguments] = [command[:name], *rest.map { |word| command_word(word) }]
+      command[:name] = Primitive::Files.to_path(first)
+      command[:arguments] = [command[:name], *rest.map { |word| word(word) }]
     else
-      line = command_word(String === first ? first : to_path(first))
+      line = word(String === first ? first : Primitive::Files.to_path(first))
       words = line.b.tr("\t", " ").split(" ").each { |word| word.force_encoding(line.encoding) }
-      command[:shell] = command_needs_shell?(line.b, words[0] || "")
+      command[:shell] = needs_shell?(line.b, words[0] || "")
       command[:name], command[:arguments] = command[:shell] ? [line, ["sh", "-c", line]] : [words[0] || "", words]
     end
   end
 
-  def self.command_needs_shell?(line, first_word)
+  def self.needs_shell?(line, first_word)
     built_in = %w[
       ! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for getopts
       hash if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while
@@ -57,66 +58,66 @@ module Primitive
       built_in.include?(first_word) || first_word.b.partition("/")[0].include?("=")
   end
 
-  def self.command_parse_option(command, key, value)
+  def self.parse_option(command, key, value)
     steps = command[:steps]
     case key
     when :pgroup
-      group = true.equal?(value) || !value ? 0 : to_c_int(value)
+      group = true.equal?(value) || !value ? 0 : Primitive::Sys.to_c_int(value)
       raise ArgumentError, "negative process group ID : #{group}" if group < 0
       steps << [:pgroup, group] if value
-    when :umask then steps << [:umask, to_c_int(value)]
-    when :chdir then command[:directory] = to_path(value)
-    when :uid then command[:user] = process_user_id(value)
-    when :gid then command[:group] = process_group_id(value)
+    when :umask then steps << [:umask, Primitive::Sys.to_c_int(value)]
+    when :chdir then command[:directory] = Primitive::Files.to_path(value)
+    when :uid then command[:user] = Primitive::Processes.user_id(value)
+    when :gid then command[:group] = Primitive::Processes.group_id(value)
     when :unsetenv_others, :close_others, :exception
-      command[key] = value.nil? ? false : io_check_boolean(value, key)
-    when :in, :out, :err, Integer, IO, Array then command_parse_redirection(command, key, value)
-    when Symbol then steps << command_parse_limit(key, value)
+      command[key] = value.nil? ? false : Primitive::Streams.check_boolean(value, key)
+    when :in, :out, :err, Integer, IO, Array then parse_redirection(command, key, value)
+    when Symbol then steps << parse_limit(key, value)
     else
       raise ArgumentError, "wrong exec option" unless (io = IO.try_convert(key))
-      command_parse_redirection(command, io, value)
+      parse_redirection(command, io, value)
     end
   end
 
-  def self.command_parse_limit(key, value)
+  def self.parse_limit(key, value)
     raise ArgumentError, "wrong exec option symbol: #{key}" unless key.start_with?("rlimit_")
     unless key.downcase == key && Process.const_defined?(key.upcase)
       raise ArgumentError, "wrong exec rlimit option: #{key}"
     end
-    limits = try_to_ary(value) || [value]
+    limits = Primitive.try_to_ary(value) || [value]
     raise ArgumentError, "wrong exec rlimit option" unless limits.size == 1 || limits.size == 2
-    [:rlimit, Process.const_get(key.upcase), to_int(limits[0]), to_int(limits[-1])]
+    [:rlimit, Process.const_get(key.upcase), Primitive.to_int(limits[0]), Primitive.to_int(limits[-1])]
   end
 
-  def self.command_descriptor(name)
+  def self.descriptor(name)
     fd = { in: 0, out: 1, err: 2 }[name] if Symbol === name
     fd = name if Integer === name
     if !fd && (io = IO.try_convert(name))
-      raise ArgumentError, "duplex IO doesn't correspond to an fd" unless same?(io_writer(io), io)
-      io_flush(io)
-      fd = io_fd(io)
+      raise ArgumentError, "duplex IO doesn't correspond to an fd" unless Primitive.same?(Primitive::Streams.writer(io), io)
+      Primitive::Streams.flush(io)
+      fd = Primitive::Streams.fd(io)
     end
     raise ArgumentError, "wrong exec redirect" unless fd
     fd < 0 ? raise(ArgumentError, "negative file descriptor") : fd
   end
 
-  def self.command_parse_redirection(command, key, value)
-    targets = (Array === key ? key : [key]).map { |name| command_descriptor(name) }
+  def self.parse_redirection(command, key, value)
+    targets = (Array === key ? key : [key]).map { |name| descriptor(name) }
     source =
       case value
       when :close then [:close]
-      when :in, :out, :err, Integer, IO then [:fd, command_descriptor(value)]
+      when :in, :out, :err, Integer, IO then [:fd, descriptor(value)]
       when Symbol then raise ArgumentError, "wrong exec redirect symbol: #{value}"
       when String
-        [:file, to_path(value), io_parse_mode(targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r", {}, 0o644)]
+        [:file, Primitive::Files.to_path(value), Primitive::Streams.parse_mode(targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r", {}, 0o644)]
       when Array
         raise ArgumentError, "wrong exec redirect child fd" if value[0] == :child && value.size != 2
         if value[0] == :child
-          [:child, command_descriptor(value[1])]
+          [:child, descriptor(value[1])]
         else
-          [:file, to_path(value[0]), io_parse_mode(value[1], {}, value[2] || 0o644)]
+          [:file, Primitive::Files.to_path(value[0]), Primitive::Streams.parse_mode(value[1], {}, value[2] || 0o644)]
         end
-      else [:fd, command_descriptor(IO.try_convert(value) || raise(ArgumentError, "wrong exec redirect action"))]
+      else [:fd, descriptor(IO.try_convert(value) || raise(ArgumentError, "wrong exec redirect action"))]
       end
     targets.each do |fd|
       raise ArgumentError, "fd #{fd} specified twice" if command[:redirections].key?(fd)
@@ -124,33 +125,33 @@ module Primitive
     end
   end
 
-  def self.command_program(command)
+  def self.program(command)
     name = command[:name]
     return "/bin/sh" if command[:shell]
     return name if name.b.include?("/")
-    folders = (command[:environment]["PATH"] || sys_getenv("PATH") || "/usr/local/bin:/usr/bin:/bin").split(":", -1)
+    folders = (command[:environment]["PATH"] || Primitive::Sys.getenv("PATH") || "/usr/local/bin:/usr/bin:/bin").split(":", -1)
     paths = folders.map { |folder| File.join(folder.empty? ? "." : folder, name.b) }
     paths.find { |path| File.file?(path) && File.executable?(path) } || ""
   end
 
-  def self.command_variables(command)
-    variables = command[:unsetenv_others] ? {} : sys_environ.to_h
+  def self.variables(command)
+    variables = command[:unsetenv_others] ? {} : Primitive::Sys.environ.to_h
     variables.merge(command[:environment]).filter_map { |name, value| "#{name}=#{value}" if value }
   end
 
   # Each source is first copied above every target, so that the order of the redirections does not matter.
-  def self.command_redirection_steps(command, copies)
+  def self.redirection_steps(command, copies)
     redirections, steps = command[:redirections], []
     lowest = [2, *redirections.keys].max + 1
     redirections.each_key do |fd|
-      source = command_child_source(redirections, fd)
+      source = child_source(redirections, fd)
       next steps << [:close, fd] if source[0] == :close
       unless copies.key?(source)
         kind, from, mode = source
-        from = check_errno(sys_open(from, mode[:flags], mode[:permissions]), from) if kind == :file
-        copy = sys_fcntl(from, c_constant(:F_DUPFD_CLOEXEC), lowest)
-        sys_close(from) if kind == :file
-        copies[source] = check_errno(copy, command[:name])
+        from = Primitive::Errnos.check(Primitive::Sys.open(from, mode[:flags], mode[:permissions]), from) if kind == :file
+        copy = Primitive::Sys.fcntl(from, Primitive::Sys.c_constant(:F_DUPFD_CLOEXEC), lowest)
+        Primitive::Sys.close(from) if kind == :file
+        copies[source] = Primitive::Errnos.check(copy, command[:name])
       end
       steps << [:dup2, copies[source], fd]
     end
@@ -159,7 +160,7 @@ module Primitive
   end
 
   # Follows `[:child, fd]` to the redirection that it stands for.
-  def self.command_child_source(redirections, fd)
+  def self.child_source(redirections, fd)
     source = redirections[fd]
     (redirections.size + 1).times do
       return source unless source[0] == :child
@@ -171,25 +172,25 @@ module Primitive
   end
 
   # Runs the command by `sys_spawn` or `sys_exec`, and gives the pid.
-  def self.command_launch(command, call = :sys_spawn)
+  def self.launch(command, call = :spawn)
     copies = {}.compare_by_identity
-    steps = command[:steps] + command_redirection_steps(command, copies)
+    steps = command[:steps] + redirection_steps(command, copies)
     steps << [:chdir, command[:directory]] if command[:directory]
     steps << [:gid, command[:group]] if command[:group]
     steps << [:uid, command[:user]] if command[:user]
-    process_flush_standard_streams
-    program, variables = command_program(command), command_variables(command)
-    number, failed, pid = __send__(call, program, command[:arguments], variables, steps)
+    Primitive::Processes.flush_standard_streams
+    program, variables = program(command), variables(command)
+    number, failed, pid = Primitive::Sys.__send__(call, program, command[:arguments], variables, steps)
     return pid if number == 0
-    process_reap(pid) if pid && pid > 0
-    raise_errno(number, command[:name]) if failed < 0
-    raise_errno(number, steps[failed][0] == :chdir ? command[:directory] : steps[failed][0].name)
+    Primitive::Processes.reap(pid) if pid && pid > 0
+    Primitive::Errnos.fail_with(number, command[:name]) if failed < 0
+    Primitive::Errnos.fail_with(number, steps[failed][0] == :chdir ? command[:directory] : steps[failed][0].name)
   ensure
-    copies&.each_value { |fd| sys_close(fd) }
+    copies&.each_value { |fd| Primitive::Sys.close(fd) }
   end
 
-  def self.command_parse_plain(arguments)
-    command = command_parse(arguments)
+  def self.parse_plain(arguments)
+    command = parse(arguments)
     command.key?(:exception) ? raise(ArgumentError, "exception option is not allowed") : command
   end
 end

@@ -1,5 +1,6 @@
+# not yet closed
 class Process::Status < Object
-  def self.wait(pid = -1, flags = 0) = Primitive.process_wait(pid, flags)
+  def self.wait(pid = -1, flags = 0) = Primitive::Processes.wait(pid, flags)
 
   def pid = @__pid
   def to_i = @__bits
@@ -14,19 +15,19 @@ class Process::Status < Object
   def termsig = signaled? ? @__bits & 0x7f : nil
   def success? = exited? ? exitstatus == 0 : nil
 
-  def to_s = "pid #{pid} #{Primitive.status_description(self)}"
+  def to_s = "pid #{pid} #{Primitive::Processes.describe_status(self)}"
 
   def inspect = "#<#{self.class}: #{@__pid ? self : "uninitialized"}>"
 end
 
-module Primitive
-  def self.process_new_status(pid, bits)
+module Primitive::Processes
+  def self.new_status(pid, bits)
     status = Process::Status.allocate
     status.instance_exec { @__pid, @__bits = pid, bits }
     status
   end
 
-  def self.status_description(status)
+  def self.describe_status(status)
     return "exit #{status.exitstatus}" if status.exited?
     number = status.termsig || status.stopsig
     name = Signal.signame(number)

@@ -1,4 +1,5 @@
 # What a range can tell from its ends.
+# not yet closed
 class Range
   def begin = @__begin
 
@@ -11,7 +12,7 @@ class Range
     return @__begin if no_count
     count = Primitive.to_long(count)
     raise ArgumentError, "negative array size (or size too big)" if count < 0
-    Primitive.enumerable_take(self, count)
+    Primitive::Enumerables.take(self, count)
   end
 
   def last(count = (no_count = true; nil))
@@ -40,7 +41,7 @@ class Range
     raise RangeError, "cannot get the maximum of endless range" if nil == last
     if block_given? || !no_count || (@__exclusive && !(Numeric === last))
       if !block_given? && !no_count && (nil == @__begin || Integer === last)
-        return Primitive.enumerable_take(reverse_each, count)
+        return Primitive::Enumerables.take(reverse_each, count)
       end
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if nil == @__begin
       return no_count ? super() : super(count)
@@ -63,11 +64,11 @@ class Range
     last = @__end
     if Integer === first
       return Float::INFINITY if nil == last
-      return (Primitive.numeric_step_count(first, last, 1, @__exclusive) if Numeric === last) unless Integer === last
+      return (Primitive::Numbers.step_count(first, last, 1, @__exclusive) if Numeric === last) unless Integer === last
       count = @__exclusive ? last - first : last - first + 1
       count > 0 ? count : 0
     elsif !Primitive.responds_to?(first, :succ)
-      Primitive.range_cannot_iterate(first)
+      Primitive::Ranges.cannot_iterate(first)
     end
   end
 
@@ -81,7 +82,7 @@ class Range
   def ===(value)
     first = @__begin
     last = @__end
-    return Primitive.range_covers?(self, value) unless Integer === value && Integer === first && Integer === last
+    return Primitive::Ranges.covers?(self, value) unless Integer === value && Integer === first && Integer === last
     first <= value && (@__exclusive ? value < last : value <= last)
   end
 
@@ -91,7 +92,7 @@ class Range
     if Integer === value && Integer === first && Integer === last
       return first <= value && (@__exclusive ? value < last : value <= last)
     end
-    Range === value ? Primitive.range_covers_range?(self, value) : Primitive.range_covers?(self, value)
+    Range === value ? Primitive::Ranges.covers_range?(self, value) : Primitive::Ranges.covers?(self, value)
   end
 
   def include?(value)
@@ -100,23 +101,23 @@ class Range
     if Integer === value && Integer === first && Integer === last
       return first <= value && (@__exclusive ? value < last : value <= last)
     end
-    return Primitive.range_covers?(self, value) if Primitive.range_linear?(first) || Primitive.range_linear?(last)
-    return true if nil == first && nil == last && Primitive.range_linear?(value)
+    return Primitive::Ranges.covers?(self, value) if Primitive::Ranges.linear?(first) || Primitive::Ranges.linear?(last)
+    return true if nil == first && nil == last && Primitive::Ranges.linear?(value)
     raise TypeError, "cannot determine inclusion in beginless/endless ranges" if nil == first || nil == last
-    String === first && String === last ? Primitive.range_includes_string?(self, first, last, value) : super
+    String === first && String === last ? Primitive::Ranges.includes_string?(self, first, last, value) : super
   end
   alias member? include?
 
   def overlap?(other)
     raise TypeError, "wrong argument type #{Primitive.class_of(other)} (expected Range)" unless Range === other
     first, last = other.begin, other.end
-    return false if Primitive.range_empty?(@__begin, last, other.exclude_end?)
-    return false if Primitive.range_empty?(first, @__end, @__exclusive)
-    return false if nil != @__begin && nil != first && Primitive.range_order(@__begin, first) == 2
-    if nil == @__begin && nil == first && nil != @__end && nil != last && Primitive.range_order(@__end, last) == 2
+    return false if Primitive::Ranges.empty?(@__begin, last, other.exclude_end?)
+    return false if Primitive::Ranges.empty?(first, @__end, @__exclusive)
+    return false if nil != @__begin && nil != first && Primitive::Ranges.order(@__begin, first) == 2
+    if nil == @__begin && nil == first && nil != @__end && nil != last && Primitive::Ranges.order(@__end, last) == 2
       return false
     end
-    !Primitive.range_empty?(@__begin, @__end, @__exclusive) && !Primitive.range_empty?(first, last, other.exclude_end?)
+    !Primitive::Ranges.empty?(@__begin, @__end, @__exclusive) && !Primitive::Ranges.empty?(first, last, other.exclude_end?)
   end
 
   def to_s = "#{@__begin}#{@__exclusive ? "..." : ".."}#{@__end}"
@@ -125,35 +126,35 @@ class Range
     dots = @__exclusive ? "..." : ".."
     Primitive.guard_recursion(:inspect, self, nil) do |again|
       next +"(... #{dots} ...)" if again
-      first = Primitive.collection_inspect(@__begin) if nil != @__begin || nil == @__end
-      last = Primitive.collection_inspect(@__end) if nil == @__begin || nil != @__end
+      first = Primitive::Collections.describe(@__begin) if nil != @__begin || nil == @__end
+      last = Primitive::Collections.describe(@__end) if nil == @__begin || nil != @__end
       (first || "".encode(last.encoding)) + dots + (last || "")
     end
   end
 end
 
-module Primitive
-  def self.range_linear?(edge) = Numeric === edge || Time === edge || Primitive.responds_to?(edge, :to_int)
+module Primitive::Ranges
+  def self.linear?(edge) = Numeric === edge || Time === edge || Primitive.responds_to?(edge, :to_int)
 
-  def self.range_empty?(first, last, exclusive)
-    nil != first && nil != last && Primitive.range_order(first, last) > (exclusive ? -1 : 0)
+  def self.empty?(first, last, exclusive)
+    nil != first && nil != last && Primitive::Ranges.order(first, last) > (exclusive ? -1 : 0)
   end
 
-  def self.range_includes_string?(range, first, last, value)
+  def self.includes_string?(range, first, last, value)
     return false unless (value = Primitive.try_to_str(value))
     if first.bytesize == 1 && last.bytesize == 1 && first.ascii_only? && last.ascii_only?
-      return value.bytesize == 1 && Primitive.range_covers?(range, value)
+      return value.bytesize == 1 && Primitive::Ranges.covers?(range, value)
     end
-    Primitive.range_each(range, first, last, range.exclude_end?) { |item| return true if item == value }
+    Primitive::Ranges.each(range, first, last, range.exclude_end?) { |item| return true if item == value }
     false
   end
 
-  def self.range_covers_range?(outer, inner)
+  def self.covers_range?(outer, inner)
     first, last = inner.begin, inner.end
     return false if (nil != outer.end && nil == last) || (nil != outer.begin && nil == first)
-    return false if Primitive.range_empty?(first, last, inner.exclude_end?)
-    return false if nil != first && !Primitive.range_covers?(outer, first)
-    order = nil == outer.end ? (nil == last ? 0 : 1) : Primitive.range_order(outer.end, last)
+    return false if Primitive::Ranges.empty?(first, last, inner.exclude_end?)
+    return false if nil != first && !Primitive::Ranges.covers?(outer, first)
+    order = nil == outer.end ? (nil == last ? 0 : 1) : Primitive::Ranges.order(outer.end, last)
     return false if order == 2
     return order >= 0 if outer.exclude_end? == inner.exclude_end?
     return order > 0 if outer.exclude_end?
@@ -163,6 +164,6 @@ module Primitive
     rescue TypeError
       nil
     end
-    nil != greatest && Primitive.range_order(outer.end, greatest).between?(0, 1)
+    nil != greatest && Primitive::Ranges.order(outer.end, greatest).between?(0, 1)
   end
 end

@@ -1,13 +1,14 @@
+# not yet closed
 class Time
   def self.now(**options)
-    zone = options.empty? ? nil : Primitive.time_zone_option(options)
-    Primitive.time_move_to(Primitive.time_new(self, Primitive.time_now), zone)
+    zone = options.empty? ? nil : Primitive::Times.zone_option(options)
+    Primitive::Times.move_to(Primitive::Times.new(self, Primitive::Times.now), zone)
   end
 
   def self.at(seconds, fraction = (is_whole = true; 0), unit = :microsecond, **options)
-    zone = options.empty? ? nil : Primitive.time_zone_option(options)
+    zone = options.empty? ? nil : Primitive::Times.zone_option(options)
     if Time === seconds && is_whole
-      return Primitive.time_beside(seconds, Primitive.time_nanoseconds(seconds), self) if zone.nil?
+      return Primitive::Times.beside(seconds, Primitive::Times.nanoseconds(seconds), self) if zone.nil?
       seconds = seconds.to_r
     end
     scale = case unit
@@ -16,57 +17,57 @@ class Time
     when :nanosecond, :nsec then 1
     else raise ArgumentError, "unexpected unit: #{unit}"
     end
-    nanoseconds = Primitive.time_exact(seconds) * 1_000_000_000 + Primitive.time_exact(fraction) * scale
-    Primitive.time_move_to(Primitive.time_new(self, Primitive.whole_if_possible(nanoseconds)), zone)
+    nanoseconds = Primitive::Times.exact(seconds) * 1_000_000_000 + Primitive::Times.exact(fraction) * scale
+    Primitive::Times.move_to(Primitive::Times.new(self, Primitive::Complexes.whole_if_possible(nanoseconds)), zone)
   end
 
   def self.local(*args)
-    nanoseconds = Primitive.time_from_local_wall(Primitive.time_wall_from_list(args), args.size == 10 && args[8])
-    Primitive.time_set_local(Primitive.time_new(self, nanoseconds))
+    nanoseconds = Primitive::Times.from_local_wall(Primitive::Times.wall_from_list(args), args.size == 10 && args[8])
+    Primitive::Times.set_local(Primitive::Times.new(self, nanoseconds))
   end
   alias mktime local
 
   def initialize(year = (is_now = true; nil), month = (is_alone = true; nil), day = nil, hour = nil, min = nil, sec = nil, zone = nil, precision: 9, **options)
-    unless options.empty? || (given = Primitive.time_zone_option(options)).nil?
+    unless options.empty? || (given = Primitive::Times.zone_option(options)).nil?
       raise ArgumentError, "timezone argument given as positional and keyword arguments" unless zone.nil?
       zone = given
     end
-    return Primitive.time_move_to(Primitive.time_initialize(self, Primitive.time_now), zone) if is_now
+    return Primitive::Times.move_to(Primitive::Times.set_up(self, Primitive::Times.now), zone) if is_now
     if is_alone && String === year
-      year, month, day, hour, min, sec, written_zone = Primitive.keeping_last_match { Primitive.time_read(year, precision) }
+      year, month, day, hour, min, sec, written_zone = Primitive.keeping_last_match { Primitive::Times.read(year, precision) }
       zone = written_zone || zone
     end
-    Primitive.time_initialize_at_wall(self, Primitive.time_wall(year, month, day, hour, min, sec), zone)
+    Primitive::Times.initialize_at_wall(self, Primitive::Times.wall(year, month, day, hour, min, sec), zone)
   end
 end
 
 # A wall time counts nanoseconds from the epoch as if the zone were UTC.
-module Primitive
-  def self.time_utc(kind, args) = time_set_utc(time_new(kind, time_wall_from_list(args)))
+module Primitive::Times
+  def self.utc(kind, args) = set_utc(new(kind, wall_from_list(args)))
 
-  def self.time_zone_option(options)
+  def self.zone_option(options)
     unknown = options.keys - [:in]
     raise ArgumentError, "unknown keyword#{"s" if unknown.size > 1}: #{unknown.map(&:inspect).join(", ")}" unless unknown.empty?
     options[:in]
   end
 
-  def self.time_wall_from_list(args)
-    return time_wall(*args.first(6).reverse) if args.size == 10
+  def self.wall_from_list(args)
+    return wall(*args.first(6).reverse) if args.size == 10
     raise ArgumentError, "wrong number of arguments (given #{args.size}, expected 1..8)" unless args.size.between?(1, 8)
     year, month, day, hour, min, sec, microseconds = args
-    return time_wall(year, month, day, hour, min, sec) if args.size != 7 || microseconds.nil?
-    microseconds = time_exact_field(microseconds)
-    wall = time_wall(year, month, day, hour, min, sec && time_exact_field(sec).floor)
+    return wall(year, month, day, hour, min, sec) if args.size != 7 || microseconds.nil?
+    microseconds = exact_field(microseconds)
+    wall = wall(year, month, day, hour, min, sec && exact_field(sec).floor)
     raise ArgumentError, "subsecx out of range" unless microseconds >= 0 && microseconds < 1_000_000
-    whole_if_possible(wall + microseconds * 1000)
+    Primitive::Complexes.whole_if_possible(wall + microseconds * 1000)
   end
 
-  def self.time_wall(year, month, day, hour, min, sec)
-    year = String === year ? Integer(year, 10) : to_int(year)
-    month = time_field(time_month_number(month), 1, 15)
-    day, hour, min = time_field(day, 1, 31), time_field(hour, 0, 31), time_field(min, 0, 63)
-    sec = sec.nil? ? 0 : time_exact_field(sec)
-    time_field(sec.floor, 0, 63)
+  def self.wall(year, month, day, hour, min, sec)
+    year = String === year ? Integer(year, 10) : Primitive.to_int(year)
+    month = field(month_number(month), 1, 15)
+    day, hour, min = field(day, 1, 31), field(hour, 0, 31), field(min, 0, 63)
+    sec = sec.nil? ? 0 : exact_field(sec)
+    field(sec.floor, 0, 63)
     wrong = if month < 1 || month > 12 then "mon"
     elsif day < 1 then "mday"
     elsif hour > 24 then "hour"
@@ -74,7 +75,7 @@ module Primitive
     elsif sec >= (hour == 24 ? 1 : 61) then "sec"
     end
     raise ArgumentError, "#{wrong} out of range" if wrong
-    whole_if_possible((((gregorian_days(year, month, day) * 24 + hour) * 60 + min) * 60 + sec) * 1_000_000_000)
+    Primitive::Complexes.whole_if_possible((((gregorian_days(year, month, day) * 24 + hour) * 60 + min) * 60 + sec) * 1_000_000_000)
   end
 
   # Days since the epoch. Years are counted from March, which puts the leap day last.
@@ -83,31 +84,31 @@ module Primitive
     365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day - 719_469
   end
 
-  def self.time_exact_field(value) = String === value ? Integer(value, 10) : time_exact(value)
+  def self.exact_field(value) = String === value ? Integer(value, 10) : exact(value)
 
-  def self.time_field(value, default, highest)
+  def self.field(value, default, highest)
     return default if value.nil?
-    value = String === value ? Integer(value, 10) : to_long(value)
+    value = String === value ? Integer(value, 10) : Primitive.to_long(value)
     value >= 0 && value <= highest ? value : raise(ArgumentError, "argument out of range")
   end
 
-  def self.time_month_number(month)
-    name = try_to_str(month) unless month.nil? || Integer === month
+  def self.month_number(month)
+    name = Primitive.try_to_str(month) unless month.nil? || Integer === month
     name ? %w[jan feb mar apr may jun jul aug sep oct nov dec].index(name.downcase)&.succ || name : month
   end
 
   # The fields and zone in a text such as "2001-02-03 04:05:06.7 +09:00".
-  def self.time_read(text, precision)
+  def self.read(text, precision)
     raise ArgumentError, "time string should have ASCII compatible encoding" unless text.encoding.ascii_compatible?
-    precision = precision.nil? ? -1 : to_long(precision)
+    precision = precision.nil? ? -1 : Primitive.to_long(precision)
     year = text[/\A[-+]?\d+/] unless text.match?(/\s\z/)
     raise ArgumentError, "can't parse: #{text.inspect}" unless year
     raise ArgumentError, "year must be 4 or more digits: #{year}" if year.count("0-9") < 4
     return [year] if year == text
     rest = text.delete_prefix(year)
-    month, rest = time_read_pair(rest, "mon") if rest.start_with?("-")
-    day, rest = time_read_pair(rest, "mday") if month && rest.start_with?("-")
-    hour, min, sec, rest = time_read_clock(rest.sub(/\A\s+(?=\s)/, ""), precision) if day && rest.match?(/\A(?:\s+|T)\d/)
+    month, rest = read_pair(rest, "mon") if rest.start_with?("-")
+    day, rest = read_pair(rest, "mday") if month && rest.start_with?("-")
+    hour, min, sec, rest = read_clock(rest.sub(/\A\s+(?=\s)/, ""), precision) if day && rest.match?(/\A(?:\s+|T)\d/)
     zone, extra = rest.split(" ", 2)
     raise ArgumentError, "can't parse at: #{extra}" if extra
     raise ArgumentError, "no time information" unless hour || zone
@@ -115,15 +116,15 @@ module Primitive
   end
 
   # Two digits after a separator, and the text that follows.
-  def self.time_read_pair(text, name)
+  def self.read_pair(text, name)
     return [text[1, 2].to_i, text[3..]] if text.match?(/\A.\d\d(?!\d)/m)
     raise ArgumentError, "two digits #{name} is expected#{" after '#{text[0]}'" if text.start_with?("-", ":")}: #{text[0, 11]}"
   end
 
-  def self.time_read_clock(text, precision)
+  def self.read_clock(text, precision)
     rest = text
     hour, min, sec = [%w[hour min], %w[min sec], ["sec"]].map do |name, following|
-      field, rest = time_read_pair(rest, name)
+      field, rest = read_pair(rest, name)
       next field if following.nil? || rest.start_with?(":")
       problem = rest.start_with?(".") ? "fraction #{name} is not supported" : "missing #{following} part"
       raise ArgumentError, "#{problem}: #{text[1..text.size - rest.size]}"

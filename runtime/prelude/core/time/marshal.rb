@@ -1,4 +1,5 @@
 # Marshal keeps a Time as two words of UTC fields, with the finer details in hidden variables of that String.
+# not yet closed
 class Time
   private
 
@@ -9,21 +10,21 @@ class Time
     dump = [high, fields.min << 26 | fields.sec << 20 | usec].pack("VV")
     excess = (fields.year - 1900 - stored_year).abs
     dump << Marshal.dump(excess.digits(256).size)[3..] << excess.digits(256).pack("C*") if excess != 0
-    Primitive.copy_named_variables(self, dump)
-    nano = Primitive.time_nanoseconds(self) % 1000
+    Primitive::Numbers.copy_named_variables(self, dump)
+    nano = Primitive::Times.nanoseconds(self) % 1000
     if nano != 0
-      Primitive.time_annotate(dump, :nano_num, nano.numerator)
-      Primitive.time_annotate(dump, :nano_den, nano.denominator)
+      Primitive::Times.annotate(dump, :nano_num, nano.numerator)
+      Primitive::Times.annotate(dump, :nano_den, nano.denominator)
     end
-    Primitive.time_annotate(dump, :submicro, ["%03d" % nano.floor].pack("H*").delete_suffix("\0")) if nano >= 1
-    Primitive.time_annotate(dump, :offset, utc_offset) unless utc?
-    Primitive.time_annotate(dump, :zone, Primitive.time_kind(self) == :object ? zone.name : zone)
+    Primitive::Times.annotate(dump, :submicro, ["%03d" % nano.floor].pack("H*").delete_suffix("\0")) if nano >= 1
+    Primitive::Times.annotate(dump, :offset, utc_offset) unless utc?
+    Primitive::Times.annotate(dump, :zone, Primitive::Times.kind(self) == :object ? zone.name : zone)
     dump
   end
 end
 
-module Primitive
-  def self.time_load(kind, dump)
+module Primitive::Times
+  def self.load(kind, dump)
     raise TypeError, "marshaled time format differ" if dump.bytesize < 8
     high, low = dump.unpack("VV")
     return kind.at(high, low) if high[31] == 0
@@ -33,26 +34,26 @@ module Primitive
       excess = dump.bytes.drop(length > 4 ? 9 : 9 + length).reverse.inject(0) { |sum, byte| sum << 8 | byte }
       year += year == 1900 ? -excess : excess
     end
-    year = time_annotation(dump, :year) || year
+    year = annotation(dump, :year) || year
     days = gregorian_days(year + high[10, 4] / 12, high[10, 4] % 12 + 1, high[5, 5])
     microseconds = (((days * 24 + high[0, 5]) * 60 + low[26, 6]) * 60 + low[20, 6]) * 1_000_000 + low[0, 20]
-    time = time_new(kind, whole_if_possible(microseconds * 1000 + time_dumped_nanoseconds(dump)))
-    copy_named_variables(dump, time)
-    high[30] == 1 ? time_set_utc(time) : time_restore_zone(time, dump)
+    time = new(kind, Primitive::Complexes.whole_if_possible(microseconds * 1000 + dumped_nanoseconds(dump)))
+    Primitive::Numbers.copy_named_variables(dump, time)
+    high[30] == 1 ? set_utc(time) : restore_zone(time, dump)
   end
 
-  def self.time_dumped_nanoseconds(dump)
-    numerator, denominator = time_annotation(dump, :nano_num), time_annotation(dump, :nano_den)
-    return time_exact(numerator).quo(time_exact(denominator)) if numerator && denominator
-    digits = try_to_str(time_annotation(dump, :submicro))&.unpack1("H3")
+  def self.dumped_nanoseconds(dump)
+    numerator, denominator = annotation(dump, :nano_num), annotation(dump, :nano_den)
+    return exact(numerator).quo(exact(denominator)) if numerator && denominator
+    digits = Primitive.try_to_str(annotation(dump, :submicro))&.unpack1("H3")
     digits&.match?(/\A\d+\z/) ? digits.ljust(3, "0").to_i : 0
   end
 
-  def self.time_restore_zone(time, dump)
-    offset = (time_check_offset(time_exact(time_annotation(dump, :offset))) rescue nil)
-    name = try_to_str(time_annotation(dump, :zone))
-    zone = name && (time_find_zone(class_of(time), name) rescue nil)
-    return time_move_to(time, zone) if zone
-    offset ? time_set_zone(time, :fixed, offset, name, false) : time_set_local(time)
+  def self.restore_zone(time, dump)
+    offset = (check_offset(exact(annotation(dump, :offset))) rescue nil)
+    name = Primitive.try_to_str(annotation(dump, :zone))
+    zone = name && (find_zone(Primitive.class_of(time), name) rescue nil)
+    return move_to(time, zone) if zone
+    offset ? set_zone(time, :fixed, offset, name, false) : set_local(time)
   end
 end

@@ -1,9 +1,10 @@
+# not yet closed
 class Time
-  def to_r = Primitive.time_nanoseconds(self).quo(1_000_000_000)
-  def to_f = Primitive.time_nanoseconds(self).fdiv(1_000_000_000)
-  def subsec = Primitive.whole_if_possible(to_r % 1)
-  def hash = Primitive.time_nanoseconds(self).hash
-  def eql?(other) = Time === other && Primitive.time_nanoseconds(self) == Primitive.time_nanoseconds(other)
+  def to_r = Primitive::Times.nanoseconds(self).quo(1_000_000_000)
+  def to_f = Primitive::Times.nanoseconds(self).fdiv(1_000_000_000)
+  def subsec = Primitive::Complexes.whole_if_possible(to_r % 1)
+  def hash = Primitive::Times.nanoseconds(self).hash
+  def eql?(other) = Time === other && Primitive::Times.nanoseconds(self) == Primitive::Times.nanoseconds(other)
   def to_a = [sec, min, hour, day, month, year, wday, yday, dst?, zone]
   def sunday? = wday == 0
   def monday? = wday == 1
@@ -12,54 +13,54 @@ class Time
   def thursday? = wday == 4
   def friday? = wday == 5
   def saturday? = wday == 6
-  def round(digits = nil) = Primitive.time_rounded(self, digits) { |units| (units + Rational(1, 2)).floor }
-  def floor(digits = nil) = Primitive.time_rounded(self, digits, &:floor)
-  def ceil(digits = nil) = Primitive.time_rounded(self, digits, &:ceil)
+  def round(digits = nil) = Primitive::Times.rounded(self, digits) { |units| (units + Rational(1, 2)).floor }
+  def floor(digits = nil) = Primitive::Times.rounded(self, digits, &:floor)
+  def ceil(digits = nil) = Primitive::Times.rounded(self, digits, &:ceil)
 
   def +(seconds)
     raise TypeError, "time + time?" if Time === seconds
-    Primitive.time_beside(self, Primitive.time_nanoseconds(self) + Primitive.time_exact(seconds) * 1_000_000_000)
+    Primitive::Times.beside(self, Primitive::Times.nanoseconds(self) + Primitive::Times.exact(seconds) * 1_000_000_000)
   end
 
   def -(other)
-    return (Primitive.time_nanoseconds(self) - Primitive.time_nanoseconds(other)).fdiv(1_000_000_000) if Time === other
-    Primitive.time_beside(self, Primitive.time_nanoseconds(self) - Primitive.time_exact(other) * 1_000_000_000)
+    return (Primitive::Times.nanoseconds(self) - Primitive::Times.nanoseconds(other)).fdiv(1_000_000_000) if Time === other
+    Primitive::Times.beside(self, Primitive::Times.nanoseconds(self) - Primitive::Times.exact(other) * 1_000_000_000)
   end
 
   def <=>(other)
-    return Primitive.time_nanoseconds(self) <=> Primitive.time_nanoseconds(other) if Time === other
+    return Primitive::Times.nanoseconds(self) <=> Primitive::Times.nanoseconds(other) if Time === other
     order = Primitive.guard_recursion(:<=>, self, other) { |again| other <=> self unless again }
     -Primitive.to_ordering(order, self, other) unless order.nil?
   end
 
-  def utc = utc? ? self : Primitive.time_set_utc(self)
+  def utc = utc? ? self : Primitive::Times.set_utc(self)
   alias gmtime utc
-  def getutc = Primitive.time_set_utc(Primitive.time_new(self.class, Primitive.time_nanoseconds(self)))
+  def getutc = Primitive::Times.set_utc(Primitive::Times.new(self.class, Primitive::Times.nanoseconds(self)))
   alias getgm getutc
 
   def localtime(zone = nil)
-    return Primitive.time_move_to(self, zone) unless zone.nil?
-    kind = Primitive.time_kind(self)
-    kind == :local || kind == :object ? self : Primitive.time_set_local(self)
+    return Primitive::Times.move_to(self, zone) unless zone.nil?
+    kind = Primitive::Times.kind(self)
+    kind == :local || kind == :object ? self : Primitive::Times.set_local(self)
   end
 
   def getlocal(zone = nil)
-    zone = self.zone if zone.nil? && Primitive.time_kind(self) == :object
-    Primitive.time_move_to(Primitive.time_new(self.class, Primitive.time_nanoseconds(self)), zone)
+    zone = self.zone if zone.nil? && Primitive::Times.kind(self) == :object
+    Primitive::Times.move_to(Primitive::Times.new(self.class, Primitive::Times.nanoseconds(self)), zone)
   end
 
-  def to_s = Primitive.time_ascii(self, utc? ? "%F %T UTC" : "%F %T %z")
-  def ctime = Primitive.time_ascii(self, "%c")
+  def to_s = Primitive::Times.ascii(self, utc? ? "%F %T UTC" : "%F %T %z")
+  def ctime = Primitive::Times.ascii(self, "%c")
   alias asctime ctime
 
   def inspect
     fraction = subsec
     shown = if fraction == 0 then ""
-    elsif Integer === Primitive.time_nanoseconds(self) then ".%0*d" % [9 - (zeros = nsec.digits.index { |digit| digit != 0 }), nsec / 10**zeros]
+    elsif Integer === Primitive::Times.nanoseconds(self) then ".%0*d" % [9 - (zeros = nsec.digits.index { |digit| digit != 0 }), nsec / 10**zeros]
     else " #{fraction}"
     end
     odd_seconds = utc_offset.round.abs % 60
-    Primitive.time_ascii(self, "%F %T#{shown} #{utc? ? "UTC" : "%z"}#{"%02d" % odd_seconds if odd_seconds != 0}")
+    Primitive::Times.ascii(self, "%F %T#{shown} #{utc? ? "UTC" : "%z"}#{"%02d" % odd_seconds if odd_seconds != 0}")
   end
 
   def xmlschema(digits = 0)
@@ -69,45 +70,45 @@ class Time
   alias iso8601 xmlschema
 
   def deconstruct_keys(keys)
-    Primitive.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, subsec:, dst: dst?, zone:}, keys)
+    Primitive::Times.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, subsec:, dst: dst?, zone:}, keys)
   end
 end
 
-module Primitive
-  def self.time_ascii(time, template) = time.strftime(template).force_encoding(Encoding::US_ASCII)
-  def self.time_wall_nanoseconds(nanoseconds, offset) = nanoseconds + offset * 1_000_000_000
+module Primitive::Times
+  def self.ascii(time, template) = time.strftime(template).force_encoding(Encoding::US_ASCII)
+  def self.wall_nanoseconds(nanoseconds, offset) = nanoseconds + offset * 1_000_000_000
 
   def self.select_keys(fields, keys)
     return fields if keys.nil?
-    raise TypeError, "wrong argument type #{class_of(keys)} (expected Array or nil)" unless Array === keys
+    raise TypeError, "wrong argument type #{Primitive.class_of(keys)} (expected Array or nil)" unless Array === keys
     fields.slice(*keys)
   end
 
   # An Integer or Rational.
-  def self.time_exact(number)
+  def self.exact(number)
     return number if Integer === number
     unless nil.equal?(number) || String === number
-      exact = responds_to?(number, :to_r) ? responds_to?(number, :to_int) && number.to_r : Integer.try_convert(number)
-      return whole_if_possible(exact) if Rational === exact || Integer === exact
+      exact = Primitive.responds_to?(number, :to_r) ? Primitive.responds_to?(number, :to_int) && number.to_r : Integer.try_convert(number)
+      return Primitive::Complexes.whole_if_possible(exact) if Rational === exact || Integer === exact
     end
-    raise TypeError, "can't convert #{class_of(number)} into an exact number"
+    raise TypeError, "can't convert #{Primitive.class_of(number)} into an exact number"
   end
 
   # Another moment in the zone of `model`.
-  def self.time_beside(model, nanoseconds, kind = Time)
-    time = time_new(kind, whole_if_possible(nanoseconds))
-    return time_copy_zone(time, model) if time.to_i == model.to_i
-    case time_kind(model)
-    when :local then time_set_local(time)
-    when :object then time_move_to(time, model.zone)
-    else time_set_zone(time, time_kind(model), model.utc_offset, nil, false)
+  def self.beside(model, nanoseconds, kind = Time)
+    time = new(kind, Primitive::Complexes.whole_if_possible(nanoseconds))
+    return copy_zone(time, model) if time.to_i == model.to_i
+    case kind(model)
+    when :local then set_local(time)
+    when :object then move_to(time, model.zone)
+    else set_zone(time, kind(model), model.utc_offset, nil, false)
     end
   end
 
-  def self.time_rounded(time, digits)
-    digits = digits.nil? ? 0 : to_long(digits)
+  def self.rounded(time, digits)
+    digits = digits.nil? ? 0 : Primitive.to_long(digits)
     raise ArgumentError, "negative ndigits given" if digits < 0
     unit = Rational(1_000_000_000, 10**digits)
-    time_beside(time, yield(time_nanoseconds(time) / unit) * unit)
+    beside(time, yield(nanoseconds(time) / unit) * unit)
   end
 end

@@ -1,3 +1,4 @@
+# not yet closed
 class BigDecimal < Numeric
   def +@ = self
   def -@ = @__coefficient != 0 ? Build.finite(-@__coefficient, @__shift) : (zero? ? Build.zero(-@__sign) : Build.special(-@__sign))
@@ -51,7 +52,7 @@ class BigDecimal < Numeric
 
   def with_operand(operator, other)
     decimal = operand(other)
-    decimal ? yield(decimal) : Primitive.numeric_apply(self, operator, other)
+    decimal ? yield(decimal) : Primitive::Numbers.apply(self, operator, other)
   end
 
   def with_digits(operator, other, digits)
@@ -59,7 +60,7 @@ class BigDecimal < Numeric
     return __send__(operator, other) if digits == 0
     other = Build.from(other, [digits, n_significant_digits, Context::USUAL_DIGITS].max) if Rational === other
     decimal = operand(other)
-    decimal ? yield(decimal, digits) : Primitive.numeric_apply(self, operator, other).to_digits_of(digits)
+    decimal ? yield(decimal, digits) : Primitive::Numbers.apply(self, operator, other).to_digits_of(digits)
   end
 
   def usual_quotient_digits(other)

@@ -1,3 +1,4 @@
+# not yet closed
 class BigDecimal < Numeric
   # The decimal digits of Integers.
   module Digits
@@ -116,7 +117,7 @@ class BigDecimal < Numeric
 
   Kernel.define_method(:BigDecimal) do |value, digits = nil, exception: true|
     digits = Context.digits_from(digits) unless digits.nil?
-    Primitive.numeric_converting(exception) { Build.from(value, digits) }
+    Primitive::Numbers.converting(exception) { Build.from(value, digits) }
   end
   Kernel.module_eval { module_function :BigDecimal }
 

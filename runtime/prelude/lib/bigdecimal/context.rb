@@ -1,3 +1,4 @@
+# not yet closed
 class BigDecimal < Numeric
   EXCEPTION_ALL = 255
   EXCEPTION_INFINITY = 1

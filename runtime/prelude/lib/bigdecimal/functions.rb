@@ -1,3 +1,4 @@
+# not yet closed
 class BigDecimal < Numeric
   # Series summed in fixed point: a value stands as itself times `one`, a power of ten.
   module Series
@@ -10,7 +11,7 @@ class BigDecimal < Numeric
       end
 
       def argument(value, digits)
-        raise ArgumentError, "#{value.inspect} can't be coerced into BigDecimal" unless Primitive.real_number?(value)
+        raise ArgumentError, "#{value.inspect} can't be coerced into BigDecimal" unless Primitive::Complexes.real_number?(value)
         BigDecimal(value, Rational === value ? digits + GUARD_DIGITS : 0)
       end
 
@@ -62,7 +63,7 @@ class BigDecimal < Numeric
     Build.finite(root * 10 + (square <=> root * root), (@__shift - extra) / 2 - 1).to_digits_of(digits)
   end
 
-  def **(other) = operand(other) ? power(other) : Primitive.numeric_apply(self, :**, other)
+  def **(other) = operand(other) ? power(other) : Primitive::Numbers.apply(self, :**, other)
 
   def power(other, digits = nil)
     digits = (digits && Context.digits_from(digits).nonzero?) || Context.limit.nonzero?

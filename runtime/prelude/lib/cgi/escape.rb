@@ -1,18 +1,19 @@
+# not yet closed
 Primitive.define_builtins("escape")
 
-class << Primitive
+module Primitive::Escaping
   # Lets the block rewrite an ASCII-compatible form of the text. It gives nil for no change.
-  def escape_rewrite(text)
+  def self.rewrite(text)
     text = Primitive.to_str(text)
     encoding = text.encoding
-    return yield(text) || Primitive.string_copy(text) if encoding.ascii_compatible?
+    return yield(text) || Primitive::Strings.copy(text) if encoding.ascii_compatible?
     plain = Encoding::Converter.asciicompat_encoding(encoding) ? text.encode(Encoding::UTF_8) : text.b
     result = yield(plain) || plain
     result.encoding == Encoding::BINARY ? result.force_encoding(encoding) : result.encode(encoding)
   end
 
   # Matches the opening and closing tags of the elements, given how brackets are spelt.
-  def escape_tag_pattern(elements, opening, inside, closing)
+  def self.tag_pattern(elements, opening, inside, closing)
     names = (Array === elements.first ? elements.first : elements).join("|")
     names.empty? ? /(?!)/ : %r{#{opening}/?(?:#{names})\b(?:#{inside})*+(?:#{closing})?}im
   end
@@ -22,19 +23,19 @@ class CGI
   module Escape
     @@accept_charset = Encoding::UTF_8
 
-    def escape(text) = Primitive.escape_url(text, true)
-    def escapeURIComponent(text) = Primitive.escape_url(text, false)
-    def unescape(text, encoding = @@accept_charset) = Primitive.unescape_url(text, true, encoding)
-    def unescapeURIComponent(text, encoding = @@accept_charset) = Primitive.unescape_url(text, false, encoding)
-    def escapeHTML(text) = Primitive.escape_rewrite(text) { |plain| Primitive.escape_html(plain) }
-    def unescapeHTML(text) = Primitive.escape_rewrite(text) { |plain| Primitive.unescape_html(plain) }
+    def escape(text) = Primitive::Escaping.url(text, true)
+    def escapeURIComponent(text) = Primitive::Escaping.url(text, false)
+    def unescape(text, encoding = @@accept_charset) = Primitive::Escaping.unescape_url(text, true, encoding)
+    def unescapeURIComponent(text, encoding = @@accept_charset) = Primitive::Escaping.unescape_url(text, false, encoding)
+    def escapeHTML(text) = Primitive::Escaping.rewrite(text) { |plain| Primitive::Escaping.html(plain) }
+    def unescapeHTML(text) = Primitive::Escaping.rewrite(text) { |plain| Primitive::Escaping.unescape_html(plain) }
 
     def escapeElement(text, *elements)
-      text.gsub(Primitive.escape_tag_pattern(elements, "<", "[^<>]", ">")) { |tag| escapeHTML(tag) }
+      text.gsub(Primitive::Escaping.tag_pattern(elements, "<", "[^<>]", ">")) { |tag| escapeHTML(tag) }
     end
 
     def unescapeElement(text, *elements)
-      text.gsub(Primitive.escape_tag_pattern(elements, "&lt;", '[^&]|&(?!lt;|gt;)\w+;', "&gt;")) { |tag| unescapeHTML(tag) }
+      text.gsub(Primitive::Escaping.tag_pattern(elements, "&lt;", '[^&]|&(?!lt;|gt;)\w+;', "&gt;")) { |tag| unescapeHTML(tag) }
     end
 
     alias escape_uri_component escapeURIComponent

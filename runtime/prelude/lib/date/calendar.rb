@@ -1,3 +1,4 @@
+# not yet closed
 class Date
   # Converts between dates and Julian day numbers. Days before `start` follow the Julian calendar.
   module Calendar
@@ -15,7 +16,7 @@ class Date
         return start if ITALY.equal?(start)
         start = Primitive.to_float(start)
         return start if start.infinite? || REFORM_RANGE.cover?(start)
-        Primitive.warn_verbose("invalid start is ignored")
+        Primitive::Warnings.verbose("invalid start is ignored")
         ITALY
       end
 
@@ -86,7 +87,7 @@ class Date
       private
 
       def day_number(year, month, day, start)
-        jd = Primitive.gregorian_days(year, month, day) + UNIX_EPOCH
+        jd = Primitive::Times.gregorian_days(year, month, day) + UNIX_EPOCH
         year -= 1 if month < 3
         jd < start ? jd + year / 100 - year / 400 - 2 : jd
       end

@@ -1,3 +1,4 @@
+# not yet closed
 class DateTime < Date
   Calendar = Calendar
   private_constant :Calendar
@@ -10,7 +11,7 @@ class DateTime < Date
 
     def now(start = Date::ITALY)
       time = Time.now
-      wall = Primitive.time_nanoseconds(time) + time.utc_offset * Calendar::SECOND
+      wall = Primitive::Times.nanoseconds(time) + time.utc_offset * Calendar::SECOND
       build(Calendar::UNIX_EPOCH, Calendar.check_start(start), wall, time.utc_offset)
     end
 
@@ -46,7 +47,7 @@ class DateTime < Date
       else raise TypeError, "expected numeric"
       end
       return seconds if Integer === seconds && seconds.abs <= 86_400
-      Primitive.warn_verbose("invalid offset is ignored")
+      Primitive::Warnings.verbose("invalid offset is ignored")
       0
     end
   end
@@ -70,7 +71,7 @@ class DateTime < Date
   def jisx0301(digits = 0) = super() << clock(digits)
 
   def deconstruct_keys(keys)
-    Primitive.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, sec_fraction:, zone:}, keys)
+    Primitive::Times.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, sec_fraction:, zone:}, keys)
   end
 
   def to_date = Date.jd(@__jd, @__start)

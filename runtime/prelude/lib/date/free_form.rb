@@ -1,3 +1,4 @@
+# not yet closed
 class Date
   # Guesses at dates in any common spelling. Each rule cuts what it recognises out of the text.
   class FreeForm

@@ -1,3 +1,4 @@
+# not yet closed
 class Date
   # A bound beyond every date, kept for old programs.
   class Infinity < Numeric
@@ -15,7 +16,7 @@ class Date
     def <=>(other)
       return d <=> other.d if Infinity === other
       return d <=> other.infinite? if Float === other && other.infinite?
-      Numeric === other ? d : Primitive.numeric_compare(self, other)
+      Numeric === other ? d : Primitive::Numbers.compare(self, other)
     end
 
     protected attr_reader :d

@@ -1,4 +1,5 @@
 # Reading takes two steps: a reader finds fields such as `:year` in the text, and those are completed to a date.
+# not yet closed
 class Date
   {Zone: "zone", FreeForm: "free_form", Standard: "standard", Template: "template"}.each do |name, file|
     autoload name, "date/#{file}"

@@ -1,3 +1,4 @@
+# not yet closed
 class Date
   # Readers of the standard formats. Each gives the fields, or nil. The patterns' groups are named for the fields.
   module Standard

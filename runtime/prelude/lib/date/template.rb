@@ -1,3 +1,4 @@
+# not yet closed
 class Date
   # Reads text by a `strptime` template.
   class Template

@@ -1,3 +1,4 @@
+# not yet closed
 class Date
   # The offsets of zones as dates write them.
   module Zone
@@ -29,7 +30,7 @@ class Date
         _, minutes, seconds = rest.split(":").map(&:to_i)
         digits.to_i * 3600 + minutes.to_i * 60 + seconds.to_i if digits.to_i < 24 && minutes.to_i < 60 && seconds.to_i < 60
       elsif rest.start_with?(".", ",")
-        Primitive.whole_if_possible("#{digits}.#{rest[1, 7]}".to_r * 3600) if digits.to_i < 24
+        Primitive::Complexes.whole_if_possible("#{digits}.#{rest[1, 7]}".to_r * 3600) if digits.to_i < 24
       else
         digits = "0#{digits}" if digits.size.odd?
         digits[0, 2].to_i * 3600 + digits[2, 2].to_i * 60 + digits[4, 2].to_i

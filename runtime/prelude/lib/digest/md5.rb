@@ -1,3 +1,3 @@
 require "digest"
 
-Digest::MD5 = Primitive.digest_class(:md5, 64)
+Digest::MD5 = Primitive::Digests.class_named(:md5, 64)

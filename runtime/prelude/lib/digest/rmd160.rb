@@ -1,3 +1,3 @@
 require "digest"
 
-Digest::RMD160 = Primitive.digest_class(:rmd160, 64)
+Digest::RMD160 = Primitive::Digests.class_named(:rmd160, 64)

@@ -1,3 +1,3 @@
 require "digest"
 
-Digest::SHA1 = Primitive.digest_class(:sha1, 64)
+Digest::SHA1 = Primitive::Digests.class_named(:sha1, 64)

@@ -1,9 +1,10 @@
+# not yet closed
 require "digest"
 
 module Digest
-  SHA256 = Primitive.digest_class(:sha256, 64)
-  SHA384 = Primitive.digest_class(:sha384, 128)
-  SHA512 = Primitive.digest_class(:sha512, 128)
+  SHA256 = Primitive::Digests.class_named(:sha256, 64)
+  SHA384 = Primitive::Digests.class_named(:sha384, 128)
+  SHA512 = Primitive::Digests.class_named(:sha512, 128)
 
   class SHA2 < Class
     def initialize(bits = 256)

@@ -1,10 +1,11 @@
+# not yet closed
 Primitive.define_builtins("escape")
 
 class ERB
   module Escape
     def html_escape(value)
       text = String === value ? value : "#{value}"
-      return Primitive.escape_html(text) || text if text.encoding.ascii_compatible?
+      return Primitive::Escaping.html(text) || text if text.encoding.ascii_compatible?
       require "cgi/escape"
       CGI.escapeHTML(text)
     end

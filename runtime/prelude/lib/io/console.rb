@@ -1,16 +1,17 @@
-class << Primitive
-  def terminal_settings(io) = check_errno(sys_tcgetattr(io.fileno), io.path)
+# not yet closed
+module Primitive::Terminals
+  def self.settings(io) = Primitive::Errnos.check(Primitive::Sys.tcgetattr(io.fileno), io.path)
 
-  def terminal_apply(io, settings) = check_errno(sys_tcsetattr(io.fileno, settings), io.path)
+  def self.apply(io, settings) = Primitive::Errnos.check(Primitive::Sys.tcsetattr(io.fileno, settings), io.path)
 
-  def terminal_raw(settings, min: nil, time: nil, intr: nil)
+  def self.raw(settings, min: nil, time: nil, intr: nil)
     raise ArgumentError, "true or false expected as intr: #{intr.inspect}" unless [true, false, nil].include?(intr)
-    settings = terminal_changed(terminal_changed(settings, :raw), :minimum, min || (time ? 0 : 1))
-    settings = terminal_changed(settings, :tenths, (time || 0) * 10)
-    intr ? terminal_changed(settings, :interruptible) : settings
+    settings = changed(changed(settings, :raw), :minimum, min || (time ? 0 : 1))
+    settings = changed(settings, :tenths, (time || 0) * 10)
+    intr ? changed(settings, :interruptible) : settings
   end
 
-  def terminal_during(io, mode)
+  def self.during(io, mode)
     previous = io.console_mode
     begin
       io.console_mode = mode
@@ -20,18 +21,18 @@ class << Primitive
     end
   end
 
-  def terminal_discard(io, input, output)
-    check_errno(sys_tcflush(io.fileno, input, output), io.path) if io.tty?
+  def self.discard(io, input, output)
+    Primitive::Errnos.check(Primitive::Sys.tcflush(io.fileno, input, output), io.path) if io.tty?
     io
   end
 
-  def terminal_erase_mode(mode, highest, what)
+  def self.erase_mode(mode, highest, what)
     return mode || 0 if mode.nil? || Integer === mode && mode.between?(0, highest)
     raise ArgumentError, "wrong #{what} erase mode: #{mode}"
   end
 
-  def terminal_move(io, count, forward, backward)
-    count = to_long(count)
+  def self.move(io, count, forward, backward)
+    count = Primitive.to_long(count)
     count == 0 ? io : io << "\e[#{count.abs}#{count < 0 ? backward : forward}"
   end
 end
@@ -43,12 +44,12 @@ class IO
     singleton_class.undef_method(:new)
 
     def echo=(on)
-      @__settings = Primitive.terminal_changed(@__settings, on ? :echo : :noecho)
+      @__settings = Primitive::Terminals.changed(@__settings, on ? :echo : :noecho)
     end
 
     def raw(**options) = dup.raw!(**options)
 
-    def raw!(**options) = tap { @__settings = Primitive.terminal_raw(@__settings, **options) }
+    def raw!(**options) = tap { @__settings = Primitive::Terminals.raw(@__settings, **options) }
   end
 
   def self.console(*message, **options)
@@ -63,27 +64,27 @@ class IO
   end
 
   def console_mode
-    settings = Primitive.terminal_settings(self)
+    settings = Primitive::Terminals.settings(self)
     ConsoleMode.allocate.tap { |mode| mode.instance_exec { @__settings = settings } }
   end
 
   def console_mode=(mode)
-    Primitive.terminal_apply(self, mode.instance_exec { @__settings })
+    Primitive::Terminals.apply(self, mode.instance_exec { @__settings })
   end
 
-  def raw(**options, &block) = Primitive.terminal_during(self, console_mode.raw(**options), &block)
+  def raw(**options, &block) = Primitive::Terminals.during(self, console_mode.raw(**options), &block)
 
   def raw!(**options) = tap { self.console_mode = console_mode.raw(**options) }
 
-  def cooked = Primitive.terminal_during(self, console_mode) { yield cooked! }
+  def cooked = Primitive::Terminals.during(self, console_mode) { yield cooked! }
 
   def cooked!
-    tap { Primitive.terminal_apply(self, Primitive.terminal_changed(Primitive.terminal_settings(self), :cooked)) }
+    tap { Primitive::Terminals.apply(self, Primitive::Terminals.changed(Primitive::Terminals.settings(self), :cooked)) }
   end
 
-  def noecho(&block) = Primitive.terminal_during(self, console_mode.tap { |mode| mode.echo = false }, &block)
+  def noecho(&block) = Primitive::Terminals.during(self, console_mode.tap { |mode| mode.echo = false }, &block)
 
-  def echo? = Primitive.terminal_echoes?(Primitive.terminal_settings(self))
+  def echo? = Primitive::Terminals.echoes?(Primitive::Terminals.settings(self))
 
   def echo=(on)
     self.console_mode = console_mode.tap { |mode| mode.echo = on }
@@ -105,7 +106,7 @@ class IO
 
   def winsize
     size = "\0".b * 8
-    Primitive.check_errno(Primitive.sys_ioctl(fileno, Primitive.c_constant(:TIOCGWINSZ), size), path)
+    Primitive::Errnos.check(Primitive::Sys.ioctl(fileno, Primitive::Sys.c_constant(:TIOCGWINSZ), size), path)
     size.unpack("S2")
   end
 
@@ -114,26 +115,26 @@ class IO
     unless size.size == 2 || size.size == 4
       raise ArgumentError, "wrong number of arguments (given #{size.size}, expected 2 or 4)"
     end
-    ioctl(Primitive.c_constant(:TIOCSWINSZ), size.values_at(0..3).map { |part| part || 0 }.pack("S4"))
+    ioctl(Primitive::Sys.c_constant(:TIOCSWINSZ), size.values_at(0..3).map { |part| part || 0 }.pack("S4"))
   end
 
   def ttyname = tty? ? File.realpath("/dev/fd/#{fileno}") : nil
 
-  def iflush = Primitive.terminal_discard(self, true, false)
-  def oflush = Primitive.terminal_discard(self, false, true)
-  def ioflush = Primitive.terminal_discard(self, true, true)
+  def iflush = Primitive::Terminals.discard(self, true, false)
+  def oflush = Primitive::Terminals.discard(self, false, true)
+  def ioflush = Primitive::Terminals.discard(self, true, true)
 
   def beep = self << "\a"
   def goto(row, column) = self << "\e[#{row + 1};#{column + 1}H"
   def goto_column(column) = self << "\e[#{column + 1}G"
-  def cursor_up(count) = Primitive.terminal_move(self, count, "A", "B")
-  def cursor_down(count) = Primitive.terminal_move(self, count, "B", "A")
-  def cursor_right(count) = Primitive.terminal_move(self, count, "C", "D")
-  def cursor_left(count) = Primitive.terminal_move(self, count, "D", "C")
-  def scroll_forward(count) = Primitive.terminal_move(self, count, "S", "T")
-  def scroll_backward(count) = Primitive.terminal_move(self, count, "T", "S")
-  def erase_line(mode) = self << "\e[#{Primitive.terminal_erase_mode(mode, 2, "line")}K"
-  def erase_screen(mode) = self << "\e[#{Primitive.terminal_erase_mode(mode, 3, "screen")}J"
+  def cursor_up(count) = Primitive::Terminals.move(self, count, "A", "B")
+  def cursor_down(count) = Primitive::Terminals.move(self, count, "B", "A")
+  def cursor_right(count) = Primitive::Terminals.move(self, count, "C", "D")
+  def cursor_left(count) = Primitive::Terminals.move(self, count, "D", "C")
+  def scroll_forward(count) = Primitive::Terminals.move(self, count, "S", "T")
+  def scroll_backward(count) = Primitive::Terminals.move(self, count, "T", "S")
+  def erase_line(mode) = self << "\e[#{Primitive::Terminals.erase_mode(mode, 2, "line")}K"
+  def erase_screen(mode) = self << "\e[#{Primitive::Terminals.erase_mode(mode, 3, "screen")}J"
   def clear_screen = erase_screen(2).goto(0, 0)
 
   def cursor

@@ -1,8 +1,9 @@
+# not yet closed
 class IO
-  def nonblock? = fcntl(Primitive.c_constant(:F_GETFL)) & File::NONBLOCK != 0
+  def nonblock? = fcntl(Primitive::Sys.c_constant(:F_GETFL)) & File::NONBLOCK != 0
 
   def nonblock=(on)
-    Primitive.io_set_nonblocking(fileno, on)
+    Primitive::Streams.set_nonblocking(fileno, on)
   end
 
   def nonblock(on = true)

@@ -1,3 +1,4 @@
+# not yet closed
 module JSON
   module Ext
     module Generator
@@ -22,7 +23,7 @@ module JSON
         end
 
         def configure(options)
-          Primitive.json_options(options).each do |name, value|
+          Primitive::Json.options(options).each do |name, value|
             if (setter = SETTERS[name])
               __send__(setter, value)
             elsif name == :allow_duplicate_key
@@ -34,7 +35,7 @@ module JSON
         alias merge configure
 
         def generate(object, io = nil)
-          text = Primitive.json_generate(object, self)
+          text = Primitive::Json.generate(object, self)
           return text unless io
 
           io.write(text)

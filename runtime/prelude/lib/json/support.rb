@@ -1,6 +1,7 @@
 # What the parser and the generator leave to Ruby.
-class << Primitive
-  def json_error(kind, message, *details)
+# not yet closed
+module Primitive::Json
+  def self.error(kind, message, *details)
     return JSON::NestingError.new(message) if kind == :nesting
     return JSON::GeneratorError.new(message, *details) if kind == :generate
 
@@ -11,9 +12,9 @@ class << Primitive
     error
   end
 
-  def json_state(options) = JSON::State.from_state(options)
+  def self.state(options) = JSON::State.from_state(options)
 
-  def json_options(options)
+  def self.options(options)
     return options if Hash === options
 
     conversion = %i[to_hash to_h].find { |name| options.respond_to?(name) }
@@ -22,7 +23,7 @@ class << Primitive
     options.public_send(conversion)
   end
 
-  def json_decimal(decimal_class, text)
+  def self.decimal(decimal_class, text)
     return text.to_f if decimal_class == Float
 
     maker = %i[try_convert new].find { |name| decimal_class.respond_to?(name) }
@@ -32,9 +33,9 @@ class << Primitive
     (outer.empty? ? Kernel : Object.const_get(outer)).__send__(name, text)
   end
 
-  def json_utf8(text)
+  def self.utf8(text)
     if text.encoding == Encoding::BINARY && (relabelled = text.dup.force_encoding(Encoding::UTF_8)).valid_encoding?
-      Primitive.warn("JSON.generate: UTF-8 string passed as BINARY, this will raise an encoding error in json 3.0")
+      Primitive::Warnings.warn("JSON.generate: UTF-8 string passed as BINARY, this will raise an encoding error in json 3.0")
       return relabelled
     end
     converted = text.encode(Encoding::UTF_8)
@@ -46,7 +47,7 @@ class << Primitive
   end
 
   # Keys of different classes may be written alike.
-  def json_check_keys(hash, allowed)
+  def self.check_keys(hash, allowed)
     return if allowed.nil? && !Warning[:deprecated]
 
     name, = hash.keys.map(&:to_s).tally.find { |_, count| count > 1 }
@@ -55,11 +56,11 @@ class << Primitive
     message = "detected duplicate key #{name.inspect} in #{hash.inspect}"
     raise JSON::GeneratorError, message if allowed == false
 
-    warn_deprecated("#{message}.\nThis will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true`")
+    Primitive::Warnings.deprecated("#{message}.\nThis will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true`")
   end
 
   # Turns the options that choose classes into steps of `on_load`.
-  def json_parser_options(options)
+  def self.parser_options(options)
     raise TypeError, "wrong argument type #{options.class} (expected Hash)" unless Hash === options
 
     object_class = options[:object_class]
@@ -77,15 +78,15 @@ class << Primitive
       elsif array_class && Array === value
         value = value.each_with_object(array_class.new) { |member, array| array << member }
       end
-      value = json_addition(value, was_object, options[:match_string]) if additions
+      value = addition(value, was_object, options[:match_string]) if additions
       options[:on_load] ? options[:on_load].call(value) : value
     end
     options.merge(on_load:)
   end
 
-  def json_addition(value, was_object, string_classes)
+  def self.addition(value, was_object, string_classes)
     if was_object && (path = value[JSON.create_id])
-      maker = json_constant(path)
+      maker = constant(path)
       creatable = maker.respond_to?(:json_creatable?) ? maker.json_creatable? : maker.respond_to?(:json_create)
     elsif string_classes && String === value
       creatable, maker = string_classes.find { |pattern, _| pattern.match?(value) }
@@ -93,13 +94,13 @@ class << Primitive
     creatable ? maker.json_create(value) : value
   end
 
-  def json_constant(path)
+  def self.constant(path)
     Object.const_get(path)
   rescue NameError => error
     raise ArgumentError, "can't get const #{path}: #{error}"
   end
 
-  def json_load(source, callback, options, defaults)
+  def self.load(source, callback, options, defaults)
     options, callback = callback, nil if Hash === callback && !options
     options = options ? defaults.merge(options) : defaults
     options = options.merge(on_load: callback.to_proc) if callback

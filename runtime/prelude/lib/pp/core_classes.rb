@@ -1,4 +1,5 @@
 # How `pp` lays out the core classes.
+# not yet closed
 
 [Numeric, Module, TrueClass, FalseClass, Symbol, NilClass].each do |atom|
   atom.class_eval do

@@ -1,4 +1,5 @@
 # What reading and writing a gzip file share. @__header is nil once the file is closed.
+# not yet closed
 class Zlib::GzipFile
   class Error < Zlib::Error
     attr_reader :input
@@ -18,25 +19,25 @@ class Zlib::GzipFile
     end
   end
 
-  def to_io = Primitive.gzip_open(@__header) && @__io
+  def to_io = Primitive::Gzip.open(@__header) && @__io
 
-  def mtime = Time.at(Primitive.gzip_open(@__header).mtime || 0)
+  def mtime = Time.at(Primitive::Gzip.open(@__header).mtime || 0)
 
-  def level = Primitive.gzip_open(@__header).level
+  def level = Primitive::Gzip.open(@__header).level
 
-  def os_code = Primitive.gzip_open(@__header).os_code
+  def os_code = Primitive::Gzip.open(@__header).os_code
 
-  def orig_name = Primitive.gzip_open(@__header).name&.dup
+  def orig_name = Primitive::Gzip.open(@__header).name&.dup
 
-  def comment = Primitive.gzip_open(@__header).comment&.dup
+  def comment = Primitive::Gzip.open(@__header).comment&.dup
 
-  def sync = Primitive.gzip_open(@__header) && @__sync == true
+  def sync = Primitive::Gzip.open(@__header) && @__sync == true
 
   def sync=(flag)
     @__sync = flag ? true : false
   end
 
-  def external_encoding = Primitive.gzip_open(@__header) && @__encoding
+  def external_encoding = Primitive::Gzip.open(@__header) && @__encoding
 
   def closed? = @__header.nil?
 
@@ -47,19 +48,23 @@ class Zlib::GzipFile
   end
 end
 
-def Primitive.gzip_open(header) = header || raise(Zlib::GzipFile::Error, "closed gzip stream")
+module Primitive::Gzip
+  def self.open(header) = header || raise(Zlib::GzipFile::Error, "closed gzip stream")
 
-# The encoding of the file, and the one that the program wants if that differs.
-def Primitive.gzip_encodings(options)
-  external, internal = String === options[:encoding] ? options[:encoding].split(":", 2) : [options[:encoding]]
-  external = options[:external_encoding] || external || Encoding.default_external
-  internal = options[:internal_encoding] || internal
-  [Encoding.find(external), internal && Encoding.find(internal)]
+  # The encoding of the file, and the one that the program wants if that differs.
+  def self.encodings(options)
+    external, internal = String === options[:encoding] ? options[:encoding].split(":", 2) : [options[:encoding]]
+    external = options[:external_encoding] || external || Encoding.default_external
+    internal = options[:internal_encoding] || internal
+    [Encoding.find(external), internal && Encoding.find(internal)]
+  end
 end
 
-# Gives a gzip file the `path` of its IO, if that has one.
-def Primitive.gzip_adopt_path(file, io)
-  return unless io.respond_to?(:path)
-  path = io.path
-  file.define_singleton_method(:path) { path }
+module Primitive::Gzip
+  # Gives a gzip file the `path` of its IO, if that has one.
+  def self.adopt_path(file, io)
+    return unless io.respond_to?(:path)
+    path = io.path
+    file.define_singleton_method(:path) { path }
+  end
 end

@@ -1,5 +1,6 @@
 # The framing of a gzip member (RFC 1952).
-class Primitive::GzipHeader
+# not yet closed
+class Primitive::Gzip::Header
   MAGIC = "\x1f\x8b".b.freeze
   DEFLATE = 8
   HAS_CHECKSUM, HAS_EXTRA, HAS_NAME, HAS_COMMENT, ENCRYPTED = 2, 4, 8, 16, 32
@@ -40,14 +41,14 @@ class Primitive::GzipHeader
 end
 
 # The compressed bytes of a member, read from an IO as they are needed.
-class Primitive::GzipSource
+class Primitive::Gzip::Source
   READ_SIZE = 2048
 
   attr_reader :engine, :crc, :bytes_read
 
   def initialize(io, unread = "".b)
     @io, @unread = io, unread
-    @engine = Primitive::ZlibEngine.new(false, -Zlib::MAX_WBITS)
+    @engine = Primitive::Compression::Engine.new(false, -Zlib::MAX_WBITS)
     @crc = @size = @bytes_read = 0
   end
 

@@ -1,4 +1,5 @@
 # Inflated bytes wait in @__buffer from @__offset on.
+# not yet closed
 class Zlib::GzipReader < Zlib::GzipFile
   include Enumerable
 
@@ -21,26 +22,26 @@ class Zlib::GzipReader < Zlib::GzipFile
 
   def initialize(io, options = {})
     @__io = io
-    @__encoding, @__internal = Primitive.gzip_encodings(options)
+    @__encoding, @__internal = Primitive::Gzip.encodings(options)
     @__conversion = options.slice(:invalid, :undef, :replace)
     start
-    Primitive.gzip_adopt_path(self, io)
+    Primitive::Gzip.adopt_path(self, io)
   end
 
-  def lineno = Primitive.gzip_open(@__header) && @__lineno
+  def lineno = Primitive::Gzip.open(@__header) && @__lineno
 
   def lineno=(number)
     @__lineno = Primitive.to_long(number)
   end
 
-  def crc = Primitive.gzip_open(@__header) && @__source.crc
+  def crc = Primitive::Gzip.open(@__header) && @__source.crc
 
   def pos = total_out - available
   alias tell pos
 
-  def total_in = Primitive.gzip_open(@__header) && @__source.engine.counters[0]
+  def total_in = Primitive::Gzip.open(@__header) && @__source.engine.counters[0]
 
-  def total_out = Primitive.gzip_open(@__header) && @__source.engine.counters[1]
+  def total_out = Primitive::Gzip.open(@__header) && @__source.engine.counters[1]
 
   def eof? = fill(1) == 0
   alias eof eof?
@@ -52,7 +53,7 @@ class Zlib::GzipReader < Zlib::GzipFile
   end
 
   def rewind
-    Primitive.gzip_open(@__header)
+    Primitive::Gzip.open(@__header)
     @__io.seek(-@__source.bytes_read, IO::SEEK_CUR)
     start
     0
@@ -111,7 +112,7 @@ class Zlib::GzipReader < Zlib::GzipFile
 
   def gets(*args, chomp: false)
     line = next_line(*line_format(*args), chomp)
-    Primitive.io_set_last_line(line) if line
+    Primitive::Streams.set_last_line(line) if line
     line
   end
 
@@ -131,13 +132,13 @@ class Zlib::GzipReader < Zlib::GzipFile
   private
 
   def start
-    @__source = Primitive::GzipSource.new(@__io)
-    @__header = Primitive::GzipHeader.read(@__source)
+    @__source = Primitive::Gzip::Source.new(@__io)
+    @__header = Primitive::Gzip::Header.read(@__source)
     @__buffer = "".b
     @__offset = @__lineno = 0
   end
 
-  def available = Primitive.gzip_open(@__header) && @__buffer.bytesize - @__offset
+  def available = Primitive::Gzip.open(@__header) && @__buffer.bytesize - @__offset
 
   # Tries to have `wanted` bytes ready, and answers how many are.
   def fill(wanted)

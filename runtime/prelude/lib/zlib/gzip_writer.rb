@@ -1,35 +1,36 @@
+# not yet closed
 class Zlib::GzipWriter < Zlib::GzipFile
   def self.open(path, level = nil, strategy = nil, **, &) = wrap(File.open(path, "wb"), level, strategy, **, &)
 
   def initialize(io, level = nil, strategy = nil, **options)
-    @__engine = Primitive::ZlibEngine.new(true, -Zlib::MAX_WBITS, level, nil, strategy)
-    @__header = Primitive::GzipHeader.new(nil, level || Zlib::DEFAULT_COMPRESSION, Zlib::OS_CODE)
+    @__engine = Primitive::Compression::Engine.new(true, -Zlib::MAX_WBITS, level, nil, strategy)
+    @__header = Primitive::Gzip::Header.new(nil, level || Zlib::DEFAULT_COMPRESSION, Zlib::OS_CODE)
     @__io = io
     @__crc = 0
-    @__encoding, internal = Primitive.gzip_encodings(options)
+    @__encoding, internal = Primitive::Gzip.encodings(options)
     @__converts = internal && @__encoding != Encoding::BINARY
-    Primitive.gzip_adopt_path(self, io)
+    Primitive::Gzip.adopt_path(self, io)
   end
 
   def mtime=(time)
-    Primitive.gzip_unwritten(@__header, @__started).mtime = Integer(time)
+    Primitive::Gzip.unwritten(@__header, @__started).mtime = Integer(time)
   end
 
   def orig_name=(name)
-    Primitive.gzip_unwritten(@__header, @__started).name = Primitive.to_str(name).partition("\0").first
+    Primitive::Gzip.unwritten(@__header, @__started).name = Primitive.to_str(name).partition("\0").first
   end
 
   def comment=(comment)
-    Primitive.gzip_unwritten(@__header, @__started).comment = Primitive.to_str(comment).partition("\0").first
+    Primitive::Gzip.unwritten(@__header, @__started).comment = Primitive.to_str(comment).partition("\0").first
   end
 
-  def crc = Primitive.gzip_open(@__header) && @__crc
+  def crc = Primitive::Gzip.open(@__header) && @__crc
 
-  def pos = Primitive.gzip_open(@__header) && @__engine.counters[0]
+  def pos = Primitive::Gzip.open(@__header) && @__engine.counters[0]
   alias tell pos
   alias total_in pos
 
-  def total_out = Primitive.gzip_open(@__header) && @__engine.counters[1]
+  def total_out = Primitive::Gzip.open(@__header) && @__engine.counters[1]
 
   def write(*objects)
     objects.sum do |object|
@@ -82,13 +83,13 @@ class Zlib::GzipWriter < Zlib::GzipFile
     @__io
   ensure
     @__header = nil
-    Primitive.zlib_close(@__engine.native) if @__engine
+    Primitive::Compression.close(@__engine.native) if @__engine
   end
 
   private
 
   def compress(text, flush)
-    header = Primitive.gzip_open(@__header)
+    header = Primitive::Gzip.open(@__header)
     unless @__started
       @__started = true
       header.mtime ||= Time.now.to_i
@@ -101,7 +102,9 @@ class Zlib::GzipWriter < Zlib::GzipFile
   end
 end
 
-def Primitive.gzip_unwritten(header, started)
-  Primitive.gzip_open(header)
-  started ? raise(Zlib::GzipFile::Error, "header is already written") : header
+module Primitive::Gzip
+  def self.unwritten(header, started)
+    Primitive::Gzip.open(header)
+    started ? raise(Zlib::GzipFile::Error, "header is already written") : header
+  end
 end

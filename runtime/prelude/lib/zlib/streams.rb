@@ -1,5 +1,6 @@
 # A native stream, with the input that it has not read and the output that nobody has taken.
-class Primitive::ZlibEngine
+# not yet closed
+class Primitive::Compression::Engine
   CHUNK_SIZE = 16_384
   OK, ENDED, NEEDS_DICTIONARY, STALLED = 0, 1, 2, -5
   FAULTS = {
@@ -13,30 +14,30 @@ class Primitive::ZlibEngine
   attr_reader :native, :input, :output, :dictionaries
 
   def initialize(deflates, window_bits, level = nil, memory_level = nil, strategy = nil)
-    @native = Primitive.zlib_stream(deflates)
-    check Primitive.zlib_open(@native, window_bits || Zlib::MAX_WBITS, level || Zlib::DEFAULT_COMPRESSION,
+    @native = Primitive::Compression.stream(deflates)
+    check Primitive::Compression.open(@native, window_bits || Zlib::MAX_WBITS, level || Zlib::DEFAULT_COMPRESSION,
                               memory_level || Zlib::DEF_MEM_LEVEL, strategy || Zlib::DEFAULT_STRATEGY)
     @dictionaries = {}
     forget
   end
 
   def initialize_copy(_other)
-    @native = Primitive.zlib_copy(@native)
+    @native = Primitive::Compression.copy(@native)
     @input, @output, @dictionaries = @input.dup, @output.dup, @dictionaries.dup
   end
 
   def finished? = @finished
 
-  def counters = Primitive.zlib_counters(@native)
+  def counters = Primitive::Compression.counters(@native)
 
   def check(status)
     return if status == OK
     kind, message = FAULTS.fetch(status, [Zlib::Error, "unknown zlib error #{status}"])
-    raise kind, Primitive.zlib_message(@native) || message
+    raise kind, Primitive::Compression.message(@native) || message
   end
 
   def reset
-    check Primitive.zlib_reset(@native)
+    check Primitive::Compression.reset(@native)
     forget
   end
 
@@ -51,7 +52,7 @@ class Primitive::ZlibEngine
     begin
       until @finished
         yield take_output if block_given? && @output.bytesize >= CHUNK_SIZE
-        status, read, filled = Primitive.zlib_run(@native, @input, offset, @output, flush)
+        status, read, filled = Primitive::Compression.run(@native, @input, offset, @output, flush)
         offset += read
         @finished = status == ENDED
         next if @finished || (status == NEEDS_DICTIONARY && supply_dictionary)
@@ -72,13 +73,13 @@ class Primitive::ZlibEngine
 
   def tune(level, strategy)
     while true
-      status, _, filled = Primitive.zlib_tune(@native, @output, level, strategy)
+      status, _, filled = Primitive::Compression.tune(@native, @output, level, strategy)
       return check(status) unless status == STALLED && filled
     end
   end
 
   def synchronize(data)
-    status, read = Primitive.zlib_synchronize(@native, @input << data.b)
+    status, read = Primitive::Compression.synchronize(@native, @input << data.b)
     @input = status == OK ? @input.byteslice(read..) : "".b
     check status unless status == STALLED || status == -3
     status == OK
@@ -95,57 +96,59 @@ class Primitive::ZlibEngine
 
   def supply_dictionary
     dictionary = @dictionaries[counters[2]] or return false
-    check Primitive.zlib_set_dictionary(@native, dictionary)
+    check Primitive::Compression.set_dictionary(@native, dictionary)
     true
   end
 end
 
-def Primitive.zlib_ready(engine) = engine || raise(Zlib::Error, "stream is not ready")
+module Primitive::Compression
+  def self.ready(engine) = engine || raise(Zlib::Error, "stream is not ready")
+end
 
 module Zlib
   class ZStream
-    def avail_in = Primitive.zlib_ready(@__engine).input.bytesize
+    def avail_in = Primitive::Compression.ready(@__engine).input.bytesize
 
-    def avail_out = Primitive.zlib_ready(@__engine) && (@__room || 0)
+    def avail_out = Primitive::Compression.ready(@__engine) && (@__room || 0)
 
     def avail_out=(size)
       @__room = Primitive.to_long(size)
     end
 
-    def total_in = Primitive.zlib_ready(@__engine).counters[0]
+    def total_in = Primitive::Compression.ready(@__engine).counters[0]
 
-    def total_out = Primitive.zlib_ready(@__engine).counters[1]
+    def total_out = Primitive::Compression.ready(@__engine).counters[1]
 
-    def adler = Primitive.zlib_ready(@__engine).counters[2]
+    def adler = Primitive::Compression.ready(@__engine).counters[2]
 
-    def data_type = Primitive.zlib_ready(@__engine).counters[3]
+    def data_type = Primitive::Compression.ready(@__engine).counters[3]
 
-    def finished? = Primitive.zlib_ready(@__engine).finished?
+    def finished? = Primitive::Compression.ready(@__engine).finished?
     alias stream_end? finished?
 
     def closed? = @__engine.nil?
     alias ended? closed?
 
     def close
-      Primitive.zlib_close(Primitive.zlib_ready(@__engine).native)
+      Primitive::Compression.close(Primitive::Compression.ready(@__engine).native)
       @__engine = nil
     end
     alias end close
 
     def reset
-      Primitive.zlib_ready(@__engine).reset
+      Primitive::Compression.ready(@__engine).reset
       nil
     end
 
     def finish(&)
-      engine = Primitive.zlib_ready(@__engine)
+      engine = Primitive::Compression.ready(@__engine)
       engine.run("", FINISH, &)
       engine.deliver(&)
     end
 
-    def flush_next_in = Primitive.zlib_ready(@__engine).take_input
+    def flush_next_in = Primitive::Compression.ready(@__engine).take_input
 
-    def flush_next_out(&) = Primitive.zlib_ready(@__engine).deliver(&)
+    def flush_next_out(&) = Primitive::Compression.ready(@__engine).deliver(&)
   end
 
   class Deflate < ZStream
@@ -157,22 +160,22 @@ module Zlib
     end
 
     def initialize(level = nil, window_bits = nil, memory_level = nil, strategy = nil)
-      @__engine = Primitive::ZlibEngine.new(true, window_bits, level, memory_level, strategy)
+      @__engine = Primitive::Compression::Engine.new(true, window_bits, level, memory_level, strategy)
     end
 
     def initialize_copy(_other)
-      @__engine = Primitive.zlib_ready(@__engine).dup
+      @__engine = Primitive::Compression.ready(@__engine).dup
     end
 
     def deflate(data, flush = nil, &)
-      engine = Primitive.zlib_ready(@__engine)
+      engine = Primitive::Compression.ready(@__engine)
       raise StreamError, "stream error" if engine.finished? && nil != data && !Primitive.to_str(data).empty?
       nil == data ? engine.run("", FINISH, &) : engine.run(Primitive.to_str(data), flush || NO_FLUSH, &)
       engine.deliver(&)
     end
 
     def <<(data)
-      engine = Primitive.zlib_ready(@__engine)
+      engine = Primitive::Compression.ready(@__engine)
       nil == data ? engine.run("", FINISH) : engine.run(Primitive.to_str(data), NO_FLUSH)
       self
     end
@@ -180,32 +183,32 @@ module Zlib
     def flush(flush = nil, &) = deflate("", flush || SYNC_FLUSH, &)
 
     def params(level, strategy)
-      Primitive.zlib_ready(@__engine).tune(level || DEFAULT_COMPRESSION, strategy || DEFAULT_STRATEGY)
+      Primitive::Compression.ready(@__engine).tune(level || DEFAULT_COMPRESSION, strategy || DEFAULT_STRATEGY)
       nil
     end
 
     def set_dictionary(dictionary)
-      engine = Primitive.zlib_ready(@__engine)
-      engine.check Primitive.zlib_set_dictionary(engine.native, dictionary)
+      engine = Primitive::Compression.ready(@__engine)
+      engine.check Primitive::Compression.set_dictionary(engine.native, dictionary)
       dictionary
     end
   end
 
   class Inflate < ZStream
     def self.inflate(data, &)
-      engine = Primitive::ZlibEngine.new(false, nil)
+      engine = Primitive::Compression::Engine.new(false, nil)
       engine.run(Primitive.to_str(data), FINISH, &)
       engine.deliver(&)
     ensure
-      Primitive.zlib_close(engine.native) if engine
+      Primitive::Compression.close(engine.native) if engine
     end
 
     def initialize(window_bits = nil)
-      @__engine = Primitive::ZlibEngine.new(false, window_bits)
+      @__engine = Primitive::Compression::Engine.new(false, window_bits)
     end
 
     def inflate(data, buffer: nil, &)
-      engine = Primitive.zlib_ready(@__engine)
+      engine = Primitive::Compression.ready(@__engine)
       raise TypeError, "buffer keyword must be a string" unless nil == buffer || (buffer = Primitive.try_to_str(buffer))
       if !engine.finished?
         nil == data ? engine.run("", FINISH, &) : engine.run(Primitive.to_str(data), SYNC_FLUSH, &)
@@ -221,24 +224,24 @@ module Zlib
     end
 
     def <<(data)
-      engine = Primitive.zlib_ready(@__engine)
+      engine = Primitive::Compression.ready(@__engine)
       nil == data ? engine.run("", FINISH) : engine.run(Primitive.to_str(data), SYNC_FLUSH)
       engine.pass_input
       self
     end
 
-    def sync(data) = Primitive.zlib_ready(@__engine).synchronize(Primitive.to_str(data))
+    def sync(data) = Primitive::Compression.ready(@__engine).synchronize(Primitive.to_str(data))
 
-    def sync_point? = Primitive.zlib_sync_point?(Primitive.zlib_ready(@__engine).native)
+    def sync_point? = Primitive::Compression.sync_point?(Primitive::Compression.ready(@__engine).native)
 
     def add_dictionary(dictionary)
-      Primitive.zlib_ready(@__engine).dictionaries[Zlib.adler32(dictionary)] = dictionary
+      Primitive::Compression.ready(@__engine).dictionaries[Zlib.adler32(dictionary)] = dictionary
       nil
     end
 
     def set_dictionary(dictionary)
-      engine = Primitive.zlib_ready(@__engine)
-      engine.check Primitive.zlib_set_dictionary(engine.native, dictionary)
+      engine = Primitive::Compression.ready(@__engine)
+      engine.check Primitive::Compression.set_dictionary(engine.native, dictionary)
       engine.run("", SYNC_FLUSH) unless engine.input.empty?
       dictionary
     end

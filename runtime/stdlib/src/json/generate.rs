@@ -3,7 +3,7 @@
 use super::{DEFAULT_MAX_NESTING, nesting_limit, plain_len, raise};
 use std::io::Write;
 use tancho_vm::call::responds_to;
-use tancho_vm::{Array, CodeRange, Encoding, Hash, R, Str, Throw, Value, class, id, interrupt, ruby, send};
+use tancho_vm::{Array, CodeRange, Encoding, Hash, R, Str, Throw, Value, class, id, interrupt, primitive, ruby, send};
 
 const OUR_TO_JSON: &str = "JSON::Ext::Generator::GeneratorMethods::Object#to_json";
 
@@ -28,7 +28,7 @@ struct Generator<'a> {
 }
 
 /// `state` is a `JSON::State`, or nil for the defaults.
-#[ruby("Primitive.json_generate", library = "json")]
+#[ruby("Primitive::Json.generate", library = "json")]
 fn generate(_: Value, object: Value, state: Value) -> R<Str> {
     let mut generator = Generator::new(state.non_nil())?;
     generator.value(object, true)?;
@@ -48,7 +48,7 @@ fn generate(_: Value, object: Value, state: Value) -> R<Str> {
     library = "json"
 )]
 fn to_json(this: Value, options: Option<Value>) -> R<Str> {
-    let state = options.and_then(Value::non_nil).map(|options| send(class::PRIMITIVE, id!("json_state"), &[options]));
+    let state = options.and_then(Value::non_nil).map(|options| send(primitive!(Json), id!("state"), &[options]));
     let mut generator = Generator::new(state.transpose()?)?;
     generator.by_kind(this)?;
     Ok(Str::new(&generator.out, Encoding::UTF_8))
@@ -123,7 +123,7 @@ impl Generator<'_> {
         {
             return self.by_kind(object);
         }
-        let state = self.state.map_or_else(|| send(class::PRIMITIVE, id!("json_state"), &[Value::NIL]), Ok)?;
+        let state = self.state.map_or_else(|| send(primitive!(Json), id!("state"), &[Value::NIL]), Ok)?;
         self.state = Some(state);
         let outer_depth = state.ivar(id!("%depth"));
         state.init_ivar(id!("%depth"), self.depth.into());
@@ -206,7 +206,7 @@ impl Generator<'_> {
         for (key, value) in hash.iter() {
             self.out.extend(first_kind.map(|_| b','));
             if *first_kind.get_or_insert(key.class_id()) != key.class_id() && std::mem::take(&mut checks_keys) {
-                send(class::PRIMITIVE, id!("json_check_keys"), &[hash.value(), self.allow_duplicate_key])?;
+                send(primitive!(Json), id!("check_keys"), &[hash.value(), self.allow_duplicate_key])?;
             }
             self.new_line(self.object_nl);
             self.key(key, true)?;
@@ -253,8 +253,7 @@ impl Generator<'_> {
 
     #[inline]
     fn string(&mut self, text: Str) -> R<()> {
-        let text =
-            if is_utf8(text) { text } else { send(class::PRIMITIVE, id!("json_utf8"), &[text.value()])?.to_str()? };
+        let text = if is_utf8(text) { text } else { send(primitive!(Json), id!("utf8"), &[text.value()])?.to_str()? };
         self.quote(text.bytes());
         Ok(())
     }

@@ -3,7 +3,7 @@
 mod generate;
 mod parse;
 
-use tancho_vm::{R, Throw, Value, class, id, send};
+use tancho_vm::{R, Throw, Value, id, primitive, send};
 
 const DEFAULT_MAX_NESTING: usize = 100;
 
@@ -27,7 +27,7 @@ fn plain_len(bytes: &[u8]) -> usize {
 /// Raises the exception that a helper of the library's Ruby half makes.
 #[cold]
 fn raise(kind: tancho_vm::Id, details: &[Value]) -> Throw {
-    let made: R = send(class::PRIMITIVE, id!("json_error"), &[&[kind.into()], details].concat());
+    let made: R = send(primitive!(Json), id!("error"), &[&[kind.into()], details].concat());
     made.map_or_else(|throw| throw, tancho_vm::error::raise)
 }
 

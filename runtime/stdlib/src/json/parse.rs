@@ -1,7 +1,7 @@
 //! From JSON text to Ruby objects.
 
 use super::{DEFAULT_MAX_NESTING, nesting_limit, plain_len, raise};
-use tancho_vm::{Array, Encoding, Hash, R, Str, Throw, Value, class, id, interrupt, ruby, send};
+use tancho_vm::{Array, Encoding, Hash, R, Str, Throw, Value, id, interrupt, primitive, ruby, send};
 
 /// How much of the text an error message quotes.
 const QUOTED_LEN: usize = 32;
@@ -52,7 +52,7 @@ struct Parser<'a> {
     keys: [(&'a [u8], Value); KEY_CACHE_SIZE],
 }
 
-#[ruby("Primitive.json_parse", library = "json")]
+#[ruby("Primitive::Json.parse", library = "json")]
 fn parse(_: Value, source: Str, options: Value) -> R {
     let options = Options::read(options)?;
     let source = match source.encoding() {
@@ -379,9 +379,7 @@ impl<'a> Parser<'a> {
                 Ok(Value::from(if negative { -(mantissa as i64) } else { mantissa as i64 }))
             }
             (None, None, _) => send(spelling(), id!("to_i"), &[]),
-            (.., Some(decimal_class)) => {
-                send(class::PRIMITIVE, id!("json_decimal"), &[decimal_class, spelling().into()])
-            }
+            (.., Some(decimal_class)) => send(primitive!(Json), id!("decimal"), &[decimal_class, spelling().into()]),
             (Some(places), None, _) if whole + places < POWERS.len() => {
                 let magnitude = mantissa as f64 / POWERS[places];
                 Ok(Value::from(if negative { -magnitude } else { magnitude }))

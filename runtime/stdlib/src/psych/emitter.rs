@@ -37,7 +37,7 @@ unsafe fn collect(output: *mut c_void, bytes: *mut u8, len: u64) -> i32 {
     1
 }
 
-#[ruby("Primitive.yaml_emitter", library = "psych")]
+#[ruby("Primitive::Yaml.emitter", library = "psych")]
 fn new(_: Value) -> Gc<Emitter> {
     let (mut state, output) = (Box::<yaml::yaml_emitter_t>::new_uninit(), Box::into_raw(Box::<Vec<u8>>::default()));
     // SAFETY: initialising fills the box.
@@ -121,7 +121,7 @@ fn pick<T: Copy>(styles: &[T], number: i64) -> T {
     *styles.get(number as usize).unwrap_or(&styles[0])
 }
 
-#[ruby("Primitive.yaml_start_stream", library = "psych")]
+#[ruby("Primitive::Yaml.start_stream", library = "psych")]
 fn start_stream(_: Value, emitter: Gc<Emitter>, encoding: i64, indent: i64, width: i64, canonical: bool) -> Output {
     let state = &raw mut *emitter.edit().state;
     // SAFETY: the emitter is initialised, and the event is there to be filled.
@@ -134,7 +134,7 @@ fn start_stream(_: Value, emitter: Gc<Emitter>, encoding: i64, indent: i64, widt
 }
 
 /// `tags` has handles and prefixes in turn.
-#[ruby("Primitive.yaml_start_document", library = "psych")]
+#[ruby("Primitive::Yaml.start_document", library = "psych")]
 fn start_document(_: Value, emitter: Gc<Emitter>, version: Array, tags: Array, implicit: bool) -> Output {
     let tags = tags.iter().map(c_string).collect::<R<Vec<_>>>()?;
     // SAFETY: both are C structs, for which zero is a valid value.
@@ -155,7 +155,7 @@ fn start_document(_: Value, emitter: Gc<Emitter>, version: Array, tags: Array, i
     })
 }
 
-#[ruby("Primitive.yaml_scalar", library = "psych")]
+#[ruby("Primitive::Yaml.scalar", library = "psych")]
 #[expect(clippy::too_many_arguments, reason = "they are those of Psych::Handler#scalar")]
 fn scalar(
     _: Value,
@@ -195,7 +195,7 @@ fn scalar(
     })
 }
 
-#[ruby("Primitive.yaml_start_sequence", library = "psych")]
+#[ruby("Primitive::Yaml.start_sequence", library = "psych")]
 fn start_sequence(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, implicit: bool, style: i64) -> Output {
     let style =
         pick(&[yaml::YAML_ANY_SEQUENCE_STYLE, yaml::YAML_BLOCK_SEQUENCE_STYLE, yaml::YAML_FLOW_SEQUENCE_STYLE], style);
@@ -205,7 +205,7 @@ fn start_sequence(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, imp
     })
 }
 
-#[ruby("Primitive.yaml_start_mapping", library = "psych")]
+#[ruby("Primitive::Yaml.start_mapping", library = "psych")]
 fn start_mapping(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, implicit: bool, style: i64) -> Output {
     let style =
         pick(&[yaml::YAML_ANY_MAPPING_STYLE, yaml::YAML_BLOCK_MAPPING_STYLE, yaml::YAML_FLOW_MAPPING_STYLE], style);
@@ -215,32 +215,32 @@ fn start_mapping(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, impl
     })
 }
 
-#[ruby("Primitive.yaml_alias", library = "psych")]
+#[ruby("Primitive::Yaml.reference", library = "psych")]
 fn alias(_: Value, emitter: Gc<Emitter>, anchor: Value) -> Output {
     let anchor = c_string(anchor)?;
     // SAFETY: the string outlives the call.
     emit(emitter, |event| unsafe { yaml::yaml_alias_event_initialize(event, anchor.as_ptr().cast()).ok })
 }
 
-#[ruby("Primitive.yaml_end_document", library = "psych")]
+#[ruby("Primitive::Yaml.end_document", library = "psych")]
 fn end_document(_: Value, emitter: Gc<Emitter>, implicit: bool) -> Output {
     // SAFETY: the event is there to be filled.
     emit(emitter, |event| unsafe { yaml::yaml_document_end_event_initialize(event, implicit).ok })
 }
 
-#[ruby("Primitive.yaml_end_sequence", library = "psych")]
+#[ruby("Primitive::Yaml.end_sequence", library = "psych")]
 fn end_sequence(_: Value, emitter: Gc<Emitter>) -> Output {
     // SAFETY: the event is there to be filled.
     emit(emitter, |event| unsafe { yaml::yaml_sequence_end_event_initialize(event).ok })
 }
 
-#[ruby("Primitive.yaml_end_mapping", library = "psych")]
+#[ruby("Primitive::Yaml.end_mapping", library = "psych")]
 fn end_mapping(_: Value, emitter: Gc<Emitter>) -> Output {
     // SAFETY: the event is there to be filled.
     emit(emitter, |event| unsafe { yaml::yaml_mapping_end_event_initialize(event).ok })
 }
 
-#[ruby("Primitive.yaml_end_stream", library = "psych")]
+#[ruby("Primitive::Yaml.end_stream", library = "psych")]
 fn end_stream(_: Value, emitter: Gc<Emitter>) -> Output {
     // SAFETY: the event is there to be filled.
     emit(emitter, |event| unsafe { yaml::yaml_stream_end_event_initialize(event).ok })

@@ -126,7 +126,7 @@ impl Event {
 }
 
 /// Returns what is wrong with the text, if anything. `owner` is the `Psych::Parser`, which is told the position.
-#[ruby("Primitive.yaml_parse", library = "psych")]
+#[ruby("Primitive::Yaml.parse", library = "psych")]
 fn parse(_: Value, owner: Value, handler: Value, text: Str, encoding: i64) -> R<Option<Array>> {
     let (mut parser, mut depth) = (Parser::new(text.bytes().to_vec(), encoding), 0);
     while let Some(event) = parser.next_event() {

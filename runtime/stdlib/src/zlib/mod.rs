@@ -19,37 +19,37 @@ fn small(number: i64) -> i32 {
     number.clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
-#[ruby("Primitive.zlib_version", library = "zlib")]
+#[ruby("Primitive::Compression.version", library = "zlib")]
 fn version(_: Value) -> String {
     stream::version()
 }
 
-#[ruby("Primitive.zlib_stream", library = "zlib")]
+#[ruby("Primitive::Compression.stream", library = "zlib")]
 fn new(_: Value, deflates: bool) -> Gc<Stream> {
     wrap(Stream::closed(deflates))
 }
 
-#[ruby("Primitive.zlib_open", library = "zlib")]
+#[ruby("Primitive::Compression.open", library = "zlib")]
 fn open(_: Value, stream: Gc<Stream>, window_bits: i64, level: i64, memory_level: i64, strategy: i64) -> Status {
     stream.edit().open(small(window_bits), small(level), small(memory_level), small(strategy))
 }
 
-#[ruby("Primitive.zlib_close", library = "zlib")]
+#[ruby("Primitive::Compression.close", library = "zlib")]
 fn close(_: Value, stream: Gc<Stream>) {
     stream.edit().close();
 }
 
-#[ruby("Primitive.zlib_reset", library = "zlib")]
+#[ruby("Primitive::Compression.reset", library = "zlib")]
 fn reset(_: Value, stream: Gc<Stream>) -> Status {
     stream.edit().reset()
 }
 
-#[ruby("Primitive.zlib_copy", library = "zlib")]
+#[ruby("Primitive::Compression.copy", library = "zlib")]
 fn copy(_: Value, stream: Gc<Stream>) -> Gc<Stream> {
     wrap(stream.edit().copy())
 }
 
-#[ruby("Primitive.zlib_set_dictionary", library = "zlib")]
+#[ruby("Primitive::Compression.set_dictionary", library = "zlib")]
 fn set_dictionary(_: Value, stream: Gc<Stream>, dictionary: Str) -> Status {
     stream.edit().set_dictionary(dictionary.bytes())
 }
@@ -64,44 +64,44 @@ fn append(output: Str, room: usize, work: impl FnOnce(&mut [u8]) -> (Status, usi
 }
 
 /// Works on `input` from `offset` until `output` reaches a whole number of chunks.
-#[ruby("Primitive.zlib_run", library = "zlib")]
+#[ruby("Primitive::Compression.run", library = "zlib")]
 fn run(_: Value, stream: Gc<Stream>, input: Str, offset: i64, output: Str, flush: i64) -> R<Array> {
     let input = input.bytes().get(offset as usize..).unwrap_or_default();
     append(output, CHUNK_SIZE - output.len() % CHUNK_SIZE, |buffer| stream.edit().run(input, buffer, small(flush)))
 }
 
-#[ruby("Primitive.zlib_tune", library = "zlib")]
+#[ruby("Primitive::Compression.tune", library = "zlib")]
 fn tune(_: Value, stream: Gc<Stream>, output: Str, level: i64, strategy: i64) -> R<Array> {
     append(output, CHUNK_SIZE, |buffer| stream.edit().tune(buffer, small(level), small(strategy)))
 }
 
-#[ruby("Primitive.zlib_synchronize", library = "zlib")]
+#[ruby("Primitive::Compression.synchronize", library = "zlib")]
 fn synchronize(_: Value, stream: Gc<Stream>, input: Str) -> Array {
     let (status, read, _) = stream.edit().synchronize(input.bytes());
     Array::pair(status, read)
 }
 
-#[ruby("Primitive.zlib_sync_point?", library = "zlib")]
+#[ruby("Primitive::Compression.sync_point?", library = "zlib")]
 fn is_at_sync_point(_: Value, stream: Gc<Stream>) -> bool {
     stream.edit().is_at_sync_point()
 }
 
-#[ruby("Primitive.zlib_counters", library = "zlib")]
+#[ruby("Primitive::Compression.counters", library = "zlib")]
 fn counters(_: Value, stream: Gc<Stream>) -> Array {
     stream.counters().into_iter().collect()
 }
 
-#[ruby("Primitive.zlib_message", library = "zlib")]
+#[ruby("Primitive::Compression.message", library = "zlib")]
 fn message(_: Value, stream: Gc<Stream>) -> Option<String> {
     stream.message()
 }
 
-#[ruby("Primitive.zlib_checksum", library = "zlib")]
+#[ruby("Primitive::Compression.checksum", library = "zlib")]
 fn checksum(_: Value, is_crc: bool, start: i64, text: Str) -> u32 {
     stream::checksum(is_crc, start as u32, text.bytes())
 }
 
-#[ruby("Primitive.zlib_combine", library = "zlib")]
+#[ruby("Primitive::Compression.combine", library = "zlib")]
 fn combine(_: Value, is_crc: bool, first: i64, second: i64, second_len: i64) -> u32 {
     stream::combine_checksums(is_crc, first as u32, second as u32, second_len)
 }

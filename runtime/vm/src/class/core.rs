@@ -1,7 +1,7 @@
 //! The classes and modules that the VM itself names. They have fixed ids.
 
 use super::{Allocator, ClassId, Module, ModuleKind, constants};
-use crate::{Array, Hash, Id, Str, heap};
+use crate::{Array, Hash, Id, Str, Value, heap};
 
 enum Place {
     Root,
@@ -141,6 +141,7 @@ fn split_path(path: &str) -> (Option<Module>, Id) {
 fn install(path: &str, module: Module) {
     let (outer, name) = split_path(path);
     module.edit().name = Some(Str::ascii(path).deduplicate());
+    module.edit().is_inside_primitive = outer.is_some_and(Module::is_primitive);
     constants::define(outer.unwrap_or_else(|| panic!("no module encloses {path}")), name, module.value());
 }
 
@@ -150,7 +151,27 @@ pub fn find(path: &str) -> Option<Module> {
         return Some(*PRIMITIVE);
     }
     let (outer, name) = split_path(path);
+    if outer == Some(*PRIMITIVE) {
+        return Some(primitive_area(name));
+    }
     constants::own_value(outer?, name)?.cast()
+}
+
+/// `Primitive::Area`, a module of helpers for built-in Ruby. It exists from its first mention.
+pub fn primitive_area(name: Id) -> Module {
+    constants::own_value(*PRIMITIVE, name).and_then(Value::cast).unwrap_or_else(|| {
+        let area = heap::keep_forever(Module::new_module(*MODULE));
+        install(&format!("Primitive::{name}"), area);
+        area
+    })
+}
+
+impl Module {
+    /// Whether it is `Primitive`, something inside it, or the singleton class of either.
+    pub fn is_primitive(self) -> bool {
+        let subject = self.attached().and_then(Value::cast::<Module>).unwrap_or(self);
+        subject == *PRIMITIVE || subject.data().is_inside_primitive
+    }
 }
 
 /// A class or module that the core library has defined.

@@ -51,6 +51,7 @@ pub struct ModuleData {
     pub(super) is_relied_on: bool,
     /// Some instance has a singleton class.
     pub has_singleton_instances: bool,
+    pub(super) is_inside_primitive: bool,
 }
 
 handle!(Module, Module, NativeCell<ModuleData>);
@@ -110,6 +111,7 @@ impl Module {
             was_searched: false,
             is_relied_on: false,
             has_singleton_instances: false,
+            is_inside_primitive: false,
         };
         let module = Module(heap::allocate_native(Header::new(Kind::Module, 0, class), data));
         *id.slot() = Some(module);

@@ -5,7 +5,7 @@ mod definition;
 mod matching;
 
 use crate::class::constants::{self, Search};
-use crate::{Array, Hash, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, send, vm};
+use crate::{Array, Hash, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, primitive, send, vm};
 use tancho_frontend::RuntimeOp;
 
 /// Whether `op` reads `Scope::context` or `Scope::env`. Compiled code passes nil and `None` to the others.
@@ -104,7 +104,7 @@ fn new_regexp(flags: u32, parts: &[Value]) -> R {
     let mut args = Values::new();
     args.push(Value::fixnum(flags.into()));
     parts.iter().for_each(|&part| args.push(Str::of_part(part).value()));
-    send(class::PRIMITIVE, id!("regexp_literal"), &args)
+    send(primitive!(Regexps), id!("literal"), &args)
 }
 
 fn match_group(group: Value) -> R {

@@ -1,7 +1,21 @@
 //! Folding an array with an operator.
 
-use super::exact_sum::{Compensated, sum_in_lanes};
 use tancho_vm::{Args, Array, Id, R, Value, call, class, id, ruby, send};
+
+/// A sum, and what rounding has lost from it.
+#[derive(Clone, Copy)]
+struct Compensated {
+    sum: f64,
+    error: f64,
+}
+
+impl Compensated {
+    fn add(self, addend: f64) -> Compensated {
+        let sum = self.sum + addend;
+        let added = sum - self.sum;
+        Compensated { sum, error: self.error + ((self.sum - (sum - added)) + (addend - added)) }
+    }
+}
 
 fn is_real(value: Value) -> bool {
     matches!(value.class_id(), class::INTEGER | class::FLOAT | class::RATIONAL)
@@ -17,10 +31,6 @@ fn add_fixnums(total: Value, items: &[Value]) -> (Value, usize) {
 
 /// Adds real numbers from `index` on, keeping track of what rounding loses.
 fn add_floats(start: f64, array: Array, index: &mut usize) -> R<f64> {
-    if let Some(sum) = array.as_slice().get(*index..).and_then(|items| sum_in_lanes(start, items)) {
-        *index = array.len();
-        return Ok(sum);
-    }
     let mut total = Compensated { sum: start, error: 0.0 };
     while let Some(item) = array.get(*index).filter(|&item| is_real(item)) {
         total = total.add(item.to_f64()?);
@@ -29,7 +39,7 @@ fn add_floats(start: f64, array: Array, index: &mut usize) -> R<f64> {
     Ok(if total.sum.is_finite() && *index >= array.len() { total.sum + total.error } else { total.sum })
 }
 
-#[ruby("Primitive.array_sum")]
+#[ruby("Primitive::Arrays.sum")]
 fn sum(_: Value, array: Array, initial: Value) -> R {
     let (mut total, mut index) = add_fixnums(initial, array.as_slice());
     let mut is_numeric = is_real(total);
@@ -46,7 +56,7 @@ fn sum(_: Value, array: Array, initial: Value) -> R {
 }
 
 /// `inject(total, operator)` over the items from `start`.
-#[ruby("Primitive.array_inject")]
+#[ruby("Primitive::Arrays.inject")]
 fn inject(_: Value, array: Array, start: i64, total: Value, operator: Id) -> R {
     let adds = operator == id!("+") && crate::runs_core(class::INTEGER, operator);
     let rest = array.as_slice().get(start as usize..).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Making arrays, from nothing and from others.
 
 use super::{assign, checked_len};
-use tancho_vm::{Array, Block, Module, R, Value, bail, class, id, ruby, send};
+use tancho_vm::{Array, Block, Module, R, Value, bail, class, id, primitive, ruby, send};
 
 #[ruby("Array.[]")]
 fn of_items(class: Module, items: &[Value]) -> Array {
@@ -16,7 +16,7 @@ fn try_convert(_: Value, value: Value) -> R<Option<Array>> {
 }
 
 /// Empties `array` and makes room for `size` items, whose number it answers.
-#[ruby("Primitive.array_prepare")]
+#[ruby("Primitive::Arrays.prepare")]
 fn prepare(_: Value, array: Array, size: i64) -> R<usize> {
     array.check_frozen()?;
     if size < 0 {
@@ -28,13 +28,13 @@ fn prepare(_: Value, array: Array, size: i64) -> R<usize> {
     Ok(size)
 }
 
-#[ruby("Primitive.array_fill")]
+#[ruby("Primitive::Arrays.fill")]
 fn fill(primitive: Value, array: Array, size: i64, filler: Value) -> R<Array> {
     array.resize(prepare(primitive, array, size)?, filler);
     Ok(array)
 }
 
-#[ruby("Primitive.array_copy")]
+#[ruby("Primitive::Arrays.copy")]
 fn copy(_: Value, array: Array) -> Array {
     array.copy()
 }
@@ -96,17 +96,17 @@ fn transpose(this: Array) -> R<Array> {
 }
 
 /// The first `len` items of each of `sources`, as arrays.
-#[ruby("Primitive.array_zip_columns")]
+#[ruby("Primitive::Arrays.zip_columns")]
 fn zip_columns(_: Value, sources: Array, len: Value) -> R<Array> {
     let column = |source: Value| match source.try_to_ary()? {
         Some(array) => Ok(array.value()),
-        None => send(class::PRIMITIVE, id!("enumerable_prefix"), &[source, len]),
+        None => send(primitive!(Enumerables), id!("prefix"), &[source, len]),
     };
     sources.iter().map(column).collect()
 }
 
 /// `first`, and then the item at `index` of each of `columns`.
-#[ruby("Primitive.array_zip_row")]
+#[ruby("Primitive::Arrays.zip_row")]
 fn zip_row(_: Value, first: Value, columns: Array, index: i64) -> Array {
     let row = Array::with_capacity(columns.len() + 1);
     row.push(first);
@@ -114,7 +114,7 @@ fn zip_row(_: Value, first: Value, columns: Array, index: i64) -> Array {
     row
 }
 
-#[ruby("Primitive.array_pick")]
+#[ruby("Primitive::Arrays.pick")]
 fn pick(_: Value, array: Array, indexes: Array) -> Array {
     let picked = Array::with_capacity(indexes.len());
     indexes.as_slice().iter().for_each(|index| picked.push(index.as_fixnum().map(|index| array.at(index))));

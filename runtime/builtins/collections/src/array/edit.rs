@@ -50,13 +50,13 @@ fn set_index(this: Array, index: Value, second: Value, third: Option<Value>) -> 
 }
 
 /// `array[index] = item`, whatever a subclass has made of that.
-#[ruby("Primitive.array_store")]
+#[ruby("Primitive::Arrays.store")]
 fn store_item(_: Value, array: Array, index: i64, item: Value) -> R {
     store(array, index, item)
 }
 
 /// Removes the items from `start` up to `end`, as far as they still exist.
-#[ruby("Primitive.array_cut")]
+#[ruby("Primitive::Arrays.cut")]
 fn cut(_: Value, array: Array, start: i64, end: i64) -> R<()> {
     match locate(array, start, end - start) {
         Some((start, count @ 1..)) => splice(array, start as i64, count as i64, &[]),
@@ -136,12 +136,12 @@ fn concat(this: Array, others: &[Value]) -> R<Array> {
 }
 
 /// An empty array with room for `count` items, which the caller knows to be a size that an array can have.
-#[ruby("Primitive.array_with_room")]
+#[ruby("Primitive::Arrays.with_room")]
 fn with_room(_: Value, count: i64) -> Array {
     Array::with_capacity(count as usize)
 }
 
-#[ruby("Primitive.array_concat")]
+#[ruby("Primitive::Arrays.concat")]
 fn concat_onto(_: Value, array: Array, other: Value) -> R<Array> {
     concat(array, &[other])
 }
@@ -153,7 +153,7 @@ fn replace(this: Array, other: Value) -> R<Array> {
     Ok(this)
 }
 
-#[ruby("Primitive.array_replace")]
+#[ruby("Primitive::Arrays.replace")]
 fn replace_contents(_: Value, array: Array, other: Value) -> R<Array> {
     replace(array, other)
 }

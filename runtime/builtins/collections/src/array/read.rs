@@ -1,7 +1,7 @@
 //! Reading items and parts.
 
 use super::{checked_len, end_count, from_front};
-use tancho_vm::{Array, Block, R, Range, Value, bail, class, id, ruby, send};
+use tancho_vm::{Array, Block, R, Range, Value, bail, class, id, primitive, ruby, send};
 
 /// Where `count` items from `start` lie, as far as there are any.
 pub fn locate(array: Array, start: i64, count: i64) -> Option<(usize, usize)> {
@@ -22,7 +22,7 @@ fn index(this: Array, index: Value, count: Option<Value>) -> R {
         (None, None) => match Range::of(index) {
             Some(range) => locate_range(this, range)?,
             None if index.is_a(class::ENUMERATOR) => {
-                return send(class::PRIMITIVE, id!("array_stepped_slice"), &[this.value(), index]);
+                return send(primitive!(Arrays), id!("stepped_slice"), &[this.value(), index]);
             }
             None => return Ok(this.at(index.to_i64()?)),
         },
@@ -75,7 +75,7 @@ fn drop(this: Array, count: i64) -> R<Array> {
 }
 
 /// A copy that shares nothing, so that overlapping windows never make the array copy itself.
-#[ruby("Primitive.array_window")]
+#[ruby("Primitive::Arrays.window")]
 fn window(_: Value, array: Array, start: i64, count: i64) -> Array {
     locate(array, start, count)
         .map_or_else(Array::new, |(start, count)| Array::from_slice(&array.as_slice()[start..][..count]))
@@ -138,7 +138,7 @@ fn position(array: Array, wanted: Value) -> R<Option<usize>> {
     Ok(None)
 }
 
-#[ruby("Primitive.array_index")]
+#[ruby("Primitive::Arrays.index")]
 fn index_of(_: Value, array: Array, wanted: Value) -> R<Option<usize>> {
     position(array, wanted)
 }
@@ -148,7 +148,7 @@ fn includes(this: Array, wanted: Value) -> R<bool> {
     Ok(position(this, wanted)?.is_some())
 }
 
-#[ruby("Primitive.array_count")]
+#[ruby("Primitive::Arrays.count")]
 fn count(_: Value, array: Array, wanted: Value) -> R<usize> {
     array.iter().try_fold(0, |count, item| Ok(count + item.equals(wanted)? as usize))
 }

@@ -47,7 +47,7 @@ fn of_items(class: Module, items: &[Value]) -> R<Hash> {
 }
 
 /// Adds one pair to the result of a `to_h`. `index` is where an Array had it.
-#[ruby("Primitive.hash_add_pair")]
+#[ruby("Primitive::Hashes.add_pair")]
 fn add_pair(_: Value, hash: Hash, item: Value, index: Option<i64>) -> R<()> {
     match (item.try_to_ary()?.map(Array::as_slice), index) {
         (Some(&[key, value]), _) => hash.insert(key, value),
@@ -90,7 +90,7 @@ fn duplicate(hash: Hash, class: Module) -> Hash {
 }
 
 /// `to_h` without a block.
-#[ruby("Primitive.hash_plain")]
+#[ruby("Primitive::Hashes.plain")]
 fn plain(_: Value, hash: Hash) -> Hash {
     if hash.class() == *class::HASH { hash } else { duplicate(hash, *class::HASH) }
 }

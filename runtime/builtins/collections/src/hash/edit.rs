@@ -10,7 +10,7 @@ fn store(this: Hash, key: Value, value: Value) -> R {
 }
 
 /// Counts one more of `item`.
-#[ruby("Primitive.hash_tally")]
+#[ruby("Primitive::Hashes.tally")]
 fn tally(_: Value, counts: Hash, item: Value) -> R<()> {
     let one = Value::fixnum(1);
     let Some((position, count)) = counts.find_or_add(item, one, true)? else { return Ok(()) };

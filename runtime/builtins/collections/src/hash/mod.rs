@@ -51,52 +51,52 @@ fn check_not_iterating(hash: Hash, action: &str) -> R<()> {
     Ok(())
 }
 
-#[ruby("Primitive.hash_next")]
+#[ruby("Primitive::Hashes.next_position")]
 fn next_position(_: Value, hash: Hash, position: i64) -> Option<usize> {
     hash.next_entry(position as usize).map(|(position, ..)| position)
 }
 
-#[ruby("Primitive.hash_key")]
+#[ruby("Primitive::Hashes.key")]
 fn key_at(_: Value, hash: Hash, position: i64) -> Option<Value> {
     hash.next_entry(position as usize).map(|(_, key, _)| key)
 }
 
-#[ruby("Primitive.hash_value")]
+#[ruby("Primitive::Hashes.value")]
 fn value_at(_: Value, hash: Hash, position: i64) -> Option<Value> {
     hash.next_entry(position as usize).map(|(.., value)| value)
 }
 
-#[ruby("Primitive.hash_iterating")]
+#[ruby("Primitive::Hashes.iterating")]
 fn change_iteration_level(_: Value, hash: Hash, change: i64) {
     hash.change_iteration_level(change as i32);
 }
 
-#[ruby("Primitive.hash_set_value")]
+#[ruby("Primitive::Hashes.set_value")]
 fn set_value_at(_: Value, hash: Hash, position: i64, value: Value) -> R<()> {
     hash.check_frozen().map(|()| hash.set_value_at(position as usize, value))
 }
 
-#[ruby("Primitive.hash_remove")]
+#[ruby("Primitive::Hashes.remove")]
 fn remove_at(_: Value, hash: Hash, position: i64) -> R<()> {
     hash.check_frozen().map(|()| _ = hash.remove_at(position as usize))
 }
 
-#[ruby("Primitive.hash_size")]
+#[ruby("Primitive::Hashes.size")]
 fn size(_: Value, hash: Hash) -> usize {
     hash.len()
 }
 
-#[ruby("Primitive.hash_copy")]
+#[ruby("Primitive::Hashes.copy")]
 fn copy(_: Value, hash: Hash) -> Hash {
     hash.copy()
 }
 
-#[ruby("Primitive.hash_empty_like")]
+#[ruby("Primitive::Hashes.empty_like")]
 fn make_empty_like(_: Value, hash: Hash) -> Hash {
     empty_like(hash)
 }
 
-#[ruby("Primitive.hash_iterating?")]
+#[ruby("Primitive::Hashes.iterating?")]
 fn is_iterating(_: Value, hash: Hash) -> bool {
     hash.is_iterating()
 }

@@ -2,7 +2,7 @@
 
 use super::{collect, find_pair, try_each};
 use crate::inspect::{self, Listing};
-use tancho_vm::{Array, Block, Hash, Proc, R, Str, Throw, Value, class, error, id, ruby, send};
+use tancho_vm::{Array, Block, Hash, Proc, R, Str, Throw, Value, class, error, id, primitive, ruby, send};
 
 #[ruby("Hash#[]")]
 fn index(this: Hash, key: Value) -> R {
@@ -11,7 +11,7 @@ fn index(this: Hash, key: Value) -> R {
 
 #[cold]
 fn key_not_found(hash: Hash, key: Value) -> R<Throw> {
-    let message = send(class::PRIMITIVE, id!("hash_key_not_found"), &[key])?;
+    let message = send(primitive!(Hashes), id!("key_not_found"), &[key])?;
     Ok(error::raise_with(class::KEY_ERROR, message, &[(id!("%receiver"), hash.value()), (id!("%key"), key)]))
 }
 
@@ -113,10 +113,10 @@ fn deconstruct_keys(this: Hash, _keys: Value) -> Hash {
 
 #[ruby("Hash#to_proc")]
 fn to_proc(this: Hash) -> R {
-    send(class::PRIMITIVE, id!("hash_lookup_lambda"), &[this.value()])
+    send(primitive!(Hashes), id!("lookup_lambda"), &[this.value()])
 }
 
-#[ruby("Primitive.hash_lookup")]
+#[ruby("Primitive::Hashes.lookup")]
 fn lookup(_: Value, hash: Hash, key: Value) -> R {
     hash.fetch_or_default(key)
 }

@@ -98,7 +98,7 @@ pub fn sorted(source: Array, block: Block) -> R<Array> {
 }
 
 /// Both arrays are the prelude's own.
-#[ruby("Primitive.sort_by_keys")]
+#[ruby("Primitive::Enumerables.sort_by_keys")]
 fn sort_by_keys(_: Value, items: Array, keys: Array) -> R<Array> {
     let comparator = Comparator::new(None);
     if comparator.is_direct
@@ -137,7 +137,7 @@ fn extreme_count(count: Value) -> R<usize> {
 }
 
 /// `sign` is -1 for the least and 1 for the greatest. Both arrays are the prelude's own.
-#[ruby("Primitive.extremes_by_keys")]
+#[ruby("Primitive::Enumerables.extremes_by_keys")]
 fn extremes_by_keys(_: Value, items: Array, keys: Array, count: Value, sign: i64, block: Block) -> R<Array> {
     selection::extremes(items, keys, extreme_count(count)?, sign.cmp(&0), Comparator::new(block))
 }

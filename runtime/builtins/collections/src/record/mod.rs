@@ -8,7 +8,7 @@ use tancho_vm::builtin::FromValue;
 use tancho_vm::record::Layout;
 use tancho_vm::{
     Array, Block, Body, Gc, Hash, Id, IdKind, Module, R, Str, Value, Visibility, bail, class, guard_recursion, id,
-    ruby, send,
+    primitive, ruby, send,
 };
 
 /// Gives `class` its members, their readers and the class methods that both kinds have.
@@ -189,7 +189,7 @@ fn to_h(this: Record, block: Block) -> R<Hash> {
         match block {
             Some(block) => {
                 let pair = block.call(&[name.into(), value])?;
-                send(class::PRIMITIVE, id!("hash_add_pair"), &[result.value(), pair])?;
+                send(primitive!(Hashes), id!("add_pair"), &[result.value(), pair])?;
             }
             None => result.insert(name, value)?,
         }

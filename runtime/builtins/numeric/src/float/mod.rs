@@ -5,11 +5,10 @@ pub mod text;
 use crate::coerce::{coerce_and_apply, coerce_and_compare};
 use crate::comparison;
 use crate::number::{Int, divided_by_zero, plain_float};
-use crate::primitive;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 use std::cmp::Ordering;
-use tancho_vm::{Array, Id, R, Value, error, id, ruby, try_send};
+use tancho_vm::{Array, Id, R, Value, error, id, primitive, ruby, send, try_send};
 
 /// The whole part as an Integer.
 #[inline]
@@ -41,7 +40,7 @@ pub fn power(base: f64, exponent: f64) -> R {
     if exponent == 2.0 {
         Ok((base * base).into())
     } else if base < 0.0 && exponent != exponent.round() {
-        primitive(id!("complex_from_half_turns"), &[(-base).powf(exponent).into(), exponent.into()])
+        send(primitive!(Complexes), id!("from_half_turns"), &[(-base).powf(exponent).into(), exponent.into()])
     } else {
         Ok(base.powf(exponent).into())
     }
@@ -136,12 +135,12 @@ fn prev_float(this: f64) -> f64 {
     this.next_down()
 }
 
-#[ruby("Primitive.float_sign_bit?")]
+#[ruby("Primitive::Floats.sign_bit?")]
 fn sign_bit(_: Value, float: f64) -> bool {
     float.is_sign_negative()
 }
 
-#[ruby("Primitive.float_from_ratio")]
+#[ruby("Primitive::Floats.from_ratio")]
 fn from_ratio(_: Value, numerator: Int, denominator: Int) -> f64 {
     crate::integer::arithmetic::ratio_to_float(numerator, denominator)
 }

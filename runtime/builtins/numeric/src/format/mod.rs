@@ -5,10 +5,10 @@ mod float;
 mod integer;
 
 use crate::number::Int32;
-use crate::{conversion, integer::convert::character, primitive};
+use crate::{conversion, integer::convert::character};
 use field::{Field, repeat};
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Encoding, Hash, R, Str, Value, bail, class, error, id, ruby, vm};
+use tancho_vm::{Encoding, Hash, R, Str, Value, bail, class, error, id, primitive, ruby, send, vm};
 
 /// How the template has picked its arguments so far. The three ways do not mix.
 #[derive(Clone, Copy, PartialEq)]
@@ -214,10 +214,10 @@ impl Formatter<'_> {
         const MESSAGE: &str = "too many arguments for format string";
         let is_one_hash = matches!(self.args, [only] if only.is::<Hash>());
         if matches!(self.selection, Selection::InOrder(taken) if taken < self.args.len()) && !is_one_hash {
-            if primitive(id!("numeric_debugging?"), &[])?.is_truthy() {
+            if send(primitive!(Numbers), id!("debugging?"), &[])?.is_truthy() {
                 bail!(ARGUMENT_ERROR, "{MESSAGE}");
             } else if vm().verbose.is_truthy() {
-                primitive(id!("warn"), &[MESSAGE.into()])?;
+                send(primitive!(Warnings), id!("warn"), &[MESSAGE.into()])?;
             }
         }
         Ok(())

@@ -2,11 +2,11 @@
 
 use crate::coerce::{coerce_and_apply, coerce_and_compare};
 use crate::number::{Int, Int::Small, divided_by_zero};
-use crate::{comparison, conversion, float, math, primitive};
+use crate::{comparison, conversion, float, math};
 use num_integer::Integer;
 use num_traits::{Pow, ToPrimitive};
 use tancho_vm::number::{floor_div, floor_mod};
-use tancho_vm::{Array, Id, R, Value, bail, class, error, id, ruby, send};
+use tancho_vm::{Array, Id, R, Value, bail, class, error, id, primitive, ruby, send};
 
 /// A longer power is refused outright.
 const MAX_POWER_BITS: u64 = 1 << 34;
@@ -130,7 +130,7 @@ fn remainder(this: Int, other: Value) -> R {
         (_, Some(Small(0))) => Err(divided_by_zero()),
         (Small(ours), Some(Small(theirs))) => Ok((ours % theirs).into()),
         (_, Some(other)) => Ok((&*this.big() % &*other.big()).into()),
-        (Small(_), None) => primitive(id!("numeric_remainder"), &[this.value(), other]),
+        (Small(_), None) => send(primitive!(Numbers), id!("remainder"), &[this.value(), other]),
         (_, None) => coerce_and_apply(this.value(), id!("remainder"), other),
     }
 }
@@ -170,7 +170,7 @@ fn integer_power(base: Int, exponent: Int) -> R {
         (Small(0), _) => Ok(0.into()),
         (_, Small(count)) if count < 0 => {
             let denominator = integer_power(base, Small(-count.max(-Value::FIXNUM_MAX)))?;
-            primitive(id!("rational_reduce"), &[1.into(), denominator])
+            send(primitive!(Rationals), id!("reduce"), &[1.into(), denominator])
         }
         (_, Small(count)) if base.bits().saturating_mul(count as u64) <= MAX_POWER_BITS => {
             if let (Small(small), Ok(count)) = (base, u32::try_from(count))

@@ -3,9 +3,8 @@
 use super::arithmetic::check_bits;
 use crate::coerce::coerce_and_apply_bitwise;
 use crate::number::{Int, Int::Small};
-use crate::primitive;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{R, Range, Value, bail, id, ruby};
+use tancho_vm::{R, Range, Value, bail, id, primitive, ruby, send};
 
 macro_rules! bitwise {
     ($($name:tt $function:ident $text:literal $operator:tt,)*) => {$(
@@ -68,9 +67,9 @@ fn shift_right(this: Int, count: Int) -> R {
 #[ruby("Integer#[]")]
 fn bit(this: Int, index: Value, length: Option<Value>) -> R {
     if let Some(length) = length {
-        return primitive(id!("integer_bit_field"), &[this.value(), index, length]);
+        return send(primitive!(Integers), id!("bit_field"), &[this.value(), index, length]);
     } else if !index.is_fixnum() && Range::of(index).is_some() {
-        return primitive(id!("integer_bit_range"), &[this.value(), index]);
+        return send(primitive!(Integers), id!("bit_range"), &[this.value(), index]);
     }
     let index = match index.as_float() {
         Some(float) => Int::from_value(crate::float::to_integer(float)?)?,

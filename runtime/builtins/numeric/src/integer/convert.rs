@@ -1,9 +1,8 @@
 //! Integers as text, characters, digits and floats.
 
 use crate::number::{Int, Int::Small, Int32};
-use crate::primitive;
 use num_integer::Integer;
-use tancho_vm::{Array, CodeRange, Encoding, R, Str, Value, bail, class, error, id, ruby};
+use tancho_vm::{Array, CodeRange, Encoding, R, Str, Value, bail, class, error, id, primitive, ruby, send};
 
 /// Writes the digits at the end of `buffer`, and tells where they start.
 #[inline(always)]
@@ -63,7 +62,7 @@ fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
 fn to_f(this: Int) -> R<f64> {
     let float = this.to_f64();
     if float.is_infinite() {
-        primitive(id!("warn_verbose"), &["out of Float range".into()])?;
+        send(primitive!(Warnings), id!("verbose"), &["out of Float range".into()])?;
     }
     Ok(float)
 }
@@ -81,7 +80,7 @@ fn chr(this: Int, encoding: Option<Value>) -> R<Str> {
         (None, ..0x80) => return Ok(Str::new(&[code as u8], Encoding::US_ASCII).set_code_range(Some(CodeRange::Ascii))),
         (None, ..0x100) => return Ok(Str::binary(&[code as u8])),
         (None, _) => Encoding::default_internal().ok_or_else(out_of_range)?,
-        (Some(encoding), _) => Encoding(primitive(id!("encoding_index"), &[encoding])?.to_i64()? as u8),
+        (Some(encoding), _) => Encoding(send(primitive!(Encodings), id!("index"), &[encoding])?.to_i64()? as u8),
     };
     if encoding == Encoding::UTF_8 && code > char::MAX as u32 {
         return Err(out_of_range());

@@ -3,7 +3,8 @@
 use tancho_vm::backtrace::{self, Backtrace};
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{
-    Args, Array, Gc, Hash, Module, R, Str, Value, bail, call, class, error, id, ruby, send, send_with, try_send, vm,
+    Args, Array, Gc, Hash, Module, R, Str, Value, bail, call, class, error, id, primitive, ruby, send, send_with,
+    try_send, vm,
 };
 
 #[ruby("Exception#initialize")]
@@ -103,7 +104,7 @@ fn causes(first: Value) -> impl Iterator<Item = Value> {
 }
 
 /// The exception that `raise` with these arguments would raise, with its cause set.
-#[ruby("Primitive.prepare_exception")]
+#[ruby("Primitive::Exceptions.prepare")]
 fn prepare_exception(_: Value, args: Args) -> R {
     without_cause(args.with_block(None), |args, given| {
         let current = vm().current_error;
@@ -141,7 +142,7 @@ fn raise(this: Value, args: Args) -> R {
         }
     }
     if super::variables::is_debugging() && !exception.is_a(class::SYSTEM_EXIT) {
-        send(class::PRIMITIVE, id!("exception_report_raised"), &[exception])?;
+        send(primitive!(Exceptions), id!("report_raised"), &[exception])?;
     }
     Err(Unwind::Raise(exception).throw())
 }

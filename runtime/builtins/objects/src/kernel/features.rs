@@ -5,7 +5,7 @@ use super::source::{as_path, real_path};
 use foldhash::{HashMap, HashSet};
 use std::cell::RefCell;
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{R, Str, Value, class, id, prelude, send};
+use tancho_vm::{R, Str, Value, id, prelude, primitive, send};
 
 pub type Bytes = Vec<u8>;
 
@@ -63,7 +63,7 @@ fn with_index<T>(query: impl FnOnce(&Index) -> T) -> T {
 pub fn to_path(value: Value) -> R<Str> {
     match value.cast::<Str>() {
         Some(text) if !text.bytes().contains(&0) && text.encoding().is_ascii_compatible() => Ok(text.frozen_copy()),
-        _ => send(class::PRIMITIVE, id!("to_path"), &[value])?.to_str(),
+        _ => send(primitive!(Files), id!("to_path"), &[value])?.to_str(),
     }
 }
 

@@ -116,7 +116,7 @@ fn each_caller_location(
 }
 
 /// The Locations of a stack, which need not be the running one.
-#[ruby("Primitive.context_locations")]
+#[ruby("Primitive::Exceptions.context_locations")]
 fn context_locations(_: Value, context: Gc<Context>, start: Value, count: Value) -> R<Option<Array>> {
     let top = if context == tancho_vm::context::current() { vm().frame } else { context.saved_frame() };
     let frames = backtrace::Backtrace::capture(top);
@@ -127,7 +127,7 @@ fn context_locations(_: Value, context: Gc<Context>, start: Value, count: Value)
 }
 
 /// "file:line" of the program's frame `level` steps out, for `warn`.
-#[ruby("Primitive.caller_place")]
+#[ruby("Primitive::Exceptions.caller_place")]
 fn caller_place(_: Value, level: i64) -> Option<Str> {
     let line = backtrace::lines(frame::locations(vm().frame)).nth(level.saturating_add(1) as usize)?;
     Some(path_string(&[&line.source()?.path, format!(":{}", line.lineno()).as_bytes()].concat()))

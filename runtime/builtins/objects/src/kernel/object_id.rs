@@ -38,7 +38,7 @@ fn object_id(this: Value) -> i64 {
 }
 
 /// The live object that has been given this id, or nil.
-#[ruby("Primitive.object_with_id")]
+#[ruby("Primitive::Collector.object_with_id")]
 fn object_with_id(_: Value, number: i64) -> Option<Value> {
     OBJECT_IDS.with_borrow(|ids| ids.numbers.iter().find(|entry| *entry.1 == number).map(|entry| *entry.0))
 }

@@ -5,7 +5,9 @@ use super::roots;
 use super::source::{as_path, load_error, run_file};
 use tancho_vm::backtrace::path_string;
 use tancho_vm::context::{self, Context};
-use tancho_vm::{Array, Gc, Id, Module, R, Str, Throw, Value, bail, class, frame, id, prelude, ruby, send, try_send};
+use tancho_vm::{
+    Array, Gc, Id, Module, R, Str, Throw, Value, bail, class, frame, id, prelude, primitive, ruby, send, try_send,
+};
 
 /// Features that are part of the core.
 pub const ALWAYS_PROVIDED: [&str; 8] = [
@@ -50,7 +52,7 @@ fn require(_: Value, name: Value) -> R<bool> {
             }
             None if features::is_explicit(name.bytes()) => return Err(not_found(name)),
             None => {
-                let extended = try_send(class::PRIMITIVE.value(), id!("library_extend_load_path"), &[name.value()])?;
+                let extended = try_send(primitive!(Loading), id!("extend_load_path"), &[name.value()])?;
                 if !extended.is_some_and(Value::is_truthy) {
                     return Err(not_found(name));
                 }
@@ -63,7 +65,7 @@ fn require_feature(feature: &Feature) -> R<bool> {
     let path = path_string(feature.name());
     while let Some((_, loader)) = loading().find(|(other, _)| other.bytes() == feature.name()) {
         let waited = loader != context::current()
-            && send(class::PRIMITIVE, id!("thread_wait_unless_running"), &[loader.owner])?.is_truthy();
+            && send(primitive!(Threads), id!("wait_unless_running"), &[loader.owner])?.is_truthy();
         if !waited {
             let warning = format!("loading in progress, circular require considered harmful - {path}");
             if let Feature::File(_) = feature {
@@ -124,14 +126,14 @@ fn load(_: Value, name: Value, wrap: Option<Value>) -> R<bool> {
     run_file(&path, wrapper).map(|()| true)
 }
 
-#[ruby("Primitive.feature_provided?")]
+#[ruby("Primitive::Loading.feature_provided?")]
 fn is_provided(_: Value, name: Value) -> R<bool> {
     let request = Request::new(to_path(name)?.bytes())?;
     Ok(request.is_provided() || request.is_provided_otherwise())
 }
 
 /// Whether this fiber is in the middle of requiring the feature.
-#[ruby("Primitive.feature_loading?")]
+#[ruby("Primitive::Loading.feature_loading?")]
 fn is_loading(_: Value, name: Value) -> R<bool> {
     if roots().loading.is_empty() {
         return Ok(false);
@@ -140,7 +142,7 @@ fn is_loading(_: Value, name: Value) -> R<bool> {
     Ok(loading().any(|(path, loader)| loader == context::current() && request.may_mean(path.bytes())))
 }
 
-#[ruby("Primitive.resolve_feature")]
+#[ruby("Primitive::Loading.resolve_feature")]
 fn resolve_feature(_: Value, name: Value) -> R<Option<Array>> {
     Ok(Request::new(to_path(name)?.bytes())?.find().map(|feature| {
         let kind = if feature.name().ends_with(b".so") { id!("so") } else { id!("rb") };
@@ -148,12 +150,12 @@ fn resolve_feature(_: Value, name: Value) -> R<Option<Array>> {
     }))
 }
 
-#[ruby("Primitive.resolve_feature_path")]
+#[ruby("Primitive::Loading.resolve_feature_path")]
 fn resolve_feature_path(this: Value, name: Value) -> R<Option<Array>> {
     if let found @ Some(_) = resolve_feature(this, name)? {
         return Ok(found);
     }
-    send(class::PRIMITIVE, id!("library_add_standard_folders"), &[])?;
+    send(primitive!(Loading), id!("add_standard_folders"), &[])?;
     resolve_feature(this, name)
 }
 
@@ -161,7 +163,7 @@ fn resolve_feature_path(this: Value, name: Value) -> R<Option<Array>> {
 pub fn extend_load_path() {
     let name = id!("resolve_feature_path");
     if let (Some(method), Ok(singleton)) =
-        (class::PRIMITIVE.class_id().find_method(name), roots().load_path.singleton_class())
+        (primitive!(Loading).class_id().find_method(name), roots().load_path.singleton_class())
     {
         singleton.define(name, method.body, method.visibility);
     }
@@ -170,7 +172,7 @@ pub fn extend_load_path() {
 }
 
 /// Removes a constant, without loading it if it is autoloaded.
-#[ruby("Primitive.forget_constant")]
+#[ruby("Primitive::Loading.forget_constant")]
 fn forget_constant(_: Value, module: Module, name: Id) {
     class::constants::remove(module, name);
 }

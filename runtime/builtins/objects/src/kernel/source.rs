@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use tancho_frontend::{Insn, Iseq, Literal, Options, Program, SyntaxError, Warning};
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class, error, id, send, vm};
+use tancho_vm::{Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class, error, id, primitive, send, vm};
 
 thread_local! {
     static FROZEN_STRING_LITERAL: Cell<Option<bool>> = const { Cell::new(None) };
@@ -47,7 +47,7 @@ fn check_regexps(root: &Iseq) -> R<()> {
         for (index, literal) in (0..).zip(&iseq.literals) {
             let Literal::Regexp { source, encoding, flags } = literal else { continue };
             let source = Str::new(source, Encoding(*encoding)).value();
-            if let Err(throw) = send(class::PRIMITIVE, id!("regexp_literal"), &[(*flags).into(), source]) {
+            if let Err(throw) = send(primitive!(Regexps), id!("literal"), &[(*flags).into(), source]) {
                 let reason = throw.rescue(class::REGEXP_ERROR)?.ivar(id!("%message")).to_s()?;
                 let loads_it = |insn: &Insn| matches!(insn, Insn::LoadLiteral { literal, .. } if *literal == index);
                 let line = iseq.insns.iter().position(loads_it).map_or(iseq.first_line, |at| iseq.lines[at]);
@@ -65,7 +65,7 @@ fn report_warnings(path: &[u8], warnings: &[Warning]) -> R<()> {
     let is_wanted = |warning: &&Warning| vm().verbose.is_truthy() || !(warning.verbose || vm().verbose.is_nil());
     warnings.iter().filter(is_wanted).try_for_each(|Warning { line, message, .. }| {
         let text = path_string(&[path, format!(":{line}: warning: {message}\n").as_bytes()].concat());
-        send(class::PRIMITIVE, id!("warning_emit"), &[text.value(), Value::NIL]).map(drop)
+        send(primitive!(Warnings), id!("emit"), &[text.value(), Value::NIL]).map(drop)
     })
 }
 

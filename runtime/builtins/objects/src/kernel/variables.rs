@@ -2,7 +2,7 @@
 
 use super::roots;
 use tancho_vm::globals::{self, define_checked, define_virtual, read_only};
-use tancho_vm::{Array, Id, R, Str, Value, bail, class, frame, id, ruby, send, vm};
+use tancho_vm::{Array, Id, R, Str, Value, bail, class, frame, id, primitive, ruby, send, vm};
 
 pub fn init() {
     define_virtual("$!", || Ok(vm().current_error), None);
@@ -42,7 +42,7 @@ pub fn is_debugging() -> bool {
 
 fn set_program_name(_: Id, name: Value) -> R {
     let name = name.to_str()?.frozen_copy().value();
-    send(class::PRIMITIVE, id!("process_set_title"), &[name]).map(|_| name)
+    send(primitive!(Processes), id!("set_title"), &[name]).map(|_| name)
 }
 
 fn set_last_line(line: Value) -> R<()> {
@@ -108,12 +108,12 @@ fn global_variables(_: Value) -> Array {
 }
 
 /// The commands that trace a variable, or nil if there is no such variable.
-#[ruby("Primitive.global_tracers")]
+#[ruby("Primitive::Globals.global_tracers")]
 fn global_tracers(_: Value, name: Id) -> Option<Array> {
     globals::existing(name).map(|global| global.tracers().unwrap_or_default())
 }
 
-#[ruby("Primitive.set_global_tracers")]
+#[ruby("Primitive::Globals.set_global_tracers")]
 fn set_global_tracers(_: Value, name: Id, tracers: Array) {
     globals::find(name).set_tracers(tracers);
 }

@@ -1,6 +1,6 @@
 //! Warnings, which start with the place in the program that caused them.
 
-use tancho_vm::{R, Str, Value, backtrace, class, frame, id, ruby, send, vm};
+use tancho_vm::{R, Str, Value, backtrace, frame, id, primitive, ruby, send, vm};
 
 fn warn_from_caller(message: Str, category: Value) -> R {
     let mut line = Vec::new();
@@ -9,25 +9,25 @@ fn warn_from_caller(message: Str, category: Value) -> R {
         line.extend(format!(":{}: ", backtrace::line_of(code, pc)).bytes());
     }
     line.extend([b"warning: ", message.bytes(), b"\n"].concat());
-    send(class::PRIMITIVE, id!("warning_emit"), &[backtrace::path_string(&line).value(), category])
+    send(primitive!(Warnings), id!("emit"), &[backtrace::path_string(&line).value(), category])
 }
 
-#[ruby("Primitive.warn")]
+#[ruby("Primitive::Warnings.warn")]
 fn warn(_: Value, message: Str, category: Option<Value>) -> R {
     if vm().verbose.is_nil() { Ok(Value::NIL) } else { warn_from_caller(message, category.into()) }
 }
 
-#[ruby("Primitive.warn_verbose")]
+#[ruby("Primitive::Warnings.verbose")]
 fn warn_verbose(_: Value, message: Str) -> R {
     if vm().verbose.is_truthy() { warn_from_caller(message, Value::NIL) } else { Ok(Value::NIL) }
 }
 
-#[ruby("Primitive.warn_deprecated")]
+#[ruby("Primitive::Warnings.deprecated")]
 fn warn_deprecated(this: Value, message: Str) -> R {
     if vm().warn_deprecated { warn(this, message, Some(id!("deprecated").into())) } else { Ok(Value::NIL) }
 }
 
-#[ruby("Primitive.warns_deprecated")]
+#[ruby("Primitive::Warnings.warns_deprecated")]
 fn warns_deprecated(_: Value, enabled: Option<bool>) -> bool {
     vm().warn_deprecated = enabled.unwrap_or(vm().warn_deprecated);
     vm().warn_deprecated

@@ -127,7 +127,7 @@ fn callers_variables(_: Value) -> Array {
 }
 
 /// The names of the locals where an exception was raised.
-#[ruby("Primitive.exception_local_variables")]
+#[ruby("Primitive::Exceptions.local_variables")]
 fn variables_at_raise(_: Value, exception: Value) -> Array {
     let frames = exception.ivar(id!("%frames")).cast::<Gc<backtrace::Backtrace>>();
     variable_names(frames.and_then(|frames| frames.origin()).into_iter().flat_map(|code| code.lexical_chain()))

@@ -6,7 +6,7 @@ use crate::regexp::GLOBAL_TIMEOUT;
 use std::time::Duration;
 use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby};
 
-#[ruby("Primitive.regexp_literal")]
+#[ruby("Primitive::Regexps.literal")]
 fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
     let mut options = flags as u32 & 0xff;
     let forced = match (flags >> 8) as u8 {
@@ -82,13 +82,13 @@ fn initialize_copy(this: Regexp, other: Value) -> R<Regexp> {
 }
 
 /// Initialises an allocated Regexp without calling `initialize`, for Marshal.
-#[ruby("Primitive.regexp_initialize")]
+#[ruby("Primitive::Regexps.set_up")]
 fn initialize_directly(_: Value, regexp: Regexp, source: Str, options: i64) -> R<()> {
     regexp.initialize(source, options as u32)
 }
 
 /// The source and options, whatever a subclass has overridden.
-#[ruby("Primitive.regexp_parts")]
+#[ruby("Primitive::Regexps.parts")]
 fn parts(_: Value, regexp: Regexp) -> R<Array> {
     Ok(Array::pair(regexp.source()?, regexp.options()?))
 }

@@ -5,8 +5,8 @@ use super::thread::{self, Thread};
 use tancho_vm::context::{self, Context};
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{
-    Args, Array, Block, Gc, Hash, Keywords, Marker, Module, Proc, R, Throw, Trace, Value, bail, class, error, id,
-    interrupt, ruby, send, send_with, trace_fields,
+    Args, Array, Block, Gc, Hash, Keywords, Marker, Module, Proc, R, Throw, Trace, Value, bail, error, id, interrupt,
+    primitive, ruby, send, send_with, trace_fields,
 };
 
 /// Address space: only the pages that are touched cost memory.
@@ -254,7 +254,7 @@ fn disturb(fiber: Gc<Fiber>, message: Message) -> R {
 
 #[ruby("Fiber#raise")]
 fn raise(this: Gc<Fiber>, args: Args) -> R {
-    disturb(this, Message::Raise(send_with(class::PRIMITIVE.value(), id!("prepare_exception"), args)?))
+    disturb(this, Message::Raise(send_with(primitive!(Exceptions), id!("prepare"), args)?))
 }
 
 #[ruby("Fiber#kill")]
@@ -280,7 +280,7 @@ fn initialize(this: Gc<Fiber>, keywords: Keywords, block: Block) -> R<()> {
     }
     match storage {
         None | Some(Value::TRUE) => inherit_storage(this),
-        Some(given) => this.edit().storage = send(class::PRIMITIVE, id!("fiber_checked_storage"), &[given])?.cast(),
+        Some(given) => this.edit().storage = send(primitive!(Fibers), id!("checked_storage"), &[given])?.cast(),
     }
     this.edit().body = Some(body);
     (this.edit().thread, this.edit().is_blocking) = (Some(thread::current()), blocking.is_some_and(Value::is_truthy));
@@ -314,7 +314,7 @@ fn blocking(_: Value, block: Block) -> R {
     result
 }
 
-#[ruby("Primitive.fiber_status")]
+#[ruby("Primitive::Fibers.status")]
 fn status(_: Value, fiber: Gc<Fiber>) -> &'static str {
     match fiber.state {
         State::Created => "created",
@@ -324,15 +324,15 @@ fn status(_: Value, fiber: Gc<Fiber>) -> &'static str {
     }
 }
 
-#[ruby("Primitive.fiber_body")]
+#[ruby("Primitive::Fibers.body")]
 fn body(_: Value, fiber: Gc<Fiber>) -> Option<Proc> {
     fiber.body
 }
 
-#[ruby("Primitive.fiber_locations")]
+#[ruby("Primitive::Fibers.locations")]
 fn locations(_: Value, fiber: Gc<Fiber>, start: Value, count: Value) -> R {
     match fiber.context {
-        Some(context) => send(class::PRIMITIVE, id!("context_locations"), &[context.value(), start, count]),
+        Some(context) => send(primitive!(Exceptions), id!("context_locations"), &[context.value(), start, count]),
         None => Ok((fiber.state == State::Created).then(Array::new).into()),
     }
 }

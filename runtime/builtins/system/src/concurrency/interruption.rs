@@ -5,7 +5,7 @@ use super::signal;
 use super::thread::{State, Thread, current, pass};
 use std::collections::VecDeque;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Block, Gc, Hash, Module, R, Value, class, error, id, ruby, send, trace_fields};
+use tancho_vm::{Array, Block, Gc, Hash, Module, R, Value, class, error, id, primitive, ruby, send, trace_fields};
 
 /// Stands for `kill` among the pending exceptions. `Thread.handle_interrupt` takes it for an Integer.
 pub const KILL: Value = Value::fixnum(0);
@@ -68,7 +68,7 @@ pub fn check_interrupts(is_blocking: bool) -> R<()> {
             this.edit().is_dying = true;
             Err(Unwind::Tagged { tag: this.value(), value: Value::NIL }.throw())
         }
-        Some(exception) => Err(error::raise(send(class::PRIMITIVE, id!("prepare_exception"), &[exception])?)),
+        Some(exception) => Err(error::raise(send(primitive!(Exceptions), id!("prepare"), &[exception])?)),
     }
 }
 
@@ -85,7 +85,7 @@ fn kill(this: Gc<Thread>) -> R<Gc<Thread>> {
     Ok(this)
 }
 
-#[ruby("Primitive.thread_interrupt")]
+#[ruby("Primitive::Threads.interrupt")]
 fn send_exception(_: Value, thread: Gc<Thread>, exception: Value) -> R<()> {
     if thread.state == State::Dead {
         return Ok(());
@@ -94,12 +94,12 @@ fn send_exception(_: Value, thread: Gc<Thread>, exception: Value) -> R<()> {
     if thread == current() { check_interrupts(false) } else { pass(Value::NIL) }
 }
 
-#[ruby("Primitive.thread_pending")]
+#[ruby("Primitive::Threads.pending")]
 fn pending(_: Value, thread: Gc<Thread>) -> Array {
     Array::from_slice(thread.edit().interrupts.pending.make_contiguous())
 }
 
-#[ruby("Primitive.thread_with_mask")]
+#[ruby("Primitive::Threads.with_mask")]
 fn with_mask(_: Value, mask: Hash, block: Block) -> R {
     let (this, block) = (current(), block.ok_or_else(error::no_block)?);
     this.edit().interrupts.masks.push(mask);

@@ -4,13 +4,13 @@ use super::fiber::current;
 use super::thread::Thread;
 use tancho_vm::{Gc, Hash, Id, R, Value, class, error, id, ruby};
 
-#[ruby("Primitive.fiber_storage")]
+#[ruby("Primitive::Fibers.storage")]
 fn storage(_: Value) -> Hash {
     *current().edit().storage.get_or_insert_default()
 }
 
 /// The table behind `Thread#[]`.
-#[ruby("Primitive.fiber_locals")]
+#[ruby("Primitive::Fibers.locals")]
 fn locals(_: Value, thread: Gc<Thread>) -> Hash {
     *thread.fiber.edit().locals.get_or_insert_default()
 }

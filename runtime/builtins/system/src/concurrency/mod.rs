@@ -17,7 +17,7 @@ mod waiting;
 use scheduler::{Wait, scheduler};
 use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
-use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, try_send, vm};
+use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, primitive, try_send, vm};
 
 pub use waiting::interval;
 
@@ -45,9 +45,8 @@ pub fn init() {
 }
 
 fn serve_interrupt() -> R<()> {
-    let primitive = class::PRIMITIVE.value();
-    if try_send(primitive, id!("finalizers_pending?"), &[])?.is_some_and(Value::is_truthy) {
-        try_send(primitive, id!("run_finalizers"), &[])?;
+    if try_send(primitive!(Collector), id!("finalizers_pending?"), &[])?.is_some_and(Value::is_truthy) {
+        try_send(primitive!(Collector), id!("run_finalizers"), &[])?;
     }
     if timer::slice_is_over() || (signal::is_pending() && thread::current() != scheduler().main) {
         scheduler::preempt();

@@ -1,7 +1,7 @@
 //! Catching signals. The handler only counts them; the main thread runs the traps at its next poll.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
-use tancho_vm::{Hash, Id, R, Str, Value, class, id, interrupt, ruby, send};
+use tancho_vm::{Hash, Id, R, Str, Value, id, interrupt, primitive, ruby, send};
 
 const SIGNAL_COUNT: usize = 65;
 /// These raise an exception, unless they are trapped.
@@ -60,7 +60,7 @@ pub fn deliver_pending() -> R<()> {
         if PENDING.iter().any(|count| count.load(SeqCst) > 0) {
             ANY_PENDING.store(true, SeqCst);
         }
-        send(class::PRIMITIVE, id!("signal_deliver"), &[number.into()]).inspect_err(|_| interrupt::request())?;
+        send(primitive!(Signals), id!("deliver"), &[number.into()]).inspect_err(|_| interrupt::request())?;
     }
     Ok(())
 }
@@ -80,7 +80,7 @@ pub fn while_blocked<T>(body: impl FnOnce(&libc::sigset_t) -> T) -> T {
 
 /// `action` is `:catch`, `:ignore`, `:system` or `:default`. Returns the name that `trap` gives the previous
 /// handler, or false if the system refuses.
-#[ruby("Primitive.signal_install")]
+#[ruby("Primitive::Signals.install")]
 fn set_action(_: Value, number: i64, action: Id) -> Value {
     let Ok(number) = i32::try_from(number) else { return Value::FALSE };
     let handler = match &*action.bytes() {

@@ -9,7 +9,9 @@ use super::{deadline_after, has_passed, timer};
 use std::time::Duration;
 use tancho_vm::context::Context;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Args, Array, Gc, Module, R, Value, bail, class, error, id, ruby, send, send_with, trace_fields};
+use tancho_vm::{
+    Args, Array, Gc, Module, R, Value, bail, class, error, id, primitive, ruby, send, send_with, trace_fields,
+};
 
 const STACK_BYTES: usize = 8 << 20;
 
@@ -86,12 +88,12 @@ fn run(_: Value) -> Gc<Context> {
         Err(Unwind::Raise(exception)) if this == scheduler().main => this.edit().exception = Some(exception),
         Err(Unwind::Raise(exception)) => {
             this.edit().exception = Some(exception);
-            _ = send(class::PRIMITIVE, id!("thread_failed"), &[this.value(), exception]).map_err(|throw| throw.take());
+            _ = send(primitive!(Threads), id!("failed"), &[this.value(), exception]).map_err(|throw| throw.take());
         }
         Err(_) => {}
     }
     if this == scheduler().main {
-        _ = send(class::PRIMITIVE, id!("finish_process"), &[this.exception.into()]);
+        _ = send(primitive!(Processes), id!("finish"), &[this.exception.into()]);
     }
     bury(this);
     scheduler().edit().threads.retain(|&other| other != this);
@@ -119,7 +121,7 @@ pub fn abandon_others() {
 #[ruby("Thread#initialize")]
 fn initialize(this: Gc<Thread>, args: Args) -> R<Gc<Thread>> {
     let Some(body) = args.block else { bail!(THREAD_ERROR, "must be called with a block") };
-    send(class::PRIMITIVE, id!("thread_inherit"), &[this.value()])?;
+    send(primitive!(Threads), id!("inherit"), &[this.value()])?;
     if this.state != State::Uninitialized {
         bail!(THREAD_ERROR, "already initialized thread");
     }
@@ -250,18 +252,18 @@ fn status(this: Gc<Thread>) -> Value {
     }
 }
 
-#[ruby("Primitive.thread_sleeps_forever?")]
+#[ruby("Primitive::Threads.sleeps_forever?")]
 fn sleeps_forever(_: Value, thread: Gc<Thread>) -> bool {
     thread.state == State::Blocked && thread.wait.deadline.is_none() && thread.wait.may_deadlock
 }
 
-#[ruby("Primitive.thread_fibers")]
+#[ruby("Primitive::Threads.fibers")]
 fn fibers(_: Value, thread: Gc<Thread>) -> Array {
     Array::pair(thread.root, thread.fiber)
 }
 
 /// Gives way to the thread of `fiber`, which holds a lock. False if that is the running thread, or is dead.
-#[ruby("Primitive.thread_wait_unless_running")]
+#[ruby("Primitive::Threads.wait_unless_running")]
 fn wait_unless_running(_: Value, fiber: Value) -> R<bool> {
     let holder = fiber.cast::<Gc<Fiber>>().and_then(|fiber| fiber.thread);
     if holder.is_none_or(|holder| holder == current() || holder.state == State::Dead) {
@@ -270,7 +272,7 @@ fn wait_unless_running(_: Value, fiber: Value) -> R<bool> {
     super::sleep_briefly().map(|()| true)
 }
 
-#[ruby("Primitive.thread_terminate_all")]
+#[ruby("Primitive::Threads.terminate_all")]
 fn terminate_all(_: Value) -> R<()> {
     if current().fiber_scheduler.is_some() {
         send(class::FIBER, id!("set_scheduler"), &[Value::NIL])?;
@@ -303,7 +305,7 @@ fn fiber_scheduler(_: Value) -> Option<Value> {
     current().fiber_scheduler
 }
 
-#[ruby("Primitive.fiber_set_scheduler")]
+#[ruby("Primitive::Fibers.set_scheduler")]
 fn set_fiber_scheduler(_: Value, scheduler: Value) {
     current().edit().fiber_scheduler = scheduler.non_nil();
 }

@@ -33,25 +33,25 @@ impl Drop for Directory {
     }
 }
 
-#[ruby("Primitive.sys_opendir")]
+#[ruby("Primitive::Sys.opendir")]
 fn open(_: Value, path: Text) -> Value {
     // SAFETY: the path is a C string.
     let attempt = || NonNull::new(unsafe { libc::opendir(path.0.as_ptr()) }).ok_or_else(std::io::Error::last_os_error);
     super::retry_with_free_descriptors(attempt).map_or_else(super::negated, |stream| Directory::wrap(stream.as_ptr()))
 }
 
-#[ruby("Primitive.sys_fdopendir")]
+#[ruby("Primitive::Sys.fdopendir")]
 fn adopt(_: Value, fd: Int) -> Value {
     // SAFETY: the call takes only an integer.
     Directory::wrap(unsafe { libc::fdopendir(fd.0) })
 }
 
-#[ruby("Primitive.sys_closedir")]
+#[ruby("Primitive::Sys.closedir")]
 fn close(_: Value, directory: Gc<Directory>) -> i64 {
     directory.edit().close()
 }
 
-#[ruby("Primitive.sys_readdir")]
+#[ruby("Primitive::Sys.readdir")]
 fn read(_: Value, directory: Gc<Directory>) -> R<Option<Str>> {
     // SAFETY: the stream is open, and an entry's name is a C string.
     unsafe {
@@ -60,25 +60,25 @@ fn read(_: Value, directory: Gc<Directory>) -> R<Option<Str>> {
     }
 }
 
-#[ruby("Primitive.sys_telldir")]
+#[ruby("Primitive::Sys.telldir")]
 fn position(_: Value, directory: Gc<Directory>) -> R<i64> {
     // SAFETY: the stream is open.
     Ok(unsafe { libc::telldir(directory.stream()?) })
 }
 
-#[ruby("Primitive.sys_seekdir")]
+#[ruby("Primitive::Sys.seekdir")]
 fn seek(_: Value, directory: Gc<Directory>, position: i64) -> R<()> {
     // SAFETY: the stream is open.
     directory.stream().map(|stream| unsafe { libc::seekdir(stream, position) })
 }
 
-#[ruby("Primitive.sys_rewinddir")]
+#[ruby("Primitive::Sys.rewinddir")]
 fn rewind(_: Value, directory: Gc<Directory>) -> R<()> {
     // SAFETY: the stream is open.
     directory.stream().map(|stream| unsafe { libc::rewinddir(stream) })
 }
 
-#[ruby("Primitive.sys_dirfd")]
+#[ruby("Primitive::Sys.dirfd")]
 fn descriptor(_: Value, directory: Gc<Directory>) -> R<i64> {
     // SAFETY: the stream is open.
     Ok(unsafe { libc::dirfd(directory.stream()?) }.into())

@@ -134,7 +134,7 @@ impl Search<'_> {
     }
 }
 
-#[ruby("Primitive.dir_glob")]
+#[ruby("Primitive::Dirs.glob")]
 fn glob(_: Value, pattern: Str, flags: i64, base: Str, sorts: bool) -> R<Array> {
     let matcher = Matcher { flags: flags & !CASE_FOLD, encoding: pattern.encoding() };
     let base = if base.is_empty() { Vec::new() } else { [base.bytes(), b"/"].concat() };

@@ -76,7 +76,7 @@ fn open_now(path: &Text, flags: i32, permissions: u32) -> i64 {
     retry_with_free_descriptors(attempt).unwrap_or_else(|_| outcome(-1))
 }
 
-#[ruby("Primitive.sys_open")]
+#[ruby("Primitive::Sys.open")]
 fn open(_: Value, path: Text, flags: Int, permissions: i64) -> R<i64> {
     let is_fifo = || status::stat(&path.0, true).is_some_and(|stat| stat.st_mode & libc::S_IFMT == libc::S_IFIFO);
     if concurrency::is_only_thread() || flags.0 & libc::O_NONBLOCK != 0 || !is_fifo() {
@@ -96,7 +96,7 @@ fn open(_: Value, path: Text, flags: Int, permissions: i64) -> R<i64> {
     }
 }
 
-#[ruby("Primitive.sys_pipe")]
+#[ruby("Primitive::Sys.pipe")]
 fn pipe(_: Value) -> Value {
     match retry_with_free_descriptors(std::io::pipe) {
         Ok((reader, writer)) => Array::pair(i64::from(reader.into_raw_fd()), i64::from(writer.into_raw_fd())).into(),
@@ -104,23 +104,23 @@ fn pipe(_: Value) -> Value {
     }
 }
 
-#[ruby("Primitive.sys_readlink")]
+#[ruby("Primitive::Sys.readlink")]
 fn read_link(_: Value, path: Str) -> Value {
     path_or_errno(std::fs::read_link(os_path(path.bytes())))
 }
 
-#[ruby("Primitive.sys_realpath")]
+#[ruby("Primitive::Sys.realpath")]
 fn real_path(_: Value, path: Str) -> Value {
     path_or_errno(std::fs::canonicalize(os_path(path.bytes())))
 }
 
-#[ruby("Primitive.sys_getcwd")]
+#[ruby("Primitive::Sys.getcwd")]
 fn current_directory(_: Value) -> Value {
     path_or_errno(std::env::current_dir())
 }
 
 /// `times` holds the seconds and nanoseconds of the access, then of the modification. None means now.
-#[ruby("Primitive.sys_utimens")]
+#[ruby("Primitive::Sys.utimens")]
 fn set_times(_: Value, path: Text, follow: bool, times: &[Value]) -> R<i64> {
     let time = |at: usize| match times.get(at..at + 2) {
         Some(&[seconds, nanos]) => Ok(libc::timespec { tv_sec: seconds.to_i64()?, tv_nsec: nanos.to_i64()? }),

@@ -1,7 +1,7 @@
 //! Paths as text.
 
 use std::os::unix::ffi::OsStringExt;
-use tancho_vm::{Array, Encoding, R, Str, Value, bail, class, guard_recursion, id, ruby, send, try_send};
+use tancho_vm::{Array, Encoding, R, Str, Value, bail, guard_recursion, id, primitive, ruby, send, try_send};
 
 fn check_encoding(path: Str) -> R<Str> {
     if !path.encoding().is_ascii_compatible() {
@@ -22,7 +22,7 @@ pub fn to_path(value: Value) -> R<Str> {
     Ok(path)
 }
 
-#[ruby("Primitive.to_path", "File.path")]
+#[ruby("Primitive::Files.to_path", "File.path")]
 fn path(_: Value, value: Value) -> R<Str> {
     Ok(to_path(value)?.copy())
 }
@@ -137,7 +137,7 @@ fn make_absolute(path: Value, base: Option<Value>, expands_home: bool) -> R<Str>
     let (mut relative, mut encoding) = (path.bytes(), path.encoding());
     let mut absolute = if expands_home && relative.starts_with(b"~") {
         let end = memchr::memchr(b'/', relative).unwrap_or(relative.len());
-        let home = send(class::PRIMITIVE, id!("file_absolute_home"), &[path.part(1, end - 1).value()])?;
+        let home = send(primitive!(Files), id!("absolute_home"), &[path.part(1, end - 1).value()])?;
         relative = &relative[end..];
         make_absolute(home, None, false)?.bytes().to_vec()
     } else if relative.starts_with(b"/") {

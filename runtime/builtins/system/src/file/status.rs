@@ -30,7 +30,7 @@ fn stat_of(file: Value, follow: bool) -> R<Result<libc::stat, i64>> {
 }
 
 /// The fields that File::Stat shows, in the order that it names them.
-#[ruby("Primitive.sys_stat")]
+#[ruby("Primitive::Sys.stat")]
 fn fields(_: Value, file: Value, follow: bool) -> R {
     Ok(stat_of(file, follow)?.map_or_else(Value::fixnum, |stat| {
         #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
@@ -57,7 +57,7 @@ fn fields(_: Value, file: Value, follow: bool) -> R {
 }
 
 /// Seconds and nanoseconds, nil if the file system does not record them, or the negated errno.
-#[ruby("Primitive.file_birth")]
+#[ruby("Primitive::Files.birth")]
 fn birth(_: Value, path: Str) -> Value {
     match std::fs::metadata(super::os_path(path.bytes())) {
         Ok(metadata) => {

@@ -4,7 +4,7 @@ use super::Io;
 use super::read::end_of_file;
 use super::standard::{self, LAST_LINE_NUMBER};
 use std::sync::atomic::Ordering::Relaxed;
-use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, class, frame, id, ruby, send};
+use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, frame, id, primitive, ruby, send};
 
 #[derive(Clone, Copy)]
 struct LineFormat {
@@ -51,7 +51,7 @@ impl Io {
         {
             return Ok(text);
         }
-        send(class::PRIMITIVE, id!("io_encode_separator"), &[self.into(), text.value()])?.to_str()
+        send(primitive!(Streams), id!("encode_separator"), &[self.into(), text.value()])?.to_str()
     }
 
     fn skip_repeats(self, unit: Str) -> R<()> {
@@ -146,7 +146,7 @@ fn readlines(this: Io, first: Option<Value>, second: Option<Value>, keywords: Ke
 }
 
 /// The separator and the limit that the arguments of `method` mean.
-#[ruby("Primitive.io_line_format")]
+#[ruby("Primitive::Streams.line_format")]
 fn line_format(_: Value, method: Str, arguments: Array) -> R<Array> {
     if arguments.len() > 2 {
         return Err(tancho_vm::error::arity_error(arguments.len(), 0, Some(2)));
@@ -155,12 +155,12 @@ fn line_format(_: Value, method: Str, arguments: Array) -> R<Array> {
     Ok(Array::pair(format.separator, format.limit.map(|limit| limit as i64)))
 }
 
-#[ruby("Primitive.io_read_line")]
+#[ruby("Primitive::Streams.read_line")]
 fn read_line(_: Value, io: Io, separator: Value, limit: Value, chomp: bool) -> R<Option<Str>> {
     io.read_line(LineFormat::new(separator, limit, chomp)?)
 }
 
-#[ruby("Primitive.io_set_last_line")]
+#[ruby("Primitive::Streams.set_last_line")]
 fn set_last_line(_: Value, line: Value) -> Value {
     frame::set_last_line(line);
     line

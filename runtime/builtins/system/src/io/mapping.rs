@@ -28,7 +28,7 @@ impl Drop for Mapping {
     }
 }
 
-#[ruby("Primitive.sys_mmap")]
+#[ruby("Primitive::Sys.mmap")]
 fn map(_: Value, fd: Int, size: i64, offset: i64, is_writable: bool, is_shared: bool) -> Value {
     let access = libc::PROT_READ | if is_writable { libc::PROT_WRITE } else { 0 };
     let (size, sharing) = (size as usize, if is_shared { libc::MAP_SHARED } else { libc::MAP_PRIVATE });
@@ -39,7 +39,7 @@ fn map(_: Value, fd: Int, size: i64, offset: i64, is_writable: bool, is_shared: 
     }
 }
 
-#[ruby("Primitive.mapping_read")]
+#[ruby("Primitive::Buffers.mapping_read")]
 fn read(_: Value, mapping: Gc<Mapping>, offset: i64, length: i64) -> R<Str> {
     let range = mapping.range(offset, length as usize)?;
     // SAFETY: the range lies in the mapping, which outlives the copy.
@@ -49,7 +49,7 @@ fn read(_: Value, mapping: Gc<Mapping>, offset: i64, length: i64) -> R<Str> {
 }
 
 /// Overwrites bytes of a mapping or a String, whatever its encoding.
-#[ruby("Primitive.memory_write")]
+#[ruby("Primitive::Buffers.memory_write")]
 fn write(_: Value, memory: Value, offset: i64, bytes: Str) -> R<()> {
     let source = bytes.bytes().to_vec();
     if let Some(mapping) = memory.cast::<Gc<Mapping>>().filter(|mapping| mapping.is_writable) {

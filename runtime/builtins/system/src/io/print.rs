@@ -2,7 +2,8 @@
 
 use super::{Io, standard};
 use tancho_vm::{
-    Args, Array, Body, Encoding, Id, R, Str, Value, class, frame, globals, guard_recursion, id, ruby, send, send_with,
+    Args, Array, Body, Encoding, Id, R, Str, Value, class, frame, globals, guard_recursion, id, primitive, ruby, send,
+    send_with,
 };
 
 /// `output` as an IO, unless the program has replaced its method `name`.
@@ -27,7 +28,7 @@ fn newline() -> Value {
 fn writes_one_at_a_time(output: Value) -> R<bool> {
     let body = output.class_id().find_method(id!("write")).map(|method| method.body);
     let takes_any_number = matches!(body, Some(Body::Code(code)) if code.iseq.params.rest);
-    Ok(!takes_any_number && send(class::PRIMITIVE, id!("io_writes_one_at_a_time?"), &[output])?.is_truthy())
+    Ok(!takes_any_number && send(primitive!(Streams), id!("writes_one_at_a_time?"), &[output])?.is_truthy())
 }
 
 fn write_line(output: Value, line: Str) -> R<()> {
@@ -43,7 +44,7 @@ fn ends_in_newline(line: Str) -> R<bool> {
     if line.encoding().is_ascii_compatible() {
         return Ok(line.bytes().ends_with(b"\n"));
     }
-    Ok(send(class::PRIMITIVE, id!("io_wide_line?"), &[line.value()])?.is_truthy())
+    Ok(send(primitive!(Streams), id!("wide_line?"), &[line.value()])?.is_truthy())
 }
 
 fn put_line(output: Value, object: Value) -> R<()> {
@@ -69,7 +70,7 @@ fn put_lines(output: Value, items: Array) -> R<()> {
     })
 }
 
-#[ruby("Primitive.io_puts")]
+#[ruby("Primitive::Streams.puts")]
 fn puts_to(_: Value, output: Value, objects: &[Value]) -> R<()> {
     puts(output, objects)
 }
@@ -82,7 +83,7 @@ fn puts(this: Value, objects: &[Value]) -> R<()> {
     objects.iter().try_for_each(|&object| put_line(this, object))
 }
 
-#[ruby("Primitive.io_print")]
+#[ruby("Primitive::Streams.print")]
 fn print_to(_: Value, output: Value, objects: &[Value]) -> R<()> {
     print(output, objects)
 }

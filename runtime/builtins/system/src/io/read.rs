@@ -4,7 +4,7 @@ use super::{AFTER_CR, BUFFER_SIZE, Descriptor, HOLDS_CHARACTERS, Io, READABLE, U
 use crate::syscall::outcome;
 use std::rc::Rc;
 use tancho_vm::encoding::CharLen;
-use tancho_vm::{Encoding, R, Str, Throw, Value, bail, class, error, id, interrupt, ruby, send};
+use tancho_vm::{Encoding, R, Str, Throw, Value, bail, error, id, interrupt, primitive, ruby, send};
 
 /// The most that one system call is asked for.
 const LARGEST_READ: usize = 1 << 24;
@@ -129,7 +129,7 @@ impl Io {
         if self.0.internal.is_none() {
             return Ok(text);
         }
-        send(class::PRIMITIVE, id!("io_convert_input"), &[self.into(), text.value()])?.to_str()
+        send(primitive!(Streams), id!("convert_input"), &[self.into(), text.value()])?.to_str()
     }
 
     /// The length of the character that starts `at` bytes into the buffer. A broken one is a single byte.
@@ -215,17 +215,17 @@ fn read_unbuffered(this: Io, length: i64, buffer: Option<Value>) -> R<Str> {
     read_available(this, length, buffer, "rb_io_sysread")
 }
 
-#[ruby("Primitive.io_check_readable")]
+#[ruby("Primitive::Streams.check_readable")]
 fn check_readable(_: Value, io: Io) -> R<()> {
     io.readable().map(drop)
 }
 
-#[ruby("Primitive.io_deliver")]
+#[ruby("Primitive::Streams.deliver")]
 fn deliver_to(_: Value, text: Str, buffer: Value) -> R<Str> {
     deliver(text, buffer_argument(Some(buffer))?)
 }
 
-#[ruby("Primitive.sys_pread")]
+#[ruby("Primitive::Sys.pread")]
 fn read_at(_: Value, io: Io, length: i64, offset: i64) -> R {
     let fd = io.byte_readable()?.fd.get();
     Str::check_len(length as usize)?;
@@ -246,7 +246,7 @@ fn get_byte(this: Io) -> R<Option<i64>> {
     Ok(this.pending().first().map(|&byte| byte.into()).inspect(|_| this.0.edit().consumed += 1))
 }
 
-#[ruby("Primitive.io_getbyte")]
+#[ruby("Primitive::Streams.getbyte")]
 fn next_byte(_: Value, io: Io) -> R<Option<i64>> {
     get_byte(io)
 }
@@ -261,7 +261,7 @@ fn get_character(this: Io) -> R<Option<Str>> {
     this.decode_input(this.take(this.character_length(0, encoding)?, encoding)).map(Some)
 }
 
-#[ruby("Primitive.io_getc")]
+#[ruby("Primitive::Streams.getc")]
 fn next_character(_: Value, io: Io) -> R<Option<Str>> {
     get_character(io)
 }
@@ -272,7 +272,7 @@ fn is_at_end(this: Io) -> R<bool> {
     Ok(!this.has_text(1)?)
 }
 
-#[ruby("Primitive.io_unget")]
+#[ruby("Primitive::Streams.unget")]
 fn unget(_: Value, io: Io, text: Str, as_characters: bool) -> R<()> {
     io.readable()?;
     io.set(HOLDS_CHARACTERS, as_characters && (io.0.internal.is_some() || io.has(UNIVERSAL_NEWLINE)));

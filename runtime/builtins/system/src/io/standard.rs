@@ -5,7 +5,7 @@ use crate::syscall::is_terminal;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use tancho_vm::class::{self, constants};
 use tancho_vm::globals::{self, Global};
-use tancho_vm::{Id, Module, R, Str, Value, bail, call, id, ruby, send};
+use tancho_vm::{Id, Module, R, Str, Value, bail, call, id, primitive, ruby, send};
 
 /// `$.`.
 pub static LAST_LINE_NUMBER: AtomicI64 = AtomicI64::new(0);
@@ -44,7 +44,7 @@ fn check_writer(name: Id, value: Value) -> R {
 }
 
 fn argf() -> R {
-    send(class::PRIMITIVE, id!("argf"), &[])
+    send(primitive!(Argf), id!("instance"), &[])
 }
 
 pub fn init() {
@@ -66,13 +66,13 @@ pub fn init() {
     );
 }
 
-#[ruby("Primitive.io_set_last_line_number")]
+#[ruby("Primitive::Streams.set_last_line_number")]
 fn set_last_line_number(_: Value, number: i64) {
     LAST_LINE_NUMBER.store(number, Relaxed);
 }
 
 /// ARGF's class has a name that no constant could give it.
-#[ruby("Primitive.argf_new_class")]
+#[ruby("Primitive::Argf.new_class")]
 fn new_argf_class(_: Value) -> Module {
     let class = Module::new_class(*class::OBJECT);
     let name = Str::ascii("ARGF.class").frozen_copy();

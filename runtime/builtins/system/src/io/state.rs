@@ -23,7 +23,7 @@ fn flag_named(name: Id) -> R<u32> {
 }
 
 /// Starts `io` afresh on a descriptor, with the access that the flags of open(2) give.
-#[ruby("Primitive.io_attach")]
+#[ruby("Primitive::Streams.attach")]
 fn attach(_: Value, io: Io, fd: Int, open_flags: Int, path: Value) -> R<Io> {
     let access = match open_flags.0 & libc::O_ACCMODE {
         libc::O_RDONLY => READABLE,
@@ -39,7 +39,7 @@ fn attach(_: Value, io: Io, fd: Int, open_flags: Int, path: Value) -> R<Io> {
 }
 
 /// Gives `io` the mode, encodings, path and line number of `source`, and an empty read buffer.
-#[ruby("Primitive.io_copy_state")]
+#[ruby("Primitive::Streams.copy_state")]
 fn copy_state(_: Value, io: Io, source: Io) -> R<()> {
     io.open()?.forget_kind();
     io.discard_input();
@@ -54,7 +54,7 @@ fn copy_state(_: Value, io: Io, source: Io) -> R<()> {
 }
 
 /// `IO#reopen` takes on the class of the other stream.
-#[ruby("Primitive.io_set_class")]
+#[ruby("Primitive::Streams.set_class")]
 fn set_class(_: Value, io: Io, class: Module) {
     if let Some(header) = io.0.value().header() {
         header.set_class_id(class.id());
@@ -62,57 +62,57 @@ fn set_class(_: Value, io: Io, class: Module) {
     }
 }
 
-#[ruby("Primitive.io_flag?")]
+#[ruby("Primitive::Streams.flag?")]
 fn has_flag(_: Value, io: Io, name: Id) -> R<bool> {
     io.initialized()?;
     Ok(io.has(flag_named(name)?))
 }
 
-#[ruby("Primitive.io_set_flag")]
+#[ruby("Primitive::Streams.set_flag")]
 fn set_flag(_: Value, io: Io, name: Id, on: bool) -> R<()> {
     flag_named(name).map(|flag| io.set(flag, on))
 }
 
-#[ruby("Primitive.io_fd")]
+#[ruby("Primitive::Streams.fd")]
 fn open_fd(_: Value, io: Io) -> R<i64> {
     fileno(io)
 }
 
 /// Nil before `initialize`, and -1 after `close`.
-#[ruby("Primitive.io_raw_fd")]
+#[ruby("Primitive::Streams.raw_fd")]
 fn raw_fd(_: Value, io: Io) -> Option<i64> {
     io.0.descriptor.as_ref().map(|descriptor| descriptor.fd.get().into())
 }
 
-#[ruby("Primitive.io_path")]
+#[ruby("Primitive::Streams.path")]
 fn path(_: Value, io: Io) -> R {
     io.initialized().map(|_| io.0.path)
 }
 
-#[ruby("Primitive.io_writer")]
+#[ruby("Primitive::Streams.writer")]
 fn writer(_: Value, io: Io) -> Io {
     io.writer()
 }
 
 /// An IO that is its own writer has no other half.
-#[ruby("Primitive.io_set_writer")]
+#[ruby("Primitive::Streams.set_writer")]
 fn set_writer(_: Value, io: Io, writer: Io) {
     io.0.edit().writer = Some(writer.0).filter(|&writer| writer != io.0);
 }
 
 /// The external and internal encodings, each of which may be nil.
-#[ruby("Primitive.io_encodings")]
+#[ruby("Primitive::Streams.encodings")]
 fn encodings(_: Value, io: Io) -> Array {
     Array::pair(io.0.external.map(Encoding::value), io.0.internal.map(Encoding::value))
 }
 
-#[ruby("Primitive.io_set_encodings")]
+#[ruby("Primitive::Streams.set_encodings")]
 fn set_encodings(_: Value, io: Io, external: Value, internal: Value) {
     (io.0.edit().external, io.0.edit().internal) = (Encoding::of(external), Encoding::of(internal));
 }
 
 /// Flushes and closes the descriptor. It is closed even if the flush fails.
-#[ruby("Primitive.io_close")]
+#[ruby("Primitive::Streams.close")]
 fn close(_: Value, io: Io) -> R<()> {
     let descriptor = io.initialized()?;
     if descriptor.fd.get() < 0 {
@@ -200,7 +200,7 @@ fn set_timeout(this: Io, timeout: Value) -> R<Io> {
 }
 
 /// Moves the position, giving the new one or the negated errno.
-#[ruby("Primitive.io_seek")]
+#[ruby("Primitive::Streams.seek")]
 fn seek(_: Value, io: Io, offset: i64, whence: Int) -> R<i64> {
     io.flush()?;
     io.unread();
@@ -219,7 +219,7 @@ fn position(this: Io) -> R<i64> {
 }
 
 /// How many bytes are buffered, for reading and for writing.
-#[ruby("Primitive.io_buffered")]
+#[ruby("Primitive::Streams.buffered")]
 fn buffered(_: Value, io: Io) -> R<Array> {
     let output = io.open()?.output.borrow().len();
     Ok(Array::pair(io.pending().len() as i64, output as i64))

@@ -7,7 +7,7 @@ struct Settings(libc::termios);
 
 trace_fields!(Settings {});
 
-#[ruby("Primitive.sys_tcgetattr")]
+#[ruby("Primitive::Sys.tcgetattr")]
 fn settings(_: Value, fd: Int) -> Value {
     // SAFETY: the structure is all integers, and the call fills it.
     unsafe {
@@ -19,13 +19,13 @@ fn settings(_: Value, fd: Int) -> Value {
     }
 }
 
-#[ruby("Primitive.sys_tcsetattr")]
+#[ruby("Primitive::Sys.tcsetattr")]
 fn apply(_: Value, fd: Int, settings: Gc<Settings>) -> i64 {
     // SAFETY: the call reads the structure.
     outcome(unsafe { libc::tcsetattr(fd.0, libc::TCSANOW, &settings.0) })
 }
 
-#[ruby("Primitive.sys_tcflush")]
+#[ruby("Primitive::Sys.tcflush")]
 fn discard(_: Value, fd: Int, input: bool, output: bool) -> i64 {
     let queues = if input && output {
         libc::TCIOFLUSH
@@ -38,13 +38,13 @@ fn discard(_: Value, fd: Int, input: bool, output: bool) -> i64 {
     outcome(unsafe { libc::tcflush(fd.0, queues) })
 }
 
-#[ruby("Primitive.terminal_echoes?")]
+#[ruby("Primitive::Terminals.echoes?")]
 fn echoes(_: Value, settings: Gc<Settings>) -> bool {
     settings.0.c_lflag & libc::ECHO != 0
 }
 
 /// A copy with one change. Only `minimum` and `tenths` take an amount.
-#[ruby("Primitive.terminal_changed")]
+#[ruby("Primitive::Terminals.changed")]
 fn changed(_: Value, settings: Gc<Settings>, change: Id, amount: Option<i64>) -> R<Gc<Settings>> {
     let (mut new, amount) = (settings.0, amount.unwrap_or(0) as libc::cc_t);
     match &*change.bytes() {

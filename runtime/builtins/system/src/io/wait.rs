@@ -3,7 +3,7 @@
 use super::Io;
 use crate::concurrency;
 use std::time::Duration;
-use tancho_vm::{Array, R, Value, bail, class, id, ruby, send};
+use tancho_vm::{Array, R, Value, bail, id, primitive, ruby, send};
 
 /// A time interval, where nil is for ever.
 pub fn duration(interval: Value) -> R<Option<Duration>> {
@@ -28,7 +28,7 @@ impl Io {
     /// Waits as long as `IO#timeout` allows.
     pub(super) fn wait(self, events: i16) -> R<()> {
         if self.wait_up_to(events, duration(self.0.timeout)?)? == 0 {
-            send(class::PRIMITIVE, id!("io_timed_out"), &[])?;
+            send(primitive!(Streams), id!("timed_out"), &[])?;
         }
         Ok(())
     }
@@ -41,7 +41,7 @@ fn ready_events(happened: i16, wanted: i16) -> i64 {
     ((happened | failed | hung_up) & wanted).into()
 }
 
-#[ruby("Primitive.io_wait")]
+#[ruby("Primitive::Streams.wait")]
 fn wait(_: Value, io: Io, events: i64, timeout: Value) -> R<i64> {
     let (events, timeout) = (events as i16, duration(timeout)?);
     io.open()?;
@@ -52,7 +52,7 @@ fn wait(_: Value, io: Io, events: i64, timeout: Value) -> R<i64> {
 }
 
 /// Takes `[io, events]` pairs, and gives the ready events of each.
-#[ruby("Primitive.io_select")]
+#[ruby("Primitive::Streams.select")]
 fn select(_: Value, requests: Array, timeout: Value) -> R<Array> {
     let mut timeout = if timeout.as_float() == Some(f64::INFINITY) { None } else { duration(timeout)? };
     let (mut entries, mut buffered) = (Vec::new(), Vec::new());

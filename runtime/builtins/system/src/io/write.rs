@@ -5,7 +5,7 @@ use crate::concurrency;
 use crate::syscall::outcome;
 use std::rc::Rc;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Encoding, R, Str, Throw, Value, Values, bail, class, id, interrupt, ruby, send};
+use tancho_vm::{Encoding, R, Str, Throw, Value, Values, bail, id, interrupt, primitive, ruby, send};
 
 /// Where messages say that a write failed.
 const WRITING: &str = "rb_sys_fail_on_write";
@@ -77,7 +77,7 @@ impl Io {
         if !self.has(DECORATED) && self.0.external.is_none_or(is_fit) {
             return Ok(text);
         }
-        send(class::PRIMITIVE, id!("io_convert_output"), &[self.into(), text.value()])?.to_str()
+        send(primitive!(Streams), id!("convert_output"), &[self.into(), text.value()])?.to_str()
     }
 
     #[inline]
@@ -133,12 +133,12 @@ fn flush(this: Io) -> R<Io> {
     Ok(this)
 }
 
-#[ruby("Primitive.io_flush")]
+#[ruby("Primitive::Streams.flush")]
 fn flush_own_half(_: Value, io: Io) -> R<()> {
     io.flush().map(|()| io.unread())
 }
 
-#[ruby("Primitive.io_check_writable")]
+#[ruby("Primitive::Streams.check_writable")]
 fn check_writable(_: Value, io: Io) -> R<()> {
     io.writable().map(drop)
 }
@@ -159,12 +159,12 @@ fn write_unbuffered(this: Io, object: Value) -> R<i64> {
     }
 }
 
-#[ruby("Primitive.sys_write")]
+#[ruby("Primitive::Sys.write")]
 fn write_once(_: Value, io: Io, text: Str) -> R<i64> {
     Ok(io.writable()?.write(text.bytes()).map_or_else(|number| -i64::from(number), |count| count as i64))
 }
 
-#[ruby("Primitive.sys_pwrite")]
+#[ruby("Primitive::Sys.pwrite")]
 fn write_at(_: Value, io: Io, text: Str, offset: i64) -> R<i64> {
     let fd = io.writable()?.fd.get();
     // SAFETY: the pointer and length are those of the string.

@@ -40,7 +40,7 @@ unsafe fn group_fields(record: *const libc::group) -> Option<Array> {
 }
 
 /// By name or number.
-#[ruby("Primitive.account_of_user")]
+#[ruby("Primitive::Accounts.of_user")]
 fn user(_: Value, key: Value) -> R<Option<Array>> {
     // SAFETY: the record is copied at once.
     Ok(unsafe {
@@ -52,7 +52,7 @@ fn user(_: Value, key: Value) -> R<Option<Array>> {
 }
 
 /// By name or number.
-#[ruby("Primitive.account_of_group")]
+#[ruby("Primitive::Accounts.of_group")]
 fn group(_: Value, key: Value) -> R<Option<Array>> {
     // SAFETY: the record is copied at once.
     Ok(unsafe {
@@ -63,7 +63,7 @@ fn group(_: Value, key: Value) -> R<Option<Array>> {
     })
 }
 
-#[ruby("Primitive.account_users")]
+#[ruby("Primitive::Accounts.users")]
 fn users(_: Value) -> Array {
     // SAFETY: each record is copied at once.
     unsafe {
@@ -74,7 +74,7 @@ fn users(_: Value) -> Array {
     }
 }
 
-#[ruby("Primitive.account_groups")]
+#[ruby("Primitive::Accounts.groups")]
 fn groups(_: Value) -> Array {
     // SAFETY: each record is copied at once.
     unsafe {
@@ -85,7 +85,7 @@ fn groups(_: Value) -> Array {
     }
 }
 
-#[ruby("Primitive.sys_getlogin")]
+#[ruby("Primitive::Sys.getlogin")]
 fn login(_: Value) -> Option<Str> {
     // SAFETY: getlogin gives null or a string.
     unsafe { from_c_string(libc::getlogin()) }
@@ -101,7 +101,7 @@ fn own_groups(_: Value) -> Array {
     }
 }
 
-#[ruby("Primitive.sys_setgroups")]
+#[ruby("Primitive::Sys.setgroups")]
 fn set_groups(_: Value, ids: Array) -> R<i64> {
     let ids = ids.iter().map(|id| Ok(id.to_i64()? as libc::gid_t)).collect::<R<Vec<_>>>()?;
     // SAFETY: the pointer and length are those of a slice.

@@ -5,7 +5,7 @@ use crate::syscall::{Int, outcome};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use tancho_vm::{Array, R, Value, ruby};
 
-#[ruby("Primitive.sys_fork")]
+#[ruby("Primitive::Sys.fork")]
 fn fork(_: Value) -> i64 {
     // SAFETY: only this native thread runs Ruby code, and `after_fork` sees to the helpers that are lost.
     let pid = outcome(unsafe { libc::fork() });
@@ -15,7 +15,7 @@ fn fork(_: Value) -> i64 {
     pid
 }
 
-#[ruby("Primitive.sys_exit")]
+#[ruby("Primitive::Sys.exit")]
 fn exit(_: Value, status: Int) {
     // SAFETY: the call takes only an integer.
     unsafe { libc::_exit(status.0) }
@@ -39,7 +39,7 @@ fn await_change(pid: i32, flags: i32) -> R<()> {
 }
 
 /// The pid or negated errno, and the status.
-#[ruby("Primitive.sys_waitpid")]
+#[ruby("Primitive::Sys.waitpid")]
 fn wait(_: Value, pid: Int, flags: Int) -> R<Array> {
     loop {
         let mut status = 0;
@@ -53,7 +53,7 @@ fn wait(_: Value, pid: Int, flags: Int) -> R<Array> {
 }
 
 /// Handles a signal that the process has just sent to itself.
-#[ruby("Primitive.process_serve_signals")]
+#[ruby("Primitive::Processes.serve_signals")]
 fn serve_signals(_: Value) -> R<()> {
     tancho_vm::interrupt::poll()
 }

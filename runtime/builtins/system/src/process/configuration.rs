@@ -4,7 +4,7 @@ use crate::errno;
 use crate::syscall::{Int, from_c_string, outcome};
 use tancho_vm::{Array, Value, ruby};
 
-#[ruby("Primitive.sys_uname")]
+#[ruby("Primitive::Sys.uname")]
 fn system_names(_: Value) -> Array {
     // SAFETY: the structure is all bytes, and the call fills it with strings.
     unsafe {
@@ -15,7 +15,7 @@ fn system_names(_: Value) -> Array {
     }
 }
 
-#[ruby("Primitive.processor_count")]
+#[ruby("Primitive::Processes.processor_count")]
 fn processor_count(_: Value) -> i64 {
     std::thread::available_parallelism().map_or(1, |count| count.get() as i64)
 }
@@ -29,19 +29,19 @@ fn configured(ask: impl FnOnce() -> Option<Value>) -> Value {
     }
 }
 
-#[ruby("Primitive.sys_sysconf")]
+#[ruby("Primitive::Sys.sysconf")]
 fn system_limit(_: Value, name: Int) -> Value {
     // SAFETY: the call takes only an integer.
     configured(|| Some(unsafe { libc::sysconf(name.0) }).filter(|&limit| limit != -1).map(Value::from))
 }
 
-#[ruby("Primitive.sys_fpathconf")]
+#[ruby("Primitive::Sys.fpathconf")]
 fn file_limit(_: Value, fd: Int, name: Int) -> Value {
     // SAFETY: the call takes only integers.
     configured(|| Some(unsafe { libc::fpathconf(fd.0, name.0) }).filter(|&limit| limit != -1).map(Value::from))
 }
 
-#[ruby("Primitive.sys_confstr")]
+#[ruby("Primitive::Sys.confstr")]
 fn system_string(_: Value, name: Int) -> Value {
     let mut text = [0; 4096];
     // SAFETY: the call is told the room, and ends the string within it.
@@ -51,7 +51,7 @@ fn system_string(_: Value, name: Int) -> Value {
 }
 
 /// The names that `sysconf`, `confstr` and `pathconf` take.
-#[ruby("Primitive.configuration_names")]
+#[ruby("Primitive::Processes.configuration_names")]
 fn configuration_names(_: Value) -> Array {
     let names = crate::named!(
         _SC_ARG_MAX _SC_CHILD_MAX _SC_CLK_TCK _SC_NGROUPS_MAX _SC_OPEN_MAX _SC_STREAM_MAX _SC_TZNAME_MAX _SC_JOB_CONTROL

@@ -144,7 +144,7 @@ impl Launch {
 }
 
 /// `[errno, failed step, pid]`, where the errno is 0 for success.
-#[ruby("Primitive.sys_spawn")]
+#[ruby("Primitive::Sys.spawn")]
 fn spawn(_: Value, program: Str, arguments: Array, environment: Array, steps: Array) -> R<Array> {
     let (pid, failure) = match Launch::new(program, arguments, environment, steps)?.spawn() {
         Ok((pid, failure)) => (pid, failure.unwrap_or([0, -1])),
@@ -154,7 +154,7 @@ fn spawn(_: Value, program: Str, arguments: Array, environment: Array, steps: Ar
 }
 
 /// `[errno, failed step]`, if it returns at all.
-#[ruby("Primitive.sys_exec")]
+#[ruby("Primitive::Sys.exec")]
 fn exec(_: Value, program: Str, arguments: Array, environment: Array, steps: Array) -> R<Array> {
     let launch = Launch::new(program, arguments, environment, steps)?;
     crate::io::flush_all();

@@ -9,7 +9,7 @@ mod resources;
 mod title;
 
 use tancho_vm::class::{self, constants};
-use tancho_vm::{Body, Id, Value, Visibility, globals, id, ruby, send};
+use tancho_vm::{Body, Id, Value, Visibility, globals, id, primitive, ruby, send};
 
 pub fn init() {
     let portable = crate::named!(
@@ -31,7 +31,7 @@ pub fn init() {
     }
     class::define("Process::Status", class::OBJECT).metaclass().define(id!("new"), Body::Undefined, Visibility::Public);
     globals::define_virtual("$$", || Ok(pid(Value::NIL).into()), None);
-    globals::define_virtual("$?", || send(class::PRIMITIVE, id!("process_last_status"), &[]), None);
+    globals::define_virtual("$?", || send(primitive!(Processes), id!("last_status"), &[]), None);
 }
 
 #[ruby("Process#pid", module_function)]

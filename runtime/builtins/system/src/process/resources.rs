@@ -16,7 +16,7 @@ pub fn limit(soft: Value, hard: Value) -> R<libc::rlimit> {
     Ok(libc::rlimit { rlim_cur: amount(soft)?, rlim_max: amount(hard)? })
 }
 
-#[ruby("Primitive.sys_getrlimit")]
+#[ruby("Primitive::Sys.getrlimit")]
 fn get_limit(_: Value, resource: Int) -> Value {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: the call fills the structure.
@@ -26,7 +26,7 @@ fn get_limit(_: Value, resource: Int) -> Value {
     }
 }
 
-#[ruby("Primitive.sys_setrlimit")]
+#[ruby("Primitive::Sys.setrlimit")]
 fn set_limit(_: Value, resource: Int, soft: Value, hard: Value) -> R<i64> {
     // SAFETY: the call reads the structure.
     Ok(outcome(unsafe { libc::setrlimit(resource.0 as _, &limit(soft, hard)?) }))
@@ -44,7 +44,7 @@ fn priority(_: Value, kind: Int, who: Int) -> R<i64> {
 }
 
 /// User and system seconds, of this process and then of its children.
-#[ruby("Primitive.sys_times")]
+#[ruby("Primitive::Sys.times")]
 fn times(_: Value) -> Array {
     let used = |who| {
         // SAFETY: the structure is all integers, and the call fills it.

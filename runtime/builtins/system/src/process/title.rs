@@ -19,7 +19,7 @@ fn claim_area() -> Option<Range<usize>> {
     Some(start..if end == environment_start { environment_end } else { end }).filter(|area| !area.is_empty())
 }
 
-#[ruby("Primitive.process_set_title")]
+#[ruby("Primitive::Processes.set_title")]
 fn set(_: Value, title: Text) {
     static AREA: OnceLock<Option<Range<usize>>> = OnceLock::new();
     let Some(area) = AREA.get_or_init(claim_area) else { return };

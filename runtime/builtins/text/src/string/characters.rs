@@ -18,7 +18,7 @@ fn chars(this: Str, block: Block) -> R {
 }
 
 /// The character at a byte offset, or nil at the end.
-#[ruby("Primitive.string_char_at")]
+#[ruby("Primitive::Strings.char_at")]
 fn char_at(_: Value, text: Str, at: i64) -> Option<Str> {
     let rest = text.bytes().get(at as usize..).filter(|rest| !rest.is_empty())?;
     Some(first_char(rest, text.encoding()))

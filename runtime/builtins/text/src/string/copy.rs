@@ -111,7 +111,7 @@ fn to_sym(this: Str) -> R {
 }
 
 /// A plain String that does not change when this one does.
-#[ruby("Primitive.string_copy")]
+#[ruby("Primitive::Strings.copy")]
 fn plain_copy(_: Value, text: Str) -> Str {
     text.copy()
 }

@@ -1,7 +1,7 @@
 //! `String#crypt`, by the system's libcrypt, which is loaded when it is first needed.
 
 use std::ffi::{CStr, CString, c_char, c_void};
-use tancho_vm::{R, Str, Value, bail, class, error, id, ruby, send};
+use tancho_vm::{R, Str, Value, bail, error, id, primitive, ruby, send};
 
 type Crypt = unsafe extern "C" fn(*const c_char, *const c_char) -> *const c_char;
 
@@ -25,6 +25,6 @@ fn crypt(this: Str, salt: Str) -> R {
     // SAFETY: both are C strings, and the result is one or null.
     match unsafe { crypt(key.as_ptr(), salt.as_ptr()).as_ref().map(|hashed| CStr::from_ptr(hashed)) } {
         Some(hashed) => Ok(Str::binary(hashed.to_bytes()).value()),
-        None => send(class::PRIMITIVE, id!("raise_errno"), &[Value::from(libc::EINVAL), "crypt".into()]),
+        None => send(primitive!(Errnos), id!("fail_with"), &[Value::from(libc::EINVAL), "crypt".into()]),
     }
 }

@@ -32,7 +32,7 @@ fn grapheme_clusters(this: Str, block: Block) -> R {
     pieces.finish(this)
 }
 
-#[ruby("Primitive.string_normalize")]
+#[ruby("Primitive::Strings.normalize")]
 fn normalize(_: Value, text: Str, form: Value) -> R<Str> {
     let encoding = text.encoding();
     if encoding == Encoding::US_ASCII {

@@ -9,7 +9,7 @@ mod codec;
 pub use charset::Charset;
 
 use codec::{Codec, Reading};
-use tancho_vm::{Array, Encoding, Gc, Hash, Keywords, R, Str, Value, class, id, ruby, send, trace_fields};
+use tancho_vm::{Array, Encoding, Gc, Hash, Keywords, R, Str, Value, class, id, primitive, ruby, send, trace_fields};
 
 /// The bits of `Encoding::Converter`'s flags that change the text.
 mod decorator {
@@ -118,7 +118,7 @@ impl Transcoder {
 }
 
 /// The whole string converted, or nil if anything stands in the way.
-#[ruby("Primitive.transcode")]
+#[ruby("Primitive::Transcoding.transcode")]
 fn transcode(_: Value, text: Str, source: Encoding, destination: Encoding) -> Option<Str> {
     let is_ascii = || if source == text.encoding() { text.is_ascii() } else { text.bytes().is_ascii() };
     if source == destination || (source.is_ascii_compatible() && destination.is_ascii_compatible() && is_ascii()) {
@@ -146,7 +146,7 @@ fn encode(this: Str, destination: Option<Value>, source: Option<Value>, keywords
     }
     let encodings: Array = destination.into_iter().chain(source).collect();
     let args = [this.value(), encodings.value(), keywords.0.unwrap_or_default().value()];
-    send(class::PRIMITIVE, id!("string_encode"), &args)
+    send(primitive!(Strings), id!("encode"), &args)
 }
 
 #[ruby("String#encode!")]
@@ -157,14 +157,14 @@ fn encode_in_place(this: Str, destination: Option<Value>, source: Option<Value>,
     Ok(this.assign(converted))
 }
 
-#[ruby("Primitive.transcoder_new")]
+#[ruby("Primitive::Transcoding.new")]
 fn new(_: Value, source: Encoding, destination: Encoding, flags: i64) -> Option<Gc<Transcoder>> {
     Transcoder::new(source, destination, flags).map(|transcoder| Gc::new(class::OBJECT, transcoder))
 }
 
 /// Gives the reason for stopping, the offset reached, the length of the faulty bytes there, how many more were
 /// looked at, and the character in UTF-8 if it is the destination that lacks it.
-#[ruby("Primitive.transcoder_run")]
+#[ruby("Primitive::Transcoding.run")]
 fn run(_: Value, transcoder: Gc<Transcoder>, input: Str, at: i64, out: Str, limit: Option<i64>) -> Array {
     let mut rest = input.bytes().get(at as usize..).unwrap_or_default();
     let stop = transcoder.edit().run(&mut rest, out, limit.map_or(usize::MAX, |limit| limit as usize));
@@ -180,7 +180,7 @@ fn run(_: Value, transcoder: Gc<Transcoder>, input: Str, at: i64, out: Str, limi
 }
 
 /// Writes text that is in the destination encoding, or in UTF-8 if that has a state.
-#[ruby("Primitive.transcoder_insert")]
+#[ruby("Primitive::Transcoding.insert")]
 fn insert(_: Value, transcoder: Gc<Transcoder>, text: Str, out: Str) -> bool {
     transcoder.edit().open_quote(out);
     if text.encoding() == Encoding::UTF_8 {
@@ -190,7 +190,7 @@ fn insert(_: Value, transcoder: Gc<Transcoder>, text: Str, out: Str) -> bool {
     true
 }
 
-#[ruby("Primitive.transcoder_finish")]
+#[ruby("Primitive::Transcoding.finish")]
 fn finish(_: Value, transcoder: Gc<Transcoder>, out: Str) {
     transcoder.edit().finish(out);
 }

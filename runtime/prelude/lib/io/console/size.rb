@@ -1,3 +1,4 @@
+# not yet closed
 require "io/console"
 
 class IO

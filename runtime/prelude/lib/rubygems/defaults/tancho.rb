@@ -1,4 +1,5 @@
 # RubyGems loads this by the engine's name. Tancho shares the gems of the installed Ruby.
+# not yet closed
 module Gem
   class << self
     remove_method :user_dir, :extension_api_version

@@ -3,7 +3,7 @@
 use super::{Constant, Location, announce, program_location, qualified, remove, store};
 use crate::class::{self, Module, name_changed};
 use crate::context::{self, Context};
-use crate::{Gc, Id, R, Str, Value, id, send, trace_fields, unwind, vm};
+use crate::{Gc, Id, R, Str, Value, id, primitive, send, trace_fields, unwind, vm};
 
 pub struct Autoload {
     pub path: Str,
@@ -37,7 +37,7 @@ impl Autoload {
         if self.is_running() {
             return Ok(!self.runs_in_this_thread()?);
         }
-        let asks = |question| Ok(send(class::PRIMITIVE, question, &[self.path.value()])?.is_truthy());
+        let asks = |question| Ok(send(primitive!(Loading), question, &[self.path.value()])?.is_truthy());
         Ok(!asks(id!("feature_loading?"))? && !asks(id!("feature_provided?"))?)
     }
 }
@@ -88,7 +88,7 @@ pub(super) fn load(module: Module, name: Id) -> R<()> {
         } else if !autoload.is_running() {
             return require(module, name, autoload);
         }
-        send(class::PRIMITIVE, id!("autoload_wait"), &[])?;
+        send(primitive!(Loading), id!("autoload_wait"), &[])?;
     }
     Ok(())
 }

@@ -255,7 +255,7 @@ fn clone(this: Gc<MethodObject>) -> R {
 }
 
 /// What `inspect` shows before the name.
-#[ruby("Primitive.method_qualifier")]
+#[ruby("Primitive::Callables.qualifier")]
 fn qualifier(_: Value, this: Gc<MethodObject>) -> R<String> {
     let (definer, shown) = (this.definer(), |value: Value| value.inspect());
     let Some(receiver) = this.receiver else { return Ok(format!("{}#", shown(definer.value())?)) };

@@ -139,7 +139,7 @@ fn ruby2_keywords(this: Proc) -> R<Proc> {
 }
 
 /// The `self` that calling the object would run with.
-#[ruby("Primitive.callable_receiver")]
+#[ruby("Primitive::Callables.callable_receiver")]
 fn callable_receiver(_: Value, callable: Value) -> Value {
     let block = callable.cast::<Proc>();
     match callable.cast().or_else(|| MethodObject::behind(block?)) {

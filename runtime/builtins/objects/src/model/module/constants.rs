@@ -3,7 +3,7 @@
 use crate::model::{name_of_kind, source_location};
 use tancho_vm::class::constants::{self, Constant, Search};
 use tancho_vm::class::{self, OBJECT};
-use tancho_vm::{Array, Id, IdKind, IdMap, Module, R, Str, Value, bail, error, frame, id, ruby, send};
+use tancho_vm::{Array, Id, IdKind, IdMap, Module, R, Str, Value, bail, error, frame, id, primitive, ruby, send};
 
 fn constant_name(module: Module, name: Value) -> R<Id> {
     name_of_kind(module.value(), name, IdKind::Constant, |name| format!("wrong constant name {name}"))
@@ -167,7 +167,7 @@ fn deprecate_constant(this: Module, names: &[Value]) -> R<Module> {
 
 #[ruby("Module#autoload")]
 pub fn autoload(this: Module, name: Id, path: Value) -> R<()> {
-    let path = send(class::PRIMITIVE, id!("to_path"), &[path])?.to_str()?;
+    let path = send(primitive!(Files), id!("to_path"), &[path])?.to_str()?;
     if name.kind() != IdKind::Constant {
         return Err(error::name_error(this.value(), name, format!("autoload must be constant name: {name}")));
     } else if path.is_empty() {

@@ -41,7 +41,7 @@ fn set_stress(_: Value, setting: Value) -> Value {
 }
 
 /// Minor collections, major collections, live bytes, all bytes allocated and free bytes.
-#[ruby("Primitive.gc_counters")]
+#[ruby("Primitive::Collector.counters")]
 fn counters(_: Value) -> Array {
     let stats = vm().heap.stats;
     [stats.minor_count, stats.major_count, stats.live_bytes, vm().heap.total_allocated(), vm().heap.headroom()]

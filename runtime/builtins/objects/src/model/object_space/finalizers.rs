@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
-use tancho_vm::{Array, Marker, R, Trace, Value, class, id, interrupt, ruby, send, unwind, vm};
+use tancho_vm::{Array, Marker, R, Trace, Value, id, interrupt, primitive, ruby, send, unwind, vm};
 
 /// Each Array holds the object's id, and then its finalisers.
 #[derive(Default)]
@@ -46,7 +46,7 @@ fn queue_dead(marker: &Marker) {
 }
 
 /// The object's entry, which is made if it has none.
-#[ruby("Primitive.finalizer_entry")]
+#[ruby("Primitive::Collector.finalizer_entry")]
 fn entry(_: Value, object: Value, object_id: Value) -> Array {
     IS_ANY_DEFINED.set(true);
     let fresh = Array::from_slice(&[object_id]);
@@ -70,19 +70,19 @@ fn undefine(_: Value, object: Value) -> R {
     Ok(object)
 }
 
-#[ruby("Primitive.finalizers_pending?")]
+#[ruby("Primitive::Collector.finalizers_pending?")]
 fn are_pending(_: Value) -> bool {
     IS_ANY_DUE.get() && !ARE_RUNNING.get()
 }
 
-#[ruby("Primitive.run_finalizers")]
+#[ruby("Primitive::Collector.run_finalizers")]
 pub(super) fn run_pending(this: Value) -> R<()> {
     if !are_pending(this) {
         return Ok(());
     }
     ARE_RUNNING.set(true);
     let mut due = std::iter::from_fn(|| with_table(|table| table.due.pop_front()));
-    let result = due.try_for_each(|entry| send(class::PRIMITIVE, id!("finalize"), &[entry.value()]).map(drop));
+    let result = due.try_for_each(|entry| send(primitive!(Collector), id!("finalize"), &[entry.value()]).map(drop));
     unwind::ensure(result, || {
         ARE_RUNNING.set(false);
         IS_ANY_DUE.set(with_table(|table| !table.due.is_empty()));
@@ -90,7 +90,7 @@ pub(super) fn run_pending(this: Value) -> R<()> {
     })
 }
 
-#[ruby("Primitive.run_all_finalizers")]
+#[ruby("Primitive::Collector.run_all_finalizers")]
 fn run_all(this: Value) -> R<()> {
     ARE_RUNNING.set(false);
     loop {

@@ -19,13 +19,10 @@ fn is_internal(object: Value) -> bool {
     let subject = module.attached().and_then(Value::cast::<Module>);
     // The singleton class of a class counts only once a program has asked for it.
     let is_unseen = subject.is_some_and(Module::is_class) && module.own_singleton().is_none();
-    let name = subject.unwrap_or(module).data().name;
-    is_unseen
-        || subject.unwrap_or(module) == *class::PRIMITIVE
-        || name.is_some_and(|name| name.bytes().starts_with(b"Primitive::"))
+    is_unseen || module.is_primitive()
 }
 
-#[ruby("Primitive.live_objects")]
+#[ruby("Primitive::Collector.live_objects")]
 fn live_objects(_: Value, kind: Module) -> Array {
     heap::each_object().iter().filter(|&object| object.is_a(kind) && !is_internal(object)).collect()
 }

@@ -2,10 +2,10 @@
 
 use super::calendar::CYCLE;
 use super::divide;
-use crate::number::Int;
 use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 use std::ptr::NonNull;
+use tancho_numeric::Int;
 use tancho_vm::{Array, Encoding, Str, Value, ruby};
 
 // SAFETY: this is libc's signature, and one thread changes the environment.
@@ -74,7 +74,7 @@ pub fn rule_at(seconds: Value) -> Rule {
 }
 
 /// The offset and whether it is daylight saving time.
-#[ruby("Primitive.time_system_rule")]
+#[ruby("Primitive::Times.system_rule")]
 fn system_rule(_: Value, seconds: Int) -> Array {
     let rule = rule_at(seconds.value());
     Array::pair(rule.offset, rule.is_dst)

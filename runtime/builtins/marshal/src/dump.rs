@@ -4,7 +4,7 @@ use super::path::path_of;
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
 use num_bigint::{BigInt, Sign};
 use tancho_vm::call::responds_to;
-use tancho_vm::{Array, Encoding, Hash, Id, Module, R, Str, Value};
+use tancho_vm::{Array, Encoding, Hash, Id, Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, id, interrupt, ruby, send, try_send};
 
 #[derive(Default)]
@@ -178,7 +178,7 @@ impl Dumper {
             }
             self.name(if module.is_class() { tag::CLASS } else { tag::MODULE }, path_of(module)?)
         } else if object.is_a(class::REGEXP) {
-            let parts = send(class::PRIMITIVE, id!("regexp_parts"), &[object])?.to_ary()?;
+            let parts = send(primitive!(Regexps), id!("parts"), &[object])?.to_ary()?;
             let (source, options) = (parts.at(0).to_str()?, parts.at(1).to_i64()?);
             self.builtin(object, *class::REGEXP, source.encoding(), variables, limit, |this| {
                 this.out.push(tag::REGEXP);
@@ -283,7 +283,7 @@ impl Dumper {
                 this.value(state, limit)
             });
         } else {
-            Some(send(class::PRIMITIVE, id!("marshal_fields"), &[object])?.to_ary()?)
+            Some(send(primitive!(Marshalling), id!("fields"), &[object])?.to_ary()?)
         };
         let write = |this: &mut Self, tag, fields| {
             this.extensions(object)?;

@@ -4,9 +4,9 @@ mod array;
 mod draw;
 mod twister;
 
-use crate::number::Int;
 use num_bigint::{BigInt, Sign};
 use std::cell::Cell;
+use tancho_numeric::Int;
 use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Array, Gc, R, Str, Value, bail, error, heap, ruby, trace_fields};
 use twister::{Twister, WORDS};

@@ -1,23 +1,22 @@
 //! Drawing numbers below a limit or within a range.
 
 use super::{Random, default_generator, generator_of};
-use crate::number::Int;
-use crate::primitive;
 use num_bigint::{BigInt, Sign};
 use num_traits::Signed;
+use tancho_numeric::Int;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Gc, Module, R, Range, Throw, Value, bail, class, error, id, ruby, send, try_send};
+use tancho_vm::{Gc, Module, R, Range, Throw, Value, bail, class, error, id, primitive, ruby, send, try_send};
 
 /// Where random bits come from.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(crate) enum Source {
     Generator(Gc<Random>),
     /// An object with a `bytes` method, that includes `Random::Formatter`.
     Bytes(Value),
 }
 
 impl Source {
-    pub(super) fn of(object: Value) -> R<Source> {
+    pub(crate) fn of(object: Value) -> R<Source> {
         let is_native = object.is::<Gc<Random>>() || object.cast::<Module>() == Some(*class::RANDOM);
         if is_native { generator_of(object).map(Source::Generator) } else { Ok(Source::Bytes(object)) }
     }
@@ -59,7 +58,7 @@ impl Source {
     }
 
     #[inline]
-    pub(super) fn up_to(self, limit: u64) -> R<u64> {
+    pub(crate) fn up_to(self, limit: u64) -> R<u64> {
         let (limit_words, mut drawn) = ([limit as u32, (limit >> 32) as u32], [0; 2]);
         self.words_up_to(&limit_words[..(64 - limit.leading_zeros()).div_ceil(32) as usize], &mut drawn)?;
         Ok((drawn[1] as u64) << 32 | drawn[0] as u64)
@@ -136,7 +135,7 @@ fn word_from_bytes(object: Value) -> R<u32> {
 }
 
 fn out_of_domain() -> Throw {
-    primitive(id!("raise_errno"), &[libc::EDOM.into(), Value::NIL])
+    send(primitive!(Errnos), id!("fail_with"), &[libc::EDOM.into(), Value::NIL])
         .err()
         .unwrap_or_else(|| error!(RANGE_ERROR, "out of domain"))
 }

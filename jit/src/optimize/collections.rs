@@ -15,15 +15,15 @@ impl Builder<'_> {
             ("Class#new", _) if class.attached() == Some(class::ARRAY.value()) => self.construct_array(call),
             ("Class#new" | "Primitive#data_new", _) => self.construct_record(method, class, call),
             ("Kernel#to_enum", args) => self.construct_enumerator(call.receiver, args, call.block, call),
-            ("Primitive.enumerator", [receiver, args @ ..]) => {
+            ("Primitive::Enumerators.over", [receiver, args @ ..]) => {
                 self.construct_enumerator(*receiver, args, call.block, call)
             }
-            ("Primitive.sized_enumerator", [receiver, args @ ..]) => {
+            ("Primitive::Enumerators.sized", [receiver, args @ ..]) => {
                 let size = self.constant(id!("size"));
                 self.construct_enumerator(*receiver, args, size, call)
             }
             ("Proc#lambda?", []) => self.known_proc(call.receiver).map(|block| Ok(self.truth(block.lambda))),
-            ("Primitive.yields_singly?", &[value]) => {
+            ("Primitive::Enumerables.yields_singly?", &[value]) => {
                 let class = self.known_class(value)?;
                 let each = self.assume_method(class, id!("each"));
                 Some(Ok(self.truth(each.is_some_and(|each| each.yields_singly()))))

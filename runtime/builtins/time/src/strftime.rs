@@ -2,13 +2,12 @@
 
 use super::calendar::Civil;
 use super::{BILLION, Time, divide, is_utc, ratio};
-use crate::integer::convert::magnitude_digits;
-use crate::number::Int;
-use crate::primitive;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Pow;
-use tancho_vm::{Array, R, Str, Value, bail, id, ruby, send};
+use tancho_numeric::Int;
+use tancho_numeric::magnitude_digits;
+use tancho_vm::{Array, R, Str, Value, bail, id, primitive, ruby, send};
 
 const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const MONTHS: [&str; 12] = [
@@ -124,7 +123,8 @@ impl Writer {
     }
 
     fn zone_name(&self) -> R<Str> {
-        if self.is_date() { self.time.zone } else { primitive(id!("time_zone_abbreviation"), &[self.object])? }.to_s()
+        if self.is_date() { self.time.zone } else { send(primitive!(Times), id!("zone_abbreviation"), &[self.object])? }
+            .to_s()
     }
 
     /// False if there is no such directive.
@@ -188,7 +188,7 @@ impl Writer {
             }
             let (flags, after) = read_flags(rest);
             if flags.width.is_some_and(|width| width > template.len().saturating_mul(8192)) {
-                primitive(id!("raise_errno"), &[libc::ERANGE.into(), template.value()])?;
+                send(primitive!(Errnos), id!("fail_with"), &[libc::ERANGE.into(), template.value()])?;
             }
             match after {
                 [] if !self.is_date() => bail!(ARGUMENT_ERROR, "invalid format: {template}"),
@@ -239,7 +239,7 @@ fn strftime(this: Value, template: Str) -> R<Str> {
 }
 
 /// `date` is the year, month, day and day of the year, in whichever calendar applies.
-#[ruby("Primitive.date_strftime")]
+#[ruby("Primitive::Times.date_strftime")]
 fn date_strftime(_: Value, template: Str, nanoseconds: Value, offset: Value, zone: Value, date: Array) -> R<Str> {
     let time = Time { nanoseconds, offset, zone, ..Time::default() };
     let [month, day, day_of_year] = [date.at(1).to_i64()?.clamp(1, 12), date.at(2).to_i64()?, date.at(3).to_i64()?];

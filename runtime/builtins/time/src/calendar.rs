@@ -1,7 +1,7 @@
 //! The proleptic Gregorian calendar.
 
 use super::divide;
-use crate::number::Int;
+use tancho_numeric::Int;
 use tancho_vm::Value;
 
 const DAY: i64 = 86_400;

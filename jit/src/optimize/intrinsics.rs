@@ -60,7 +60,7 @@ impl<'a> Builder<'a> {
         let is_object = self.type_of(call.receiver).may_be(Kinds::OBJECT);
         match owner {
             class::MATH => self.math_function(&name, call, plain),
-            class::PRIMITIVE => self.primitive(&name, call, plain),
+            _ if method.owner.is_primitive() => self.primitive(method.builtin_name().unwrap_or_default(), call, plain),
             _ if on_module => plain(self),
             class::INTEGER if !is_object => self.integer_method(&name, call, plain),
             class::FLOAT => self.float_method(&name, call, plain),
@@ -392,24 +392,26 @@ impl<'a> Builder<'a> {
     fn primitive(&mut self, name: &str, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
         let is_fixnum = |builder: &Self, value| builder.type_of(value).is(Kinds::FIXNUM);
         match (name, &call.args[..]) {
-            ("same?", &[left, right]) if !self.type_of(left).is(Kinds::FLOAT) => Ok(self.identical(left, right)),
-            ("equals?", &[left, right]) if is_fixnum(self, left) && is_fixnum(self, right) => {
+            ("Primitive.same?", &[left, right]) if !self.type_of(left).is(Kinds::FLOAT) => {
                 Ok(self.identical(left, right))
             }
-            ("compare", &[left, right]) => self.speculate(true, plain, |builder| {
+            ("Primitive.equals?", &[left, right]) if is_fixnum(self, left) && is_fixnum(self, right) => {
+                Ok(self.identical(left, right))
+            }
+            ("Primitive.compare", &[left, right]) => self.speculate(true, plain, |builder| {
                 let is_fixnum = builder.test(Test::Fixnum, left);
                 let fixnums =
                     |builder: &mut Self| builder.require_fixnum(right).map(|()| builder.three_way(left, right));
                 builder.fork(is_fixnum, fixnums, |builder| builder.compare_floats(left, right))
             }),
-            ("to_int" | "to_long", &[value]) => {
+            ("Primitive.to_int" | "Primitive.to_long", &[value]) => {
                 self.speculate(false, plain, |builder| builder.require_fixnum(value).map(|()| value))
             }
-            ("is_a?", &[value, module]) => self.is_a(value, None, module).unwrap_or_else(|| plain(self)),
-            ("class_of", &[value]) if let Some(class) = self.known_class(value) => {
+            ("Primitive.is_a?", &[value, module]) => self.is_a(value, None, module).unwrap_or_else(|| plain(self)),
+            ("Primitive.class_of", &[value]) if let Some(class) = self.known_class(value) => {
                 Ok(self.constant(class.real_class()))
             }
-            ("check_frozen", &[value]) if self.state.object(value).is_none() => {
+            ("Primitive.check_frozen", &[value]) if self.state.object(value).is_none() => {
                 self.speculate(false, plain, |builder| {
                     let is_heap = builder.test(Test::Heap, value);
                     builder.require(is_heap, Reason::NotWritable)?;
@@ -417,30 +419,30 @@ impl<'a> Builder<'a> {
                     builder.require(is_thawed, Reason::NotWritable).map(|()| builder.constant(Value::NIL))
                 })
             }
-            ("plain_array?", &[value]) => match self.known_class(value) {
+            ("Primitive::Arrays.plain?", &[value]) => match self.known_class(value) {
                 Some(class::ARRAY) if self.assume_core(class::ARRAY, id!("each")) => Ok(self.truth(true)),
                 Some(class) if !class.inherits(*class::ARRAY) => Ok(self.truth(false)),
                 _ => plain(self),
             },
-            ("array_with_room", &[count]) => self.speculate(false, plain, |builder| {
+            ("Primitive::Arrays.with_room", &[count]) => self.speculate(false, plain, |builder| {
                 builder.require_fixnum(count)?;
                 let (len, ty) = (builder.untag(count), builder.instance_type(class::ARRAY));
                 Ok(builder.call_leaf(helper!(runtime::array_with_capacity), &[len], ty))
             }),
-            ("hash_iterating", &[hash, change]) => {
+            ("Primitive::Hashes.iterating", &[hash, change]) => {
                 let result = self.call_leaf(helper!(runtime::hash_iterating), &[hash, change], Type::of(Kinds::NIL));
                 self.state.checkpoint = None;
                 Ok(result)
             }
-            ("hash_next", &[hash, position]) => Ok(self.call_leaf(
+            ("Primitive::Hashes.next_position", &[hash, position]) => Ok(self.call_leaf(
                 helper!(runtime::hash_next),
                 &[hash, position],
                 Type::of(Kinds::FIXNUM.with(Kinds::NIL)),
             )),
-            ("hash_key", &[hash, position]) => {
+            ("Primitive::Hashes.key", &[hash, position]) => {
                 Ok(self.call_leaf(helper!(runtime::hash_key), &[hash, position], Type::VALUE))
             }
-            ("hash_value", &[hash, position]) => {
+            ("Primitive::Hashes.value", &[hash, position]) => {
                 Ok(self.call_leaf(helper!(runtime::hash_value), &[hash, position], Type::VALUE))
             }
             _ => plain(self),

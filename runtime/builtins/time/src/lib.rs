@@ -4,13 +4,13 @@ mod calendar;
 mod strftime;
 mod zone;
 
-use crate::number::{Int, rational_parts};
 use calendar::Civil;
 use num_integer::Integer;
 use std::time::{SystemTime, UNIX_EPOCH};
+use tancho_numeric::{Int, rational_parts};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator};
-use tancho_vm::{Gc, Id, Module, R, Str, Value, bail, id, ruby, trace_fields};
+use tancho_vm::{Gc, Id, Module, R, Str, Value, bail, id, primitive, ruby, send, trace_fields};
 
 const BILLION: i64 = 1_000_000_000;
 
@@ -67,12 +67,12 @@ impl Time {
         if let Some((nanoseconds, offset)) = self.nanoseconds.as_fixnum().zip(self.offset.as_fixnum()) {
             return Ok(Civil::at((nanoseconds.div_euclid(BILLION) + offset).into()));
         }
-        let wall = crate::primitive(id!("time_wall_nanoseconds"), &[self.nanoseconds, self.offset])?;
+        let wall = send(primitive!(Times), id!("wall_nanoseconds"), &[self.nanoseconds, self.offset])?;
         Ok(Civil::at(divide(wall, BILLION).0))
     }
 }
 
-#[ruby("Primitive.time_now")]
+#[ruby("Primitive::Times.now")]
 fn now(_: Value) -> i128 {
     match SystemTime::now().duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_nanos() as i128,
@@ -81,12 +81,12 @@ fn now(_: Value) -> i128 {
 }
 
 /// A Time without a zone yet.
-#[ruby("Primitive.time_new")]
+#[ruby("Primitive::Times.new")]
 fn new(_: Value, class: Module, nanoseconds: Value) -> Gc<Time> {
     Gc::new(class, Time { nanoseconds, ..Time::default() })
 }
 
-#[ruby("Primitive.time_initialize")]
+#[ruby("Primitive::Times.set_up")]
 fn initialize(_: Value, time: Gc<Time>, nanoseconds: Value) -> R<Gc<Time>> {
     if !time.nanoseconds.is_nil() {
         bail!(TYPE_ERROR, "already initialized {}", time.value().class());
@@ -103,31 +103,31 @@ fn initialize_copy(this: Gc<Time>, source: Time) -> R<Gc<Time>> {
     Ok(this)
 }
 
-#[ruby("Primitive.time_set_zone")]
+#[ruby("Primitive::Times.set_zone")]
 fn set_zone(_: Value, time: Gc<Time>, kind: Value, offset: Value, zone: Value, is_dst: bool) -> R<Gc<Time>> {
     time.value().check_frozen()?;
     *time.edit() = Time { kind, offset, zone, is_dst, ..*time };
     Ok(time)
 }
 
-#[ruby("Primitive.time_copy_zone")]
+#[ruby("Primitive::Times.copy_zone")]
 fn copy_zone(_: Value, time: Gc<Time>, model: Time) -> Gc<Time> {
     *time.edit() = Time { nanoseconds: time.nanoseconds, ..model };
     time
 }
 
-#[ruby("Primitive.time_set_local")]
+#[ruby("Primitive::Times.set_local")]
 fn set_local(this: Value, time: Gc<Time>) -> R<Gc<Time>> {
     let rule = zone::rule_at(time.seconds());
     set_zone(this, time, id!("local").into(), rule.offset.into(), rule.name.value(), rule.is_dst)
 }
 
-#[ruby("Primitive.time_nanoseconds")]
+#[ruby("Primitive::Times.nanoseconds")]
 fn nanoseconds(_: Value, time: Time) -> Value {
     time.nanoseconds
 }
 
-#[ruby("Primitive.time_kind")]
+#[ruby("Primitive::Times.kind")]
 fn kind(_: Value, time: Time) -> Value {
     time.kind
 }
@@ -198,20 +198,20 @@ fn hidden(name: Id) -> Id {
 
 #[ruby("Time.utc", "Time.gm")]
 fn utc(class: Value, args: &[Value]) -> R {
-    crate::primitive(id!("time_utc"), &[class, tancho_vm::Array::from_slice(args).value()])
+    send(primitive!(Times), id!("utc"), &[class, tancho_vm::Array::from_slice(args).value()])
 }
 
 #[ruby("Time._load", private)]
 fn load(class: Value, dump: Str) -> R {
-    crate::primitive(id!("time_load"), &[class, dump.value()])
+    send(primitive!(Times), id!("load"), &[class, dump.value()])
 }
 
-#[ruby("Primitive.time_annotate")]
+#[ruby("Primitive::Times.annotate")]
 fn annotate(_: Value, dump: Value, name: Id, detail: Value) {
     dump.init_ivar(hidden(name), detail);
 }
 
-#[ruby("Primitive.time_annotation")]
+#[ruby("Primitive::Times.annotation")]
 fn annotation(_: Value, dump: Value, name: Id) -> Value {
     dump.ivar(hidden(name))
 }

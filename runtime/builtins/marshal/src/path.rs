@@ -1,7 +1,7 @@
 //! Classes and modules are written as their paths.
 
 use tancho_vm::class::constants;
-use tancho_vm::{Module, R, Str, Value};
+use tancho_vm::{Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, error, id, ruby, send};
 
 pub fn path_of(module: Module) -> R<Str> {
@@ -27,7 +27,7 @@ pub fn module_at(path: Str) -> R<Module> {
         start = path.len().min(start + len + 2);
         let found = match constants::own_value(module, name.to_name()?) {
             Some(found) => found,
-            None => match send(class::PRIMITIVE, id!("marshal_constant"), &[module.value(), name])?.non_nil() {
+            None => match send(primitive!(Marshalling), id!("constant"), &[module.value(), name])?.non_nil() {
                 Some(found) => found,
                 None => bail!(ARGUMENT_ERROR, "undefined class/module {}", path.part(0, start)),
             },
@@ -37,7 +37,7 @@ pub fn module_at(path: Str) -> R<Module> {
     Ok(module)
 }
 
-#[ruby("Primitive.module_at_path")]
+#[ruby("Primitive::Marshalling.module_at_path")]
 fn module_at_path(_: Value, path: Str) -> R<Module> {
     module_at(path)
 }

@@ -55,12 +55,12 @@ fn hidden_name(bare: Id) -> Id {
     Id::new(&format!("%{}", Str::from(bare)))
 }
 
-#[ruby("Primitive.marshal_hidden")]
+#[ruby("Primitive::Marshalling.hidden")]
 fn hidden(_: Value, object: Value, name: Id) -> Value {
     object.ivar(hidden_name(name))
 }
 
-#[ruby("Primitive.marshal_set_hidden")]
+#[ruby("Primitive::Marshalling.set_hidden")]
 fn set_hidden(_: Value, object: Value, name: Id, value: Value) {
     object.init_ivar(hidden_name(name), value);
 }

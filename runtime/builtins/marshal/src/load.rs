@@ -5,7 +5,7 @@ use super::path::{as_class, as_module, module_at};
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
 use num_bigint::{BigInt, Sign};
 use tancho_vm::call::responds_to;
-use tancho_vm::{Array, Encoding, Hash, Id, IdKind, Keywords, Module, R, Str, Value};
+use tancho_vm::{Array, Encoding, Hash, Id, IdKind, Keywords, Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, error, id, interrupt, ruby, send};
 
 struct Loader {
@@ -246,7 +246,7 @@ impl Loader {
             bail!(ARGUMENT_ERROR, "dump format error (user class)");
         }
         source.ivar_names().into_iter().try_for_each(|name| regexp.set_ivar(name, source.ivar(name)))?;
-        send(class::PRIMITIVE, id!("regexp_initialize"), &[regexp, source.value(), options.into()]).map(|_| regexp)
+        send(primitive!(Regexps), id!("set_up"), &[regexp, source.value(), options.into()]).map(|_| regexp)
     }
 
     fn array(&mut self, number: usize, prefixes: &Prefixes) -> R {
@@ -278,7 +278,7 @@ impl Loader {
         if !object.is_a(class::STRUCT) && !object.is_a(class::DATA) {
             bail!(TYPE_ERROR, "class {class} not a struct");
         }
-        let (members, values) = (send(class::PRIMITIVE, id!("marshal_members"), &[object])?.to_ary()?, Array::new());
+        let (members, values) = (send(primitive!(Marshalling), id!("members"), &[object])?.to_ary()?, Array::new());
         if members.len() as i64 != len {
             bail!(TYPE_ERROR, "struct {class} not compatible (struct size differs)");
         }
@@ -290,7 +290,7 @@ impl Loader {
             }
             this.value().map(|value| values.push(value))
         })?;
-        send(class::PRIMITIVE, id!("marshal_set_members"), &[object, values.value()]).map(|_| object)
+        send(primitive!(Marshalling), id!("set_members"), &[object, values.value()]).map(|_| object)
     }
 
     fn instance(&mut self, number: usize) -> R {
@@ -306,7 +306,7 @@ impl Loader {
         let fields = self.variables(object, false)?;
         let is_status = || class::find("Process::Status") == Some(object.class());
         if has_fields || (fields.is_some() && is_status()) {
-            send(class::PRIMITIVE, id!("marshal_set_fields"), &[object, fields.unwrap_or_default().value()])?;
+            send(primitive!(Marshalling), id!("set_fields"), &[object, fields.unwrap_or_default().value()])?;
         }
         Ok(object)
     }
@@ -314,7 +314,7 @@ impl Loader {
     fn user_object(&mut self, number: usize, prefixes: &mut Prefixes, restorer: Id) -> R {
         let class = as_class(self.path()?)?;
         if class == *class::RATIONAL || class == *class::COMPLEX {
-            return send(class::PRIMITIVE, id!("marshal_number"), &[class.value(), self.value()?]);
+            return send(primitive!(Marshalling), id!("number"), &[class.value(), self.value()?]);
         }
         let object = class.allocate()?;
         extend(object, prefixes)?;

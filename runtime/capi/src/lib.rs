@@ -1,0 +1,4 @@
+//! The C extension API.
+
+/// Links the crate in.
+pub fn init() {}

@@ -1,0 +1,4 @@
+//! The binding to OpenSSL.
+
+/// Links the crate in.
+pub fn init() {}

@@ -1,0 +1,4 @@
+//! Sockets and name lookup.
+
+/// Links the crate in.
+pub fn init() {}
