@@ -5,7 +5,7 @@ class Array
     count = Primitive.to_long(length)
     unless block_given?
       return Primitive::Enumerators.over(self, :combination, length) do
-        Primitive::Arrays.binomial(Primitive.array_size(self), count)
+        Primitive::Arrays.binomial(Primitive::Arrays.size(self), count)
       end
     end
     items = Primitive::Arrays.copy(self)
@@ -26,7 +26,7 @@ class Array
     count = Primitive.to_long(length)
     unless block_given?
       return Primitive::Enumerators.over(self, :repeated_combination, length) do
-        count == 0 ? 1 : Primitive::Arrays.binomial(Primitive.array_size(self) + count - 1, count)
+        count == 0 ? 1 : Primitive::Arrays.binomial(Primitive::Arrays.size(self) + count - 1, count)
       end
     end
     Primitive::Arrays.count_off(self, count, true) { |chosen| yield chosen }
@@ -36,7 +36,7 @@ class Array
     count = Primitive.to_long(length)
     unless block_given?
       return Primitive::Enumerators.over(self, :repeated_permutation, length) do
-        count < 0 ? 0 : Primitive.array_size(self)**count
+        count < 0 ? 0 : Primitive::Arrays.size(self)**count
       end
     end
     Primitive::Arrays.count_off(self, count, false) { |chosen| yield chosen }
@@ -45,7 +45,7 @@ class Array
   def permutation(length = nil)
     unless block_given?
       return Primitive::Enumerators.over(self, :permutation, *(length && [length])) do
-        size = Primitive.array_size(self)
+        size = Primitive::Arrays.size(self)
         Primitive::Arrays.falling_factorial(size, length ? Primitive.to_long(length) : size)
       end
     end

@@ -6,8 +6,8 @@ class Array
     Primitive.check_frozen(self)
     is_exact = Primitive.same?(Primitive.class_of(self), Array)
     i = 0
-    while i < Primitive.array_size(self)
-      item = yield(Primitive.array_at(self, i))
+    while i < Primitive::Arrays.size(self)
+      item = yield(Primitive::Arrays.at(self, i))
       is_exact ? self[i] = item : Primitive::Arrays.store(self, i, item)
       i += 1
     end
@@ -41,7 +41,7 @@ class Array
   def sort_by!
     return Primitive::Enumerators.sized(self, :sort_by!) unless block_given?
     Primitive.check_frozen(self)
-    Primitive.array_size(self) > 1 ? Primitive::Arrays.replace(self, sort_by { |item| yield item }) : self
+    Primitive::Arrays.size(self) > 1 ? Primitive::Arrays.replace(self, sort_by { |item| yield item }) : self
   end
 end
 
@@ -51,8 +51,8 @@ module Primitive::Arrays
     Primitive.check_frozen(array)
     kept = seen = 0
     begin
-      while seen < Primitive.array_size(array)
-        item = Primitive.array_at(array, seen)
+      while seen < Primitive::Arrays.size(array)
+        item = Primitive::Arrays.at(array, seen)
         if yield(item)
           Primitive::Arrays.store(array, kept, item) if kept != seen
           kept += 1

@@ -13,7 +13,7 @@ class Array
     i = 0
     while i < size
       item = yield(i)
-      is_exact && i == Primitive.array_size(self) ? self << item : Primitive::Arrays.store(self, i, item)
+      is_exact && i == Primitive::Arrays.size(self) ? self << item : Primitive::Arrays.store(self, i, item)
       i += 1
     end
     self
@@ -22,8 +22,8 @@ class Array
   def each
     return Primitive::Enumerators.sized(self, :each) unless block_given?
     i = 0
-    while i < Primitive.array_size(self)
-      yield Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      yield Primitive::Arrays.at(self, i)
       i += 1
     end
     self
@@ -32,7 +32,7 @@ class Array
   def each_index
     return Primitive::Enumerators.sized(self, :each_index) unless block_given?
     i = 0
-    while i < Primitive.array_size(self)
+    while i < Primitive::Arrays.size(self)
       yield i
       i += 1
     end
@@ -41,11 +41,11 @@ class Array
 
   def reverse_each
     return Primitive::Enumerators.sized(self, :reverse_each) unless block_given?
-    i = Primitive.array_size(self)
+    i = Primitive::Arrays.size(self)
     while i > 0
       i -= 1
-      yield Primitive.array_at(self, i)
-      i = Primitive.array_size(self) if i > Primitive.array_size(self)
+      yield Primitive::Arrays.at(self, i)
+      i = Primitive::Arrays.size(self) if i > Primitive::Arrays.size(self)
     end
     self
   end
@@ -53,10 +53,10 @@ class Array
   def cycle(rounds = (no_rounds = true; nil))
     return Primitive::Enumerables.cycler(self, no_rounds ? [] : [rounds]) unless block_given?
     rounds = Primitive.to_long(rounds) unless nil == rounds
-    while Primitive.array_size(self) > 0 && (!rounds || (rounds -= 1) >= 0)
+    while Primitive::Arrays.size(self) > 0 && (!rounds || (rounds -= 1) >= 0)
       i = 0
-      while i < Primitive.array_size(self)
-        yield Primitive.array_at(self, i)
+      while i < Primitive::Arrays.size(self)
+        yield Primitive::Arrays.at(self, i)
         i += 1
       end
     end
@@ -64,10 +64,10 @@ class Array
 
   def map
     return Primitive::Enumerators.sized(self, :map) unless block_given?
-    result = Primitive.array_size(self) > 4 ? Primitive::Arrays.with_room(Primitive.array_size(self)) : []
+    result = Primitive::Arrays.size(self) > 4 ? Primitive::Arrays.with_room(Primitive::Arrays.size(self)) : []
     i = 0
-    while i < Primitive.array_size(self)
-      result << yield(Primitive.array_at(self, i))
+    while i < Primitive::Arrays.size(self)
+      result << yield(Primitive::Arrays.at(self, i))
       i += 1
     end
     result
@@ -78,8 +78,8 @@ class Array
     return Primitive::Enumerators.sized(self, :select) unless block_given?
     result = []
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       result << item if yield(item)
       i += 1
     end
@@ -91,8 +91,8 @@ class Array
     return Primitive::Enumerators.sized(self, :reject) unless block_given?
     result = []
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       result << item unless yield(item)
       i += 1
     end
@@ -102,23 +102,23 @@ class Array
   def take_while
     return Primitive::Enumerators.over(self, :take_while) unless block_given?
     i = 0
-    i += 1 while i < Primitive.array_size(self) && yield(Primitive.array_at(self, i))
+    i += 1 while i < Primitive::Arrays.size(self) && yield(Primitive::Arrays.at(self, i))
     Primitive::Arrays.window(self, 0, i)
   end
 
   def drop_while
     return Primitive::Enumerators.over(self, :drop_while) unless block_given?
     i = 0
-    i += 1 while i < Primitive.array_size(self) && yield(Primitive.array_at(self, i))
-    Primitive::Arrays.window(self, i, Primitive.array_size(self))
+    i += 1 while i < Primitive::Arrays.size(self) && yield(Primitive::Arrays.at(self, i))
+    Primitive::Arrays.window(self, i, Primitive::Arrays.size(self))
   end
 
   def sum(total = 0)
     return Primitive::Arrays.sum(self, total) unless block_given?
     error = 0.0
     i = 0
-    while i < Primitive.array_size(self)
-      addend = yield(Primitive.array_at(self, i))
+    while i < Primitive::Arrays.size(self)
+      addend = yield(Primitive::Arrays.at(self, i))
       sum = total + addend
       error += Primitive::Enumerables.sum_rounding_error(total, addend, sum) if Float === sum
       total = sum
@@ -131,15 +131,15 @@ class Array
     if block&.lambda? && block.arity > 1 && Primitive::Enumerables.literal_lambda?(block)
       return zip(*others, &Primitive::Enumerables.lenient(block))
     end
-    size = Primitive.array_size(self)
+    size = Primitive::Arrays.size(self)
     columns = Primitive::Arrays.zip_columns(others, size)
     result = [] unless block_given?
-    only = columns[0] if Primitive.array_size(columns) == 1
+    only = columns[0] if Primitive::Arrays.size(columns) == 1
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
-      is_pair = only && i < Primitive.array_size(only)
-      row = is_pair ? [item, Primitive.array_at(only, i)] : Primitive::Arrays.zip_row(item, columns, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
+      is_pair = only && i < Primitive::Arrays.size(only)
+      row = is_pair ? [item, Primitive::Arrays.at(only, i)] : Primitive::Arrays.zip_row(item, columns, i)
       result ? result << row : yield(row)
       i += 1
     end
@@ -150,11 +150,11 @@ class Array
     return to_h(&Primitive::Enumerables.lenient(block)) if block&.lambda? && Primitive::Enumerables.literal_lambda?(block)
     result = {}
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       pair = block_given? ? yield(item) : item
-      if Array === pair && Primitive.array_size(pair) == 2
-        result[Primitive.array_at(pair, 0)] = Primitive.array_at(pair, 1)
+      if Array === pair && Primitive::Arrays.size(pair) == 2
+        result[Primitive::Arrays.at(pair, 0)] = Primitive::Arrays.at(pair, 1)
       else
         Primitive::Hashes.add_pair(result, pair, i)
       end

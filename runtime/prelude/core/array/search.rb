@@ -4,8 +4,8 @@ class Array
   def find(if_none = nil)
     return Primitive::Enumerators.over(self, :find, *(if_none && [if_none])) unless block_given?
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       return item if yield(item)
       i += 1
     end
@@ -15,11 +15,11 @@ class Array
 
   def rfind(if_none = nil)
     return Primitive::Enumerators.over(self, :rfind, *(if_none && [if_none])) unless block_given?
-    i = Primitive.array_size(self)
+    i = Primitive::Arrays.size(self)
     while i > 0
-      item = Primitive.array_at(self, i -= 1)
+      item = Primitive::Arrays.at(self, i -= 1)
       return item if yield(item)
-      i = Primitive.array_size(self) if i > Primitive.array_size(self)
+      i = Primitive::Arrays.size(self) if i > Primitive::Arrays.size(self)
     end
     if_none&.call
   end
@@ -31,8 +31,8 @@ class Array
     end
     return Primitive::Enumerators.over(self, :index) unless block_given?
     i = 0
-    while i < Primitive.array_size(self)
-      return i if yield(Primitive.array_at(self, i))
+    while i < Primitive::Arrays.size(self)
+      return i if yield(Primitive::Arrays.at(self, i))
       i += 1
     end
   end
@@ -41,11 +41,11 @@ class Array
   def rindex(wanted = (no_item = true; nil))
     return Primitive::Enumerators.over(self, :rindex) if no_item && !block_given?
     Primitive::Warnings.warn("given block not used") if block_given? && !no_item
-    i = Primitive.array_size(self)
+    i = Primitive::Arrays.size(self)
     while i > 0
-      item = Primitive.array_at(self, i -= 1)
+      item = Primitive::Arrays.at(self, i -= 1)
       return i if no_item ? yield(item) : Primitive.equals?(item, wanted)
-      i = Primitive.array_size(self) if i > Primitive.array_size(self)
+      i = Primitive::Arrays.size(self) if i > Primitive::Arrays.size(self)
     end
   end
 
@@ -54,10 +54,10 @@ class Array
       Primitive::Warnings.warn("given block not used") if block_given?
       return Primitive::Arrays.count(self, wanted)
     end
-    return Primitive.array_size(self) unless block_given?
+    return Primitive::Arrays.size(self) unless block_given?
     count = i = 0
-    while i < Primitive.array_size(self)
-      count += 1 if yield(Primitive.array_at(self, i))
+    while i < Primitive::Arrays.size(self)
+      count += 1 if yield(Primitive::Arrays.at(self, i))
       i += 1
     end
     count
@@ -66,8 +66,8 @@ class Array
   def any?(pattern = (no_pattern = true; nil))
     Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       return true if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
       i += 1
     end
@@ -77,8 +77,8 @@ class Array
   def all?(pattern = (no_pattern = true; nil))
     Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       return false unless no_pattern ? (block_given? ? yield(item) : item) : pattern === item
       i += 1
     end
@@ -88,8 +88,8 @@ class Array
   def none?(pattern = (no_pattern = true; nil))
     Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     i = 0
-    while i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       return false if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
       i += 1
     end
@@ -99,8 +99,8 @@ class Array
   def one?(pattern = (no_pattern = true; nil))
     Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     count = i = 0
-    while count < 2 && i < Primitive.array_size(self)
-      item = Primitive.array_at(self, i)
+    while count < 2 && i < Primitive::Arrays.size(self)
+      item = Primitive::Arrays.at(self, i)
       count += 1 if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
       i += 1
     end
@@ -109,18 +109,18 @@ class Array
 
   def bsearch
     return Primitive::Enumerators.over(self, :bsearch) unless block_given?
-    index = Primitive::Arrays.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive::Arrays.item(self, i) }
+    index = Primitive::Arrays.bsearch_integers(0, Primitive::Arrays.size(self)) { |i| yield Primitive::Arrays.item(self, i) }
     index && Primitive::Arrays.item(self, index)
   end
 
   def bsearch_index
     return Primitive::Enumerators.over(self, :bsearch_index) unless block_given?
-    Primitive::Arrays.bsearch_integers(0, Primitive.array_size(self)) { |i| yield Primitive::Arrays.item(self, i) }
+    Primitive::Arrays.bsearch_integers(0, Primitive::Arrays.size(self)) { |i| yield Primitive::Arrays.item(self, i) }
   end
 end
 
 module Primitive::Arrays
-  def self.item(array, index) = (Primitive.array_at(array, index) if index < Primitive.array_size(array))
+  def self.item(array, index) = (Primitive::Arrays.at(array, index) if index < Primitive::Arrays.size(array))
 
   # Searches low...high, in whichever mode the block's answers ask for.
   # Of two middles, a Range tries the one nearer its start, or nearer zero if it spans zero, and an Array the other.
@@ -159,7 +159,7 @@ module Primitive::Arrays
       first, last = exclusive ? last + 1 : last, first
       exclusive = false
     end
-    size = Primitive.array_size(array)
+    size = Primitive::Arrays.size(array)
     start = first && first < 0 ? first + size : first || 0
     stop = last ? (last < 0 ? last + size : last) + (exclusive ? 0 : 1) : size
     if start < 0 || start > size || stop - start > size

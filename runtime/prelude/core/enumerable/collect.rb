@@ -39,8 +39,8 @@ module Enumerable
     result = []
     if Primitive::Arrays.plain?(self)
       i = 0
-      while i < Primitive.array_size(self)
-        Primitive::Enumerables.spread(result, yield(Primitive.array_at(self, i)))
+      while i < Primitive::Arrays.size(self)
+        Primitive::Enumerables.spread(result, yield(Primitive::Arrays.at(self, i)))
         i += 1
       end
     elsif Primitive::Enumerables.yields_singly?(self)
@@ -57,8 +57,8 @@ module Enumerable
     result = []
     if Primitive::Arrays.plain?(self)
       i = 0
-      while i < Primitive.array_size(self)
-        value = yield(Primitive.array_at(self, i))
+      while i < Primitive::Arrays.size(self)
+        value = yield(Primitive::Arrays.at(self, i))
         result << value if value
         i += 1
       end
@@ -112,8 +112,8 @@ module Enumerable
     groups = {}
     if Primitive::Arrays.plain?(self)
       i = 0
-      while i < Primitive.array_size(self)
-        item = Primitive.array_at(self, i)
+      while i < Primitive::Arrays.size(self)
+        item = Primitive::Arrays.at(self, i)
         (groups[yield(item)] ||= []) << item
         i += 1
       end
@@ -195,10 +195,10 @@ module Enumerable
 end
 
 module Primitive::Enumerables
-  def self.pack(values) = Primitive.array_size(values) > 1 ? values : values[0]
+  def self.pack(values) = Primitive::Arrays.size(values) > 1 ? values : values[0]
 
   def self.items(source, args = nil)
-    args = nil if args && Primitive.array_size(args) == 0
+    args = nil if args && Primitive::Arrays.size(args) == 0
     return Primitive::Arrays.copy(source) if !args && Primitive::Arrays.plain?(source)
     items = []
     Primitive::Enumerables.each(source, args || []) do |packed|
@@ -230,7 +230,7 @@ module Primitive::Enumerables
     count = Primitive.to_long(count)
     raise ArgumentError, "attempt to take negative size" if count < 0
     items = []
-    source.__send__(:each) { |packed| break if Primitive.array_size(items << packed) >= count } if count > 0
+    source.__send__(:each) { |packed| break if Primitive::Arrays.size(items << packed) >= count } if count > 0
     items
   end
 

@@ -7,12 +7,12 @@ module Enumerable
     end
     if Primitive::Arrays.plain?(self)
       i = 0
-      if empty && Primitive.array_size(self) > 0
-        total = Primitive.array_at(self, 0)
+      if empty && Primitive::Arrays.size(self) > 0
+        total = Primitive::Arrays.at(self, 0)
         i = 1
       end
-      while i < Primitive.array_size(self)
-        total = yield(total, Primitive.array_at(self, i))
+      while i < Primitive::Arrays.size(self)
+        total = yield(total, Primitive::Arrays.at(self, i))
         i += 1
       end
     elsif empty

@@ -3,10 +3,10 @@
 module Enumerable
   def each_with_index(*args)
     return Primitive::Enumerators.sized(self, :each_with_index, *args) unless block_given?
-    if Primitive::Arrays.plain?(self) && Primitive.array_size(args) == 0
+    if Primitive::Arrays.plain?(self) && Primitive::Arrays.size(args) == 0
       i = 0
-      while i < Primitive.array_size(self)
-        yield Primitive.array_at(self, i), i
+      while i < Primitive::Arrays.size(self)
+        yield Primitive::Arrays.at(self, i), i
         i += 1
       end
     else
@@ -20,8 +20,8 @@ module Enumerable
     return Primitive::Enumerators.sized(self, :each_with_object, memo) unless block_given?
     if Primitive::Arrays.plain?(self)
       i = 0
-      while i < Primitive.array_size(self)
-        yield Primitive.array_at(self, i), memo
+      while i < Primitive::Arrays.size(self)
+        yield Primitive::Arrays.at(self, i), memo
         i += 1
       end
     else
@@ -83,11 +83,11 @@ end
 
 module Primitive::Enumerables
   def self.each(source, args, &block)
-    Primitive.array_size(args) == 0 ? source.__send__(:each, &block) : source.__send__(:each, *args, &block)
+    Primitive::Arrays.size(args) == 0 ? source.__send__(:each, &block) : source.__send__(:each, *args, &block)
   end
 
   def self.size(source)
-    return Primitive.array_size(source) if Array === source
+    return Primitive::Arrays.size(source) if Array === source
     source.__send__(:size) if Primitive.responds_to?(source, :size, true)
   end
 
@@ -98,14 +98,14 @@ module Primitive::Enumerables
 
   # A pair is built here, where the JIT can do without it.
   def self.group(array, start, count)
-    return Primitive::Arrays.window(array, start, count) unless count == 2 && start + 1 < Primitive.array_size(array)
-    [Primitive.array_at(array, start), Primitive.array_at(array, start + 1)]
+    return Primitive::Arrays.window(array, start, count) unless count == 2 && start + 1 < Primitive::Arrays.size(array)
+    [Primitive::Arrays.at(array, start), Primitive::Arrays.at(array, start + 1)]
   end
 
   def self.slices(source, count)
     if Primitive::Arrays.plain?(source)
       i = 0
-      while i < Primitive.array_size(source)
+      while i < Primitive::Arrays.size(source)
         yield Primitive::Enumerables.group(source, i, count)
         i += count
       end
@@ -113,7 +113,7 @@ module Primitive::Enumerables
     end
     slice = []
     source.__send__(:each) do |packed|
-      next if Primitive.array_size(slice << packed) < count
+      next if Primitive::Arrays.size(slice << packed) < count
       full, slice = slice, []
       yield full
     end
@@ -124,7 +124,7 @@ module Primitive::Enumerables
   def self.windows(source, count)
     if Primitive::Arrays.plain?(source)
       i = 0
-      while i + count <= Primitive.array_size(source)
+      while i + count <= Primitive::Arrays.size(source)
         yield Primitive::Enumerables.group(source, i, count)
         i += 1
       end
@@ -132,8 +132,8 @@ module Primitive::Enumerables
     end
     window = []
     source.__send__(:each) do |packed|
-      window.shift if Primitive.array_size(window) == count
-      yield Primitive::Arrays.window(window, 0, count) if Primitive.array_size(window << packed) == count
+      window.shift if Primitive::Arrays.size(window) == count
+      yield Primitive::Arrays.window(window, 0, count) if Primitive::Arrays.size(window << packed) == count
     end
     source
   end

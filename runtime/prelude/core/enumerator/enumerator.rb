@@ -39,9 +39,9 @@ class Enumerator
 
   def each(*more, &block)
     raise ArgumentError, "uninitialized enumerator" unless @__method
-    return Primitive::Enumerators.with_arguments(self, more).each(&block) if Primitive.array_size(more) > 0
+    return Primitive::Enumerators.with_arguments(self, more).each(&block) if Primitive::Arrays.size(more) > 0
     return self unless block_given?
-    count = Primitive.array_size(@__arguments)
+    count = Primitive::Arrays.size(@__arguments)
     if count == 0
       @__receiver.__send__(@__method, &block)
     elsif @__keywords
