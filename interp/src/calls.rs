@@ -167,6 +167,7 @@ fn specialise(at: At, method: Gc<Method>) {
         {
             at.install(call_builtin);
         }
+        Body::Foreign(_) if is_plain && count <= Site::INLINE_ARGS => at.install(call_builtin),
         Body::Reader(name) if count == 0 => {
             let access = site.attribute(name).access(at.b(), name, false);
             if let Some((layout, Some(Slot::Inline(word)))) = access.map(|access| (access.layout, access.slot)) {

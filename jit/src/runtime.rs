@@ -245,7 +245,7 @@ pub extern "C" fn strings_equal(string: Value, other: Value) -> Value {
 }
 
 pub extern "C" fn append_string(string: Value, other: Value) -> Value {
-    let is_mutable = string.header().is_some_and(|header| !header.has(Header::FROZEN | Str::CHILLED));
+    let is_mutable = string.header().is_some_and(|header| !header.has(Header::FROZEN | Str::GUARDED));
     let is_safe = |&(string, other): &(Str, Str)| {
         is_mutable
             && string.len() + other.len() < 1 << 28

@@ -190,7 +190,7 @@ impl Builder<'_> {
     pub fn write_byte(&mut self, string: Val, index: Val, value: Val) -> Flow {
         let position = self.require_position(string, index)?;
         self.require_fixnum(value)?;
-        self.require_writable(string, Str::CHILLED)?;
+        self.require_writable(string, Str::GUARDED)?;
         let (address, byte) = (self.item_address(string, position, 1), self.untag(value));
         self.initialise(address, Field::BYTE, byte);
         // ASCII stored in ASCII keeps the code range. Otherwise that becomes unknown.

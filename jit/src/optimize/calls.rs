@@ -13,6 +13,7 @@ use tancho_frontend::{CallKind, Insn, Reg};
 use tancho_interp::profile::{IvarAccess, IvarSite};
 use tancho_vm::builtin::{Builtin, KeywordUse};
 use tancho_vm::call::{CallSite, Plan, Source};
+use tancho_vm::foreign::Foreign;
 use tancho_vm::frame::{COMPILED_TAG, CompiledFrame, CompiledSite, Location, PARAMS_IN_REGISTERS};
 use tancho_vm::heap::Kind;
 use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value, Visibility, reflection};
@@ -217,6 +218,9 @@ impl Builder<'_> {
                 self.call_code(activation(code, block), call)
             }
             (Body::Builtin(builtin), _) => self.call_builtin(method, builtin, call),
+            (Body::Foreign(foreign), args) if call.is_plain() && foreign.accepts(args.len()) => {
+                self.call_foreign(method, foreign, call)
+            }
             (Body::Reader(name), []) if call.is_plain() => {
                 self.get_ivar(call.receiver, name, self.attribute_site(name))
             }
@@ -254,6 +258,18 @@ impl Builder<'_> {
             &operands,
             Type::VALUE,
         );
+        self.check_call(Outcome { returned, result: returned, may_decline: false });
+        Ok(returned)
+    }
+
+    fn call_foreign(&mut self, method: Gc<Method>, foreign: &'static Foreign, call: &Invocation) -> Flow {
+        let name = method.name.to_string();
+        let (address, receiver, block) =
+            (self.address_of(foreign, &name), self.tagged(call.receiver), self.tagged(call.block));
+        let (args, count) = (self.pack(&call.args), self.word(call.args.len() as i64));
+        let operands = [address, receiver, args, count, block, self.constant(Value::FALSE)];
+        let entry = Callee::Runtime(foreign.entry as usize as u64);
+        let returned = self.emit_call(entry, &name, Some(method), &operands, Type::VALUE);
         self.check_call(Outcome { returned, result: returned, may_decline: false });
         Ok(returned)
     }

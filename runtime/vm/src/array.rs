@@ -150,6 +150,11 @@ impl Array {
         Array(self.cell().part(Array::header_for(class::ARRAY), from, len))
     }
 
+    /// The items' address, for C code. Whoever lets it write there must see to the write barrier.
+    pub fn expose(self) -> *mut Value {
+        self.cell().expose(0)
+    }
+
     pub fn copy(self) -> Array {
         self.part(0, self.len())
     }

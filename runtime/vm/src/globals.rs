@@ -1,6 +1,6 @@
 //! Global variables.
 
-use crate::{Array, Id, IdMap, R, Trace, Value, error, id, primitive, send, vm};
+use crate::{Array, Id, IdMap, Proc, R, Trace, Value, error, id, primitive, send, vm};
 use std::cell::{Cell, RefCell};
 
 /// A global variable. It is never freed, so instructions and compiled code hold its address.
@@ -22,6 +22,8 @@ enum Kind {
     Stored,
     Checked(fn(Id, Value) -> R),
     Virtual(fn() -> R, Option<fn(Value) -> R<()>>),
+    /// A C extension's, with its getter and setter.
+    Hooked(Proc, Proc),
     Alias(&'static Global),
 }
 
@@ -79,6 +81,11 @@ pub fn define_virtual(name: &str, get: fn() -> R, set: Option<fn(Value) -> R<()>
     find(Id::new(name)).set_kind(Kind::Virtual(get, set));
 }
 
+/// Defines a variable that two Procs read and write. They are never collected.
+pub fn define_hooked(name: Id, get: Proc, set: Proc) {
+    find(name).set_kind(Kind::Hooked(crate::heap::keep_forever(get), crate::heap::keep_forever(set)));
+}
+
 /// Defines a stored variable whose assignments go through `check`, which returns the value to store.
 pub fn define_checked(name: &str, initial: Value, check: fn(Id, Value) -> R) -> &'static Global {
     let global = find(Id::new(name));
@@ -109,6 +116,7 @@ impl Global {
     pub fn get(&self) -> R {
         match self.kind.get() {
             Kind::Virtual(get, _) => get(),
+            Kind::Hooked(get, _) => get.call(&[]),
             Kind::Alias(other) => other.get(),
             Kind::Unassigned if vm().verbose.is_truthy() => {
                 let message = format!("global variable '{}' not initialized", self.name);
@@ -123,6 +131,7 @@ impl Global {
         match target.kind.get() {
             Kind::Checked(check) => target.value.set(check(self.name, value)?),
             Kind::Virtual(_, Some(set)) => set(value)?,
+            Kind::Hooked(_, set) => _ = set.call(&[value])?,
             Kind::Virtual(_, None) => _ = read_only(self.name, value)?,
             _ => {
                 target.value.set(value);

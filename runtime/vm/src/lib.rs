@@ -16,6 +16,7 @@ pub mod encoding;
 pub mod enumerator;
 mod env;
 pub mod error;
+pub mod foreign;
 pub mod frame;
 pub mod globals;
 pub mod hash;

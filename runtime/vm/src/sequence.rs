@@ -64,7 +64,7 @@ impl<T: Copy> Sequence<T> {
     pub(crate) fn part(&mut self, header: Header, from: usize, len: usize) -> NonNull<Self> {
         let items = &self.items()[from..from + len];
         let stays_as_is = self.header.has(Header::SHARED | Header::FROZEN);
-        if len <= Self::MOST_EMBEDDED || self.is_embedded() || (len < self.len as usize / 2 && !stays_as_is) {
+        if len <= Self::MOST_EMBEDDED || !self.can_share() || (len < self.len as usize / 2 && !stays_as_is) {
             return Self::copy_of(header, items, 0);
         }
         header.set(Header::SHARED, true);
@@ -75,15 +75,29 @@ impl<T: Copy> Sequence<T> {
 
     /// Takes the items of `other` in place of its own, sharing them if they are many.
     pub(crate) fn assign(&mut self, other: &mut Self) {
-        if other.len as usize <= Self::MOST_EMBEDDED || other.is_embedded() {
+        if other.len as usize <= Self::MOST_EMBEDDED || !other.can_share() {
             self.len = 0;
             return self.extend(other.items());
         }
         other.header.set(Header::SHARED, true);
-        self.header.set(Header::SHARED, true);
+        self.header.replace(Header::SHARED | Header::EXPOSED, Header::SHARED);
         (other.capacity, self.capacity, self.start, self.len) = (0, 0, other.start, other.len);
         // SAFETY: a sequence is the start of its cell.
         unsafe { Value::from_bits(self as *const Self as u64).write_barrier() };
+    }
+
+    #[inline(always)]
+    fn can_share(&self) -> bool {
+        !self.is_embedded() && !self.header.has(Header::EXPOSED)
+    }
+
+    /// Gives the payload to C code, with room for `spare` items after the last.
+    pub(crate) fn expose(&mut self, spare: usize) -> *mut T {
+        if self.header.has(Header::SHARED) || self.len as usize + spare > self.capacity as usize {
+            self.relocate(0, self.len as usize + spare);
+        }
+        self.header.set(Header::EXPOSED, true);
+        self.start
     }
 
     #[inline(always)]

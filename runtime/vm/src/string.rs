@@ -22,6 +22,10 @@ impl Str {
     pub const CHILLED: u32 = 1 << 10;
     /// Chilled because it came from `Symbol#to_s`.
     const FROM_SYMBOL: u32 = 1 << 11;
+    /// C code is reading or filling it, so it must not change.
+    const LOCKED: u32 = 1 << 15;
+    /// With any of these, a change has to go through `check_mutable`.
+    pub const GUARDED: u32 = Str::CHILLED | Str::LOCKED | Header::EXPOSED;
     pub const CODE_RANGE_SHIFT: u32 = 12;
     /// Zero while the code range is unknown.
     pub const CODE_RANGE_MASK: u32 = 3 << Str::CODE_RANGE_SHIFT;
@@ -147,18 +151,59 @@ impl Str {
     /// Raises if the string is frozen, and warns once if it is chilled.
     #[inline]
     pub fn check_mutable(self) -> R<()> {
-        if self.cell().header.has(Header::FROZEN | Str::CHILLED) { self.thaw() } else { Ok(()) }
+        if self.cell().header.has(Header::FROZEN | Str::GUARDED) { self.thaw() } else { Ok(()) }
     }
 
     #[cold]
     fn thaw(self) -> R<()> {
         self.check_frozen()?;
-        self.set_chilled(false);
-        if vm().warn_deprecated {
+        if self.is_locked() {
+            bail!(RUNTIME_ERROR, "can't modify string; temporarily locked");
+        }
+        let was_chilled = self.is_chilled();
+        // The change may overwrite the terminator that C code was promised.
+        self.cell().header.set(Str::GUARDED, false);
+        if was_chilled && vm().warn_deprecated {
             let from_symbol = self.cell().header.has(Str::FROM_SYMBOL);
             send(primitive!(Warnings), crate::id!("chilled"), &[self.value(), from_symbol.into()])?;
         }
         Ok(())
+    }
+
+    pub fn is_locked(self) -> bool {
+        self.cell().header.has(Str::LOCKED)
+    }
+
+    pub fn set_locked(self, locked: bool) {
+        self.cell().header.set(Str::LOCKED, locked);
+    }
+
+    #[inline]
+    pub fn is_exposed(self) -> bool {
+        self.cell().header.has(Header::EXPOSED)
+    }
+
+    /// The bytes' address, for C code. Until the next `check_mutable`, they are unshared and a NUL character follows.
+    #[inline]
+    pub fn expose(self) -> *mut u8 {
+        let terminator = self.encoding().min_len();
+        let start = self.cell().expose(terminator);
+        // SAFETY: `expose` has made room for the terminator.
+        (0..terminator).for_each(|index| unsafe { start.add(self.len() + index).write(0) });
+        start
+    }
+
+    /// How many bytes fit without moving. Zero while they are shared.
+    #[inline]
+    pub fn capacity(self) -> usize {
+        self.cell().capacity as usize
+    }
+
+    /// Takes in, or drops, bytes that C code has written. `len` must be within the capacity.
+    #[inline]
+    pub fn set_len(self, len: usize) {
+        assert!(len <= self.capacity().max(self.len()), "a length within the capacity");
+        self.set_code_range(None).cell().len = len as u32;
     }
 
     /// What `Symbol#to_s` answers.

@@ -194,6 +194,7 @@ impl Gc<Method> {
             Body::Builtin(builtin) if !args.has_keywords() => {
                 in_builtin_frame(self, || call_builtin(builtin, this, args.values, args.block, Value::NIL))
             }
+            Body::Foreign(foreign) if !args.has_keywords() => in_builtin_frame(self, || foreign.call(this, args)),
             _ => self.call_rare_kind(this, args),
         }
     }
@@ -208,6 +209,7 @@ impl Gc<Method> {
         };
         match self.body {
             Body::Builtin(builtin) => in_builtin_frame(self, || call_builtin_with_keywords(builtin, this, args)),
+            Body::Foreign(foreign) => in_builtin_frame(self, || args.gathered(|args| foreign.call(this, args))),
             Body::Reader(name) => with_arity(0, &|_| Ok(this.ivar(name))),
             Body::Writer(name) => with_arity(1, &|values| this.set_ivar(name, values[0]).map(|()| values[0])),
             Body::Proc(block) => match block.code() {

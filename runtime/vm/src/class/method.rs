@@ -15,6 +15,8 @@ pub enum Visibility {
 pub enum Body {
     Code(Gc<Code>),
     Builtin(&'static Builtin),
+    /// A method of a C extension.
+    Foreign(&'static crate::foreign::Foreign),
     /// A prelude method that is not compiled yet. Lookup never returns one.
     Lazy(&'static prelude::Definition),
     /// `attr_reader`, with the variable's name.

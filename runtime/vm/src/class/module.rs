@@ -22,6 +22,7 @@ pub enum Allocator {
     /// An object with nothing but instance variables.
     Plain,
     Custom(fn(Module) -> R),
+    Foreign(&'static crate::foreign::Foreign),
     Undefined,
 }
 
@@ -255,6 +256,7 @@ impl Module {
             _ if self.is_singleton() => bail!(TYPE_ERROR, "can't create instance of singleton class"),
             Allocator::Plain => Ok(self.new_object()),
             Allocator::Custom(allocate) => allocate(self),
+            Allocator::Foreign(foreign) => foreign.allocate(self),
             Allocator::Inherited | Allocator::Undefined => bail!(TYPE_ERROR, "allocator undefined for {self}"),
         }
     }

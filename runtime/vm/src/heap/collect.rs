@@ -32,6 +32,7 @@ pub fn collect(full: bool) {
     super::scrub::clear_stack_below();
     let threshold = vm().heap.major_threshold;
     mark_and_reclaim(full);
+    vm().heap.after_hooks.iter().for_each(|hook| hook());
     // A stale word that holds a chain of dead objects shows as growth.
     if vm().heap.major_threshold > threshold + threshold / 16 {
         super::scrub::ask_loops_to_clear_stacks();

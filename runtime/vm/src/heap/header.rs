@@ -43,6 +43,8 @@ impl Header {
     pub const SHAPE_SHIFT: u32 = 9;
     /// A string or array whose payload others see too.
     pub const SHARED: u32 = 1 << 9;
+    /// A string or array whose payload C code has the address of. It stays that object's own.
+    pub const EXPOSED: u32 = 1 << 14;
     pub const CLASS_OFFSET: i32 = std::mem::offset_of!(Header, class) as i32;
 
     #[inline(always)]

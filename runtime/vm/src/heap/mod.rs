@@ -62,6 +62,8 @@ pub struct Heap {
     pub root_hooks: Vec<fn(&mut Marker)>,
     /// Each forgets the values for which `Marker::is_live` is false. They must not allocate objects.
     pub weak_hooks: Vec<fn(&Marker)>,
+    /// Each runs once a collection is over. They must not allocate objects.
+    pub after_hooks: Vec<fn()>,
     /// Makes this unit, if it was entered in a loop, hand over to the interpreter when its call returns.
     pub leave_compiled_loop: fn(Value),
 }
@@ -90,6 +92,7 @@ impl Heap {
             roots: Vec::new(),
             root_hooks: Vec::new(),
             weak_hooks: Vec::new(),
+            after_hooks: Vec::new(),
             leave_compiled_loop: |_| {},
         }
     }

@@ -75,6 +75,7 @@ impl MethodObject {
                 std::rc::Rc::as_ptr(&code.iseq).addr() ^ Value::from(block.env()).bits().rotate_left(32) as usize
             }),
             Body::Builtin(builtin) => std::ptr::from_ref(builtin).addr(),
+            Body::Foreign(foreign) => foreign.function,
             Body::Reader(name) => name.index() * 2,
             Body::Writer(name) => name.index() * 2 + 1,
             _ => self.method.name.index(),

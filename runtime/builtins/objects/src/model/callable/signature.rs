@@ -30,6 +30,7 @@ impl Signature {
             Body::Code(code) => Signature::Ruby(code),
             Body::Proc(block) => Signature::of_proc(block),
             Body::Builtin(builtin) => Signature::Native(builtin.arity.into()),
+            Body::Foreign(foreign) => Signature::Native(foreign.arity.max(-1).into()),
             Body::Reader(_) => Signature::Native(0),
             Body::Writer(_) => Signature::Native(1),
             Body::Lazy(_) | Body::Inherited | Body::Undefined => Signature::Native(-1),
