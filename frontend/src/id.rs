@@ -1,7 +1,7 @@
 //! Interned names. An `Id` carries its syntactic kind in its low bits.
 
 use foldhash::HashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::num::NonZeroU32;
 use std::rc::Rc;
@@ -55,11 +55,27 @@ struct Table {
 
 thread_local! {
     // Never dropped: freeing every name would only slow the exit.
-    static TABLE: &'static RefCell<Table> = Box::leak(Box::default());
+    static TABLE: Cell<&'static RefCell<Table>> = Cell::new(Box::leak(Box::default()));
+}
+
+/// A table of names. Each native thread has its own, unless it adopts another's.
+#[derive(Clone, Copy)]
+pub struct Names(&'static RefCell<Table>);
+
+impl Names {
+    pub fn current() -> Names {
+        Names(TABLE.get())
+    }
+
+    /// # Safety
+    /// The threads that share a table must take turns, under a lock.
+    pub unsafe fn adopt(self) {
+        TABLE.set(self.0);
+    }
 }
 
 fn with_table<T>(action: impl FnOnce(&mut Table) -> T) -> T {
-    TABLE.with(|table| action(&mut table.borrow_mut()))
+    action(&mut TABLE.get().borrow_mut())
 }
 
 fn classify(bytes: &[u8]) -> IdKind {

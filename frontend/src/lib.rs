@@ -12,7 +12,7 @@ mod stack;
 mod verify;
 
 pub use disassemble::disassemble;
-pub use id::{Id, IdKind, encoding_index};
+pub use id::{Id, IdKind, Names, encoding_index};
 pub use insn::{BinaryOp, Call, CallKind, Immediate, Insn, Operand, Pc, Reg, Role, SwitchKey, UnaryOp};
 pub use iseq::{Handler, HandlerKind, Iseq, IseqKind, Keyword, Literal, Params, Source};
 pub use liveness::Liveness;

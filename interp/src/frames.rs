@@ -27,7 +27,7 @@ pub struct Tier {
     pub changed: fn(tancho_vm::class::Change),
 }
 
-thread_local! {
+tancho_vm::shared! {
     pub(crate) static TIER: Cell<Option<Tier>> = const { Cell::new(None) };
 }
 

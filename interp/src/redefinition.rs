@@ -18,7 +18,7 @@ struct Reliance {
     overridden: Vec<Id>,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static RELIANCE: &'static RefCell<Reliance> = Box::leak(Box::default());
 }
 

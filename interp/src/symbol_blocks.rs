@@ -13,7 +13,7 @@ pub struct Receivers {
     pub is_megamorphic: bool,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static BY_NAME: &'static RefCell<Vec<Option<Box<Receivers>>>> = Box::leak(Box::default());
 }
 

@@ -340,7 +340,7 @@ pub extern "C" fn cos(float: f64) -> f64 {
 
 /// False about one time in `period`, in a sequence that is the same in every run.
 pub extern "C" fn survives_stress(period: u64) -> Value {
-    thread_local!(static STATE: Cell<u64> = const { Cell::new(1) });
+    tancho_vm::shared!(static STATE: Cell<u64> = const { Cell::new(1) });
     STATE.set(STATE.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
     (!(STATE.get() >> 32).is_multiple_of(period)).into()
 }

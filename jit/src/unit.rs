@@ -138,7 +138,7 @@ pub struct Unit {
 
 type Watcher = Weak<Cell<Option<Gc<Unit>>>>;
 
-thread_local! {
+tancho_vm::shared! {
     static WATCHERS: &'static RefCell<HashMap<Change, Vec<Watcher>>> = Box::leak(Box::default());
 }
 

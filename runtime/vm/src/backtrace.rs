@@ -52,7 +52,7 @@ pub fn has_backtrace(exception: Value) -> bool {
     }
 }
 
-thread_local! {
+crate::shared! {
     static MAIN_SCRIPT: OnceCell<Rc<Source>> = const { OnceCell::new() };
 }
 

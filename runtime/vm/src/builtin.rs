@@ -75,7 +75,7 @@ pub fn define_all(library: &str) {
 /// The builtin that an operator of Integer or Float, or an element operator of Array, was at start-up.
 #[cold]
 pub fn original_operator(class: crate::ClassId, name: Id) -> Option<Gc<crate::Method>> {
-    thread_local!(static FOUND: std::cell::RefCell<Vec<Gc<crate::Method>>> = const { std::cell::RefCell::new(Vec::new()) });
+    crate::shared!(static FOUND: std::cell::RefCell<Vec<Gc<crate::Method>>> = const { std::cell::RefCell::new(Vec::new()) });
     let is_comparison = name == crate::id!("==") || name == crate::id!("!=");
     if !(class == class::INTEGER || class == class::FLOAT || (class == class::ARRAY && !is_comparison)) {
         return None;

@@ -1,49 +1,40 @@
 //! Stacks that Ruby code runs on: the mechanism under Fibers and Threads.
 //!
-//! Each context is a coroutine of one root loop, so any context can switch to any other.
+//! Each native thread has a root loop. Its contexts are coroutines of that loop, so any of them can switch to any
+//! other. The VM's fields describe the running context, of which there is at most one, on the thread with the lock.
 
 use crate::frame::{self, Link};
 use crate::interrupt::{self, stack_pointer};
+use crate::stacks::{Layout, Mapping};
+use crate::unwind::Unwind;
 use crate::{Env, Gc, Marker, R, Trace, Value, bail, heap, vm};
-use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use tancho_frontend::Names;
 
 const MAIN_STACK_BYTES: usize = 24 << 20;
-/// What Rust code may use between two polls.
-const NATIVE_MARGIN: usize = 256 << 10;
-/// Room past the limit for the frames that compiled code hands back.
-const VALUE_MARGIN: usize = 640 << 10;
 /// How far below its last known stack pointer a switch may save registers.
 const SWITCH_FRAME_BYTES: usize = 512;
-const MOST_SPARE_STACKS: usize = 32;
 /// A context that is never finished costs this much, in touched pages, until it is collected.
 const ACCOUNTED_BYTES: usize = 16 << 10;
 
+/// The context to run next. None ends the root loop.
 type Next = Option<Gc<Context>>;
-
-/// The stack of interpreter frames.
-struct ValueStack {
-    base: *mut Value,
-    bytes: usize,
-}
-
-impl Drop for ValueStack {
-    fn drop(&mut self) {
-        // SAFETY: the mapping is this stack's own.
-        unsafe { libc::munmap(self.base.cast(), self.bytes) };
-    }
-}
+type Registers = [usize; 20];
+type Wrapper = fn(&mut dyn FnMut());
 
 thread_local! {
-    static SPARE_STACKS: RefCell<Vec<(DefaultStack, ValueStack)>> = const { RefCell::new(Vec::new()) };
+    static IS_RUNNING_HERE: Cell<bool> = const { Cell::new(false) };
+}
+
+crate::shared! {
+    /// Wraps the root loop of each native thread but the first, for a profiler to set up its clock.
+    pub static AROUND_THREAD: Cell<Wrapper> = Cell::new(|run| run());
 }
 
 struct Stacks {
-    coroutine: Coroutine<(), Next, Next>,
-    values: ValueStack,
-    native_base: usize,
-    native_limit: usize,
+    coroutine: Coroutine<(), Next, Next, Mapping>,
+    layout: Layout,
 }
 
 pub struct Context {
@@ -54,6 +45,8 @@ pub struct Context {
     frame: *mut Link,
     stack_top: *mut Value,
     current_error: Value,
+    /// What was in flight when its thread released the lock.
+    unwind: Unwind,
     /// What its frames may be in the middle of changing, if there has been a collection since it stopped.
     borrowed_natives: RefCell<Vec<Value>>,
     /// Objects that are being inspected, compared or hashed, for `guard_recursion`.
@@ -68,32 +61,29 @@ pub struct Context {
 
 impl Context {
     /// A context that will run `body(owner)`, and then switch for good to the context which that returns.
-    pub fn new(stack_bytes: usize, owner: Value, body: fn(Value) -> Gc<Context>) -> R<Gc<Context>> {
-        let stacks = take_stacks(stack_bytes).or_else(|| {
+    pub fn new(stack_bytes: usize, owner: Value, body: fn(Value) -> Next) -> R<Gc<Context>> {
+        let mapping = Mapping::take(stack_bytes).or_else(|| {
             heap::collect(true);
-            take_stacks(stack_bytes)
+            Mapping::take(stack_bytes)
         });
-        let Some(stacks) = stacks else { bail!(FIBER_ERROR, "can't allocate machine stack to fiber") };
-        Ok(Context::on(stacks, owner, move || Some(body(current().owner))))
+        let Some(mapping) = mapping else { bail!(FIBER_ERROR, "can't allocate machine stack to fiber") };
+        Ok(Context::on(mapping, owner, move || body(current().owner)))
     }
 
-    fn on(
-        (native, values): (DefaultStack, ValueStack),
-        owner: Value,
-        body: impl FnOnce() -> Next + 'static,
-    ) -> Gc<Context> {
-        let (native_base, native_limit) = (native.base().get(), native.limit().get() + NATIVE_MARGIN);
-        let coroutine = Coroutine::with_stack(native, move |yielder: &Yielder<(), Next>, ()| {
+    fn on(mapping: Mapping, owner: Value, body: impl FnOnce() -> Next + 'static) -> Gc<Context> {
+        let layout = mapping.layout();
+        let coroutine = Coroutine::with_stack(mapping, move |yielder: &Yielder<(), Next>, ()| {
             current().edit().yielder = yielder;
             body()
         });
         Gc::internal(Context {
-            stack_top: values.base,
-            stacks: Some(Box::new(Stacks { coroutine, values, native_base, native_limit })),
+            stack_top: layout.value_base(),
+            stacks: Some(Box::new(Stacks { coroutine, layout })),
             yielder: std::ptr::null(),
-            native_top: native_base,
+            native_top: layout.native_base(),
             frame: std::ptr::null_mut(),
             current_error: Value::NIL,
+            unwind: Unwind::Raise(Value::NIL),
             borrowed_natives: Default::default(),
             in_progress: Default::default(),
             owner,
@@ -120,17 +110,21 @@ impl Context {
         }
         // SAFETY: nothing will run on the stack again; what its frames own is leaked.
         unsafe { stacks.coroutine.force_reset() };
-        let Stacks { coroutine, values, .. } = *stacks;
-        let spare = (coroutine.into_stack(), values);
-        SPARE_STACKS.with_borrow_mut(|all| all.extend((all.len() < MOST_SPARE_STACKS).then_some(spare)));
+        stacks.coroutine.into_stack().give_back();
+    }
+
+    #[inline(always)]
+    fn save(&mut self, native_top: usize) {
+        (self.frame, self.stack_top, self.current_error) = (vm().frame, vm().stack_top, vm().current_error);
+        self.native_top = native_top;
     }
 
     fn trace_stacks(&self, marker: &mut Marker, native_top: usize, frame: *mut Link, stack_top: *mut Value) {
         let Some(stacks) = &self.stacks else { return };
         // SAFETY: these are the used parts of the two stacks, and the chain of frames on them.
         unsafe {
-            marker.mark_conservatively(native_top, stacks.native_base);
-            marker.mark_conservatively(stacks.values.base as usize, stack_top as usize);
+            marker.mark_conservatively(native_top, stacks.layout.native_base());
+            marker.mark_conservatively(stacks.layout.value_base() as usize, stack_top as usize);
             frame::trace_environments(frame, marker);
         }
     }
@@ -145,6 +139,7 @@ impl Drop for Context {
 impl Trace for Context {
     fn trace(&self, marker: &mut Marker) {
         marker.mark_all(&[self.current_error, self.owner]);
+        self.unwind.trace(marker);
         self.origin.trace(marker);
         self.origin_variables.trace(marker);
         if !vm().context.is_some_and(|running| std::ptr::eq(running.get(), self)) {
@@ -163,55 +158,88 @@ impl Trace for Context {
     }
 }
 
-fn take_stacks(bytes: usize) -> Option<(DefaultStack, ValueStack)> {
-    let value_bytes = bytes / 8 + VALUE_MARGIN;
-    let spare = SPARE_STACKS.with_borrow_mut(|all| {
-        all.iter().rposition(|(_, values)| values.bytes == value_bytes).map(|found| all.swap_remove(found))
-    });
-    spare.or_else(|| {
-        let native = DefaultStack::new(bytes + NATIVE_MARGIN).ok()?;
-        Some((native, ValueStack { base: heap::reserve(value_bytes)?.cast(), bytes: value_bytes }))
-    })
-}
-
 #[inline]
 pub fn current() -> Gc<Context> {
     vm().context.expect("a running context")
 }
 
-/// The lowest native stack pointer, and the highest top of the interpreter's stack.
-pub(crate) fn limits() -> (usize, usize) {
-    let stacks = current().get().stacks.as_ref().expect("the stacks of the running context");
-    (stacks.native_limit, stacks.values.base as usize + stacks.values.bytes - VALUE_MARGIN)
+/// Whether the running context is on the calling native thread. Safe in a signal handler.
+#[inline]
+pub fn is_running_here() -> bool {
+    IS_RUNNING_HERE.get()
 }
 
-/// Runs `target`, which must not be finished. Returns when some context switches back to this one.
+/// The lowest native stack pointer, and the highest top of the interpreter's stack.
+pub(crate) fn limits() -> (usize, usize) {
+    let layout = current().get().stacks.as_ref().expect("the stacks of the running context").layout;
+    (layout.native_limit(), layout.value_limit())
+}
+
+#[inline(always)]
+fn load(context: Gc<Context>) {
+    let state = vm();
+    (state.frame, state.stack_top, state.current_error) = (context.frame, context.stack_top, context.current_error);
+    state.context = Some(context);
+    interrupt::restore_limits();
+    context.borrowed_natives.borrow_mut().drain(..).for_each(Value::write_barrier);
+}
+
+fn vacate() {
+    IS_RUNNING_HERE.set(false);
+    (vm().context, vm().frame) = (None, std::ptr::null_mut());
+}
+
+fn suspend(context: Gc<Context>, native_top: usize) {
+    context.edit().save(native_top);
+    context.edit().unwind = std::mem::replace(&mut vm().unwind, Unwind::Raise(Value::NIL));
+    vacate();
+}
+
+fn resume(context: Gc<Context>) {
+    load(context);
+    vm().unwind = std::mem::replace(&mut context.edit().unwind, Unwind::Raise(Value::NIL));
+    IS_RUNNING_HERE.set(true);
+}
+
+/// Runs `target`, which must not be finished, nor another thread's. Returns when some context switches back.
 #[inline(always)]
 pub fn switch_to(target: Gc<Context>) {
     assert!(!target.is_finished(), "a switch to a finished context");
     let this = current().edit();
-    (this.frame, this.stack_top, this.current_error) = (vm().frame, vm().stack_top, vm().current_error);
-    this.native_top = stack_pointer() - SWITCH_FRAME_BYTES;
+    this.save(stack_pointer() - SWITCH_FRAME_BYTES);
     // SAFETY: the yielder lives at the base of the running stack.
     unsafe { &*this.yielder }.suspend(Some(target));
 }
 
-/// Runs `program` in the first context, with the collector on, until it returns.
-pub fn run_main(program: impl FnOnce() + 'static) {
-    let stacks = take_stacks(MAIN_STACK_BYTES).unwrap_or_else(|| heap::out_of_memory());
-    let main = heap::keep_forever(Context::on(stacks, Value::NIL, || {
-        vm().heap.disabled = false;
-        program();
-        None
-    }));
-    let mut next = Some(main);
+/// Leaves the VM without a running context during `away`, which releases the lock and takes it again.
+///
+/// The collector sees the registers and the frames of the callers, but not those of `away`.
+#[inline(never)]
+pub fn step_aside(away: &mut dyn FnMut()) {
+    let mut registers = Registers::default();
+    let native_top = save_registers(&mut registers);
+    let this = current();
+    suspend(this, native_top);
+    away();
+    resume(this);
+    std::hint::black_box(&registers);
+}
+
+/// Runs `work` in `context`, from inside its `step_aside`. The caller has taken the lock again.
+pub fn step_in<T>(context: Gc<Context>, work: impl FnOnce() -> T) -> T {
+    let native_top = context.native_top;
+    resume(context);
+    let result = work();
+    suspend(context, native_top);
+    result
+}
+
+fn root_loop(first: Gc<Context>) {
+    IS_RUNNING_HERE.set(true);
+    let mut next = Some(first);
     while let Some(context) = next {
-        let state = vm();
-        (state.frame, state.stack_top, state.current_error) = (context.frame, context.stack_top, context.current_error);
-        state.context = Some(context);
-        interrupt::restore_limits();
-        context.borrowed_natives.borrow_mut().drain(..).for_each(Value::write_barrier);
-        let Some(stacks) = &mut context.edit().stacks else { return };
+        load(context);
+        let Some(stacks) = &mut context.edit().stacks else { break };
         next = match stacks.coroutine.resume(()) {
             CoroutineResult::Yield(next) => next,
             CoroutineResult::Return(next) => {
@@ -220,12 +248,45 @@ pub fn run_main(program: impl FnOnce() + 'static) {
             }
         };
     }
+    vacate();
 }
 
-#[inline(never)]
-pub(crate) fn trace_running(marker: &mut Marker) {
-    let mut saved = [0usize; 20];
-    // SAFETY: stores the callee-saved registers in `saved`, where the scan finds them.
+/// Runs `program` in the first context, with the collector on, until it returns.
+pub fn run_main(program: impl FnOnce() + 'static) {
+    let mapping = Mapping::take(MAIN_STACK_BYTES).unwrap_or_else(|| heap::out_of_memory());
+    root_loop(heap::keep_forever(Context::on(mapping, Value::NIL, || {
+        vm().heap.disabled = false;
+        program();
+        None
+    })));
+}
+
+/// What a new native thread needs in order to run Ruby code. Something else must keep the context alive.
+pub struct ThreadStart {
+    first: Gc<Context>,
+    names: Names,
+}
+
+impl ThreadStart {
+    pub fn new(first: Gc<Context>) -> ThreadStart {
+        ThreadStart { first, names: Names::current() }
+    }
+
+    /// Runs contexts on the calling native thread, until one ends without a successor.
+    ///
+    /// # Safety
+    /// The thread must hold the lock, now and whenever one of its contexts is running.
+    pub unsafe fn run(self) {
+        // SAFETY: names are used only by running contexts.
+        unsafe { self.names.adopt() };
+        AROUND_THREAD.get()(&mut || root_loop(self.first));
+    }
+}
+
+/// Stores the callee-saved registers where a scan finds them, and gives the address to scan from.
+#[inline(always)]
+fn save_registers(saved: &mut Registers) -> usize {
+    // SAFETY: there is room for them all.
     unsafe {
         #[cfg(target_arch = "x86_64")]
         std::arch::asm!(
@@ -241,6 +302,13 @@ pub(crate) fn trace_running(marker: &mut Marker) {
             in("x0") saved.as_mut_ptr(),
         );
     }
-    current().trace_stacks(marker, stack_pointer().min(saved.as_ptr() as usize), vm().frame, vm().stack_top);
-    std::hint::black_box(&saved);
+    stack_pointer().min(saved.as_ptr() as usize)
+}
+
+#[inline(never)]
+pub(crate) fn trace_running(marker: &mut Marker) {
+    let mut registers = Registers::default();
+    let native_top = save_registers(&mut registers);
+    current().trace_stacks(marker, native_top, vm().frame, vm().stack_top);
+    std::hint::black_box(&registers);
 }

@@ -8,7 +8,7 @@ pub type Fields<T> = [T; 5];
 
 /// The shape of a new enumerator, which has room for the position of an external enumeration.
 pub fn shape() -> Shape {
-    thread_local!(static SHAPE: Shape = {
+    crate::shared!(static SHAPE: Shape = {
         let names: Fields<_> = [id!("%receiver"), id!("%method"), id!("%arguments"), id!("%keywords"), id!("%size")];
         names.into_iter().try_fold(Shape::root(names.len() + 1), Shape::with).expect("room for the first shapes")
     });

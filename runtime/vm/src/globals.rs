@@ -27,7 +27,7 @@ enum Kind {
     Alias(&'static Global),
 }
 
-thread_local! {
+crate::shared! {
     static GLOBALS: &'static RefCell<IdMap<&'static Global>> = {
         vm().heap.root_hooks.push(|marker| {
             for global in GLOBALS.with(|all| all.borrow()).values() {

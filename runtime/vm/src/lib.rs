@@ -1,6 +1,6 @@
 //! Values, heap, classes, frames and calls: everything that the tiers and the builtins share.
 //!
-//! There is one VM in a process, and one native thread runs Ruby code.
+//! There is one VM in a process, and only the native thread that holds its lock runs Ruby code.
 
 extern crate self as tancho_vm;
 
@@ -33,7 +33,9 @@ pub mod record;
 pub mod reflection;
 pub mod runtime_op;
 pub mod sequence;
+mod shared;
 mod short_bytes;
+mod stacks;
 mod state;
 mod string;
 pub mod unwind;
@@ -53,6 +55,7 @@ pub use hash::Hash;
 pub use heap::{Gc, Marker, Trace};
 pub use proc::Proc;
 pub use range::Range;
+pub use shared::Shared;
 pub use state::{Hooks, Vm, boot, fatal, vm};
 pub use string::{CodeRange, Str};
 pub use tancho_frontend::{Id, IdKind};

@@ -65,7 +65,7 @@ impl InternedStrings {
     }
 }
 
-thread_local! {
+crate::shared! {
     static INTERNED: &'static std::cell::RefCell<InternedStrings> = {
         crate::vm().heap.weak_hooks.push(|marker| INTERNED.with(|strings| strings.borrow_mut().forget_dead(marker)));
         Box::leak(Box::default())

@@ -37,10 +37,13 @@ struct Alias {
     old: Id,
 }
 
-thread_local! {
+crate::shared! {
     static FILES: Cell<&'static [File]> = const { Cell::new(&[]) };
     /// The constants whose file has not started to run.
     static AUTOLOADS: RefCell<Vec<(Module, Id, File)>> = const { RefCell::new(Vec::new()) };
+}
+
+thread_local! {
     static RUNNING_AUTOLOADS: Cell<usize> = const { Cell::new(0) };
 }
 

@@ -13,7 +13,7 @@ pub struct Range {
 impl Range {
     /// The shape of a range literal.
     pub fn shape() -> Shape {
-        thread_local!(static SHAPE: Shape = {
+        crate::shared!(static SHAPE: Shape = {
             let names = [id!("%begin"), id!("%end"), id!("%exclusive")];
             names.into_iter().try_fold(Shape::root(names.len()), Shape::with).expect("room for the first shapes")
         });

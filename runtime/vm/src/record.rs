@@ -36,7 +36,7 @@ impl Layout {
     pub fn of(class: Module) -> Option<Gc<Layout>> {
         const WAYS: usize = 16;
         type Way = Cell<Option<(ClassId, Gc<Layout>)>>;
-        thread_local!(static KNOWN: [Way; WAYS] = const { [const { Cell::new(None) }; WAYS] });
+        crate::shared!(static KNOWN: [Way; WAYS] = const { [const { Cell::new(None) }; WAYS] });
         KNOWN.with(|known| {
             let way = &known[class.id().index() as usize / 2 % WAYS];
             // Class ids are never reused, so the layout lives if the id matches.

@@ -64,7 +64,7 @@ static mut VM: MaybeUninit<Vm> = MaybeUninit::uninit();
 #[inline(always)]
 pub fn vm() -> &'static mut Vm {
     let state = (&raw mut VM).cast::<Vm>();
-    // SAFETY: `boot` runs first, and one thread runs Ruby code.
+    // SAFETY: `boot` runs first, and only the thread with the lock uses more than the atomic fields.
     unsafe { &mut *state }
 }
 

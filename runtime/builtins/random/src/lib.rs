@@ -24,7 +24,7 @@ impl Random {
     }
 }
 
-thread_local! {
+tancho_vm::shared! {
     static DEFAULT: Cell<Option<Gc<Random>>> = const { Cell::new(None) };
     /// Whether the default generator has a seed of this process.
     static IS_SEEDED: Cell<bool> = const { Cell::new(false) };

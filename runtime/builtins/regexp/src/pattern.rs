@@ -39,7 +39,7 @@ struct State {
 /// A pattern, with the bytes, encoding and options that it was asked for by.
 type CacheEntry = (Vec<u8>, (Encoding, u32), Rc<Pattern>);
 
-thread_local! {
+tancho_vm::shared! {
     /// By the hash of the source. Leaked, so that no time goes into freeing it at exit.
 static CACHE: &'static RefCell<Vec<Option<CacheEntry>>> = Box::leak(Box::new(RefCell::new(vec![None; CACHE_SIZE])));
 }

@@ -15,7 +15,7 @@ use tancho_vm::{bail, class, error, interrupt, trace_fields};
 const FIRST_BUDGET: u64 = 100_000;
 const BUDGET_PER_BYTE: u64 = 32;
 
-thread_local! {
+tancho_vm::shared! {
     pub static GLOBAL_TIMEOUT: Cell<Option<Duration>> = const { Cell::new(None) };
 }
 

@@ -53,7 +53,7 @@ fn to_s(this: Id) -> Str {
 
 #[ruby("Symbol#name")]
 fn name(this: Id) -> Value {
-    thread_local!(static NAMES: OnceCell<Array> = const { OnceCell::new() });
+    tancho_vm::shared!(static NAMES: OnceCell<Array> = const { OnceCell::new() });
     NAMES.with(|cache| cached(cache, this, || Str::from(this).deduplicate().value()))
 }
 
@@ -64,7 +64,7 @@ fn to_sym(this: Value) -> Value {
 
 #[ruby("Symbol#to_proc")]
 fn to_proc(this: Id) -> Value {
-    thread_local!(static PROCS: OnceCell<Array> = const { OnceCell::new() });
+    tancho_vm::shared!(static PROCS: OnceCell<Array> = const { OnceCell::new() });
     PROCS.with(|cache| cached(cache, this, || Proc::of_symbol(this).value()))
 }
 

@@ -28,7 +28,7 @@ struct Answer {
     name: Vec<u8>,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static LOADED_ZONE: RefCell<Option<Option<CString>>> = const { RefCell::new(None) };
     static LAST_ANSWER: RefCell<Answer> = RefCell::default();
 }

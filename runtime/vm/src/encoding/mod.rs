@@ -17,7 +17,7 @@ pub struct Encoding(pub u8);
 
 trace_fields!(Encoding {});
 
-thread_local! {
+crate::shared! {
     static OBJECTS: [Cell<Option<Gc<Encoding>>>; Encoding::COUNT] = const { [const { Cell::new(None) }; _] };
     static LOCALE: Cell<Option<Encoding>> = const { Cell::new(None) };
     static EXTERNAL: Cell<Option<Encoding>> = const { Cell::new(None) };

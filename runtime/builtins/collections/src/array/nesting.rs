@@ -122,7 +122,7 @@ impl Joiner {
 }
 
 fn default_separator() -> R<Option<Value>> {
-    thread_local! {
+    tancho_vm::shared! {
         static SEPARATOR: &'static globals::Global = globals::find(id!("$,"));
     }
     let separator = SEPARATOR.with(|separator| separator.get())?.non_nil();

@@ -39,7 +39,7 @@ struct Index {
     real_folders: HashMap<Bytes, Bytes>,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static INDEX: RefCell<Index> = RefCell::default();
 }
 

@@ -6,7 +6,7 @@ use tancho_vm::class::Allocator;
 use tancho_vm::context::Context;
 use tancho_vm::{Array, Block, Gc, Keywords, Module, R, Range, Str, Value, bail, class, frame, id, ruby, vm};
 
-thread_local! {
+tancho_vm::shared! {
     static LOCATION: OnceCell<Module> = const { OnceCell::new() };
 }
 

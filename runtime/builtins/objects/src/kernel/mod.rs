@@ -33,7 +33,7 @@ pub struct Roots {
     state: Hash,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static ROOTS: OnceCell<Roots> = const { OnceCell::new() };
 }
 

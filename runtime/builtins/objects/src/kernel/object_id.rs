@@ -11,7 +11,7 @@ struct ObjectIds {
     last: i64,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static OBJECT_IDS: RefCell<ObjectIds> = RefCell::default();
 }
 

@@ -8,7 +8,7 @@ use tancho_frontend::{Insn, Iseq, Literal, Options, Program, SyntaxError, Warnin
 use tancho_vm::backtrace::path_string;
 use tancho_vm::{Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class, error, id, primitive, send, vm};
 
-thread_local! {
+tancho_vm::shared! {
     static FROZEN_STRING_LITERAL: Cell<Option<bool>> = const { Cell::new(None) };
 }
 

@@ -34,7 +34,7 @@ pub fn init() {
 }
 
 pub fn is_debugging() -> bool {
-    thread_local! {
+    tancho_vm::shared! {
         static DEBUG: &'static globals::Global = globals::find(id!("$DEBUG"));
     }
     DEBUG.with(|debug| debug.value.get().is_truthy())

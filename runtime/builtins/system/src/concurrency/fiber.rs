@@ -154,7 +154,7 @@ fn innermost(fiber: Gc<Fiber>) -> Gc<Fiber> {
     std::iter::successors(Some(fiber), |fiber| fiber.resumed).last().unwrap_or(fiber)
 }
 
-fn run(_: Value) -> Gc<Context> {
+fn run(_: Value) -> Option<Gc<Context>> {
     let this = current();
     let message = match call_body(this).map_err(Throw::take_at_stack_base) {
         Ok(value) => Message::Value(value),
@@ -162,7 +162,7 @@ fn run(_: Value) -> Gc<Context> {
         Err(unwind) => Message::Unwind(unwind),
     };
     finish(this);
-    enter(take_successor(this), message)
+    Some(enter(take_successor(this), message))
 }
 
 fn check_thread(fiber: Gc<Fiber>) -> R<()> {

@@ -12,6 +12,7 @@ mod scheduler;
 mod signal;
 mod thread;
 mod timer;
+mod unlocked;
 mod waiting;
 
 use scheduler::{Wait, scheduler};
@@ -19,7 +20,10 @@ use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, primitive, try_send, vm};
 
-pub use waiting::interval;
+pub use unlocked::{
+    Unblock, blocking_call, check_interrupts, holds_lock, is_ruby_thread, try_without_lock, with_lock, without_lock,
+};
+pub use waiting::{current_scheduler, interval};
 
 pub fn init() {
     class::THREAD.set_allocator(Allocator::Undefined);

@@ -37,7 +37,7 @@ fn acquire(mutex: Gc<Mutex>) -> R<()> {
     if let Some(owner) = mutex.owner {
         if owner == fiber::current() {
             bail!(THREAD_ERROR, "deadlock; recursive locking");
-        } else if owner.thread == Some(thread::current()) && waiting::current_scheduler(Value::NIL).is_none() {
+        } else if owner.thread == Some(thread::current()) && waiting::current_scheduler().is_none() {
             bail!(THREAD_ERROR, "deadlock; lock already owned by another fiber belonging to the same thread");
         }
         let waiters = *mutex.edit().waiters.get_or_insert_with(|| Gc::internal(Waiters::default()));
@@ -103,7 +103,7 @@ fn sleep(this: Gc<Mutex>, timeout: Option<Value>) -> R<Option<i64>> {
     let duration = timeout.and_then(Value::non_nil).map(waiting::interval).transpose()?;
     let start = Instant::now();
     unlock(this)?;
-    let woken = match waiting::current_scheduler(Value::NIL) {
+    let woken = match waiting::current_scheduler() {
         Some(scheduler) => send(scheduler, id!("kernel_sleep"), &[timeout.into()]).map(|_| true),
         None => thread::sleep(duration, true),
     };

@@ -34,7 +34,7 @@ pub struct Wait {
     pub may_deadlock: bool,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static SCHEDULER: Cell<Option<Gc<Scheduler>>> = const { Cell::new(None) };
 }
 

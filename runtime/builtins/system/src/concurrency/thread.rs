@@ -72,7 +72,7 @@ pub fn current() -> Gc<Thread> {
     scheduler().fiber.thread.expect("the thread of the running fiber")
 }
 
-fn run(_: Value) -> Gc<Context> {
+fn run(_: Value) -> Option<Gc<Context>> {
     let this = current();
     let result = check_interrupts(false).and_then(|()| fiber::call_body(this.root));
     let result = tancho_vm::unwind::ensure(result, || match this.fiber_scheduler {
@@ -97,7 +97,7 @@ fn run(_: Value) -> Gc<Context> {
     }
     bury(this);
     scheduler().edit().threads.retain(|&other| other != this);
-    scheduler::enter(scheduler::next_thread())
+    Some(scheduler::enter(scheduler::next_thread()))
 }
 
 fn bury(thread: Gc<Thread>) {

@@ -14,7 +14,7 @@ const TICKS_OF_GRACE: u32 = 6;
 static TICKS: AtomicU32 = AtomicU32::new(0);
 static IS_WANTED: AtomicBool = AtomicBool::new(false);
 
-thread_local! {
+tancho_vm::shared! {
     static CLOCK: Cell<Option<&'static Thread>> = const { Cell::new(None) };
 }
 

@@ -27,9 +27,14 @@ fn scheduler_of(fiber: Gc<Fiber>) -> Option<Value> {
     fiber.thread?.fiber_scheduler.filter(|_| !fiber.is_blocking)
 }
 
-#[ruby("Fiber.current_scheduler")]
-pub fn current_scheduler(_: Value) -> Option<Value> {
+/// The Fiber scheduler, if the running fiber is non-blocking.
+pub fn current_scheduler() -> Option<Value> {
     scheduler_of(fiber::current())
+}
+
+#[ruby("Fiber.current_scheduler")]
+fn scheduler_in_use(_: Value) -> Option<Value> {
+    current_scheduler()
 }
 
 /// Runs `body` with the running fiber in line. It also tells whether something took the fiber out of it.
@@ -52,7 +57,7 @@ pub fn wait_until(
         if has_passed(deadline) {
             return Ok(false);
         }
-        let (result, was_chosen) = in_line(waiters, blocker, || match current_scheduler(Value::NIL) {
+        let (result, was_chosen) = in_line(waiters, blocker, || match current_scheduler() {
             Some(scheduler) => {
                 let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).as_secs_f64());
                 send(scheduler, id!("block"), &[blocker, left.into()]).map(drop)
@@ -131,7 +136,7 @@ pub fn seconds_since(start: Instant) -> i64 {
 #[ruby("Kernel#sleep", module_function)]
 fn sleep(_: Value, duration: Option<Value>) -> R<i64> {
     let start = Instant::now();
-    match current_scheduler(Value::NIL) {
+    match current_scheduler() {
         Some(scheduler) => _ = send(scheduler, id!("kernel_sleep"), duration.as_slice())?,
         None => _ = thread::sleep(duration.and_then(Value::non_nil).map(interval).transpose()?, false)?,
     }

@@ -16,7 +16,7 @@ pub struct Descriptor {
     is_listed: Cell<bool>,
 }
 
-thread_local! {
+tancho_vm::shared! {
     /// Every descriptor that has buffered output, and some that no longer have.
     static BUFFERING: &'static RefCell<Vec<Weak<Descriptor>>> = Box::leak(Box::default());
 }

@@ -3,6 +3,7 @@
 mod descriptor;
 mod lines;
 mod mapping;
+mod mode;
 mod print;
 mod read;
 mod standard;
@@ -18,6 +19,7 @@ use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Encoding, Gc, Module, R, Throw, Value, bail, trace_fields, vm};
 
 pub use descriptor::flush_all;
+pub use mode::Mode;
 
 const READABLE: u32 = 1;
 const WRITABLE: u32 = 1 << 1;

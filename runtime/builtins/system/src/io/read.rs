@@ -20,6 +20,10 @@ impl Io {
         &self.0.get().input[self.0.consumed..]
     }
 
+    pub fn has_buffered_input(self) -> bool {
+        !self.pending().is_empty()
+    }
+
     pub(super) fn discard_input(self) {
         self.0.edit().input.clear();
         self.0.edit().consumed = 0;

@@ -10,7 +10,7 @@ use tancho_vm::{Id, Module, R, Str, Value, bail, call, id, primitive, ruby, send
 /// `$.`.
 pub static LAST_LINE_NUMBER: AtomicI64 = AtomicI64::new(0);
 
-thread_local! {
+tancho_vm::shared! {
     static STDOUT: &'static Global = globals::find(id!("$stdout"));
     static INPUT_SEPARATOR: &'static Global = globals::find(id!("$/"));
 }

@@ -12,7 +12,7 @@ pub fn duration(interval: Value) -> R<Option<Duration>> {
 
 impl Io {
     /// The events that came about, or none if the time ran out.
-    fn wait_up_to(self, events: i16, timeout: Option<Duration>) -> R<i16> {
+    pub fn wait_up_to(self, events: i16, timeout: Option<Duration>) -> R<i16> {
         let descriptor = self.open()?;
         let mut entry = [libc::pollfd { fd: descriptor.fd.get(), events, revents: 0 }];
         descriptor.waiters.update(|count| count + 1);
@@ -25,9 +25,14 @@ impl Io {
         Ok(entry[0].revents)
     }
 
+    /// `IO#timeout`.
+    pub fn timeout(self) -> R<Option<Duration>> {
+        duration(self.0.timeout)
+    }
+
     /// Waits as long as `IO#timeout` allows.
-    pub(super) fn wait(self, events: i16) -> R<()> {
-        if self.wait_up_to(events, duration(self.0.timeout)?)? == 0 {
+    pub fn wait(self, events: i16) -> R<()> {
+        if self.wait_up_to(events, self.timeout()?)? == 0 {
             send(primitive!(Streams), id!("timed_out"), &[])?;
         }
         Ok(())

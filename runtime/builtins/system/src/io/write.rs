@@ -65,7 +65,7 @@ impl Io {
         Ok(())
     }
 
-    pub(super) fn flush(self) -> R<()> {
+    pub fn flush(self) -> R<()> {
         self.flush_as("rb_io_flush_raw")
     }
 

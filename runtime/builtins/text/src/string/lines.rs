@@ -4,7 +4,7 @@ use super::search::find_bytes;
 use super::{Pieces, between, encode_ascii};
 use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Value, globals, id, ruby, send};
 
-thread_local! {
+tancho_vm::shared! {
     static LINE_SEPARATOR: &'static globals::Global = globals::find(id!("$/"));
 }
 

@@ -82,7 +82,7 @@ fn upper_half(name: &str) -> Option<UpperHalf> {
 
 impl Charset {
     pub fn of(encoding: Encoding) -> Option<Charset> {
-        thread_local! {
+        tancho_vm::shared! {
             static MAPS: [OnceCell<Option<Map>>; Encoding::COUNT] = const { [const { OnceCell::new() }; _] };
         }
         let find = || match encoding.name() {
@@ -138,7 +138,7 @@ impl Charset {
 
 /// The EUC-JP code of a character of JIS X 0212, which the web reads but does not write.
 fn supplementary_kanji(character: char, table: &'static web::Encoding) -> Option<u32> {
-    thread_local!(static CODES: std::collections::HashMap<char, u32> = (0x8f_a1_a1..=0x8f_fe_fe_u32)
+    tancho_vm::shared!(static CODES: std::collections::HashMap<char, u32> = (0x8f_a1_a1..=0x8f_fe_fe_u32)
         .filter_map(|code| Some((web_decode(web::EUC_JP, &code.to_be_bytes()[1..])?, code)))
         .collect());
     (table == web::EUC_JP).then(|| CODES.with(|codes| codes.get(&character).copied()))?

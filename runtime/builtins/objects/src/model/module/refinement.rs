@@ -7,7 +7,7 @@ use tancho_frontend::IseqKind;
 use tancho_vm::class::{self, Refinements};
 use tancho_vm::{Array, Block, Body, Code, Cref, Gc, Module, R, Value, bail, frame, id, ruby};
 
-thread_local! {
+tancho_vm::shared! {
     static IS_ANY_USED: Cell<bool> = const { Cell::new(false) };
 }
 

@@ -11,7 +11,7 @@ struct Finalizers {
     due: VecDeque<Array>,
 }
 
-thread_local! {
+tancho_vm::shared! {
     static TABLE: &'static RefCell<Finalizers> = {
         vm().heap.root_hooks.push(mark);
         vm().heap.weak_hooks.push(queue_dead);

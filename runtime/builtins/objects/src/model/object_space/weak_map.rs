@@ -33,7 +33,7 @@ impl Trace for WeakKeyMap {
     }
 }
 
-thread_local! {
+tancho_vm::shared! {
     static ALL_MAPS: &'static RefCell<Vec<Value>> = {
         vm().heap.weak_hooks.push(forget_dead);
         Box::leak(Box::default())
