@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use tancho_numeric::Int;
 use tancho_vm::{Array, Encoding, Str, Value, ruby};
 
-// SAFETY: this is libc's signature, and one thread changes the environment.
+// SAFETY: this is libc's signature. It takes its own lock, and the environment can be read at any time.
 unsafe extern "C" {
     safe fn tzset();
 }
@@ -35,7 +35,7 @@ tancho_vm::shared! {
 
 /// `tzset` looks at files, so it runs only when `TZ` has changed.
 fn follow_environment() {
-    // SAFETY: a variable is a C string, and one thread changes the environment.
+    // SAFETY: a variable is a C string, which is never freed.
     let wanted = unsafe { NonNull::new(libc::getenv(c"TZ".as_ptr())).map(|zone| CStr::from_ptr(zone.as_ptr())) };
     LOADED_ZONE.with_borrow_mut(|loaded| {
         if loaded.as_ref().map(Option::as_deref) != Some(wanted) {

@@ -12,10 +12,7 @@ fn claim_area() -> Option<Range<usize>> {
     let fields = status.rsplit_once(") ")?.1.split(' ').skip(FIRST_ADDRESS_FIELD);
     let [start, end, environment_start, environment_end] =
         fields.take(4).map(|field| field.parse().ok()).collect::<Option<Vec<usize>>>()?.try_into().ok()?;
-    for (name, value) in std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().contains(&b'=')) {
-        // SAFETY: only the thread that runs Ruby code uses the environment.
-        unsafe { std::env::set_var(name, value) };
-    }
+    crate::environment::list::lock().copy_entries();
     Some(start..if end == environment_start { environment_end } else { end }).filter(|area| !area.is_empty())
 }
 
