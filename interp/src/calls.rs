@@ -10,6 +10,7 @@ use tancho_vm::builtin::KeywordUse;
 use tancho_vm::call::{self, Plan, Target};
 use tancho_vm::class::Allocator;
 use tancho_vm::frame::Frame;
+use tancho_vm::intrinsic::CallOp;
 use tancho_vm::object::Slot;
 use tancho_vm::{Args, Body, Code, Gc, Method, Module, Proc, Value, Values, class, error, id};
 
@@ -205,7 +206,7 @@ pub fn invoke(at: At, site: &mut Site, target: Target, receiver: Value, values: 
 /// The class, if this is `Class#new` on one whose instances are plain objects.
 #[inline]
 pub fn is_plain_new(method: Gc<Method>, receiver: Value) -> Option<Module> {
-    let is_new = method.original_name == id!("new") && method.owner == *class::CLASS && method.is_core();
+    let is_new = method.performs(CallOp::New);
     receiver
         .cast::<Module>()
         .filter(|class| is_new && !class.is_singleton() && matches!(class.allocator(), Allocator::Plain))
@@ -214,15 +215,13 @@ pub fn is_plain_new(method: Gc<Method>, receiver: Value) -> Option<Module> {
 /// The method that `send` reaches, if `method` is `send` and `name` a Symbol.
 #[inline]
 pub fn find_forwarded(method: Gc<Method>, receiver: Value, name: Value) -> Option<Gc<Method>> {
-    let is_send = method.original_name == id!("send") || method.original_name == id!("__send__");
-    receiver.class_id().find_method(name.as_symbol().filter(|_| is_send && method.is_core())?)
+    receiver.class_id().find_method(name.as_symbol().filter(|_| method.performs(CallOp::Send))?)
 }
 
 /// The receiver, if `method` is `Proc#call` or one of its twins.
 #[inline]
 pub fn called_proc(method: Gc<Method>, receiver: Value) -> Option<Proc> {
-    let is_call = || [id!("call"), id!("yield"), id!("[]"), id!("===")].contains(&method.original_name);
-    receiver.cast().filter(|_| method.owner == *class::PROC && method.is_core() && is_call())
+    receiver.cast().filter(|_| method.performs(CallOp::Proc))
 }
 
 fn call_method(at: At, method: Gc<Method>, receiver: Value, args: Args, flags: usize) -> Step {

@@ -4,6 +4,7 @@ use crate::dispatch::{At, handlers, steps};
 use crate::profile::{Threaded, seen};
 use tancho_frontend::{Insn, Pc, Reg};
 use tancho_vm::call::{CallSite, Target};
+use tancho_vm::intrinsic::NumberOp;
 use tancho_vm::{Array, Encoding, Hash, Proc, R, Range, Str, Value, Values};
 
 /// Runs `body` with the values of `registers`.
@@ -20,7 +21,7 @@ pub fn stringify(site: &mut CallSite, value: Value) -> R {
         return Ok(value);
     }
     let target = site.resolve(value, value)?;
-    if value.is_fixnum() && matches!(target, Target::Method(method) if method.builtin_name() == Some("Integer#to_s")) {
+    if value.is_fixnum() && matches!(target, Target::Method(method) if method.performs(NumberOp::ToString)) {
         return Ok(value);
     }
     Ok(value.string_or_description(site.call_target(target, value, &[], Value::NIL)?).value())

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use std::rc::Rc;
 use tancho_frontend::{CallKind, HandlerKind, Insn, Iseq, Liveness, Pc, Reg, Role};
-use tancho_vm::{id, reflection};
+use tancho_vm::{Id, id, reflection};
 
 pub struct Analysis {
     iseq: Rc<Iseq>,
@@ -16,13 +16,15 @@ pub struct Analysis {
     pub loop_ends: HashMap<Pc, Pc>,
 }
 
-/// Whether it has a call whose text does not name the method.
-fn calls_by_any_name(iseq: &Iseq) -> bool {
-    let is_eval = iseq.name.is_some_and(|name| name == id!("binding") || name.bytes().ends_with(b"eval"));
-    iseq.insns.iter().any(|insn| match insn {
-        Insn::Call { call, .. } if matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper) => is_eval,
-        Insn::Call { call, .. } => [id!("send"), id!("__send__"), id!("public_send")].contains(&call.name),
-        _ => false,
+/// The names of the methods that it calls.
+fn called_names(iseq: &Iseq) -> impl Iterator<Item = Id> {
+    iseq.insns.iter().filter_map(|insn| match insn {
+        Insn::Call { call, .. } if matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper) => iseq.name,
+        Insn::Call { call, .. } if call.kind != CallKind::Yield => Some(call.name),
+        Insn::Binary { op, .. } => Some(Id::new(op.method_name())),
+        Insn::Unary { op, .. } => Some(Id::new(op.method_name())),
+        Insn::SetIndex { .. } => Some(id!("[]=")),
+        _ => None,
     })
 }
 
@@ -42,7 +44,7 @@ impl Analysis {
         for handler in iseq.handlers.iter().filter(|handler| handler.kind == HandlerKind::Break) {
             is_target[handler.target as usize] = true;
         }
-        let keeps_locals = !iseq.source.prelude && (reflection::is_indirect() || calls_by_any_name(&iseq));
+        let keeps_locals = !iseq.source.prelude && reflection::may_read_locals(called_names(&iseq));
         Analysis { liveness: Liveness::new(&iseq), keeps_locals, iseq, is_target, loop_ends }
     }
 

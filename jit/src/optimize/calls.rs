@@ -11,7 +11,7 @@ use crate::runtime::{self, helper};
 use std::mem::offset_of;
 use tancho_frontend::{CallKind, Insn, Reg};
 use tancho_interp::profile::{IvarAccess, IvarSite};
-use tancho_vm::builtin::{Builtin, KeywordUse};
+use tancho_vm::builtin::{Builtin, Effects, KeywordUse};
 use tancho_vm::call::{CallSite, Plan, Source};
 use tancho_vm::foreign::Foreign;
 use tancho_vm::frame::{COMPILED_TAG, CompiledFrame, CompiledSite, Location, PARAMS_IN_REGISTERS};
@@ -116,7 +116,7 @@ impl Builder<'_> {
 
     /// The callee of a block that reads frames would find this one, so that has to be the interpreter's.
     fn require_plain_block(&mut self, block: Val) -> Flow<()> {
-        if !reflection::is_indirect() || self.known_proc(block).is_some() || self.type_of(block).is(Kinds::NIL) {
+        if !reflection::has_objects() || self.known_proc(block).is_some() || self.type_of(block).is(Kinds::NIL) {
             return Ok(());
         }
         let is_reader = self.call_leaf(helper!(runtime::is_frame_reader), &[block], Type::BOOL);
@@ -200,11 +200,9 @@ impl Builder<'_> {
 
     /// Calls `method`, for a receiver that is known to be an instance of `class`.
     pub fn call_method(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation) -> Flow {
-        if let Some(result) = self.collection_intrinsic(method, class, call) {
-            return result;
-        }
         let plain = |builder: &mut Self| builder.call_body(method, call);
-        if method.is_core() { self.intrinsic(method, class, call, &plain) } else { plain(self) }
+        let is_refined = method.has_effects(Effects::REFINEMENTS) && self.frame().code.cref.has_refinements();
+        if is_refined { plain(self) } else { self.intrinsic(method, class, call, &plain) }
     }
 
     fn call_body(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
@@ -243,8 +241,8 @@ impl Builder<'_> {
         if builtin.reads_frame_given(call.args.len()) {
             return self.leave_for_reflection();
         }
-        let may_reach_frame = builtin.keywords == KeywordUse::Forwarded
-            && (reflection::is_indirect() || method.original_name.to_string().contains("send"));
+        let may_reach_frame = builtin.effects.has(Effects::FORWARDS)
+            || (builtin.keywords == KeywordUse::Forwarded && reflection::has_objects());
         if !call.is_plain() || !(builtin.min_args..=builtin.max_args).contains(&call.args.len()) || may_reach_frame {
             return self.call_generally();
         }

@@ -9,6 +9,7 @@ use std::mem::offset_of;
 use tancho_frontend::RuntimeOp;
 use tancho_vm::hash::{Entry, HashCell, SMALL};
 use tancho_vm::heap::Kind;
+use tancho_vm::intrinsic::HashOp;
 use tancho_vm::{Hash, Id, Value, class, hashing};
 
 const WORD: usize = size_of::<Value>();
@@ -66,27 +67,28 @@ impl Builder<'_> {
     }
 
     /// Performs a core method of a virtual Hash, if it stays virtual through that.
-    pub fn virtual_hash_method(&mut self, name: &str, call: &Invocation) -> Option<Val> {
+    pub fn virtual_hash_method(&mut self, op: HashOp, call: &Invocation) -> Option<Val> {
+        use HashOp::*;
         let pairs = self.virtual_pairs(call.receiver)?;
         let Some((&key, others)) = call.args.split_first() else {
-            return match name {
-                "size" | "length" => Some(self.constant(pairs.len() / 2)),
-                "empty?" => Some(self.truth(pairs.is_empty())),
+            return match op {
+                Size => Some(self.constant(pairs.len() / 2)),
+                IsEmpty => Some(self.truth(pairs.is_empty())),
                 _ => None,
             };
         };
-        if let ("merge", []) = (name, others) {
+        if let (Merge, []) = (op, others) {
             return self.new_small_hash(&[pairs, self.virtual_pairs(key)?].concat());
         }
         let key = self.fixed_key(key).map(|key| self.constant(key))?;
         let place = pairs.iter().step_by(2).position(|&known| known == key).map(|index| 2 * index + 1);
         let found = place.map(|place| pairs[place]);
-        match (name, others) {
-            ("[]", []) => Some(found.unwrap_or_else(|| self.constant(Value::NIL))),
-            ("fetch", []) => found,
-            ("fetch", &[default]) => found.or(Some(default)),
-            ("key?" | "has_key?" | "include?" | "member?", []) => Some(self.truth(found.is_some())),
-            ("[]=" | "store", &[value]) => {
+        match (op, others) {
+            (Get, []) => Some(found.unwrap_or_else(|| self.constant(Value::NIL))),
+            (Fetch, []) => found,
+            (Fetch, &[default]) => found.or(Some(default)),
+            (HasKey, []) => Some(self.truth(found.is_some())),
+            (Store, &[value]) => {
                 self.state.object_mut(call.receiver)?.fields[place?] = value;
                 Some(value)
             }

@@ -7,7 +7,6 @@
 mod analysis;
 mod arrays;
 mod calls;
-mod collections;
 mod conditions;
 mod control;
 mod dispatch;
@@ -24,7 +23,6 @@ mod memory;
 mod merging;
 mod module_variables;
 mod objects;
-mod reflection;
 mod state;
 mod unwinding;
 mod variables;
@@ -163,9 +161,7 @@ impl<'a> Builder<'a> {
         builder.built.graph.unit = request.unit.value().bits();
         builder.built.graph.vm = tancho_vm::vm() as *const tancho_vm::Vm as u64;
         builder.new_block(BlockId(0));
-        if !tancho_vm::reflection::is_indirect() {
-            builder.assume(Assumption::Unchanged(tancho_vm::reflection::trigger()));
-        }
+        builder.assume(Assumption::Unchanged(tancho_vm::reflection::trigger()));
         builder
     }
 

@@ -7,8 +7,9 @@ use syn::{Error, Expr, ExprLit, FnArg, ItemFn, Lit, Token, parse::Parser};
 
 /// Makes a function a Ruby method: `#[ruby("String#center")]`, or `#[ruby("File.open")]` for a singleton method.
 ///
-/// Further names are aliases. The options are `private`, `module_function`, `frame` (it reads its caller's
-/// frame), `arity = N` and `library = "name"` (defined when that library loads).
+/// Further names are aliases. The options are `private`, `module_function`, `arity = N`, `library = "name"` (defined
+/// when that library loads), `intrinsic = ArrayOp::Size` (see `tancho_vm::intrinsic`), and the effects `frame`,
+/// `locals`, `locals_unless_block`, `forwards` and `refinements` (see `tancho_vm::builtin::Effects`).
 ///
 /// The first parameter is the receiver. It and the arguments have types that implement `FromValue`.
 /// `Option<T>` is an optional argument, `&[Value]` the rest, `Keywords` the keywords and `Block` the block.
@@ -19,12 +20,16 @@ pub fn ruby(options: TokenStream, item: TokenStream) -> TokenStream {
     [item, declaration.into()].into_iter().collect()
 }
 
+const EFFECTS: [&str; 5] = ["frame", "locals", "locals_unless_block", "forwards", "refinements"];
+
 #[derive(Default)]
 struct Options {
     names: Vec<String>,
     flags: Vec<String>,
     arity: Option<Expr>,
     library: Option<Expr>,
+    intrinsic: Option<Expr>,
+    effects: Vec<syn::Ident>,
 }
 
 fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
@@ -37,7 +42,11 @@ fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
             }
             Expr::Assign(assign) if word(&assign.left) == "arity" => options.arity = Some(*assign.right),
             Expr::Assign(assign) if word(&assign.left) == "library" => options.library = Some(*assign.right),
-            flag if ["private", "module_function", "frame"].contains(&&*word(&flag)) => options.flags.push(word(&flag)),
+            Expr::Assign(assign) if word(&assign.left) == "intrinsic" => options.intrinsic = Some(*assign.right),
+            effect if EFFECTS.contains(&&*word(&effect)) => {
+                options.effects.push(quote::format_ident!("{}", word(&effect).to_uppercase()))
+            }
+            flag if ["private", "module_function"].contains(&&*word(&flag)) => options.flags.push(word(&flag)),
             other => return Err(Error::new_spanned(other, "expected \"Class#name\", \"Class.name\" or an option")),
         }
     }
@@ -45,7 +54,7 @@ fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
 }
 
 fn declare(options: TokenStream, item: TokenStream) -> syn::Result<proc_macro2::TokenStream> {
-    let Options { names, flags, arity, library } = parse_options(options)?;
+    let Options { names, flags, arity, library, intrinsic, effects } = parse_options(options)?;
     let signature = syn::parse::<ItemFn>(item)?.sig;
     if signature.inputs.is_empty() {
         return Err(Error::new_spanned(signature, "the first parameter is the receiver"));
@@ -93,8 +102,8 @@ fn declare(options: TokenStream, item: TokenStream) -> syn::Result<proc_macro2::
     let default_arity = if fixed { required as i32 } else { -1 };
     let arity = arity.map_or(quote!(#default_arity), ToTokens::into_token_stream);
     let library = library.map_or(quote!(""), ToTokens::into_token_stream);
-    let [private, module_function, reads_frame] =
-        ["private", "module_function", "frame"].map(|flag| flags.iter().any(|given| given == flag));
+    let intrinsic = intrinsic.map_or(quote!(None), |op| quote!(Some(tancho_vm::intrinsic::#op.intrinsic())));
+    let [private, module_function] = ["private", "module_function"].map(|flag| flags.iter().any(|given| given == flag));
     let function = &signature.ident;
     let entry = quote::format_ident!("{}_entry", function);
     Ok(quote! {
@@ -123,7 +132,8 @@ fn declare(options: TokenStream, item: TokenStream) -> syn::Result<proc_macro2::
                 keywords: tancho_vm::builtin::KeywordUse::#keyword_use,
                 private: #private,
                 module_function: #module_function,
-                reads_frame: #reads_frame,
+                effects: tancho_vm::builtin::Effects::NONE #(.with(tancho_vm::builtin::Effects::#effects))*,
+                intrinsic: #intrinsic,
                 library: #library,
             };
         };

@@ -1,6 +1,7 @@
 //! Methods written in Rust. `#[ruby]` declares one, and this module converts its arguments and result.
 
 use crate::class::{self, Body, Visibility};
+use crate::intrinsic::Intrinsic;
 use crate::{Array, Gc, Hash, Id, Module, Proc, R, Str, Value, error};
 
 /// Takes the receiver, the arguments and their count, the block and the keywords. The last two may be nil.
@@ -17,8 +18,38 @@ pub enum KeywordUse {
     Forwarded,
 }
 
+/// What a builtin needs of the code that calls it. The tiers read this, and never the builtin's name.
+///
+/// Every builtin is taken to be able to raise, block, run Ruby code, and read or set `$~` and `$_`. Those need no
+/// declaration, as a builtin can come to do them through anything that it calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Effects(u8);
+
+impl Effects {
+    pub const NONE: Effects = Effects(0);
+    /// It calls `frame::caller`, to read its caller's block or lexical scope or to change its default visibility.
+    pub const FRAME: Effects = Effects(1);
+    /// It calls `frame::caller_env`, so its caller's local variables can be read and written.
+    pub const LOCALS: Effects = Effects(1 << 1).with(Effects::FRAME);
+    /// Only when it is given text to run, and not a block.
+    pub const LOCALS_UNLESS_BLOCK: Effects = Effects(1 << 2).with(Effects::LOCALS);
+    /// It calls the receiver's method that its first argument names, as if its caller had.
+    pub const FORWARDS: Effects = Effects(1 << 3);
+    /// It looks methods up through the refinements that its caller uses.
+    pub const REFINEMENTS: Effects = Effects(1 << 4);
+
+    pub const fn with(self, other: Effects) -> Effects {
+        Effects(self.0 | other.0)
+    }
+
+    #[inline]
+    pub fn has(self, other: Effects) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
 pub struct Builtin {
-    /// Such as `String#center` or `File.open`. The first identifies the builtin to the tiers.
+    /// Such as `String#center` or `File.open`.
     pub names: &'static [&'static str],
     pub entry: BuiltinEntry,
     pub min_args: usize,
@@ -29,21 +60,17 @@ pub struct Builtin {
     pub keywords: KeywordUse,
     pub private: bool,
     pub module_function: bool,
-    /// It calls `frame::caller` or `frame::caller_env`, so compiled code leaves the call to the interpreter.
-    pub reads_frame: bool,
+    pub effects: Effects,
+    pub intrinsic: Option<Intrinsic>,
     /// Empty for the core library.
     pub library: &'static str,
 }
 
 impl Builtin {
-    /// Whether a call with this many arguments reads its caller's frame. Evaluating a block does not.
+    /// Whether a call with this many arguments reads its caller's frame.
+    #[inline]
     pub fn reads_frame_given(&self, count: usize) -> bool {
-        self.reads_frame && (count > 0 || !self.names[0].ends_with("_eval"))
-    }
-
-    /// Whether it may read its caller's local variables.
-    pub(crate) fn reads_locals(&self) -> bool {
-        self.reads_frame && (self.names[0].ends_with("eval") || self.names[0].ends_with("binding"))
+        self.effects.has(Effects::FRAME) && (count > 0 || !self.effects.has(Effects::LOCALS_UNLESS_BLOCK))
     }
 }
 

@@ -56,6 +56,7 @@ pub struct Code {
     pub ruby2_keywords: Cell<bool>,
     /// Its frame has been reflected on in a way that compiled code could not foresee.
     pub needs_interpreter: Cell<bool>,
+    pub intrinsic: Option<crate::intrinsic::Intrinsic>,
     pub iseq: Rc<Iseq>,
     pub cref: Gc<Cref>,
     /// The enclosing code of a block or `eval`.
@@ -98,6 +99,7 @@ impl Code {
             register_count: iseq.register_count,
             ruby2_keywords: Cell::new(false),
             needs_interpreter: Cell::new(false),
+            intrinsic: None,
             iseq,
             cref,
             parent,

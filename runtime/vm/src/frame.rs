@@ -180,6 +180,11 @@ pub fn caller_location() -> Option<(Gc<Code>, Pc)> {
     locations(vm().frame).find_map(Location::in_program)
 }
 
+/// The code that called the running builtin, be it the program's or the prelude's.
+pub fn direct_caller() -> Option<Gc<Code>> {
+    locations(vm().frame).find_map(|location| if let Location::Ruby(code, _) = location { Some(code) } else { None })
+}
+
 /// What a frame offers to reflection and to `def`.
 #[derive(Clone, Copy)]
 pub struct Scope {

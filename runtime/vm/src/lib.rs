@@ -23,6 +23,7 @@ pub mod hash;
 pub mod hashing;
 pub mod heap;
 pub mod interrupt;
+pub mod intrinsic;
 mod literal;
 pub mod number;
 pub mod object;

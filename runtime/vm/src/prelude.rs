@@ -229,7 +229,9 @@ pub fn compile(definition: &'static Definition, owner: Module, name: Id) -> Gc<C
     let iseq = definition.iseq.get_or_init(|| definition.compile()).clone();
     let nesting = definition.section.outer.iter().chain([&definition.section.module]);
     let cref = nesting.fold(Cref::top(), |outer, &module| Cref::nested(outer, module));
-    Code::new(iseq, cref, None, Some(MethodIdentity { name, owner }))
+    let code = Code::new(iseq, cref, None, Some(MethodIdentity { name, owner }));
+    code.edit().intrinsic = crate::intrinsic::Intrinsic::declared_by(definition.text);
+    code
 }
 
 fn register_autoload(file @ (path, text): File) {

@@ -1,6 +1,7 @@
 //! The layout of Struct and Data instances, which lets the tiers construct them without calling `initialize`.
 
 use crate::call::KeywordArgs;
+use crate::intrinsic::CallOp;
 use crate::object::Shape;
 use crate::{Args, ClassId, Gc, Id, Method, Module, Value, Values, class, id, trace_fields};
 use std::cell::Cell;
@@ -52,7 +53,7 @@ impl Layout {
     /// The answer holds until a method named `initialize` changes.
     #[inline]
     pub fn constructed_by(method: Gc<Method>, receiver: Value) -> Option<(Module, Gc<Layout>)> {
-        let is_new = matches!(method.builtin_name(), Some("Class#new" | "Primitive#data_new"));
+        let is_new = method.performs(CallOp::New) || method.performs(CallOp::NewData);
         let class = receiver.cast::<Module>().filter(|class| is_new && !class.is_singleton())?;
         let owner = class.find_method(id!("initialize")).filter(|initialize| initialize.is_core())?.owner.id();
         matches!(owner, class::STRUCT | class::DATA).then(|| Some((class, Layout::of(class)?)))?

@@ -1,44 +1,72 @@
-//! Builtins that read their caller's frame, once a program can reach them under another name or through an object.
+//! The ways in which a program can reach the builtins that read their caller's frame.
 //!
-//! Compiled code drops dead locals, and has no frame to read. It allows for calls that name such a builtin; from the
-//! first alias or Method object on, it allows for any call.
+//! Compiled code drops dead locals, and has no frame to read. It allows only for the ways that exist so far, and is
+//! thrown away when the program opens another.
 
-use crate::builtin::Builtin;
-use crate::{Id, Proc, Value, class, id, vm};
+use crate::builtin::{Builtin, Effects};
+use crate::{Id, Proc, Value, class, id};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-/// The name that changes when `is_indirect` becomes true.
+/// The names of the builtins that read locals or forward calls, aliases included.
+static NAMES: Mutex<Vec<Id>> = Mutex::new(Vec::new());
+static HAS_OBJECTS: AtomicBool = AtomicBool::new(false);
+static ANY_CALL_READS_LOCALS: AtomicBool = AtomicBool::new(false);
+
+/// The name that changes when an answer of this module does.
 pub fn trigger() -> Id {
     id!("%indirect_reflection")
 }
 
-#[inline]
-pub fn is_indirect() -> bool {
-    vm().reflects_indirectly
-}
-
-fn start() {
-    if !std::mem::replace(&mut vm().reflects_indirectly, true) {
+fn switch_on(flag: &AtomicBool) {
+    if !flag.swap(true, Relaxed) {
         class::name_changed(trigger());
     }
 }
 
-/// Notes that `builtin` is now also the method `name`.
+/// Whether there is a Method or UnboundMethod of a builtin that reads its caller's frame.
+#[inline]
+pub fn has_objects() -> bool {
+    HAS_OBJECTS.load(Relaxed)
+}
+
+/// Whether code that calls methods of these names may have its locals read.
+pub fn may_read_locals(mut called: impl Iterator<Item = Id>) -> bool {
+    let names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    ANY_CALL_READS_LOCALS.load(Relaxed) || called.any(|name| names.contains(&name))
+}
+
+/// Notes that `builtin` is now the method `name`.
+#[inline]
 pub(crate) fn note_definition(builtin: &Builtin, name: Id) {
-    let is_own_name = || builtin.names.iter().any(|own| own.ends_with(&format!("#{name}")));
-    if builtin.reads_locals() && !is_own_name() {
-        start();
+    if builtin.effects.has(Effects::LOCALS) || builtin.effects.has(Effects::FORWARDS) {
+        add_name(name);
     }
 }
 
-/// Notes a Method or UnboundMethod of a builtin that reads its caller's frame.
-pub fn note_method_object(object: Value) {
-    object.init_ivar(id!("%reads_frame"), Value::TRUE);
-    start();
+fn add_name(name: Id) {
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    if !names.contains(&name) {
+        names.push(name.pin());
+        drop(names);
+        class::name_changed(trigger());
+    }
+}
+
+/// Notes a new Method or UnboundMethod of `builtin`.
+pub fn note_method_object(object: Value, builtin: &Builtin) {
+    if builtin.effects.has(Effects::FRAME) {
+        object.init_ivar(id!("%reads_frame"), Value::TRUE);
+        switch_on(&HAS_OBJECTS);
+    }
+    if builtin.effects.has(Effects::LOCALS) {
+        switch_on(&ANY_CALL_READS_LOCALS);
+    }
 }
 
 /// Whether `value` is such an object, or its Proc.
 #[inline]
 pub fn is_reader(value: Value) -> bool {
     let method = || value.cast().and_then(Proc::native_data).unwrap_or(value);
-    is_indirect() && method().ivar(id!("%reads_frame")).is_truthy()
+    has_objects() && method().ivar(id!("%reads_frame")).is_truthy()
 }

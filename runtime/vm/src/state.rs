@@ -47,7 +47,6 @@ pub struct Vm {
     /// Calls or loop turns before code is offered to the JIT.
     pub hot_threshold: i32,
     pub hash_seed: u64,
-    pub(crate) reflects_indirectly: bool,
     pub hooks: Hooks,
     pub heap: Heap,
     pub(crate) classes: Classes,
@@ -84,7 +83,6 @@ pub fn boot(hooks: Hooks) {
         hot_threshold: i32::MAX,
         hash_seed: std::hash::RandomState::new().hash_one(0),
         hooks,
-        reflects_indirectly: false,
         // The heap takes its share of the address space that the tables leave.
         classes: Classes::new(),
         heap: Heap::new(),

@@ -3,7 +3,7 @@
 use tancho_vm::{Args, Block, Id, Proc, R, Value, call, class, frame, id, ruby, send};
 
 /// Whether `each` is known to yield one value at a time.
-#[ruby("Primitive::Enumerables.yields_singly?")]
+#[ruby("Primitive::Enumerables.yields_singly?", intrinsic = PreludeOp::YieldsSingly)]
 fn yields_singly(_: Value, value: Value) -> bool {
     value.class_id().find_method(id!("each")).is_some_and(|each| each.yields_singly())
 }

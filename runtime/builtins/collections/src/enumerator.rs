@@ -22,13 +22,13 @@ pub fn sized(receiver: Value, method: Id, args: &[Value]) -> R {
     over(receiver, method, Args::new(args), id!("size").into())
 }
 
-#[ruby("Primitive::Enumerators.sized")]
+#[ruby("Primitive::Enumerators.sized", intrinsic = CallOp::SizedEnumerator)]
 fn make_sized(_: Value, receiver: Value, method: Id, args: &[Value]) -> R {
     sized(receiver, method, args)
 }
 
 /// Like `to_enum`, which a program may have redefined.
-#[ruby("Primitive::Enumerators.over")]
+#[ruby("Primitive::Enumerators.over", intrinsic = CallOp::Enumerator)]
 fn make(_: Value, receiver: Value, method: Id, args: Args) -> R {
     over(receiver, method, args, args.block.into())
 }
@@ -38,7 +38,7 @@ fn make_of_class(_: Value, class: Module, receiver: Value, method: Id, args: Arg
     build(class, receiver, method.into(), args, args.block.into())
 }
 
-#[ruby("Kernel#to_enum", "Kernel#enum_for")]
+#[ruby("Kernel#to_enum", "Kernel#enum_for", intrinsic = CallOp::ToEnum)]
 fn to_enum(this: Value, args: Args) -> R {
     let (method, rest) = args.split_first().unwrap_or((id!("each").into(), args));
     over(this, method.to_name()?, rest, args.block.into())

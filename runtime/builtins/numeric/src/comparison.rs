@@ -46,8 +46,8 @@ pub fn equals(left: Value, right: Value) -> R<bool> {
 
 /// Declares `<`, `<=`, `>` and `>=` under the given names.
 macro_rules! relations {
-    ($($name:tt $function:ident $operator:literal $holds:ident,)*) => {$(
-        #[ruby($name)]
+    ($($name:tt $function:ident $operator:literal $holds:ident $intrinsic:ident,)*) => {$(
+        #[ruby($name, intrinsic = NumberOp::$intrinsic)]
         fn $function(this: Value, other: Value) -> R {
             relation(this, id!($operator), other, Ordering::$holds)
         }
@@ -55,12 +55,12 @@ macro_rules! relations {
 }
 
 relations! {
-    "Integer#<" integer_less "<" is_lt,
-    "Integer#<=" integer_at_most "<=" is_le,
-    "Integer#>" integer_greater ">" is_gt,
-    "Integer#>=" integer_at_least ">=" is_ge,
-    "Float#<" float_less "<" is_lt,
-    "Float#<=" float_at_most "<=" is_le,
-    "Float#>" float_greater ">" is_gt,
-    "Float#>=" float_at_least ">=" is_ge,
+    "Integer#<" integer_less "<" is_lt Lt,
+    "Integer#<=" integer_at_most "<=" is_le Le,
+    "Integer#>" integer_greater ">" is_gt Gt,
+    "Integer#>=" integer_at_least ">=" is_ge Ge,
+    "Float#<" float_less "<" is_lt Lt,
+    "Float#<=" float_at_most "<=" is_le Le,
+    "Float#>" float_greater ">" is_gt Gt,
+    "Float#>=" float_at_least ">=" is_ge Ge,
 }

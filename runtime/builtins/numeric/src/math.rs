@@ -35,8 +35,8 @@ pub fn domain_error(function: &str) -> Throw {
 }
 
 macro_rules! functions {
-    ($($name:tt $function:ident($x:ident) $(unless $outside:expr)? => $result:expr;)*) => {$(
-        #[ruby($name, module_function)]
+    ($($name:tt $function:ident($x:ident) $(as $intrinsic:ident)? $(unless $outside:expr)? => $result:expr;)*) => {$(
+        #[ruby($name, module_function $(, intrinsic = MathOp::$intrinsic)?)]
         fn $function(_: Value, $x: f64) -> R<f64> {
             $(if $outside {
                 return Err(domain_error(&$name["Math#".len()..]));
@@ -48,8 +48,8 @@ macro_rules! functions {
 
 functions! {
     "Math#cbrt" cbrt(x) => refined_cbrt(x);
-    "Math#sin" sin(x) => x.sin();
-    "Math#cos" cos(x) => x.cos();
+    "Math#sin" sin(x) as Sin => x.sin();
+    "Math#cos" cos(x) as Cos => x.cos();
     "Math#tan" tan(x) => x.tan();
     "Math#asin" asin(x) unless x.abs() > 1.0 => x.asin();
     "Math#acos" acos(x) unless x.abs() > 1.0 => x.acos();
@@ -60,7 +60,7 @@ functions! {
     "Math#asinh" inverse_sinh(x) => asinh(x);
     "Math#acosh" inverse_cosh(x) unless x < 1.0 => acosh(x);
     "Math#atanh" inverse_tanh(x) unless x.abs() > 1.0 => atanh(x);
-    "Math#exp" exp(x) => x.exp();
+    "Math#exp" exp(x) as Exp => x.exp();
     "Math#expm1" expm1(x) => x.exp_m1();
     "Math#erf" error_function(x) => erf(x);
     "Math#erfc" complementary_error_function(x) => erfc(x);
@@ -78,7 +78,7 @@ fn exact_gamma(x: f64) -> f64 {
     if (1.0..=23.0).contains(&x) && x == x.floor() { (1..x as u32).map(f64::from).product() } else { tgamma(x) }
 }
 
-#[ruby("Math#sqrt", module_function)]
+#[ruby("Math#sqrt", module_function, intrinsic = MathOp::Sqrt)]
 fn sqrt(_: Value, x: Value) -> R {
     if x.class_id() == class::COMPLEX {
         return tancho_vm::send(tancho_vm::primitive!(Complexes), tancho_vm::id!("sqrt"), &[x]);
@@ -138,7 +138,7 @@ fn reduce(x: Value, function: &str) -> R<(f64, f64)> {
     if float < 0.0 { Err(domain_error(function)) } else { Ok((float, halvings)) }
 }
 
-#[ruby("Math#log", module_function)]
+#[ruby("Math#log", module_function, intrinsic = MathOp::Log)]
 fn log(_: Value, x: Value, base: Option<Value>) -> R<f64> {
     let (x, halvings) = reduce(x, "log")?;
     let Some(base) = base else { return Ok(x.ln() + halvings * LN_2) };

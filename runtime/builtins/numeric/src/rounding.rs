@@ -162,12 +162,12 @@ pub fn nearest_quotient(dividend: &BigInt, divisor: &BigInt) -> BigInt {
 
 macro_rules! directed {
     ($($mode:ident: $integer:tt $on_integer:ident, $float:tt $on_float:ident, $rational:tt $on_rational:ident;)*) => {$(
-        #[ruby($integer)]
+        #[ruby($integer, intrinsic = NumberOp::$mode)]
         fn $on_integer(this: Int, digits: Option<Int32>) -> R {
             round_integer(this, digits, Mode::$mode)
         }
 
-        #[ruby($float)]
+        #[ruby($float, intrinsic = NumberOp::$mode)]
         fn $on_float(this: f64, digits: Option<Int32>) -> R {
             round_float(this, digits, Mode::$mode)
         }
@@ -185,12 +185,12 @@ directed! {
     Truncate: "Integer#truncate" integer_truncate, "Float#truncate" float_truncate, "Rational#truncate" rational_truncate;
 }
 
-#[ruby("Integer#round")]
+#[ruby("Integer#round", intrinsic = NumberOp::Round)]
 fn integer_round(this: Int, digits: Option<Int32>, keywords: Keywords) -> R {
     if digits.is_none() { Ok(this.value()) } else { round_integer(this, digits, Mode::from_keywords(keywords)?) }
 }
 
-#[ruby("Float#round")]
+#[ruby("Float#round", intrinsic = NumberOp::Round)]
 fn float_round(this: f64, digits: Option<Int32>, keywords: Keywords) -> R {
     round_float(this, digits, Mode::from_keywords(keywords)?)
 }

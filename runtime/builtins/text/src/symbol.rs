@@ -25,7 +25,7 @@ fn all_symbols(_: Value) -> Array {
     all
 }
 
-#[ruby("Symbol#==", "Symbol#===")]
+#[ruby("Symbol#==", "Symbol#===", intrinsic = ObjectOp::Identical)]
 fn equal(this: Value, other: Value) -> bool {
     this == other
 }

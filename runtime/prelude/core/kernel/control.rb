@@ -1,6 +1,6 @@
 # not yet closed
 module Kernel
-  def itself = self
+  def itself = self # intrinsic: ObjectOp::Itself
 
   def tap
     yield self

@@ -1,13 +1,13 @@
 # not yet closed
 class Float
-  def to_f = self
-  def -@ = self * -1.0
-  def abs = self < 0.0 ? 0.0 - self : self + 0.0
+  def to_f = self # intrinsic: NumberOp::ToFloat
+  def -@ = self * -1.0 # intrinsic: NumberOp::Negate
+  def abs = self < 0.0 ? 0.0 - self : self + 0.0 # intrinsic: NumberOp::Abs
   alias magnitude abs
   def zero? = self == 0.0
   def positive? = self > 0.0
   def negative? = self < 0.0
-  def nan? = self != self
+  def nan? = self != self # intrinsic: NumberOp::IsNan
   def finite? = self - self == 0.0
   def infinite? = self > MAX ? 1 : (self < 0.0 - MAX ? -1 : nil)
   def quo(other) = self / other

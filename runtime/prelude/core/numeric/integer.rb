@@ -1,18 +1,18 @@
 # not yet closed
 class Integer
-  def zero? = self == 0
+  def zero? = self == 0 # intrinsic: NumberOp::IsZero
   def even? = self & 1 == 0
   def odd? = self & 1 == 1
   def integer? = true
-  def succ = self + 1
+  def succ = self + 1 # intrinsic: NumberOp::Succ
   alias next succ
-  def pred = self - 1
-  def -@ = 0 - self
-  def ~ = -1 - self
-  def abs = self < 0 ? 0 - self : self
+  def pred = self - 1 # intrinsic: NumberOp::Pred
+  def -@ = 0 - self # intrinsic: NumberOp::Negate
+  def ~ = -1 - self # intrinsic: NumberOp::Complement
+  def abs = self < 0 ? 0 - self : self # intrinsic: NumberOp::Abs
   alias magnitude abs
-  def to_i = self
-  def to_int = self
+  def to_i = self # intrinsic: NumberOp::Truncate
+  def to_int = self # intrinsic: NumberOp::Truncate
   def ord = self
   def numerator = self
   def denominator = 1

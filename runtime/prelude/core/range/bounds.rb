@@ -79,14 +79,14 @@ class Range
     Integer === @__begin && Integer === @__end ? size : super()
   end
 
-  def ===(value)
+  def ===(value) # intrinsic: ObjectOp::Covers
     first = @__begin
     last = @__end
     return Primitive::Ranges.covers?(self, value) unless Integer === value && Integer === first && Integer === last
     first <= value && (@__exclusive ? value < last : value <= last)
   end
 
-  def cover?(value)
+  def cover?(value) # intrinsic: ObjectOp::Covers
     first = @__begin
     last = @__end
     if Integer === value && Integer === first && Integer === last
@@ -95,7 +95,7 @@ class Range
     Range === value ? Primitive::Ranges.covers_range?(self, value) : Primitive::Ranges.covers?(self, value)
   end
 
-  def include?(value)
+  def include?(value) # intrinsic: ObjectOp::Covers
     first = @__begin
     last = @__end
     if Integer === value && Integer === first && Integer === last

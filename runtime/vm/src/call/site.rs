@@ -3,8 +3,9 @@
 //! A cache entry keeps nothing alive. While the name's version stands and the class lives, so does the method.
 
 use super::{Args, KeywordArgs, Refusal, method_missing};
+use crate::builtin::Effects;
 use crate::{
-    Array, Body, ClassId, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, bail, class, error, id,
+    Array, Body, ClassId, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, bail, class, error,
     reflection,
 };
 use tancho_frontend::{Call, CallKind};
@@ -241,13 +242,9 @@ impl Target {
         let Body::Builtin(builtin) = method.body else {
             return matches!(method.body, Body::Proc(block) if reflection::is_reader(block.value()));
         };
-        let forwards = || {
-            builtin.keywords == crate::builtin::KeywordUse::Forwarded
-                && [id!("send"), id!("__send__"), id!("public_send")].contains(&method.original_name)
-        };
         builtin.reads_frame_given(values.len())
             || reflection::is_reader(receiver)
-            || (forwards() && Target::forwards_to_frame_reader(receiver, values))
+            || (builtin.effects.has(Effects::FORWARDS) && Target::forwards_to_frame_reader(receiver, values))
     }
 
     fn forwards_to_frame_reader(receiver: Value, values: &[Value]) -> bool {
@@ -257,8 +254,7 @@ impl Target {
         let name = first.cast::<crate::Str>().filter(|text| text.is_ascii()).map_or(Ok(first), crate::Str::to_symbol);
         let method = name.ok().and_then(Value::as_symbol).and_then(|name| receiver.class_id().find_method(name));
         method.is_some_and(|method| {
-            matches!(method.body, Body::Builtin(builtin) if builtin.reads_frame)
-                || Target::Method(method).reads_frame(receiver, rest)
+            method.has_effects(Effects::FRAME) || Target::Method(method).reads_frame(receiver, rest)
         })
     }
 }

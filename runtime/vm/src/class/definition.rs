@@ -7,7 +7,7 @@ use tancho_frontend::{Insn, Iseq, Source};
 
 /// Calls a hook such as `inherited`, unless it is the core library's empty one.
 pub fn call_hook(receiver: Value, name: Id, argument: Value) -> R<()> {
-    let is_empty = |hook: Gc<Method>| hook.builtin_name().is_some_and(|name| name == "Module#included");
+    let is_empty = |hook: Gc<Method>| hook.performs(crate::intrinsic::ObjectOp::EmptyHook);
     if !receiver.class_id().find_method(name).is_some_and(is_empty) {
         send(receiver, name, &[argument])?;
     }

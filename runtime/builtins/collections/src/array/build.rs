@@ -44,7 +44,7 @@ fn to_a(this: Array) -> Array {
     if this.class() == *class::ARRAY { this } else { this.copy() }
 }
 
-#[ruby("Array#to_ary", "Array#deconstruct")]
+#[ruby("Array#to_ary", "Array#deconstruct", intrinsic = ObjectOp::Itself)]
 fn to_ary(this: Array) -> Array {
     this
 }

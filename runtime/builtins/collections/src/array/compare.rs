@@ -81,7 +81,7 @@ fn fixnums(array: Array, count: Option<Value>, block: Block) -> Option<impl Iter
         .then(|| array.as_slice().iter().filter_map(|item| item.as_fixnum()))
 }
 
-#[ruby("Array#min")]
+#[ruby("Array#min", intrinsic = ArrayOp::Min)]
 fn min(this: Array, count: Option<Value>, block: Block) -> R {
     match fixnums(this, count, block) {
         Some(ints) => Ok(ints.min().map(Value::fixnum).into()),
@@ -89,7 +89,7 @@ fn min(this: Array, count: Option<Value>, block: Block) -> R {
     }
 }
 
-#[ruby("Array#max")]
+#[ruby("Array#max", intrinsic = ArrayOp::Max)]
 fn max(this: Array, count: Option<Value>, block: Block) -> R {
     match fixnums(this, count, block) {
         Some(ints) => Ok(ints.max().map(Value::fixnum).into()),

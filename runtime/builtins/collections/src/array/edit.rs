@@ -33,7 +33,7 @@ fn splice(array: Array, start: i64, count: i64, items: &[Value]) -> R<()> {
     Ok(())
 }
 
-#[ruby("Array#[]=")]
+#[ruby("Array#[]=", intrinsic = ArrayOp::Store)]
 fn set_index(this: Array, index: Value, second: Value, third: Option<Value>) -> R {
     this.check_frozen()?;
     let (start, count) = match (third, Range::of(index)) {
@@ -64,14 +64,14 @@ fn cut(_: Value, array: Array, start: i64, end: i64) -> R<()> {
     }
 }
 
-#[ruby("Array#<<")]
+#[ruby("Array#<<", intrinsic = ArrayOp::Push)]
 fn push_one(this: Array, item: Value) -> R<Array> {
     this.check_frozen()?;
     this.push(item);
     Ok(this)
 }
 
-#[ruby("Array#push", "Array#append")]
+#[ruby("Array#push", "Array#append", intrinsic = ArrayOp::Push)]
 fn push(this: Array, items: &[Value]) -> R<Array> {
     this.check_frozen()?;
     if let [item] = items {
@@ -87,7 +87,7 @@ fn unshift(this: Array, items: &[Value]) -> R<Array> {
     splice(this, 0, 0, items).map(|()| this)
 }
 
-#[ruby("Array#pop")]
+#[ruby("Array#pop", intrinsic = ArrayOp::Pop)]
 fn pop(this: Array, count: Option<i64>) -> R {
     this.check_frozen()?;
     let Some(count) = count else { return Ok(this.pop().into()) };
@@ -136,7 +136,7 @@ fn concat(this: Array, others: &[Value]) -> R<Array> {
 }
 
 /// An empty array with room for `count` items, which the caller knows to be a size that an array can have.
-#[ruby("Primitive::Arrays.with_room")]
+#[ruby("Primitive::Arrays.with_room", intrinsic = PreludeOp::ArrayWithRoom)]
 fn with_room(_: Value, count: i64) -> Array {
     Array::with_capacity(count as usize)
 }

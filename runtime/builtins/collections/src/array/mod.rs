@@ -55,7 +55,7 @@ fn shrink_to(array: Array, kept: Array) -> R<Option<Array>> {
 }
 
 /// Whether Enumerable may index the value instead of calling its `each`.
-#[ruby("Primitive::Arrays.plain?")]
+#[ruby("Primitive::Arrays.plain?", intrinsic = PreludeOp::IsPlainArray)]
 fn is_plain(_: Value, value: Value) -> bool {
     value.is::<Array>()
         && value.class_id().find_method(id!("each")).is_some_and(|each| each.is_core() && each.owner == *class::ARRAY)

@@ -14,7 +14,7 @@ pub fn locate_range(array: Array, range: Range) -> R<Option<(usize, usize)>> {
     Ok(range.within(array.len())?.and_then(|(start, count)| locate(array, start as i64, count as i64)))
 }
 
-#[ruby("Array#[]", "Array#slice")]
+#[ruby("Array#[]", "Array#slice", intrinsic = ArrayOp::At)]
 fn index(this: Array, index: Value, count: Option<Value>) -> R {
     let place = match (index.as_fixnum(), count) {
         (Some(index), None) => return Ok(this.at(index)),
@@ -30,27 +30,27 @@ fn index(this: Array, index: Value, count: Option<Value>) -> R {
     Ok(place.map(|(start, count)| this.part(start, count)).into())
 }
 
-#[ruby("Array#at")]
+#[ruby("Array#at", intrinsic = ArrayOp::At)]
 fn at(this: Array, index: i64) -> Value {
     this.at(index)
 }
 
-#[ruby("Array#length", "Array#size")]
+#[ruby("Array#length", "Array#size", intrinsic = ArrayOp::Size)]
 fn length(this: Array) -> usize {
     this.len()
 }
 
-#[ruby("Array#empty?")]
+#[ruby("Array#empty?", intrinsic = ArrayOp::IsEmpty)]
 fn is_empty(this: Array) -> bool {
     this.is_empty()
 }
 
-#[ruby("Array#first")]
+#[ruby("Array#first", intrinsic = ArrayOp::First)]
 fn first(this: Array, count: Option<i64>) -> R {
     count.map_or(Ok(this.at(0)), |count| Ok(this.part(0, end_count(this, count)?).value()))
 }
 
-#[ruby("Array#last")]
+#[ruby("Array#last", intrinsic = ArrayOp::Last)]
 fn last(this: Array, count: Option<i64>) -> R {
     let Some(count) = count else { return Ok(this.at(-1)) };
     let count = end_count(this, count)?;
@@ -81,7 +81,7 @@ fn window(_: Value, array: Array, start: i64, count: i64) -> Array {
         .map_or_else(Array::new, |(start, count)| Array::from_slice(&array.as_slice()[start..][..count]))
 }
 
-#[ruby("Array#fetch")]
+#[ruby("Array#fetch", intrinsic = ArrayOp::Fetch)]
 fn fetch(this: Array, index: Value, default: Option<Value>, block: Block) -> R {
     if block.is_some() && default.is_some() {
         crate::warn("block supersedes default value argument")?;

@@ -95,7 +95,7 @@ fn plain(_: Value, hash: Hash) -> Hash {
     if hash.class() == *class::HASH { hash } else { duplicate(hash, *class::HASH) }
 }
 
-#[ruby("Hash#merge")]
+#[ruby("Hash#merge", intrinsic = HashOp::Merge)]
 fn merge(this: Hash, others: &[Value], block: Block) -> R<Hash> {
     update(duplicate(this, this.class()), others, block)
 }

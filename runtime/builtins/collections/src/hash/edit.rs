@@ -3,7 +3,7 @@
 use super::{check_not_iterating, try_each};
 use tancho_vm::{Array, Block, Hash, Proc, R, Value, bail, id, ruby, send, try_send};
 
-#[ruby("Hash#[]=", "Hash#store")]
+#[ruby("Hash#[]=", "Hash#store", intrinsic = HashOp::Store)]
 fn store(this: Hash, key: Value, value: Value) -> R {
     this.check_frozen()?;
     this.insert(key, value).map(|()| value)

@@ -51,22 +51,22 @@ fn check_not_iterating(hash: Hash, action: &str) -> R<()> {
     Ok(())
 }
 
-#[ruby("Primitive::Hashes.next_position")]
+#[ruby("Primitive::Hashes.next_position", intrinsic = PreludeOp::HashNext)]
 fn next_position(_: Value, hash: Hash, position: i64) -> Option<usize> {
     hash.next_entry(position as usize).map(|(position, ..)| position)
 }
 
-#[ruby("Primitive::Hashes.key")]
+#[ruby("Primitive::Hashes.key", intrinsic = PreludeOp::HashKey)]
 fn key_at(_: Value, hash: Hash, position: i64) -> Option<Value> {
     hash.next_entry(position as usize).map(|(_, key, _)| key)
 }
 
-#[ruby("Primitive::Hashes.value")]
+#[ruby("Primitive::Hashes.value", intrinsic = PreludeOp::HashValue)]
 fn value_at(_: Value, hash: Hash, position: i64) -> Option<Value> {
     hash.next_entry(position as usize).map(|(.., value)| value)
 }
 
-#[ruby("Primitive::Hashes.iterating")]
+#[ruby("Primitive::Hashes.iterating", intrinsic = PreludeOp::HashIterating)]
 fn change_iteration_level(_: Value, hash: Hash, change: i64) {
     hash.change_iteration_level(change as i32);
 }

@@ -4,7 +4,7 @@ use super::{collect, find_pair, try_each};
 use crate::inspect::{self, Listing};
 use tancho_vm::{Array, Block, Hash, Proc, R, Str, Throw, Value, class, error, id, primitive, ruby, send};
 
-#[ruby("Hash#[]")]
+#[ruby("Hash#[]", intrinsic = HashOp::Get)]
 fn index(this: Hash, key: Value) -> R {
     this.fetch_or_default(key)
 }
@@ -15,7 +15,7 @@ fn key_not_found(hash: Hash, key: Value) -> R<Throw> {
     Ok(error::raise_with(class::KEY_ERROR, message, &[(id!("%receiver"), hash.value()), (id!("%key"), key)]))
 }
 
-#[ruby("Hash#fetch")]
+#[ruby("Hash#fetch", intrinsic = HashOp::Fetch)]
 fn fetch(this: Hash, key: Value, default: Option<Value>, block: Block) -> R {
     if block.is_some() && default.is_some() {
         crate::warn("block supersedes default value argument")?;
@@ -42,7 +42,7 @@ fn dig(this: Hash, key: Value, rest: &[Value]) -> R {
     crate::dig(this.fetch_or_default(key)?, rest)
 }
 
-#[ruby("Hash#key?", "Hash#has_key?", "Hash#include?", "Hash#member?")]
+#[ruby("Hash#key?", "Hash#has_key?", "Hash#include?", "Hash#member?", intrinsic = HashOp::HasKey)]
 fn has_key(this: Hash, key: Value) -> R<bool> {
     Ok(this.get(key)?.is_some())
 }
@@ -71,12 +71,12 @@ fn assoc(this: Hash, wanted: Value) -> R<Option<Array>> {
     Ok(found.map(|(key, value)| Array::pair(key, value)))
 }
 
-#[ruby("Hash#size", "Hash#length")]
+#[ruby("Hash#size", "Hash#length", intrinsic = HashOp::Size)]
 fn size(this: Hash) -> usize {
     this.len()
 }
 
-#[ruby("Hash#empty?")]
+#[ruby("Hash#empty?", intrinsic = HashOp::IsEmpty)]
 fn is_empty(this: Hash) -> bool {
     this.is_empty()
 }
@@ -101,12 +101,12 @@ fn flatten(this: Hash, levels: Option<i64>) -> R {
     send(to_a(this), id!("flatten"), &[levels.unwrap_or(1).into()])
 }
 
-#[ruby("Hash#to_hash")]
+#[ruby("Hash#to_hash", intrinsic = ObjectOp::Itself)]
 fn to_hash(this: Hash) -> Hash {
     this
 }
 
-#[ruby("Hash#deconstruct_keys")]
+#[ruby("Hash#deconstruct_keys", intrinsic = HashOp::DeconstructKeys)]
 fn deconstruct_keys(this: Hash, _keys: Value) -> Hash {
     this
 }

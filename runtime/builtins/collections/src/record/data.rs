@@ -18,7 +18,7 @@ fn define(superclass: Module, members: &[Value], block: Block) -> R<Module> {
 }
 
 /// Names the positional arguments, as `initialize` takes only keywords.
-#[ruby("Primitive#data_new")]
+#[ruby("Primitive#data_new", intrinsic = CallOp::NewData)]
 fn new(class: Module, args: Args) -> R {
     let (layout, values) = (layout_of(class)?, args.values);
     let (object, len) = (class.new_object(), layout.names.len());

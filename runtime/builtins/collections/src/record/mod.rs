@@ -150,7 +150,7 @@ fn members(this: Record) -> Array {
     this.layout.names.iter().copied().collect()
 }
 
-#[ruby("Struct#to_a", "Struct#values", "Struct#deconstruct", "Data#deconstruct")]
+#[ruby("Struct#to_a", "Struct#values", "Struct#deconstruct", "Data#deconstruct", intrinsic = ObjectOp::Members)]
 fn to_a(this: Record) -> Array {
     this.values().collect()
 }

@@ -54,27 +54,27 @@ fn arithmetic(this: f64, operator: Id, other: Value, apply: impl FnOnce(f64, f64
     }
 }
 
-#[ruby("Float#+")]
+#[ruby("Float#+", intrinsic = NumberOp::Add)]
 fn add(this: f64, other: Value) -> R {
     arithmetic(this, id!("+"), other, |ours, theirs| Ok((ours + theirs).into()))
 }
 
-#[ruby("Float#-")]
+#[ruby("Float#-", intrinsic = NumberOp::Sub)]
 fn subtract(this: f64, other: Value) -> R {
     arithmetic(this, id!("-"), other, |ours, theirs| Ok((ours - theirs).into()))
 }
 
-#[ruby("Float#*")]
+#[ruby("Float#*", intrinsic = NumberOp::Mul)]
 fn multiply(this: f64, other: Value) -> R {
     arithmetic(this, id!("*"), other, |ours, theirs| Ok((ours * theirs).into()))
 }
 
-#[ruby("Float#/")]
+#[ruby("Float#/", intrinsic = NumberOp::Div)]
 fn divide(this: f64, other: Value) -> R {
     arithmetic(this, id!("/"), other, |ours, theirs| Ok((ours / theirs).into()))
 }
 
-#[ruby("Float#%", "Float#modulo")]
+#[ruby("Float#%", "Float#modulo", intrinsic = NumberOp::Mod)]
 fn float_modulo(this: f64, other: Value) -> R {
     arithmetic(this, id!("%"), other, |ours, theirs| Ok(modulo(ours, theirs)?.into()))
 }
@@ -84,12 +84,12 @@ fn float_divmod(this: f64, other: Value) -> R {
     arithmetic(this, id!("divmod"), other, divmod)
 }
 
-#[ruby("Float#**")]
+#[ruby("Float#**", intrinsic = NumberOp::Power)]
 fn float_power(this: f64, other: Value) -> R {
     arithmetic(this, id!("**"), other, power)
 }
 
-#[ruby("Float#==", "Float#===")]
+#[ruby("Float#==", "Float#===", intrinsic = NumberOp::Eq)]
 fn equals(this: Value, other: Value) -> R<bool> {
     comparison::equals(this, other)
 }
@@ -104,7 +104,7 @@ fn hash(this: f64) -> Option<i64> {
     Value::from(this + 0.0).plain_hash_code()
 }
 
-#[ruby("Float#<=>")]
+#[ruby("Float#<=>", intrinsic = NumberOp::Compare)]
 fn compare(this: Value, other: Value) -> R {
     if let Some(ordering) = comparison::plain_ordering(this, other) {
         return Ok(comparison::ordering_value(ordering));
@@ -120,7 +120,7 @@ fn compare(this: Value, other: Value) -> R {
     coerce_and_compare(this, id!("<=>"), other)
 }
 
-#[ruby("Float#to_i", "Float#to_int")]
+#[ruby("Float#to_i", "Float#to_int", intrinsic = NumberOp::Truncate)]
 fn to_i(this: f64) -> R {
     to_integer(this)
 }

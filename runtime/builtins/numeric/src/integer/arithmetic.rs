@@ -38,7 +38,7 @@ fn mixed(
     }
 }
 
-#[ruby("Integer#+")]
+#[ruby("Integer#+", intrinsic = NumberOp::Add)]
 fn add(this: Int, other: Value) -> R {
     let sum = |other| match (this, other) {
         (Small(ours), Small(theirs)) => Ok((ours + theirs).into()),
@@ -48,7 +48,7 @@ fn add(this: Int, other: Value) -> R {
     mixed((this, id!("+"), other), sum, |ours, theirs| Ok((ours + theirs).into()))
 }
 
-#[ruby("Integer#-")]
+#[ruby("Integer#-", intrinsic = NumberOp::Sub)]
 fn subtract(this: Int, other: Value) -> R {
     let difference = |other| match (this, other) {
         (Small(ours), Small(theirs)) => Ok((ours - theirs).into()),
@@ -57,7 +57,7 @@ fn subtract(this: Int, other: Value) -> R {
     mixed((this, id!("-"), other), difference, |ours, theirs| Ok((ours - theirs).into()))
 }
 
-#[ruby("Integer#*")]
+#[ruby("Integer#*", intrinsic = NumberOp::Mul)]
 fn multiply(this: Int, other: Value) -> R {
     let product = |other| match (this, other) {
         (Small(ours), Small(theirs)) => Ok((ours as i128 * theirs as i128).into()),
@@ -94,7 +94,7 @@ fn modulus(dividend: Int, divisor: Int) -> R {
     }
 }
 
-#[ruby("Integer#/")]
+#[ruby("Integer#/", intrinsic = NumberOp::Div)]
 fn divide(this: Int, other: Value) -> R {
     mixed((this, id!("/"), other), |other| quotient(this, other), |ours, theirs| Ok((ours / theirs).into()))
 }
@@ -107,12 +107,12 @@ fn div(this: Int, other: Value) -> R {
     mixed((this, id!("div"), other), |other| quotient(this, other), on_floats)
 }
 
-#[ruby("Integer#%", "Integer#modulo")]
+#[ruby("Integer#%", "Integer#modulo", intrinsic = NumberOp::Mod)]
 fn modulo(this: Int, other: Value) -> R {
     mixed((this, id!("%"), other), |other| modulus(this, other), |ours, theirs| Ok(float::modulo(ours, theirs)?.into()))
 }
 
-#[ruby("Integer#divmod")]
+#[ruby("Integer#divmod", intrinsic = NumberOp::DivMod)]
 fn divmod(this: Int, other: Value) -> R {
     let on_integers = |other| match (this, other) {
         (Int::Big(..), Int::Big(..)) => {
@@ -186,12 +186,12 @@ fn integer_power(base: Int, exponent: Int) -> R {
     }
 }
 
-#[ruby("Integer#**")]
+#[ruby("Integer#**", intrinsic = NumberOp::Power)]
 fn power(this: Int, exponent: Value) -> R {
     mixed((this, id!("**"), exponent), |exponent| integer_power(this, exponent), float::power)
 }
 
-#[ruby("Integer#pow")]
+#[ruby("Integer#pow", intrinsic = NumberOp::Power)]
 fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
     let Some(modulus) = modulus else { return power(this, exponent) };
     let Some(exponent) = Int::of(exponent) else {
@@ -216,12 +216,12 @@ fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
     }
 }
 
-#[ruby("Integer#==", "Integer#===")]
+#[ruby("Integer#==", "Integer#===", intrinsic = NumberOp::Eq)]
 fn equals(this: Value, other: Value) -> R<bool> {
     comparison::equals(this, other)
 }
 
-#[ruby("Integer#<=>")]
+#[ruby("Integer#<=>", intrinsic = NumberOp::Compare)]
 fn compare(this: Value, other: Value) -> R {
     match comparison::plain_ordering(this, other) {
         Some(ordering) => Ok(comparison::ordering_value(ordering)),

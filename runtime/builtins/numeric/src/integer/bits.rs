@@ -7,8 +7,8 @@ use tancho_vm::builtin::FromValue;
 use tancho_vm::{R, Range, Value, bail, id, primitive, ruby, send};
 
 macro_rules! bitwise {
-    ($($name:tt $function:ident $text:literal $operator:tt,)*) => {$(
-        #[ruby($name)]
+    ($($name:tt $function:ident $text:literal $operator:tt $intrinsic:ident,)*) => {$(
+        #[ruby($name, intrinsic = NumberOp::$intrinsic)]
         fn $function(this: Int, other: Value) -> R {
             match (this, Int::of(other)) {
                 (Small(ours), Some(Small(theirs))) => Ok(Value::fixnum(ours $operator theirs)),
@@ -20,11 +20,11 @@ macro_rules! bitwise {
 }
 
 bitwise! {
-    "Integer#|" or "|" |,
-    "Integer#^" xor "^" ^,
+    "Integer#|" or "|" | Or,
+    "Integer#^" xor "^" ^ Xor,
 }
 
-#[ruby("Integer#&")]
+#[ruby("Integer#&", intrinsic = NumberOp::And)]
 fn and(this: Int, other: Value) -> R {
     match (this, Int::of(other)) {
         (Small(ours), Some(Small(theirs))) => Ok(Value::fixnum(ours & theirs)),
@@ -54,17 +54,17 @@ fn shift(this: Int, count: Int, leftwards: bool) -> R {
     }
 }
 
-#[ruby("Integer#<<")]
+#[ruby("Integer#<<", intrinsic = NumberOp::Shl)]
 fn shift_left(this: Int, count: Int) -> R {
     shift(this, count, true)
 }
 
-#[ruby("Integer#>>")]
+#[ruby("Integer#>>", intrinsic = NumberOp::Shr)]
 fn shift_right(this: Int, count: Int) -> R {
     shift(this, count, false)
 }
 
-#[ruby("Integer#[]")]
+#[ruby("Integer#[]", intrinsic = NumberOp::Bit)]
 fn bit(this: Int, index: Value, length: Option<Value>) -> R {
     if let Some(length) = length {
         return send(primitive!(Integers), id!("bit_field"), &[this.value(), index, length]);

@@ -41,7 +41,7 @@ pub fn magnitude_digits(int: Int, radix: u32) -> Vec<u8> {
     }
 }
 
-#[ruby("Integer#to_s", "Integer#inspect")]
+#[ruby("Integer#to_s", "Integer#inspect", intrinsic = NumberOp::ToString)]
 fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
     let radix = radix.map_or(10, |radix| radix.0);
     if !(2..=36).contains(&radix) {
@@ -58,7 +58,7 @@ fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
     Ok(text.set_code_range(Some(CodeRange::Ascii)))
 }
 
-#[ruby("Integer#to_f")]
+#[ruby("Integer#to_f", intrinsic = NumberOp::ToFloat)]
 fn to_f(this: Int) -> R<f64> {
     let float = this.to_f64();
     if float.is_infinite() {

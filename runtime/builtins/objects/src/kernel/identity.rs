@@ -6,12 +6,12 @@ fn expect_module(value: Value) -> R<Module> {
     value.cast().ok_or_else(|| tancho_vm::error!(TYPE_ERROR, "class or module required"))
 }
 
-#[ruby("Kernel#class")]
+#[ruby("Kernel#class", intrinsic = ObjectOp::Class)]
 fn class_of(this: Value) -> Module {
     this.class()
 }
 
-#[ruby("Kernel#is_a?", "Kernel#kind_of?")]
+#[ruby("Kernel#is_a?", "Kernel#kind_of?", intrinsic = ObjectOp::IsA)]
 fn is_a(this: Value, module: Value) -> R<bool> {
     Ok(this.is_a(expect_module(module)?))
 }
@@ -21,22 +21,22 @@ fn instance_of(this: Value, module: Value) -> R<bool> {
     Ok(this.class() == expect_module(module)?)
 }
 
-#[ruby("Kernel#nil?")]
+#[ruby("Kernel#nil?", intrinsic = ObjectOp::IsNotNil)]
 fn is_nil(_: Value) -> bool {
     false
 }
 
-#[ruby("NilClass#nil?")]
+#[ruby("NilClass#nil?", intrinsic = ObjectOp::IsNil)]
 fn nil_is_nil(_: Value) -> bool {
     true
 }
 
-#[ruby("Kernel#===", "NilClass#===", "TrueClass#===", "FalseClass#===")]
+#[ruby("Kernel#===", "NilClass#===", "TrueClass#===", "FalseClass#===", intrinsic = ObjectOp::CaseEquals)]
 fn case_equal(this: Value, other: Value) -> R<bool> {
     this.equals(other)
 }
 
-#[ruby("Kernel#eql?")]
+#[ruby("Kernel#eql?", intrinsic = ObjectOp::Identical)]
 fn eql(this: Value, other: Value) -> bool {
     this == other
 }
@@ -56,7 +56,7 @@ fn hash(this: Value) -> i64 {
     this.plain_hash_code().unwrap_or_else(|| hashing::hash_word(this.bits()))
 }
 
-#[ruby("Kernel#freeze")]
+#[ruby("Kernel#freeze", intrinsic = ObjectOp::Freeze)]
 fn freeze(this: Value) -> Value {
     if let Some(text) = this.cast::<Str>() {
         text.set_chilled(false);

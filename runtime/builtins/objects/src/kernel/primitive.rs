@@ -3,12 +3,12 @@
 use super::roots;
 use tancho_vm::{Array, Block, Hash, Id, Module, R, Str, Value, bail, builtin, call, error, frame, ruby};
 
-#[ruby("Primitive.to_int")]
+#[ruby("Primitive.to_int", intrinsic = PreludeOp::ToInteger)]
 fn to_int(_: Value, value: Value) -> R {
     value.to_integer()
 }
 
-#[ruby("Primitive.to_long")]
+#[ruby("Primitive.to_long", intrinsic = PreludeOp::ToInteger)]
 fn to_long(_: Value, value: i64) -> i64 {
     value
 }
@@ -53,32 +53,32 @@ fn to_symbol(_: Value, name: Id) -> Id {
     name
 }
 
-#[ruby("Primitive.check_frozen")]
+#[ruby("Primitive.check_frozen", intrinsic = PreludeOp::CheckFrozen)]
 fn check_frozen(_: Value, value: Value) -> R {
     value.check_frozen().map(|()| value)
 }
 
-#[ruby("Primitive.class_of")]
+#[ruby("Primitive.class_of", intrinsic = PreludeOp::ClassOf)]
 fn class_of(_: Value, value: Value) -> Module {
     value.class()
 }
 
-#[ruby("Primitive.is_a?")]
+#[ruby("Primitive.is_a?", intrinsic = PreludeOp::IsA)]
 fn is_a(_: Value, value: Value, module: Module) -> bool {
     value.is_a(module)
 }
 
-#[ruby("Primitive.same?")]
+#[ruby("Primitive.same?", intrinsic = PreludeOp::Same)]
 fn same(_: Value, left: Value, right: Value) -> bool {
     left == right
 }
 
-#[ruby("Primitive.equals?")]
+#[ruby("Primitive.equals?", intrinsic = PreludeOp::Equals)]
 fn equals(_: Value, left: Value, right: Value) -> R<bool> {
     left.equals(right)
 }
 
-#[ruby("Primitive.compare")]
+#[ruby("Primitive.compare", intrinsic = PreludeOp::Compare)]
 fn compare(_: Value, left: Value, right: Value) -> R<i64> {
     Ok(left.compare(right)? as i64)
 }

@@ -66,7 +66,7 @@ pub(super) fn define_top_level(module: Module, name: Id) -> R<()> {
     Ok(())
 }
 
-#[ruby("Kernel#binding", module_function, frame)]
+#[ruby("Kernel#binding", module_function, locals)]
 fn binding(_: Value) -> R<Gc<Binding>> {
     Binding::of_caller()
 }

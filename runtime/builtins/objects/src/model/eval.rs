@@ -74,7 +74,7 @@ fn default_path() -> Vec<u8> {
     [b"(eval at ", &*code.iseq.source.path, format!(":{})", backtrace::line_of(code, pc)).as_bytes()].concat()
 }
 
-#[ruby("Kernel#eval", module_function, frame)]
+#[ruby("Kernel#eval", module_function, locals)]
 fn eval(this: Value, source: Value, binding: Option<Value>, path: Option<Value>, line: Option<Value>) -> R {
     let text = Text::new(source, path, line)?;
     text.run_in(match binding.and_then(Value::non_nil) {
@@ -122,7 +122,7 @@ fn text_unless_block(args: &[Value], block: Block) -> R<Result<Text, Proc>> {
     }
 }
 
-#[ruby("BasicObject#instance_eval", frame)]
+#[ruby("BasicObject#instance_eval", locals_unless_block)]
 fn instance_eval(this: Value, args: &[Value], block: Block) -> R {
     match text_unless_block(args, block)? {
         Ok(text) => {
@@ -133,7 +133,7 @@ fn instance_eval(this: Value, args: &[Value], block: Block) -> R {
     }
 }
 
-#[ruby("Module#module_eval", "Module#class_eval", frame)]
+#[ruby("Module#module_eval", "Module#class_eval", locals_unless_block)]
 fn module_eval(this: Module, args: &[Value], block: Block) -> R {
     match text_unless_block(args, block)? {
         Ok(text) => text.run_nested(this.value(), |outer| Cref::inside(Some(outer), this)),

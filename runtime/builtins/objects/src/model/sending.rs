@@ -3,20 +3,20 @@
 use tancho_vm::call::{self, Refusal};
 use tancho_vm::{Args, Id, R, Value, Visibility, bail, class, error, frame, id, ruby, send};
 
-#[ruby("BasicObject#initialize")]
+#[ruby("BasicObject#initialize", intrinsic = ObjectOp::Initialize)]
 fn initialize(_: Value) {}
 
-#[ruby("BasicObject#==", "BasicObject#equal?")]
+#[ruby("BasicObject#==", "BasicObject#equal?", intrinsic = ObjectOp::Identical)]
 fn is_same(this: Value, other: Value) -> bool {
     this == other
 }
 
-#[ruby("BasicObject#!")]
+#[ruby("BasicObject#!", intrinsic = ObjectOp::Not)]
 fn not(this: Value) -> bool {
     !this.is_truthy()
 }
 
-#[ruby("BasicObject#!=")]
+#[ruby("BasicObject#!=", intrinsic = ObjectOp::Differs)]
 fn differs(this: Value, other: Value) -> R<bool> {
     Ok(!send(this, id!("=="), &[other])?.is_truthy())
 }
@@ -35,13 +35,13 @@ fn split_name(args: Args) -> R<(Id, Args)> {
 
 /// The method of this name that the calling code would find, given its refinements.
 pub(super) fn find_for_caller(class: class::ClassId, name: Id) -> Option<tancho_vm::Gc<class::Method>> {
-    match super::module::any_refinement_is_used().then(frame::caller_location).flatten() {
-        Some((code, _)) => class::find_lexically(code.cref, class, name),
+    match super::module::any_refinement_is_used().then(frame::direct_caller).flatten() {
+        Some(code) => class::find_lexically(code.cref, class, name),
         None => class.find_method(name),
     }
 }
 
-#[ruby("BasicObject#__send__", "Kernel#send")]
+#[ruby("BasicObject#__send__", "Kernel#send", forwards, refinements, intrinsic = CallOp::Send)]
 fn send_any(this: Value, args: Args) -> R {
     let (name, args) = split_name(args)?;
     match find_for_caller(this.class_id(), name) {
@@ -50,7 +50,7 @@ fn send_any(this: Value, args: Args) -> R {
     }
 }
 
-#[ruby("Kernel#public_send")]
+#[ruby("Kernel#public_send", forwards, refinements)]
 fn public_send(this: Value, args: Args) -> R {
     let (name, args) = split_name(args)?;
     match find_for_caller(this.class_id(), name) {
@@ -59,7 +59,7 @@ fn public_send(this: Value, args: Args) -> R {
     }
 }
 
-#[ruby("Kernel#respond_to?")]
+#[ruby("Kernel#respond_to?", refinements, intrinsic = ObjectOp::RespondsTo)]
 fn responds_to(this: Value, name: Id, include_private: Option<bool>) -> R<bool> {
     let include_private = include_private.unwrap_or(false);
     let is_open = |method: tancho_vm::Gc<class::Method>| include_private || method.visibility == Visibility::Public;

@@ -35,7 +35,9 @@ fn slots() -> &'static [Slot] {
         return &[];
     }
     // SAFETY: a null ends the list.
-    unsafe { std::slice::from_raw_parts(start, (0..).take_while(|&at| !(*start.add(at)).load(SeqCst).is_null()).count()) }
+    unsafe {
+        std::slice::from_raw_parts(start, (0..).take_while(|&at| !(*start.add(at)).load(SeqCst).is_null()).count())
+    }
 }
 
 fn entry(slot: &Slot) -> &'static CStr {

@@ -5,17 +5,17 @@ use super::{Pieces, between, concat, from_start};
 use std::ops::Range as Span;
 use tancho_vm::{Block, CodeRange, Encoding, R, Range, Str, Value, bail, ruby};
 
-#[ruby("String#bytesize")]
+#[ruby("String#bytesize", intrinsic = StringOp::ByteSize)]
 fn bytesize(this: Str) -> Value {
     Value::fixnum(this.len() as i64)
 }
 
-#[ruby("String#empty?")]
+#[ruby("String#empty?", intrinsic = StringOp::IsEmpty)]
 fn is_empty(this: Str) -> bool {
     this.is_empty()
 }
 
-#[ruby("String#getbyte")]
+#[ruby("String#getbyte", intrinsic = StringOp::GetByte)]
 #[inline]
 fn getbyte(this: Str, index: i64) -> Option<u8> {
     this.bytes().get(from_start(index, this.len())?).copied()
@@ -29,7 +29,7 @@ fn low_byte(value: Value) -> R<u8> {
     }
 }
 
-#[ruby("String#setbyte")]
+#[ruby("String#setbyte", intrinsic = StringOp::SetByte)]
 #[inline]
 fn setbyte(this: Str, index: i64, value: Value) -> R {
     let byte = low_byte(value)?;

@@ -3,7 +3,7 @@
 use super::{Pieces, code_points, empty_like, first_char};
 use tancho_vm::{Block, CodeRange, R, Str, Value, bail, ruby};
 
-#[ruby("String#size", "String#length")]
+#[ruby("String#size", "String#length", intrinsic = StringOp::Size)]
 #[inline]
 fn size(this: Str) -> Value {
     Value::fixnum(this.char_count() as i64)

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use tancho_vm::call::responds_to;
 use tancho_vm::{R, Str, Value, guard_recursion, id, ruby, try_send};
 
-#[ruby("String#==", "String#===")]
+#[ruby("String#==", "String#===", intrinsic = StringOp::Equals)]
 #[inline]
 fn equal(this: Str, other: Value) -> R<bool> {
     match other.cast() {
@@ -14,7 +14,7 @@ fn equal(this: Str, other: Value) -> R<bool> {
     }
 }
 
-#[ruby("String#eql?")]
+#[ruby("String#eql?", intrinsic = StringOp::Equals)]
 fn eql(this: Str, other: Value) -> bool {
     other.cast().is_some_and(|other| this.equals(other))
 }

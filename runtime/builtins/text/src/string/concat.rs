@@ -50,7 +50,7 @@ fn times(this: Str, count: i64) -> R<Str> {
     Ok(product.set_code_range(this.is_ascii().then_some(CodeRange::Ascii)))
 }
 
-#[ruby("String#<<")]
+#[ruby("String#<<", intrinsic = StringOp::Append)]
 #[inline]
 fn append(this: Str, other: Value) -> R<Str> {
     if other.is_integer() {

@@ -100,7 +100,7 @@ fn freeze(this: Str) -> Str {
     this
 }
 
-#[ruby("String#to_s", "String#to_str")]
+#[ruby("String#to_s", "String#to_str", intrinsic = StringOp::ToString)]
 fn to_s(this: Str) -> Str {
     if this.class_id() == class::STRING || this.class() == *class::STRING { this } else { this.copy() }
 }

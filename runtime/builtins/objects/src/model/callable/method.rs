@@ -34,8 +34,8 @@ impl MethodObject {
 
     fn allocate(self) -> Gc<MethodObject> {
         let object = Gc::new(if self.receiver.is_some() { class::METHOD } else { class::UNBOUND_METHOD }, self);
-        if matches!(self.method.body, Body::Builtin(builtin) if builtin.reads_frame) {
-            tancho_vm::reflection::note_method_object(object.value());
+        if let Body::Builtin(builtin) = self.method.body {
+            tancho_vm::reflection::note_method_object(object.value(), builtin);
         }
         object
     }
@@ -123,12 +123,12 @@ fn look_up(class: Module, receiver: Option<Value>, name: Id, public_only: bool) 
     }
 }
 
-#[ruby("Kernel#method")]
+#[ruby("Kernel#method", refinements)]
 fn method(this: Value, name: Id) -> R<Gc<MethodObject>> {
     look_up(*this.class_id(), Some(this), name, false)
 }
 
-#[ruby("Kernel#public_method")]
+#[ruby("Kernel#public_method", refinements)]
 fn public_method(this: Value, name: Id) -> R<Gc<MethodObject>> {
     look_up(*this.class_id(), Some(this), name, true)
 }
@@ -147,13 +147,13 @@ fn singleton_method(this: Value, name: Id) -> R<Gc<MethodObject>> {
     }
 }
 
-#[ruby("Module#instance_method")]
+#[ruby("Module#instance_method", refinements)]
 fn instance_method(this: Module, name: Id) -> R<Gc<MethodObject>> {
     let refined = this.refined().filter(|_| !this.methods().contains_key(&name));
     look_up(refined.unwrap_or(this), None, name, false)
 }
 
-#[ruby("Module#public_instance_method")]
+#[ruby("Module#public_instance_method", refinements)]
 fn public_instance_method(this: Module, name: Id) -> R<Gc<MethodObject>> {
     look_up(this, None, name, true)
 }

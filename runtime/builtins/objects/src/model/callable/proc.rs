@@ -53,7 +53,7 @@ fn new(class: Module, args: Args) -> R<Proc> {
     send_with(block.value(), id!("initialize"), args).map(|_| block)
 }
 
-#[ruby("Proc#call", "Proc#yield", "Proc#[]", "Proc#===")]
+#[ruby("Proc#call", "Proc#yield", "Proc#[]", "Proc#===", intrinsic = CallOp::Proc)]
 fn call(this: Proc, args: Args) -> R {
     this.call_with(args)
 }
@@ -63,7 +63,7 @@ fn to_proc(this: Proc) -> Proc {
     this
 }
 
-#[ruby("Proc#lambda?")]
+#[ruby("Proc#lambda?", intrinsic = ObjectOp::IsLambda)]
 fn is_lambda(this: Proc) -> bool {
     this.is_lambda()
 }

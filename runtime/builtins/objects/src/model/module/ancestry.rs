@@ -84,12 +84,12 @@ fn subclasses(this: Module) -> Array {
     this.subclasses().rev().collect()
 }
 
-#[ruby("Module#===")]
+#[ruby("Module#===", intrinsic = ObjectOp::HasInstance)]
 fn has_instance(this: Module, object: Value) -> bool {
     object.is_a(this)
 }
 
-#[ruby("Module#==")]
+#[ruby("Module#==", intrinsic = ObjectOp::Identical)]
 fn is_same(this: Value, other: Value) -> bool {
     this == other
 }

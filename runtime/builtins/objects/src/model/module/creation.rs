@@ -20,7 +20,7 @@ fn allocate(this: Module) -> R {
     this.allocate()
 }
 
-#[ruby("Class#new")]
+#[ruby("Class#new", intrinsic = CallOp::New)]
 fn new(this: Module, args: Args) -> R {
     check_initialized(this, "can't instantiate uninitialized class")?;
     let object = this.allocate()?;
@@ -74,7 +74,8 @@ fn initialize_class(this: Module, superclass: Option<Value>, block: Block) -> R<
     "BasicObject#singleton_method_added",
     "BasicObject#singleton_method_removed",
     "BasicObject#singleton_method_undefined",
-    private
+    private,
+    intrinsic = ObjectOp::EmptyHook
 )]
 fn empty_hook(_: Value, _subject: Value) {}
 

@@ -1,16 +1,17 @@
 //! The methods that every object has: identity, class tests, freezing and `respond_to?`.
 
-use super::calls::Invocation;
-use super::intrinsics::Plain;
-use super::memory::{Alias, Field};
-use super::state::ObjectKind;
-use super::{Builder, Flow};
+use super::Plain;
 use crate::ir::{IntOp, Kinds, Reason, Repr, Test, Type, Val};
+use crate::optimize::calls::Invocation;
+use crate::optimize::memory::{Alias, Field};
+use crate::optimize::state::ObjectKind;
+use crate::optimize::{Builder, Flow};
 use crate::runtime::{self, helper};
 use crate::unit::Assumption;
 use tancho_frontend::BinaryOp;
 use tancho_vm::heap::{Header, Kind};
-use tancho_vm::{ClassId, Id, Module, Value, Visibility, class, id};
+use tancho_vm::intrinsic::ObjectOp;
+use tancho_vm::{ClassId, Module, Value, Visibility, class, id};
 
 /// The layout of a Struct or Data that has just its members.
 fn record_layout(class: ClassId) -> Option<u32> {
@@ -69,79 +70,50 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Whether the method that `class` has for `name` compares by identity.
-    fn compares_identity(&mut self, class: ClassId, name: Id) -> bool {
-        let by_identity = [
-            class::BASIC_OBJECT,
-            class::KERNEL,
-            class::SYMBOL,
-            class::NIL_CLASS,
-            class::TRUE_CLASS,
-            class::FALSE_CLASS,
-            class::MODULE,
-        ];
-        self.assume_method(class, name)
-            .is_some_and(|method| method.is_core() && by_identity.contains(&method.owner.id()))
+    fn compares_identity(&mut self, class: ClassId) -> bool {
+        self.assume_method(class, id!("==")).is_some_and(|method| method.performs(ObjectOp::Identical))
     }
 
-    pub fn object_method(
-        &mut self,
-        (owner, name): (ClassId, &str),
-        class: ClassId,
-        call: &Invocation,
-        plain: Plain<'_, 'a>,
-    ) -> Flow {
-        let (this, is_root) = (call.receiver, owner == class::KERNEL || owner == class::BASIC_OBJECT);
-        let is_float = class == class::FLOAT;
+    pub fn object_method(&mut self, op: ObjectOp, class: ClassId, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
+        use ObjectOp::*;
+        let this = call.receiver;
         let is_plain_object = !class.is_singleton()
             && matches!(class.allocator(), class::Allocator::Plain)
             && self.type_of(this).is(Kinds::OBJECT);
-        match (name, &call.args[..]) {
-            ("===", &[other]) if owner == class::MODULE => self.is_a(other, None, this).unwrap_or_else(|| plain(self)),
-            ("==" | "===", &[other])
-                if self.compares_identity(class, id!("==")) && self.compares_identity(class, Id::new(name)) =>
-            {
+        match (op, &call.args[..]) {
+            (HasInstance, &[other]) => self.is_a(other, None, this).unwrap_or_else(|| plain(self)),
+            (Identical, &[other]) if class != class::FLOAT => Ok(self.identical(this, other)),
+            (CaseEquals, &[other]) if class != class::FLOAT && self.compares_identity(class) => {
                 Ok(self.identical(this, other))
             }
-            ("equal?", &[other]) if is_root && !is_float => Ok(self.identical(this, other)),
-            ("!=", &[other]) if is_root && self.compares_identity(class, id!("==")) => {
+            (Differs, &[other]) if class != class::FLOAT && self.compares_identity(class) => {
                 let is_same = self.identical(this, other);
                 Ok(self.not(is_same))
             }
-            ("!=", &[other])
-                if is_root
-                    && self.type_of(this).is(Kinds::FIXNUM.with(Kinds::FLOAT))
-                    && self.assume_core(class, id!("==")) =>
+            (Differs, &[other])
+                if self.type_of(this).is(Kinds::FIXNUM.with(Kinds::FLOAT)) && self.assume_core(class, id!("==")) =>
             {
                 self.numeric_operator(BinaryOp::Ne, this, other, plain)
             }
-            ("!", []) if is_root => {
+            (Not, []) => {
                 let truthy = self.truthy(this);
                 Ok(self.not(truthy))
             }
-            ("nil?", []) if is_root || owner == class::NIL_CLASS => Ok(self.truth(owner == class::NIL_CLASS)),
-            ("is_a?" | "kind_of?", &[module]) if is_root => {
-                self.is_a(this, Some(class), module).unwrap_or_else(|| plain(self))
-            }
-            ("class", []) if is_root => Ok(self.constant(class.real_class())),
-            ("initialize", []) if owner == class::BASIC_OBJECT => Ok(self.constant(Value::NIL)),
-            ("freeze", []) if is_root && self.freeze_virtual(this) => Ok(this),
-            ("freeze", []) if is_root && is_plain_object => self.freeze(this),
-            ("itself", []) if is_root => Ok(this),
-            ("respond_to?", &[name]) if is_root => self.responds_to(class, name).map_or_else(|| plain(self), Ok),
-            ("cover?" | "===" | "include?" | "member?", &[value])
-                if class == class::RANGE && owner == class && self.may_cover_fixnums(this, value) =>
-            {
+            (IsNil | IsNotNil, []) => Ok(self.truth(op == IsNil)),
+            (IsA, &[module]) => self.is_a(this, Some(class), module).unwrap_or_else(|| plain(self)),
+            (Class, []) => Ok(self.constant(class.real_class())),
+            (Initialize, []) => Ok(self.constant(Value::NIL)),
+            (Freeze, []) if self.freeze_virtual(this) => Ok(this),
+            (Freeze, []) if is_plain_object => self.freeze(this),
+            (Itself, []) => Ok(this),
+            (IsLambda, []) if let Some(block) = self.known_proc(this) => Ok(self.truth(block.lambda)),
+            (RespondsTo, &[name]) => self.responds_to(class, name).map_or_else(|| plain(self), Ok),
+            (Covers, &[value]) if class == class::RANGE && self.may_cover_fixnums(this, value) => {
                 self.speculate(false, plain, |builder| builder.range_covers(this, value))
             }
-            ("deconstruct" | "to_a", [])
-                if (owner == class::STRUCT || owner == class::DATA)
-                    && let Some(layout) = record_layout(class) =>
-            {
-                self.speculate(false, plain, |builder| {
-                    builder.require_slots(this, layout).map(|members| builder.new_object(ObjectKind::Array, &members))
-                })
-            }
+            (Members, []) if let Some(layout) = record_layout(class) => self.speculate(false, plain, |builder| {
+                builder.require_slots(this, layout).map(|members| builder.new_object(ObjectKind::Array, &members))
+            }),
             _ => plain(self),
         }
     }
