@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-const PROGRAMS: [&str; 7] = ["integers", "floats", "calls", "blocks", "allocation", "hashes", "strings"];
+const PROGRAMS: [&str; 9] =
+    ["integers", "floats", "calls", "blocks", "allocation", "hashes", "strings", "queue_pipeline", "fiber_ping_pong"];
 const TIERS: [(&str, &str); 2] = [("interpreter", "--disable-jit"), ("jit", "--jit")];
 
 fn run(script: &Path, flag: &str) {

@@ -63,8 +63,8 @@ fn report_panic(panic: &std::panic::PanicHookInfo) {
     if tancho_jit::is_catching_panics() {
         return;
     }
-    // The VM's state belongs to the main thread.
-    if std::thread::current().name() == Some("main") {
+    // The VM's state belongs to the thread with the lock.
+    if context::is_running_here() {
         (vm().hooks.flush_output)();
     }
     eprintln!("tancho: internal fault (a bug in Tancho, not in your program): {panic}");

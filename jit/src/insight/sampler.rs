@@ -1,4 +1,4 @@
-//! Interrupts the Ruby thread as it uses processor time, and notes where it was.
+//! Interrupts each Ruby thread as it uses processor time, and notes where it was.
 //!
 //! The signal may arrive between any two machine instructions, when `vm().frame` is stale or half written. So the
 //! handler only copies words into a ring. What they point to is checked later, against the heap.
@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::Duration;
 use tancho_vm::frame::Frame;
-use tancho_vm::{heap, vm};
+use tancho_vm::{context, heap, vm};
 
 /// The kernel rounds this up to its tick, which is 1 to 10 ms.
 const INTERVAL_NANOSECONDS: i64 = 1_000_000;
@@ -35,11 +35,13 @@ struct Ring {
     read: AtomicUsize,
 }
 
-// SAFETY: one thread uses the ring. Its signal handler writes only slots that have been read.
+// SAFETY: only the thread with the lock uses the ring. Its signal handler writes only slots that have been read.
 unsafe impl Send for Ring {}
 unsafe impl Sync for Ring {}
 
 static RING: OnceLock<Ring> = OnceLock::new();
+/// The processor time of the sampled threads that have ended.
+static ENDED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 static IS_COMPILING: AtomicBool = AtomicBool::new(false);
 static HELPER_CALL: AtomicU64 = AtomicU64::new(0);
 
@@ -85,7 +87,7 @@ impl HelperCall {
 }
 
 extern "C" fn take_sample(_: i32, _: *mut libc::siginfo_t, context: *mut libc::c_void) {
-    let Some(ring) = RING.get() else { return };
+    let Some(ring) = RING.get().filter(|_| context::is_running_here()) else { return };
     let written = ring.written.load(Relaxed);
     if written - ring.read.load(Acquire) == RING_SAMPLES {
         return;
@@ -118,6 +120,10 @@ pub struct Sampler {
     started: Duration,
 }
 
+fn check(status: i32) -> io::Result<()> {
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
 fn thread_time() -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a local.
@@ -131,16 +137,29 @@ impl Sampler {
             let samples = Box::leak(Box::<[Sample]>::new_uninit_slice(RING_SAMPLES)).as_mut_ptr().cast();
             Ring { samples, written: AtomicUsize::new(0), read: AtomicUsize::new(0) }
         });
-        let check = |status| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
-        let interval = libc::timespec { tv_sec: 0, tv_nsec: INTERVAL_NANOSECONDS };
-        let schedule = libc::itimerspec { it_interval: interval, it_value: interval };
-        let mut timer = std::ptr::null_mut();
-        // SAFETY: all zeroes is valid for both structures, and the handler only reads memory and fills the ring.
+        // SAFETY: all zeroes is a valid action, and the handler only reads memory and fills the ring.
         unsafe {
-            let (mut action, mut event): (libc::sigaction, libc::sigevent) = std::mem::zeroed();
+            let mut action: libc::sigaction = std::mem::zeroed();
             action.sa_sigaction = take_sample as *const () as usize;
             action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
             check(libc::sigaction(libc::SIGPROF, &action, std::ptr::null_mut()))?;
+        }
+        context::AROUND_THREAD.set(|run| {
+            let sampler = Sampler::of_this_thread();
+            run();
+            let time = sampler.ok().and_then(|sampler| sampler.stop_timer()).unwrap_or_default();
+            ENDED_NANOSECONDS.fetch_add(time.as_nanos() as u64, Relaxed);
+        });
+        Sampler::of_this_thread()
+    }
+
+    fn of_this_thread() -> io::Result<Sampler> {
+        let interval = libc::timespec { tv_sec: 0, tv_nsec: INTERVAL_NANOSECONDS };
+        let schedule = libc::itimerspec { it_interval: interval, it_value: interval };
+        let mut timer = std::ptr::null_mut();
+        // SAFETY: all zeroes is a valid event, and the pointers are to locals.
+        unsafe {
+            let mut event: libc::sigevent = std::mem::zeroed();
             event.sigev_notify = libc::SIGEV_THREAD_ID;
             event.sigev_signo = libc::SIGPROF;
             event.sigev_notify_thread_id = libc::gettid();
@@ -164,6 +183,10 @@ impl Sampler {
 
     /// The processor time that was sampled. `None` in a child process, which does not inherit the timer.
     pub fn stop(&self) -> Option<Duration> {
+        Some(self.stop_timer()? + Duration::from_nanos(ENDED_NANOSECONDS.load(Relaxed)))
+    }
+
+    fn stop_timer(&self) -> Option<Duration> {
         (self.process == std::process::id()).then(|| {
             // SAFETY: this process made the timer.
             unsafe { libc::timer_delete(self.timer) };

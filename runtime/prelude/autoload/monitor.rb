@@ -1,5 +1,8 @@
 # defines: Monitor, MonitorMixin
 # not yet closed
+
+Primitive::Threads.define_monitor
+
 class Monitor
   class ConditionVariable
     def initialize(monitor)
@@ -26,61 +29,7 @@ class Monitor
     end
   end
 
-  def initialize
-    @__mutex = Thread::Mutex.new
-    @__depth = 0
-  end
-
-  def enter
-    unless @__mutex.owned?
-      @__mutex.lock
-      @__depth = 0
-    end
-    @__depth += 1
-    nil
-  end
-
-  def try_enter
-    unless @__mutex.owned?
-      return false unless @__mutex.try_lock
-      @__depth = 0
-    end
-    @__depth += 1
-    true
-  end
-
-  def exit
-    mon_check_owner
-    @__mutex.unlock if (@__depth -= 1) == 0
-    nil
-  end
-
-  def synchronize
-    enter
-    begin
-      yield
-    ensure
-      self.exit
-    end
-  end
-
-  def mon_locked? = @__mutex.locked?
-  def mon_owned? = @__mutex.owned?
-  def mon_check_owner = (raise ThreadError, "current thread not owner" unless @__mutex.owned?)
   def new_cond = ConditionVariable.new(self)
-
-  def wait_for_cond(condition, timeout)
-    depth = @__depth
-    condition.wait(@__mutex, timeout) ? true : false
-  ensure
-    @__depth = depth
-  end
-
-  alias mon_enter enter
-  alias mon_exit exit
-  alias mon_try_enter try_enter
-  alias try_mon_enter try_enter
-  alias mon_synchronize synchronize
 end
 
 module MonitorMixin

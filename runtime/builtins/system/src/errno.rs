@@ -7,10 +7,24 @@ pub fn last() -> i32 {
     std::io::Error::last_os_error().raw_os_error().unwrap_or(0)
 }
 
+pub fn set(number: i32) {
+    // SAFETY: the address is that of this thread's errno.
+    unsafe { *libc::__errno_location() = number };
+}
+
 /// For calls whose result alone does not tell of a failure.
 pub fn clear() {
-    // SAFETY: the address is that of this thread's errno.
-    unsafe { *libc::__errno_location() = 0 };
+    set(0);
+}
+
+/// The result of a system call that has just returned, or its errno.
+pub fn check(result: isize) -> Result<usize, i32> {
+    usize::try_from(result).map_err(|_| last())
+}
+
+pub fn description(number: i32) -> String {
+    // SAFETY: strerror gives a string for any number.
+    unsafe { CStr::from_ptr(libc::strerror(number)) }.to_string_lossy().into_owned()
 }
 
 /// Raises the Errno exception for `number`, whose message ends in `@ place - detail` if `detail` is not nil.
@@ -25,8 +39,7 @@ pub fn raise(number: i32, detail: impl Into<Value>, place: &str) -> Throw {
 
 #[ruby("Primitive::Errnos.message")]
 fn message(_: Value, number: i64) -> Str {
-    // SAFETY: strerror gives a string for any number.
-    Str::ascii(&unsafe { CStr::from_ptr(libc::strerror(number as i32)) }.to_string_lossy())
+    Str::ascii(&description(number as i32))
 }
 
 /// Of two names for one number, the first names the class.

@@ -1,5 +1,6 @@
 //! System calls for the prelude. Each `Primitive::Sys.*` gives its result, or the negated errno.
 
+use crate::concurrency::without_lock_briefly;
 use crate::errno;
 use std::ffi::{CStr, CString};
 use std::time::Duration;
@@ -26,13 +27,21 @@ pub fn outcome(result: impl Into<i64>) -> i64 {
     }
 }
 
-/// Blocks the process until one of `fds` is ready, and counts them. `mask` stands for the signal mask meanwhile.
-pub fn poll(fds: &mut [libc::pollfd], timeout: Option<Duration>, mask: Option<&libc::sigset_t>) -> usize {
-    let timeout = timeout.map(|time| libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos() as _ });
+/// A result, or the negated errno.
+pub fn signed(result: Result<usize, i32>) -> i64 {
+    result.map_or_else(|number| -i64::from(number), |count| count as i64)
+}
+
+pub fn timespec(time: Duration) -> libc::timespec {
+    libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos() as _ }
+}
+
+/// Blocks the native thread until one of `fds` is ready, and counts them. Gives -1 for a failure.
+pub fn poll(fds: &mut [libc::pollfd], timeout: Option<Duration>) -> isize {
+    let timeout = timeout.map(timespec);
     let timeout = timeout.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
-    let mask = mask.map_or(std::ptr::null(), std::ptr::from_ref);
     // SAFETY: each pointer is null, or to something that outlives the call.
-    usize::try_from(unsafe { libc::ppoll(fds.as_mut_ptr(), fds.len() as _, timeout, mask) }).unwrap_or(0)
+    unsafe { libc::ppoll(fds.as_mut_ptr(), fds.len() as _, timeout, std::ptr::null()) as isize }
 }
 
 pub fn is_terminal(fd: i32) -> bool {
@@ -92,32 +101,30 @@ macro_rules! pass {
     };
 }
 
+fn at_once<T>(call: impl FnOnce() -> T) -> T {
+    call()
+}
+
 macro_rules! plain_calls {
-    ($($ruby_name:tt $function:ident($($argument:ident: $type:ident),*);)*) => {$(
+    ($run:ident: $($ruby_name:tt $function:ident($($argument:ident: $type:ident),*);)*) => {$(
         #[ruby($ruby_name)]
         fn $function(_: Value $(, $argument: $type)*) -> i64 {
             // SAFETY: the call takes only integers, and strings that it reads.
-            outcome(unsafe { libc::$function($(pass!($type $argument)),*) })
+            $run(|| outcome(unsafe { libc::$function($(pass!($type $argument)),*) }))
         }
     )*};
 }
 
 plain_calls! {
-    "Primitive::Sys.access" access(path: Text, mode: Int);
+    at_once:
     "Primitive::Sys.chdir" chdir(path: Text);
-    "Primitive::Sys.chmod" chmod(path: Text, mode: Unsigned);
-    "Primitive::Sys.chown" chown(path: Text, owner: Unsigned, group: Unsigned);
     "Primitive::Sys.chroot" chroot(path: Text);
     "Primitive::Sys.close" close(fd: Int);
     "Primitive::Sys.dup2" dup2(from: Int, to: Int);
-    "Primitive::Sys.faccessat" faccessat(directory: Int, path: Text, mode: Int, flags: Int);
+    "Primitive::Sys.fadvise" posix_fadvise(fd: Int, offset: i64, length: i64, advice: Int);
     "Primitive::Sys.fchdir" fchdir(fd: Int);
     "Primitive::Sys.fchmod" fchmod(fd: Int, mode: Unsigned);
-    "Primitive::Sys.fchmodat" fchmodat(directory: Int, path: Text, mode: Unsigned, flags: Int);
     "Primitive::Sys.fchown" fchown(fd: Int, owner: Unsigned, group: Unsigned);
-    "Primitive::Sys.flock" flock(fd: Int, operation: Int);
-    "Primitive::Sys.fsync" fsync(fd: Int);
-    "Primitive::Sys.ftruncate" ftruncate(fd: Int, size: i64);
     "Primitive::Sys.getegid" getegid();
     "Primitive::Sys.geteuid" geteuid();
     "Primitive::Sys.getgid" getgid();
@@ -128,34 +135,39 @@ plain_calls! {
     "Primitive::Sys.initgroups" initgroups(user: Text, group: Unsigned);
     "Primitive::Sys.isatty" isatty(fd: Int);
     "Primitive::Sys.kill" kill(pid: Int, signal: Int);
-    "Primitive::Sys.lchown" lchown(path: Text, owner: Unsigned, group: Unsigned);
-    "Primitive::Sys.link" link(from: Text, to: Text);
     "Primitive::Sys.lseek" lseek(fd: Int, offset: i64, whence: Int);
-    "Primitive::Sys.mkdir" mkdir(path: Text, mode: Unsigned);
-    "Primitive::Sys.mkfifo" mkfifo(path: Text, mode: Unsigned);
-    "Primitive::Sys.rename" rename(from: Text, to: Text);
-    "Primitive::Sys.rmdir" rmdir(path: Text);
     "Primitive::Sys.setegid" setegid(group: Unsigned);
     "Primitive::Sys.seteuid" seteuid(user: Unsigned);
     "Primitive::Sys.setgid" setgid(group: Unsigned);
     "Primitive::Sys.setpgid" setpgid(pid: Int, group: Int);
     "Primitive::Sys.setpriority" setpriority(kind: Int, who: Int, priority: Int);
     "Primitive::Sys.setregid" setregid(real: Unsigned, effective: Unsigned);
+    "Primitive::Sys.setresgid" setresgid(real: Unsigned, effective: Unsigned, saved: Unsigned);
+    "Primitive::Sys.setresuid" setresuid(real: Unsigned, effective: Unsigned, saved: Unsigned);
     "Primitive::Sys.setreuid" setreuid(real: Unsigned, effective: Unsigned);
     "Primitive::Sys.setsid" setsid();
     "Primitive::Sys.setuid" setuid(user: Unsigned);
-    "Primitive::Sys.symlink" symlink(target: Text, path: Text);
-    "Primitive::Sys.truncate" truncate(path: Text, size: i64);
     "Primitive::Sys.umask" umask(mask: Unsigned);
-    "Primitive::Sys.unlink" unlink(path: Text);
 }
 
-#[cfg(target_os = "linux")]
+// These may wait for a disk.
 plain_calls! {
-    "Primitive::Sys.fadvise" posix_fadvise(fd: Int, offset: i64, length: i64, advice: Int);
-    "Primitive::Sys.fdatasync" fdatasync(fd: Int);
-    "Primitive::Sys.setresgid" setresgid(real: Unsigned, effective: Unsigned, saved: Unsigned);
-    "Primitive::Sys.setresuid" setresuid(real: Unsigned, effective: Unsigned, saved: Unsigned);
+    without_lock_briefly:
+    "Primitive::Sys.access" access(path: Text, mode: Int);
+    "Primitive::Sys.chmod" chmod(path: Text, mode: Unsigned);
+    "Primitive::Sys.chown" chown(path: Text, owner: Unsigned, group: Unsigned);
+    "Primitive::Sys.faccessat" faccessat(directory: Int, path: Text, mode: Int, flags: Int);
+    "Primitive::Sys.fchmodat" fchmodat(directory: Int, path: Text, mode: Unsigned, flags: Int);
+    "Primitive::Sys.ftruncate" ftruncate(fd: Int, size: i64);
+    "Primitive::Sys.lchown" lchown(path: Text, owner: Unsigned, group: Unsigned);
+    "Primitive::Sys.link" link(from: Text, to: Text);
+    "Primitive::Sys.mkdir" mkdir(path: Text, mode: Unsigned);
+    "Primitive::Sys.mkfifo" mkfifo(path: Text, mode: Unsigned);
+    "Primitive::Sys.rename" rename(from: Text, to: Text);
+    "Primitive::Sys.rmdir" rmdir(path: Text);
+    "Primitive::Sys.symlink" symlink(target: Text, path: Text);
+    "Primitive::Sys.truncate" truncate(path: Text, size: i64);
+    "Primitive::Sys.unlink" unlink(path: Text);
 }
 
 /// The argument of `fcntl` or `ioctl`: a number, or the address of a String that the caller has made long enough.

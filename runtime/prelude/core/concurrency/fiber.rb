@@ -8,26 +8,6 @@ class Fiber
     nil.equal?(value) ? Primitive::Fibers.storage.delete(key) : Primitive::Fibers.storage[key] = value
   end
 
-  def self.set_scheduler(scheduler)
-    %i[block unblock io_wait kernel_sleep].each do |name|
-      next if scheduler.nil? || scheduler.respond_to?(name)
-      raise ArgumentError, "Scheduler must implement ##{name}"
-    end
-    previous = self.scheduler
-    begin
-      closing = %i[scheduler_close close].find { |name| previous.respond_to?(name) }
-      previous.__send__(closing) if closing
-    ensure
-      Primitive::Fibers.set_scheduler(scheduler)
-    end
-    scheduler
-  end
-
-  def self.schedule(...)
-    raise "No scheduler is available!" unless scheduler
-    scheduler.fiber(...)
-  end
-
   def storage
     Primitive::Fibers.check_own_storage(self)
     Primitive::Fibers.storage.dup

@@ -42,12 +42,8 @@ class Thread
 
   def abort_on_exception = @__aborts ? true : false
   def report_on_exception = @__reports != false
-  def priority = @__priority || 0
   def name = @__name
   def group = @__group || ThreadGroup::Default
-
-  # Every thread runs on the process's first native thread.
-  def native_thread_id = (Process.pid if alive?)
 
   def abort_on_exception=(enabled)
     @__aborts = enabled
@@ -57,15 +53,12 @@ class Thread
     @__reports = enabled ? true : false
   end
 
-  def priority=(priority)
-    @__priority = Primitive.to_long(priority).clamp(-3, 3)
-  end
-
   def name=(name)
     return @__name = nil if nil.equal?(name)
     name = Primitive.to_str(name)
     Kernel.raise ArgumentError, "ASCII incompatible encoding (#{name.encoding})" unless name.encoding.ascii_compatible?
     Kernel.raise ArgumentError, "string contains null byte" if name.include?("\0")
+    Primitive::Threads.set_native_name(self, name)
     @__name = name.dup.freeze
   end
 
@@ -123,7 +116,6 @@ module Primitive::Threads
     group = Primitive.hidden(creator, :"%group")
     raise ThreadError, "can't start a new thread (frozen thread group)" if group&.frozen?
     Primitive.set_hidden(thread, :"%group", group) if group
-    thread.priority = creator.priority unless creator.priority == 0
     thread.report_on_exception = false unless Thread.report_on_exception
   end
 
@@ -134,6 +126,14 @@ module Primitive::Threads
     end
   ensure
     Thread.main.raise(exception) if thread.abort_on_exception || Thread.abort_on_exception || $DEBUG
+  end
+
+  def self.describe_deadlock
+    threads = Thread.list
+    entries = threads.map do |thread|
+      "* #{thread.inspect}\n#{locations(thread, 0, nil).map { |location| "   #{location}\n" }.join}"
+    end
+    "No live threads left. Deadlock?\n#{threads.size} threads, #{threads.size} sleeps\n#{entries.join}"
   end
 
   def self.locations(thread, start, count)

@@ -110,10 +110,8 @@ class File
   def flock(operation)
     operation = Primitive::Sys.to_c_int(operation)
     Primitive::Streams.flush(self)
-    while (result = Primitive::Sys.flock(Primitive::Streams.fd(self), operation | LOCK_NB)) == -Errno::EAGAIN::Errno
-      return false if operation & LOCK_NB != 0
-      Primitive::Sys.sleep_briefly
-    end
+    result = Primitive::Streams.flock(self, operation)
+    return false if result == -Errno::EAGAIN::Errno
     Primitive::Streams.check(self, result, "rb_file_flock")
   end
 end

@@ -47,25 +47,29 @@ class IO
   def write_nonblock(text, exception: true)
     text, writer = Primitive.to_s(text), Primitive::Streams.writer(self)
     Primitive::Streams.check_boolean(exception, "exception")
-    Primitive::Streams.check_writable(writer)
-    Primitive::Streams.flush(writer)
-    Primitive::Streams.set_nonblocking(Primitive::Streams.fd(writer), true)
-    count = Primitive::Sys.write(writer, text)
-    return Primitive::Streams.check(writer, count, "io_write_nonblock") unless count == -Errno::EAGAIN::Errno
+    count = Primitive::Streams.write_now(writer, text)
+    return count if count >= 0
+    Primitive::Streams.check(writer, count, "io_write_nonblock") unless count == -Errno::EAGAIN::Errno
     exception ? raise(EAGAINWaitWritable, "write would block") : :wait_writable
   end
 
   def pwrite(text, offset)
-    writer = Primitive::Streams.writer(self)
-    Primitive::Streams.check(writer, Primitive::Sys.pwrite(writer, Primitive.to_s(text), offset), "rb_io_pwrite")
+    text, offset, writer = Primitive.to_s(text), Primitive.to_long(offset), Primitive::Streams.writer(self)
+    Primitive::Streams.check_writable(writer)
+    count = if (scheduler = Primitive::Fibers.scheduler_with(:io_pwrite))
+              Primitive::Fibers.write_through(scheduler, writer, text, offset)
+            else
+              Primitive::Sys.pwrite(writer, text, offset)
+            end
+    Primitive::Streams.check(writer, count, "rb_io_pwrite")
   end
 
-  def fsync = Primitive::Streams.check(self, Primitive::Sys.fsync(Primitive::Streams.fd(Primitive::Streams.writer(flush))), "rb_io_fsync")
-
-  def fdatasync
-    fd = Primitive::Streams.fd(Primitive::Streams.writer(flush))
-    Primitive::Sys.respond_to?(:fdatasync) && Primitive::Sys.fdatasync(fd) == 0 ? 0 : fsync
+  def fsync
+    result = Primitive::Streams.synchronize_with_disk(Primitive::Streams.writer(flush), false)
+    Primitive::Streams.check(self, result, "rb_io_fsync")
   end
+
+  def fdatasync = Primitive::Streams.synchronize_with_disk(Primitive::Streams.writer(flush), true) == 0 ? 0 : fsync
 
   def advise(advice, offset = 0, length = 0)
     raise TypeError, "wrong argument type #{Primitive.type_name(advice)} (expected Symbol)" unless Symbol === advice
@@ -73,25 +77,19 @@ class IO
     raise NotImplementedError, "Unsupported advice: #{advice.inspect}" unless number
     offset, length = Primitive.to_long(offset || 0), Primitive.to_long(length || 0)
     fd = Primitive::Streams.fd(Primitive::Streams.writer(self))
-    failure = Primitive::Sys.respond_to?(:fadvise) ? Primitive::Sys.fadvise(fd, offset, length, number) : 0
+    failure = Primitive::Sys.fadvise(fd, offset, length, number)
     Primitive::Errnos.fail_with(failure, path) if failure > 0
   end
 
   def fcntl(command, argument = nil)
     argument = Primitive::Streams.control_argument(argument, 256)
-    command, fd = Primitive::Sys.to_c_int(command), Primitive::Streams.fd(self)
-    if command == Primitive::Sys.c_constant(:F_SETLKW)
-      busy = [-Errno::EAGAIN::Errno, -Errno::EACCES::Errno]
-      command = Primitive::Sys.c_constant(:F_SETLK)
-      Primitive::Sys.sleep_briefly while busy.include?(Primitive::Sys.fcntl(fd, command, argument))
-    end
-    Primitive::Streams.check(self, Primitive::Sys.fcntl(fd, command, argument), "rb_fcntl")
+    Primitive::Streams.check(self, Primitive::Streams.fcntl(self, command, argument), "rb_fcntl")
   end
 
   def ioctl(request, argument = nil)
     request = Primitive.to_long(request)
     argument = Primitive::Streams.control_argument(argument, [request >> 16 & 0x3fff, 256].max)
-    Primitive::Streams.check(self, Primitive::Sys.ioctl(Primitive::Streams.fd(self), request, argument), "rb_ioctl")
+    Primitive::Streams.check(self, Primitive::Streams.ioctl(self, request, argument), "rb_ioctl")
   end
 
   def close_on_exec?
@@ -136,20 +134,6 @@ class IO
     events = modes.empty? ? READABLE : modes.map { |mode| Primitive::Streams.events_named(mode) }.inject(:|)
     return true if events & READABLE != 0 && Primitive::Streams.buffered(self)[0] > 0
     self unless Primitive::Streams.wait(self, events, timeouts[0]) == 0
-  end
-
-  def self.select(readers, writers = nil, priorities = nil, timeout = nil)
-    groups = [readers, writers, priorities].map do |group|
-      next group.to_a.dup if group.nil? || Array === group
-      raise TypeError, "wrong argument type #{Primitive.type_name(group)} (expected Array)"
-    end
-    requests = groups.zip([READABLE, WRITABLE, PRIORITY]).flat_map do |group, events|
-      group.map do |object|
-        [events == WRITABLE ? Primitive::Streams.writer(Primitive::Streams.to_io(object)) : Primitive::Streams.to_io(object), events]
-      end
-    end
-    ready = Primitive::Streams.select(requests, timeout)
-    groups.map { |group| group.reject { ready.shift == 0 } } unless ready.all?(0)
   end
 end
 

@@ -12,8 +12,6 @@ module Kernel
 
   def readlines(...) = Primitive::Argf.instance.readlines(...)
 
-  def select(readers, writers = nil, priorities = nil, timeout = nil) = IO.select(readers, writers, priorities, timeout)
-
   def open(*arguments, **options, &block)
     Primitive.check_argument_count(arguments, 1, nil)
     unless Primitive.responds_to?(arguments[0], :to_open)

@@ -51,16 +51,11 @@ class IO
   end
 
   def read_nonblock(length, buffer = nil, exception: true)
-    length = Primitive.to_long(length)
-    raise ArgumentError, "negative length #{length} given" if length < 0
-    buffer = Primitive.to_str(buffer) unless buffer.nil?
     Primitive::Streams.check_boolean(exception, "exception")
-    Primitive::Streams.check_readable(self)
-    Primitive::Streams.set_nonblocking(Primitive::Streams.fd(self), true)
-    return readpartial(length, buffer) if length == 0 || Primitive::Streams.wait(self, READABLE, 0) != 0
+    text = Primitive::Streams.read_now(self, length, buffer)
+    return text if text
+    return exception ? raise(EOFError, "end of file reached") : nil if text.nil?
     exception ? raise(EAGAINWaitReadable, "read would block") : :wait_readable
-  rescue EOFError
-    raise if exception
   end
 
   def pread(length, offset, buffer = nil)
@@ -68,7 +63,13 @@ class IO
     raise ArgumentError, "negative string size (or size too big)" if length < 0
     buffer = Primitive.to_str(buffer) unless buffer.nil?
     return buffer || "".b if length == 0
-    text = Primitive::Streams.check(self, Primitive::Sys.pread(self, length, offset), "rb_io_pread")
+    Primitive::Streams.check_readable(self)
+    text = if (scheduler = Primitive::Fibers.scheduler_with(:io_pread))
+             Primitive::Fibers.read_through(scheduler, self, length, offset)
+           else
+             Primitive::Sys.pread(self, length, offset)
+           end
+    Primitive::Streams.check(self, text, "rb_io_pread")
     Primitive::Streams.deliver(text, buffer).tap { raise EOFError, "end of file reached" if text.empty? }
   end
 end

@@ -67,6 +67,8 @@ module Primitive::Streams
     end
   end
 
+  def self.read_source(path) = with_file(path, "rb", {}) { |file| file.read }
+
   def self.write_file(path, text, offset, options, binary)
     with_file(path, File::WRONLY | File::CREAT | (offset.nil? ? File::TRUNC : 0), options) do |file|
       file.binmode if binary

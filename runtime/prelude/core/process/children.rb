@@ -12,10 +12,12 @@ module Kernel
     command = Primitive::Commands.parse(arguments)
     Primitive::Processes.set_last_status(nil)
     begin
-      status = Primitive::Processes.reap(Primitive::Commands.launch(command))
+      pid = Primitive::Commands.launch(command)
     rescue SystemCallError
       command[:exception] ? raise : return
     end
+    # While SIGCHLD is ignored, the system keeps no status.
+    status = Primitive::Processes.reap(pid) || Primitive::Processes.set_last_status(Primitive::Processes.new_status(-1, 0))
     return true if status.success?
     if command[:exception]
       raise("Command failed with #{Primitive::Processes.describe_status(status).strip}: #{command[:name]}")
@@ -126,14 +128,20 @@ module Primitive::Processes
 
   # A failure gives a status whose pid is -1.
   def self.wait(pid, flags)
-    found, bits = Primitive::Sys.waitpid(pid, flags || 0)
+    pid, flags = Primitive::Sys.to_c_int(pid), Primitive::Sys.to_c_int(flags || 0)
+    if flags & Process::WNOHANG == 0 && (scheduler = Primitive::Fibers.scheduler_with(:process_wait))
+      status = scheduler.process_wait(pid, flags)
+      return status if Process::Status === status || status.nil?
+      raise TypeError, "wrong argument type #{Primitive.type_name(status)} (expected Process::Status)"
+    end
+    found, bits = Primitive::Sys.waitpid(pid, flags)
     return if found == 0
     new_status([found, -1].max, bits).tap { |status| status.instance_exec { @__errno = -found } if found < 0 }
   end
 
   def self.reap(pid)
     status = wait(pid, 0)
-    set_last_status(status) if status.pid > 0
+    set_last_status(status) if status && status.pid > 0
   end
 
   def self.signal_number(signal)

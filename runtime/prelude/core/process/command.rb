@@ -139,17 +139,16 @@ module Primitive::Commands
     variables.merge(command[:environment]).filter_map { |name, value| "#{name}=#{value}" if value }
   end
 
-  # Each source is first copied above every target, so that the order of the redirections does not matter.
+  # Each source is first copied clear of every target, so that the order of the redirections does not matter.
   def self.redirection_steps(command, copies)
     redirections, steps = command[:redirections], []
-    lowest = [2, *redirections.keys].max + 1
     redirections.each_key do |fd|
       source = child_source(redirections, fd)
       next steps << [:close, fd] if source[0] == :close
       unless copies.key?(source)
         kind, from, mode = source
         from = Primitive::Errnos.check(Primitive::Sys.open(from, mode[:flags], mode[:permissions]), from) if kind == :file
-        copy = Primitive::Sys.fcntl(from, Primitive::Sys.c_constant(:F_DUPFD_CLOEXEC), lowest)
+        copy = copy_clear_of(redirections, from)
         Primitive::Sys.close(from) if kind == :file
         copies[source] = Primitive::Errnos.check(copy, command[:name])
       end
@@ -157,6 +156,14 @@ module Primitive::Commands
     end
     return steps unless command[:close_others]
     steps + (Dir.children("/dev/fd").map(&:to_i) - [0, 1, 2] - redirections.keys).map { |fd| [:close, fd] }
+  end
+
+  def self.copy_clear_of(targets, fd)
+    copy = 2
+    while targets.key?(copy = Primitive::Sys.fcntl(fd, Primitive::Sys.c_constant(:F_DUPFD_CLOEXEC), copy + 1))
+      Primitive::Sys.close(copy)
+    end
+    copy
   end
 
   # Follows `[:child, fd]` to the redirection that it stands for.

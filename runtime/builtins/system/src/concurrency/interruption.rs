@@ -2,7 +2,7 @@
 
 use super::scheduler::{self, scheduler};
 use super::signal;
-use super::thread::{State, Thread, current, pass};
+use super::thread::{Thread, current, pass};
 use std::collections::VecDeque;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Array, Block, Gc, Hash, Module, R, Value, class, error, id, primitive, ruby, send, trace_fields};
@@ -44,13 +44,22 @@ pub fn interrupt(thread: Gc<Thread>, exception: Value) {
     scheduler::wake(thread);
 }
 
+/// Raises `fatal` in the main thread, which adds what each thread is waiting in.
+pub fn report_deadlock() {
+    let fatal = class::THREAD.ivar(id!("%fatal")).cast().unwrap_or(*class::EXCEPTION);
+    let exception = error::new(fatal, "No live threads left. Deadlock?");
+    exception.init_ivar(id!("%deadlock"), Value::TRUE);
+    interrupt(scheduler().main, exception);
+}
+
 fn takes_signals(thread: Gc<Thread>) -> bool {
     signal::is_pending() && thread == scheduler().main && !thread.is_in_trap
 }
 
 /// Whether the running thread has something to serve instead of blocking.
 pub fn has_interrupts() -> bool {
-    takes_signals(current()) || current().interrupts.next(true).is_some()
+    let this = current();
+    takes_signals(this) || this.interrupts.next(true).is_some()
 }
 
 /// Runs signal handlers, and raises what other threads have sent to this one.
@@ -68,6 +77,11 @@ pub fn check_interrupts(is_blocking: bool) -> R<()> {
             this.edit().is_dying = true;
             Err(Unwind::Tagged { tag: this.value(), value: Value::NIL }.throw())
         }
+        Some(exception) if exception.ivar(id!("%deadlock")).is_truthy() => {
+            exception.init_ivar(id!("%deadlock"), Value::FALSE);
+            exception.init_ivar(id!("%message"), send(primitive!(Threads), id!("describe_deadlock"), &[])?);
+            Err(error::raise(exception))
+        }
         Some(exception) => Err(error::raise(send(primitive!(Exceptions), id!("prepare"), &[exception])?)),
     }
 }
@@ -78,7 +92,7 @@ fn kill(this: Gc<Thread>) -> R<Gc<Thread>> {
         let exit = send(class::SYSTEM_EXIT, id!("new"), &["exit".into()])?;
         return send_exception(Value::NIL, this, exit).map(|()| this);
     }
-    if this.state != State::Dead && !this.is_dying {
+    if !this.has_ended && !this.is_dying {
         interrupt(this, KILL);
         check_interrupts(false)?;
     }
@@ -87,7 +101,7 @@ fn kill(this: Gc<Thread>) -> R<Gc<Thread>> {
 
 #[ruby("Primitive::Threads.interrupt")]
 fn send_exception(_: Value, thread: Gc<Thread>, exception: Value) -> R<()> {
-    if thread.state == State::Dead {
+    if thread.has_ended {
         return Ok(());
     }
     interrupt(thread, exception);

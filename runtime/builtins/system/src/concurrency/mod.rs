@@ -1,29 +1,41 @@
 //! Threads, fibers and signals.
 //!
-//! Threads are green: each is a set of fibers, and all run on the one native thread. A thread gives way when it
-//! blocks, or at an interrupt poll once its time slice is over.
+//! Each Thread is a native thread, and only the one that holds the lock runs Ruby code. It gives the lock up when it
+//! blocks, or at an interrupt poll once its time slice is over. Its fibers are coroutines on that native thread.
 
 mod fiber;
 mod interruption;
+mod lifetime;
 mod locals;
+mod monitor;
 mod mutex;
+mod native;
 mod queue;
 mod scheduler;
 mod signal;
 mod thread;
-mod timer;
 mod unlocked;
+mod users;
 mod waiting;
 
-use scheduler::{Wait, scheduler};
+use scheduler::scheduler;
 use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
-use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, primitive, try_send, vm};
+use tancho_vm::{Body, Gc, Id, R, Value, Visibility, frame, id, primitive, try_send, vm};
 
+pub(crate) use lifetime::fork;
+pub(crate) use mutex::Mutex;
+pub use native::Unblock;
+pub use scheduler::is_only_thread;
 pub use unlocked::{
-    Unblock, blocking_call, check_interrupts, holds_lock, is_ruby_thread, try_without_lock, with_lock, without_lock,
+    blocking_call, check_interrupts, holds_lock, is_ruby_thread, try_without_lock, wait_for_fds, with_lock,
+    without_lock, without_lock_briefly,
 };
-pub use waiting::{current_scheduler, interval};
+pub(crate) use users::{CLOSED_ELSEWHERE, Users};
+pub use waiting::{current_scheduler, interval, scheduler_with};
+
+/// Core methods written in Ruby should look atomic, so a thread inside one may run on for this long.
+const GRACE: Duration = Duration::from_millis(120);
 
 pub fn init() {
     class::THREAD.set_allocator(Allocator::Undefined);
@@ -37,7 +49,7 @@ pub fn init() {
         constants::define(*class::OBJECT, Id::new(name), class.value());
         class
     };
-    define("Mutex", *class::OBJECT, |class| Ok(Gc::new(class, mutex::Mutex::default()).value()));
+    mutex::CLASS.set(Some(define("Mutex", *class::OBJECT, |class| Ok(Gc::new(class, Mutex::default()).value()))));
     define("ConditionVariable", *class::OBJECT, |class| Ok(Gc::new(class, waiting::Waiters::default()).value()));
     let allocate_queue = |class| Ok(Gc::new(class, queue::Queue::default()).value());
     define("SizedQueue", define("Queue", *class::OBJECT, allocate_queue), allocate_queue);
@@ -52,45 +64,30 @@ fn serve_interrupt() -> R<()> {
     if try_send(primitive!(Collector), id!("finalizers_pending?"), &[])?.is_some_and(Value::is_truthy) {
         try_send(primitive!(Collector), id!("run_finalizers"), &[])?;
     }
-    if timer::slice_is_over() || (signal::is_pending() && thread::current() != scheduler().main) {
+    if signal::is_pending() && thread::current() != scheduler().main && !scheduler().main.is_in_trap {
+        scheduler::wake(scheduler().main);
+        scheduler::preempt();
+    } else if slice_is_over() {
         scheduler::preempt();
     }
     interruption::check_interrupts(false)
 }
 
-/// Waits until one of `fds` is ready (a closed one is, with `POLLNVAL`), and counts them. Zero means the time is up.
-pub fn wait_for_fds(fds: &mut [libc::pollfd], timeout: Option<Duration>) -> R<usize> {
-    let deadline = deadline_after(timeout);
-    loop {
-        let ready = crate::syscall::poll(fds, Some(Duration::ZERO), None);
-        if ready > 0 || has_passed(deadline) {
-            return Ok(ready);
-        }
-        scheduler::park(Wait { deadline, fds: fds.to_vec(), may_deadlock: false })?;
-    }
+fn slice_is_over() -> bool {
+    let is_in_core = || frame::locations(vm().frame).next().is_some_and(|location| location.in_program().is_none());
+    native::timer::overrun().is_some_and(|overrun| overrun >= GRACE || !is_in_core())
 }
 
-fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
-    Instant::now().checked_add(timeout?)
+/// None is never, as is a time too far off to be told.
+pub fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
+    timeout.and_then(|timeout| Instant::now().checked_add(timeout))
 }
 
 fn has_passed(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| deadline <= Instant::now())
 }
 
-/// Lets other threads run, between attempts at something that cannot be polled.
+/// Lets other threads run, between attempts at something that cannot be waited for.
 pub fn sleep_briefly() -> R<()> {
-    wait_for_fds(&mut [], Some(Duration::from_millis(1))).map(drop)
-}
-
-/// Whether a system call may block without holding up another thread.
-pub fn is_only_thread() -> bool {
-    scheduler().threads.len() == 1
-}
-
-/// Runs in the child of a fork, where only the current thread lives on.
-pub fn after_fork() {
-    timer::forget();
-    signal::discard_pending();
-    thread::abandon_others();
+    scheduler::park(deadline_after(Some(Duration::from_millis(1))), false)
 }

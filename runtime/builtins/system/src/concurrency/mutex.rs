@@ -3,8 +3,9 @@
 use super::fiber::{self, Fiber};
 use super::thread::{self, Thread};
 use super::waiting::{self, Waiters};
+use std::cell::Cell;
 use std::time::Instant;
-use tancho_vm::{Block, Gc, R, Value, bail, id, ruby, send, trace_fields, unwind};
+use tancho_vm::{Block, Gc, Module, R, Value, bail, id, ruby, send, trace_fields, unwind};
 
 #[derive(Default)]
 pub struct Mutex {
@@ -15,8 +16,31 @@ pub struct Mutex {
 
 trace_fields!(Mutex { owner, waiters });
 
+tancho_vm::shared! {
+    pub static CLASS: Cell<Option<Module>> = Cell::new(None);
+}
+
+impl Mutex {
+    pub fn create() -> Gc<Mutex> {
+        Gc::new(CLASS.get().expect("the class, from start-up"), Mutex::default())
+    }
+
+    /// Runs `body` with the mutex locked, even in a trap. If the running fiber could never get it, it goes without.
+    pub fn hold_if_possible<T>(mutex: Gc<Mutex>, body: impl FnOnce() -> R<T>) -> R<T> {
+        let is_hopeless = |owner: Gc<Fiber>| {
+            owner == fiber::current()
+                || (owner.thread == Some(thread::current()) && waiting::current_scheduler().is_none())
+        };
+        if mutex.owner.is_some_and(is_hopeless) {
+            return body();
+        }
+        acquire(mutex)?;
+        unwind::ensure(body(), || unlock(mutex).map(drop))
+    }
+}
+
 #[ruby("Thread::Mutex#try_lock")]
-fn try_lock(this: Gc<Mutex>) -> bool {
+pub fn try_lock(this: Gc<Mutex>) -> bool {
     let is_free = this.owner.is_none();
     if is_free {
         this.edit().owner = Some(fiber::current());
@@ -26,7 +50,7 @@ fn try_lock(this: Gc<Mutex>) -> bool {
 }
 
 #[ruby("Thread::Mutex#lock")]
-fn lock(this: Gc<Mutex>) -> R<Gc<Mutex>> {
+pub fn lock(this: Gc<Mutex>) -> R<Gc<Mutex>> {
     if thread::current().is_in_trap {
         bail!(THREAD_ERROR, "can't be called from trap context");
     }
@@ -68,7 +92,7 @@ pub fn release_all(thread: Gc<Thread>) {
 }
 
 #[ruby("Thread::Mutex#unlock")]
-fn unlock(this: Gc<Mutex>) -> R<Gc<Mutex>> {
+pub fn unlock(this: Gc<Mutex>) -> R<Gc<Mutex>> {
     if this.owner.is_none() {
         bail!(THREAD_ERROR, "Attempt to unlock a mutex which is not locked");
     } else if !is_owned(this) {
@@ -82,12 +106,12 @@ fn unlock(this: Gc<Mutex>) -> R<Gc<Mutex>> {
 }
 
 #[ruby("Thread::Mutex#locked?")]
-fn is_locked(this: Gc<Mutex>) -> bool {
+pub fn is_locked(this: Gc<Mutex>) -> bool {
     this.owner.is_some()
 }
 
 #[ruby("Thread::Mutex#owned?")]
-fn is_owned(this: Gc<Mutex>) -> bool {
+pub fn is_owned(this: Gc<Mutex>) -> bool {
     this.owner == Some(fiber::current())
 }
 

@@ -1,5 +1,7 @@
 //! Catching signals. The handler only counts them; the main thread runs the traps at its next poll.
 
+use super::native;
+use crate::errno;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use tancho_vm::{Hash, Id, R, Str, Value, id, interrupt, primitive, ruby, send};
 
@@ -16,6 +18,9 @@ extern "C" fn count_signal(number: i32) {
         count.fetch_add(1, SeqCst);
         ANY_PENDING.store(true, SeqCst);
         interrupt::request();
+        let interrupted = errno::last();
+        native::alert_main();
+        errno::set(interrupted);
     }
 }
 
@@ -28,7 +33,7 @@ fn address(handler: extern "C" fn(i32)) -> libc::sighandler_t {
 
 /// Returns the previous handler, unless the system refuses. System calls are not restarted.
 fn install(number: i32, handler: libc::sighandler_t) -> Option<libc::sighandler_t> {
-    // SAFETY: all zeroes is an action without flags, and our handlers only touch atomics.
+    // SAFETY: all zeroes is an action without flags, and our handlers make only calls that are safe in one.
     unsafe {
         let (mut action, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
         action.sa_sigaction = handler;
@@ -43,6 +48,9 @@ pub fn init() {
         }
     }
     install(libc::SIGPIPE, address(drop_signal));
+    install(native::UNBLOCKING_SIGNAL, address(drop_signal));
+    // SAFETY: all zeroes is the empty set. The parent's mask is inherited, but is not meant for this program.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut()) };
 }
 
 pub fn is_pending() -> bool {
@@ -50,6 +58,7 @@ pub fn is_pending() -> bool {
 }
 
 pub fn discard_pending() {
+    ANY_PENDING.store(false, SeqCst);
     PENDING.iter().for_each(|count| count.store(0, SeqCst));
 }
 
@@ -65,14 +74,14 @@ pub fn deliver_pending() -> R<()> {
     Ok(())
 }
 
-/// Runs `body` with every signal held back, giving it the usual mask.
-pub fn while_blocked<T>(body: impl FnOnce(&libc::sigset_t) -> T) -> T {
+/// Runs `body` with every signal held back.
+pub fn while_blocked<T>(body: impl FnOnce() -> T) -> T {
     // SAFETY: the sets are locals, and all zeroes is a valid one.
     unsafe {
         let (mut all, mut usual) = std::mem::zeroed();
         libc::sigfillset(&mut all);
         libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut usual);
-        let result = body(&usual);
+        let result = body();
         libc::pthread_sigmask(libc::SIG_SETMASK, &usual, std::ptr::null_mut());
         result
     }

@@ -1,12 +1,12 @@
 //! Sleeping, and waiting in line: what Mutex, Queue, ConditionVariable and `join` share.
 
 use super::fiber::{self, Fiber};
-use super::scheduler::{self, Wait};
+use super::scheduler;
 use super::thread::{self, State};
 use super::{deadline_after, has_passed};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
-use tancho_vm::{Gc, R, Value, bail, class, id, ruby, send, trace_fields, try_send};
+use tancho_vm::{Gc, Id, R, Value, bail, call, class, id, ruby, send, trace_fields, try_send};
 
 /// Fibers, each with the object that it waits on. This is all there is to a ConditionVariable.
 #[derive(Default)]
@@ -30,6 +30,17 @@ fn scheduler_of(fiber: Gc<Fiber>) -> Option<Value> {
 /// The Fiber scheduler, if the running fiber is non-blocking.
 pub fn current_scheduler() -> Option<Value> {
     scheduler_of(fiber::current())
+}
+
+/// The current scheduler, if it has this optional hook.
+pub fn scheduler_with(hook: Id) -> R<Option<Value>> {
+    let Some(scheduler) = current_scheduler() else { return Ok(None) };
+    Ok(call::responds_to(scheduler, hook, false)?.then_some(scheduler))
+}
+
+#[ruby("Primitive::Fibers.scheduler_with")]
+fn scheduler_with_hook(_: Value, hook: Id) -> R<Option<Value>> {
+    scheduler_with(hook)
 }
 
 #[ruby("Fiber.current_scheduler")]
@@ -57,20 +68,26 @@ pub fn wait_until(
         if has_passed(deadline) {
             return Ok(false);
         }
-        let (result, was_chosen) = in_line(waiters, blocker, || match current_scheduler() {
-            Some(scheduler) => {
-                let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).as_secs_f64());
-                send(scheduler, id!("block"), &[blocker, left.into()]).map(drop)
-            }
-            None => scheduler::park(Wait { deadline, fds: Vec::new(), may_deadlock: true }),
-        });
-        // A fiber that was woken, only to be interrupted, passes its turn on.
-        if result.is_err() && was_chosen {
-            return tancho_vm::unwind::ensure(result, || wake_one(waiters).map(drop)).map(|()| false);
-        }
-        result?;
+        wait_once(waiters, blocker, deadline)?;
     }
     Ok(true)
+}
+
+/// Waits in line until woken, or for no reason.
+pub fn wait_once(waiters: Gc<Waiters>, blocker: Value, deadline: Option<Instant>) -> R<()> {
+    let (result, was_chosen) = in_line(waiters, blocker, || match current_scheduler() {
+        Some(scheduler) => {
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).as_secs_f64());
+            send(scheduler, id!("block"), &[blocker, left.into()]).map(drop)
+        }
+        None => scheduler::park(deadline, true),
+    });
+    // A fiber that was woken, only to be interrupted, passes its turn on.
+    if result.is_err() && was_chosen {
+        tancho_vm::unwind::ensure(result, || wake_one(waiters).map(drop))
+    } else {
+        result
+    }
 }
 
 /// False if nobody is waiting.
@@ -101,7 +118,11 @@ pub fn deadline(timeout: Value) -> R<Option<Instant>> {
         Value::NIL => return Ok(None),
         Value::TRUE | Value::FALSE => bail!(TYPE_ERROR, "no implicit conversion to float from {timeout:?}"),
         _ if timeout.is_a(class::STRING) => bail!(TYPE_ERROR, "no implicit conversion to float from string"),
-        _ => timeout.to_f64()?,
+        _ if timeout.is_a(class::NUMERIC) => timeout.to_f64()?,
+        _ => match try_send(timeout, id!("to_f"), &[])? {
+            Some(seconds) => seconds.to_f64()?,
+            None => bail!(TYPE_ERROR, "can't convert {} into Float", timeout.class()),
+        },
     };
     Ok(deadline_after(Duration::try_from_secs_f64(seconds.max(0.0)).ok()))
 }

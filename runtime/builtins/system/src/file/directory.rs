@@ -36,8 +36,12 @@ impl Drop for Directory {
 #[ruby("Primitive::Sys.opendir")]
 fn open(_: Value, path: Text) -> Value {
     // SAFETY: the path is a C string.
-    let attempt = || NonNull::new(unsafe { libc::opendir(path.0.as_ptr()) }).ok_or_else(std::io::Error::last_os_error);
-    super::retry_with_free_descriptors(attempt).map_or_else(super::negated, |stream| Directory::wrap(stream.as_ptr()))
+    let call = || match unsafe { libc::opendir(path.0.as_ptr()) } as usize {
+        0 => Err(std::io::Error::last_os_error()),
+        address => Ok(address),
+    };
+    super::retry_with_free_descriptors(|| crate::concurrency::without_lock_briefly(call))
+        .map_or_else(super::negated, |address| Directory::wrap(address as *mut _))
 }
 
 #[ruby("Primitive::Sys.fdopendir")]

@@ -6,14 +6,15 @@ mod path;
 mod pattern;
 mod status;
 
-use crate::concurrency;
-use crate::syscall::{Int, Text, outcome};
+use crate::concurrency::{self, without_lock_briefly};
+use crate::errno;
+use crate::syscall::{Int, Text, outcome, signed};
 use std::ffi::OsStr;
 use std::os::fd::IntoRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use tancho_vm::class::{self, constants};
-use tancho_vm::{Array, Id, R, Str, Value, heap, id, ruby};
+use tancho_vm::{Array, Id, R, Str, Value, heap, id, prelude, ruby};
 
 pub use status::fstat;
 
@@ -67,33 +68,24 @@ pub fn retry_with_free_descriptors<T>(attempt: impl Fn() -> std::io::Result<T>) 
     }
 }
 
-fn open_now(path: &Text, flags: i32, permissions: u32) -> i64 {
+/// Gives the descriptor or the errno. A FIFO makes it wait for the other end.
+fn open_descriptor(path: &Text, flags: i32, permissions: u32) -> R<Result<usize, i32>> {
     // SAFETY: the path is a C string.
-    let attempt = || match unsafe { libc::open(path.0.as_ptr(), flags | libc::O_CLOEXEC, permissions) } {
-        -1 => Err(std::io::Error::last_os_error()),
-        fd => Ok(i64::from(fd)),
-    };
-    retry_with_free_descriptors(attempt).unwrap_or_else(|_| outcome(-1))
+    let call = || unsafe { libc::open(path.0.as_ptr(), flags | libc::O_CLOEXEC, permissions) } as isize;
+    let attempt =
+        || if prelude::is_autoloading() { Ok(errno::check(call())) } else { concurrency::blocking_call(call) };
+    match attempt()? {
+        Err(libc::EMFILE | libc::ENFILE) => {
+            heap::collect(true);
+            attempt()
+        }
+        result => Ok(result),
+    }
 }
 
 #[ruby("Primitive::Sys.open")]
 fn open(_: Value, path: Text, flags: Int, permissions: i64) -> R<i64> {
-    let is_fifo = || status::stat(&path.0, true).is_some_and(|stat| stat.st_mode & libc::S_IFMT == libc::S_IFIFO);
-    if concurrency::is_only_thread() || flags.0 & libc::O_NONBLOCK != 0 || !is_fifo() {
-        loop {
-            match open_now(&path, flags.0, permissions as u32) {
-                result if result == -i64::from(libc::EINTR) => tancho_vm::interrupt::poll()?,
-                result => return Ok(result),
-            }
-        }
-    }
-    // Opening a FIFO waits for its other end, which may be another thread's to open.
-    loop {
-        match open_now(&path, flags.0 | libc::O_NONBLOCK, permissions as u32) {
-            result if result == -i64::from(libc::ENXIO) => concurrency::sleep_briefly()?,
-            result => return Ok(result),
-        }
-    }
+    open_descriptor(&path, flags.0, permissions as u32).map(signed)
 }
 
 #[ruby("Primitive::Sys.pipe")]
@@ -106,12 +98,14 @@ fn pipe(_: Value) -> Value {
 
 #[ruby("Primitive::Sys.readlink")]
 fn read_link(_: Value, path: Str) -> Value {
-    path_or_errno(std::fs::read_link(os_path(path.bytes())))
+    let path = os_path(path.bytes()).to_owned();
+    path_or_errno(without_lock_briefly(|| std::fs::read_link(path)))
 }
 
 #[ruby("Primitive::Sys.realpath")]
 fn real_path(_: Value, path: Str) -> Value {
-    path_or_errno(std::fs::canonicalize(os_path(path.bytes())))
+    let path = os_path(path.bytes()).to_owned();
+    path_or_errno(without_lock_briefly(|| std::fs::canonicalize(path)))
 }
 
 #[ruby("Primitive::Sys.getcwd")]
@@ -128,5 +122,7 @@ fn set_times(_: Value, path: Text, follow: bool, times: &[Value]) -> R<i64> {
     };
     let (times, flags) = ([time(0)?, time(2)?], if follow { 0 } else { libc::AT_SYMLINK_NOFOLLOW });
     // SAFETY: the call reads a C string and two times.
-    Ok(outcome(unsafe { libc::utimensat(libc::AT_FDCWD, path.0.as_ptr(), times.as_ptr(), flags) }))
+    Ok(without_lock_briefly(|| {
+        outcome(unsafe { libc::utimensat(libc::AT_FDCWD, path.0.as_ptr(), times.as_ptr(), flags) })
+    }))
 }

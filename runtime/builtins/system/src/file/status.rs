@@ -1,6 +1,7 @@
 //! `stat`, and the tests on files that programs make most.
 
 use super::path::to_path;
+use crate::concurrency::without_lock_briefly;
 use crate::io::Io;
 use crate::syscall::{c_string, outcome};
 use std::ffi::CStr;
@@ -25,7 +26,10 @@ fn stat_of(file: Value, follow: bool) -> R<Result<libc::stat, i64>> {
     let io = if file.is::<Str>() || file.is_a(class::IO) { Some(file) } else { try_send(file, id!("to_io"), &[])? };
     Ok(match io.filter(|io| io.is_a(class::IO)) {
         Some(io) => fstat(Io::from_value(io)?.fd()?).ok_or_else(|| outcome(-1)),
-        None => stat(&c_string(to_path(file)?)?, follow).ok_or_else(|| outcome(-1)),
+        None => {
+            let path = c_string(to_path(file)?)?;
+            without_lock_briefly(|| stat(&path, follow).ok_or_else(|| outcome(-1)))
+        }
     })
 }
 

@@ -1,18 +1,22 @@
 //! IO: buffers, reading and writing. Opening, modes, transcoding and the rarer methods are in the prelude.
 
+mod control;
 mod descriptor;
 mod lines;
 mod mapping;
 mod mode;
 mod print;
 mod read;
+mod select;
 mod standard;
 mod state;
 mod terminal;
+mod transfer;
 mod wait;
 mod write;
 
-use descriptor::Descriptor;
+use crate::concurrency::{Mutex, Users};
+use descriptor::{Descriptor, Kind};
 use std::rc::Rc;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator};
@@ -58,9 +62,12 @@ struct Stream {
     timeout: Value,
     /// The other half of a two-way pipe.
     writer: Option<Gc<Stream>>,
+    users: Option<Gc<Users>>,
+    /// Keeps each write whole, while others wait their turn.
+    write_lock: Option<Gc<Mutex>>,
 }
 
-trace_fields!(Stream { path, timeout, writer });
+trace_fields!(Stream { path, timeout, writer, users, write_lock });
 
 /// An instance of IO.
 #[derive(Clone, Copy)]

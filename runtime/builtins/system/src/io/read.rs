@@ -1,7 +1,6 @@
 //! Reading bytes and characters, through the buffer.
 
 use super::{AFTER_CR, BUFFER_SIZE, Descriptor, HOLDS_CHARACTERS, Io, READABLE, UNIVERSAL_NEWLINE};
-use crate::syscall::outcome;
 use std::rc::Rc;
 use tancho_vm::encoding::CharLen;
 use tancho_vm::{Encoding, R, Str, Throw, Value, bail, error, id, interrupt, primitive, ruby, send};
@@ -49,7 +48,7 @@ impl Io {
     }
 
     #[inline]
-    fn byte_readable(self) -> R<Rc<Descriptor>> {
+    pub(super) fn byte_readable(self) -> R<Rc<Descriptor>> {
         if self.has(HOLDS_CHARACTERS) {
             if !self.pending().is_empty() {
                 bail!(IO_ERROR, "byte oriented read for character buffered IO");
@@ -63,22 +62,16 @@ impl Io {
     fn fill_bytes(self, limit: usize, place: &str) -> R<bool> {
         loop {
             let descriptor = self.open()?;
-            if !descriptor.is_file() {
-                let before = self.pending().len();
-                self.wait(libc::POLLIN)?;
-                // Another thread may have got in first.
-                if self.pending().len() > before {
-                    return Ok(true);
-                } else if !descriptor.is_ready(libc::POLLIN) {
-                    continue;
-                }
-            }
-            let stream = self.0.edit();
-            stream.input.drain(..std::mem::take(&mut stream.consumed));
-            match descriptor.read(&mut stream.input, limit.min(LARGEST_READ)) {
+            let number = match self.read_once(&descriptor, limit.min(LARGEST_READ))? {
                 Ok(count) => return Ok(count > 0),
-                Err(libc::EAGAIN | libc::EINTR) => interrupt::poll()?,
-                Err(number) => return Err(self.failure(number, place)),
+                Err(number) => number,
+            };
+            let before = self.pending().len();
+            if !self.recover(&descriptor, number, libc::POLLIN)? {
+                return Err(self.failure(number, place));
+            } else if self.pending().len() > before {
+                // Another thread got in first.
+                return Ok(true);
             }
         }
     }
@@ -229,16 +222,20 @@ fn deliver_to(_: Value, text: Str, buffer: Value) -> R<Str> {
     deliver(text, buffer_argument(Some(buffer))?)
 }
 
-#[ruby("Primitive::Sys.pread")]
-fn read_at(_: Value, io: Io, length: i64, offset: i64) -> R {
-    let fd = io.byte_readable()?.fd.get();
-    Str::check_len(length as usize)?;
-    let text = Str::binary(b"");
-    text.resize(length as usize);
-    // SAFETY: the pointer and length are those of the string.
-    let count = outcome(unsafe { libc::pread(fd, text.bytes_mut().as_mut_ptr().cast(), text.len(), offset) } as i64);
-    text.resize(count.max(0) as usize);
-    Ok(if count < 0 { count.into() } else { text.value() })
+/// What `read_nonblock` reads: nil at the end of the file, and false if it would have to wait.
+#[ruby("Primitive::Streams.read_now")]
+fn read_without_waiting(_: Value, io: Io, length: Value, buffer: Value) -> R {
+    let (length, buffer) = (length_argument(length)?, buffer_argument(Some(buffer))?);
+    let descriptor = io.byte_readable()?;
+    if length > 0 && io.pending().is_empty() {
+        match io.read_now(&descriptor, length.min(LARGEST_READ))? {
+            Ok(_) => {}
+            Err(libc::EAGAIN | libc::EINTR) => return Ok(Value::FALSE),
+            Err(number) => return Err(io.failure(number, "io_read_nonblock")),
+        }
+    }
+    let text = deliver(io.take(length, Encoding::BINARY), buffer)?;
+    Ok((length == 0 || !text.is_empty()).then_some(text).into())
 }
 
 #[ruby("IO#getbyte")]

@@ -1,9 +1,12 @@
 //! The state of an IO, for programs and for the prelude.
 
 use super::*;
-use crate::concurrency;
 use crate::syscall::{Int, is_terminal, outcome};
-use tancho_vm::{Array, Id, ruby};
+use crate::{concurrency, errno};
+use tancho_vm::{Array, Id, id, ruby, send, unwind};
+
+/// Where messages say that a `close` failed.
+const CLOSING: &str = "fptr_finalize_flush";
 
 fn flag_named(name: Id) -> R<u32> {
     Ok(match &*name.bytes() {
@@ -118,27 +121,31 @@ fn close(_: Value, io: Io) -> R<()> {
     if descriptor.fd.get() < 0 {
         return Ok(());
     }
-    let flushed = io.flush_as("fptr_finalize_flush");
-    let fd = descriptor.fd.replace(-1);
-    descriptor.output.take();
-    io.discard_input();
-    io.0.edit().input = Vec::new();
-    let owned = fd > 2 && descriptor.autoclose.get();
-    // SAFETY: the descriptor is this IO's.
-    let closed = if owned { outcome(unsafe { libc::close(fd) }) } else { 0 };
-    flushed?;
-    // Waiting threads must see the closed number before it is used again.
-    while owned && descriptor.waiters.get() > 0 && !concurrency::is_only_thread() {
-        let waiters = descriptor.waiters.get();
-        concurrency::sleep_briefly()?;
-        if descriptor.waiters.get() == waiters {
-            break;
+    unwind::ensure(io.flush_as(CLOSING), || {
+        // Another thread may have closed it during the flush.
+        let fd = descriptor.fd.replace(-1);
+        if fd < 0 {
+            return Ok(());
         }
+        let evicted = io.0.users.map_or(Ok(()), |users| Users::evict(users, io.into()));
+        descriptor.output.take();
+        io.discard_input();
+        io.0.edit().input = Vec::new();
+        unwind::ensure(evicted, || if fd > 2 && descriptor.autoclose.get() { release(io, fd) } else { Ok(()) })
+    })
+}
+
+fn release(io: Io, fd: i32) -> R<()> {
+    if let Some(scheduler) = concurrency::scheduler_with(id!("io_close"))?
+        && send(scheduler, id!("io_close"), &[Value::fixnum(fd.into())])?.is_truthy()
+    {
+        return Ok(());
     }
-    if closed < 0 && closed != -i64::from(libc::EINTR) {
-        return Err(io.failure(-closed as i32, "fptr_finalize_flush"));
+    // SAFETY: the descriptor was this IO's.
+    match concurrency::without_lock_briefly(|| errno::check(unsafe { libc::close(fd) } as isize)) {
+        Ok(_) | Err(libc::EINTR) => Ok(()),
+        Err(number) => Err(io.failure(number, CLOSING)),
     }
-    Ok(())
 }
 
 #[ruby("IO#fileno", "IO#to_i")]
@@ -215,7 +222,7 @@ fn seek(_: Value, io: Io, offset: i64, whence: Int) -> R<i64> {
 fn position(this: Io) -> R<i64> {
     this.flush()?;
     let position = this.open()?.seek(0, libc::SEEK_CUR);
-    Ok(position.ok_or_else(|| this.failure(crate::errno::last(), "rb_io_tell"))? - this.pending().len() as i64)
+    Ok(position.ok_or_else(|| this.failure(errno::last(), "rb_io_tell"))? - this.pending().len() as i64)
 }
 
 /// How many bytes are buffered, for reading and for writing.

@@ -1,18 +1,21 @@
 //! Writing, buffered and not.
 
 use super::{BUFFER_SIZE, DECORATED, Descriptor, Io, STANDARD, SYNC, TERMINAL, WRITABLE};
-use crate::concurrency;
-use crate::syscall::outcome;
+use crate::concurrency::{self, Mutex};
+use crate::syscall::signed;
+use std::io::IoSlice;
 use std::rc::Rc;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Encoding, R, Str, Throw, Value, Values, bail, id, interrupt, primitive, ruby, send};
 
 /// Where messages say that a write failed.
 const WRITING: &str = "rb_sys_fail_on_write";
+/// Fewer than `writev` takes.
+const MOST_PARTS: usize = 1000;
 
 impl Io {
     #[inline]
-    fn writable(self) -> R<Rc<Descriptor>> {
+    pub(super) fn writable(self) -> R<Rc<Descriptor>> {
         let descriptor = self.open()?;
         if !self.has(WRITABLE) {
             bail!(IO_ERROR, "not opened for writing");
@@ -36,33 +39,61 @@ impl Io {
         reason.throw()
     }
 
-    /// One attempt, which gives 0 after waiting for room. Other threads may have run by then.
-    fn write_or_wait(self, descriptor: &Descriptor, bytes: &[u8], place: &str) -> R<usize> {
-        let result = if descriptor.is_file() || concurrency::is_only_thread() {
-            descriptor.write(bytes)
-        } else if descriptor.is_ready(libc::POLLOUT) {
-            // A descriptor in blocking mode promises room for no more than this.
-            descriptor.write(&bytes[..bytes.len().min(libc::PIPE_BUF)])
-        } else {
-            Err(libc::EAGAIN)
-        };
-        match result {
-            Ok(count) => Ok(count),
-            Err(libc::EAGAIN) => self.wait(libc::POLLOUT).map(|()| 0),
-            Err(libc::EINTR) => interrupt::poll().map(|()| 0),
-            Err(number) => Err(self.write_failure(number, place)),
+    fn exclusively<T>(self, body: impl FnOnce() -> R<T>) -> R<T> {
+        if concurrency::is_only_thread() && concurrency::current_scheduler().is_none() {
+            return body();
         }
+        let lock = self.0.write_lock.unwrap_or_else(Mutex::create);
+        self.0.edit().write_lock = Some(lock);
+        Mutex::hold_if_possible(lock, body)
+    }
+
+    /// One attempt to write the first `owed` bytes of the buffer and then `parts`, which are both cut down to what
+    /// is left. Output that is buffered meanwhile stays behind them.
+    fn write_some(self, descriptor: &Descriptor, owed: &mut usize, parts: &mut &mut [IoSlice]) -> R<Result<(), i32>> {
+        let mut buffer = descriptor.output.take();
+        *owed = buffer.len().min(*owed);
+        let head = (*owed > 0).then(|| IoSlice::new(&buffer[..*owed]));
+        let all: Vec<IoSlice> = head.into_iter().chain(parts.iter().take(MOST_PARTS).copied()).collect();
+        let flushes = u32::from(*owed > 0);
+        descriptor.flushes.update(|count| count + flushes);
+        let outcome = if all.is_empty() { Ok(Ok(0)) } else { self.write_once(descriptor, &all) };
+        descriptor.flushes.update(|count| count - flushes);
+        let count = if let Ok(Ok(count)) = outcome { count } else { 0 };
+        let from_buffer = count.min(*owed);
+        buffer.drain(..from_buffer);
+        buffer.append(&mut descriptor.output.borrow_mut());
+        descriptor.output.replace(buffer);
+        *owed -= from_buffer;
+        IoSlice::advance_slices(parts, count - from_buffer);
+        outcome.map(|outcome| outcome.map(drop))
+    }
+
+    /// Writes the buffer, and then the frozen strings `texts`, with nothing in between. After a failure the buffer
+    /// keeps what is left of it.
+    fn write_out(self, texts: &[Value], place: &str) -> R<()> {
+        let descriptor = self.open()?;
+        let mut parts: Vec<_> =
+            texts.iter().filter_map(|text| text.cast::<Str>()).map(|text| IoSlice::new(text.bytes())).collect();
+        let result = self.exclusively(|| {
+            let (mut owed, mut parts) = (usize::MAX, &mut parts[..]);
+            loop {
+                match self.write_some(&descriptor, &mut owed, &mut parts)? {
+                    Ok(()) if owed == 0 && parts.is_empty() => return Ok(()),
+                    Ok(()) => interrupt::poll()?,
+                    Err(number) if self.recover(&descriptor, number, libc::POLLOUT)? => {}
+                    Err(number) => return Err(self.write_failure(number, place)),
+                }
+            }
+        });
+        std::hint::black_box(texts);
+        result
     }
 
     pub(super) fn flush_as(self, place: &str) -> R<()> {
         let descriptor = self.open()?;
-        while !descriptor.output.borrow().is_empty() {
-            // A wait lets other threads at the buffer, so it cannot stay borrowed.
-            let copy = descriptor.output.borrow().clone();
-            let count = self.write_or_wait(&descriptor, &copy, place)?;
-            descriptor.output.borrow_mut().drain(..count);
-        }
-        Ok(())
+        let is_clean = descriptor.output.borrow().is_empty() && descriptor.flushes.get() == 0;
+        if is_clean { Ok(()) } else { self.write_out(&[], place) }
     }
 
     pub fn flush(self) -> R<()> {
@@ -80,24 +111,6 @@ impl Io {
         send(primitive!(Streams), id!("convert_output"), &[self.into(), text.value()])?.to_str()
     }
 
-    #[inline]
-    fn write_text(self, descriptor: &Rc<Descriptor>, text: Str) -> R<()> {
-        if descriptor.output.borrow().len() + text.len() <= BUFFER_SIZE {
-            descriptor.buffer(text.bytes());
-            return Ok(());
-        }
-        let kept = text.frozen_copy();
-        self.flush_as(WRITING)?;
-        let mut written = 0;
-        while written < kept.len() {
-            written += self.write_or_wait(descriptor, &kept.bytes()[written..], WRITING)?;
-            if written < kept.len() {
-                interrupt::poll()?;
-            }
-        }
-        Ok(())
-    }
-
     /// Writes the objects as strings, and counts the bytes.
     pub(super) fn write(self, objects: &[Value]) -> R<i64> {
         let io = self.writer();
@@ -108,16 +121,21 @@ impl Io {
         if matches!(&texts[..], [text] if text.to_str()?.is_empty()) {
             return Ok(0);
         }
-        let (descriptor, mut total) = (io.writable()?, 0);
+        let descriptor = io.writable()?;
+        let mut encoded = Values::new();
         for text in texts.iter() {
-            let text = io.encode_output(text.to_str()?)?;
-            total += text.len() as i64;
-            io.write_text(&descriptor, text)?;
+            encoded.push(io.encode_output(text.to_str()?)?.value());
         }
-        if io.has(SYNC | TERMINAL) {
-            io.flush_as(WRITING).inspect_err(|_| descriptor.output.borrow_mut().clear())?;
+        let texts = || encoded.iter().filter_map(|text| text.cast::<Str>()).filter(|text| !text.is_empty());
+        let total: usize = texts().map(Str::len).sum();
+        if !io.has(SYNC | TERMINAL) && descriptor.output.borrow().len() + total <= BUFFER_SIZE {
+            texts().for_each(|text| descriptor.buffer(text.bytes()));
+        } else {
+            let mut frozen = Values::new();
+            texts().for_each(|text| frozen.push(text.frozen_copy().value()));
+            io.write_out(&frozen, WRITING)?;
         }
-        Ok(total)
+        Ok(total as i64)
     }
 }
 
@@ -151,22 +169,20 @@ fn write_unbuffered(this: Io, object: Value) -> R<i64> {
     if !descriptor.output.borrow().is_empty() {
         tancho_vm::warning::warn("syswrite for buffered IO")?;
     }
+    let bytes = text.bytes();
     loop {
-        let count = io.write_or_wait(&descriptor, text.bytes(), "rb_io_syswrite")?;
-        if count > 0 || text.is_empty() {
-            return Ok(count as i64);
+        match io.write_once(&descriptor, &[IoSlice::new(bytes)])? {
+            Ok(count) => return Ok(count as i64),
+            Err(number) if io.recover(&descriptor, number, libc::POLLOUT)? => {}
+            Err(number) => return Err(io.write_failure(number, "rb_io_syswrite")),
         }
     }
 }
 
-#[ruby("Primitive::Sys.write")]
-fn write_once(_: Value, io: Io, text: Str) -> R<i64> {
-    Ok(io.writable()?.write(text.bytes()).map_or_else(|number| -i64::from(number), |count| count as i64))
-}
-
-#[ruby("Primitive::Sys.pwrite")]
-fn write_at(_: Value, io: Io, text: Str, offset: i64) -> R<i64> {
-    let fd = io.writable()?.fd.get();
-    // SAFETY: the pointer and length are those of the string.
-    Ok(outcome(unsafe { libc::pwrite(fd, text.bytes().as_ptr().cast(), text.len(), offset) } as i64))
+/// What `write_nonblock` writes: the count, or the negated errno.
+#[ruby("Primitive::Streams.write_now")]
+fn write_without_waiting(_: Value, io: Io, text: Str) -> R<i64> {
+    io.writable()?;
+    io.flush()?;
+    Ok(signed(io.open()?.write_now(text.bytes())))
 }

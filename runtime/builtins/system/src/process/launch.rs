@@ -1,11 +1,12 @@
 //! Starting programs.
 
 use super::resources;
+use crate::concurrency::without_lock_briefly;
 use crate::errno;
 use crate::syscall::{Int, c_string};
 use std::ffi::CString;
 use std::io::Read;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Array, R, Str, Value, bail, ruby};
 
@@ -103,27 +104,28 @@ impl Launch {
             for fd in 0..3 {
                 libc::fcntl(fd, libc::F_SETFL, libc::fcntl(fd, libc::F_GETFL) & !libc::O_NONBLOCK);
             }
+            // They also expect a closed pipe to end them, whatever this process does about one.
+            let on_closed_pipe = libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             libc::execve(self.program.as_ptr(), self.arguments.pointers.as_ptr(), environment);
             if errno::last() == libc::ENOEXEC {
                 libc::execve(c"/bin/sh".as_ptr(), self.shell_arguments.pointers.as_ptr(), environment);
             }
-            [errno::last(), -1]
+            let number = errno::last();
+            libc::signal(libc::SIGPIPE, on_closed_pipe);
+            [number, -1]
         }
     }
 
     /// The child's pid, with its failure if it could not start.
     fn spawn(&self) -> std::io::Result<(i32, Option<[i32; 2]>)> {
         let (mut reader, writer) = crate::file::retry_with_free_descriptors(std::io::pipe)?;
-        let targets = self.steps.iter().map(|step| if let Step::Duplicate(_, to) = step { *to } else { 2 });
         // The child reports a failure through a descriptor that none of its steps overwrites.
-        let lowest = targets.max().unwrap_or(2).saturating_add(1);
-        // SAFETY: the copy is a descriptor that nothing else owns.
-        let report = unsafe {
-            match libc::fcntl(writer.as_raw_fd(), libc::F_DUPFD_CLOEXEC, lowest) {
-                -1 => return Err(std::io::Error::last_os_error()),
-                copy => OwnedFd::from_raw_fd(copy),
-            }
-        };
+        let mut report = OwnedFd::from(writer);
+        let mut passed_over = Vec::new();
+        while self.steps.iter().any(|step| matches!(*step, Step::Duplicate(_, to) if to == report.as_raw_fd())) {
+            let copy = report.try_clone()?;
+            passed_over.push(std::mem::replace(&mut report, copy));
+        }
         // SAFETY: the child makes only calls that are allowed after a fork.
         let pid = unsafe {
             match libc::fork() {
@@ -136,9 +138,9 @@ impl Launch {
                 pid => pid,
             }
         };
-        drop((report, writer));
+        drop((report, passed_over));
         let mut failure = [[0; 4]; 2];
-        let failed = reader.read_exact(failure.as_flattened_mut()).is_ok();
+        let failed = without_lock_briefly(|| reader.read_exact(failure.as_flattened_mut())).is_ok();
         Ok((pid, failed.then_some(failure.map(i32::from_ne_bytes))))
     }
 }
