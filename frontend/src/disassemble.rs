@@ -84,7 +84,8 @@ fn describe(iseq: &Iseq, insn: &Insn) -> String {
             for (_, index, mark) in marks.into_iter().filter(|(present, ..)| *present) {
                 operands[index].insert_str(0, mark);
             }
-            let named = matches!(call.kind, CallKind::Public | CallKind::Function | CallKind::Variable);
+            let named =
+                matches!(call.kind, CallKind::Public | CallKind::Function | CallKind::Dispatch | CallKind::Variable);
             operands
                 .insert(0, if named { format!("{:?} {:?}", call.kind, call.name) } else { format!("{:?}", call.kind) });
         }

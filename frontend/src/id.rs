@@ -28,6 +28,8 @@ pub enum IdKind {
 }
 
 const KIND_BITS: u32 = 3;
+/// In place of the kind, it marks a closed name.
+const CLOSED: u32 = (1 << KIND_BITS) - 1;
 const KINDS: [IdKind; 8] = {
     use IdKind::*;
     [Local, Constant, InstanceVariable, ClassVariable, Global, Hidden, Other, Other]
@@ -192,6 +194,23 @@ impl Id {
     #[inline]
     pub fn index(self) -> usize {
         ((self.bits() >> KIND_BITS) as usize).wrapping_sub(1)
+    }
+
+    /// The name as built-in Ruby means it: a lookup finds the built-in definition. It has the same `index`.
+    #[inline]
+    pub fn closed(self) -> Id {
+        Id(self.0 | CLOSED)
+    }
+
+    #[inline]
+    pub fn is_closed(self) -> bool {
+        self.bits() & CLOSED == CLOSED
+    }
+
+    /// The name as a program means it.
+    #[inline]
+    pub fn open(self) -> Id {
+        if self.is_closed() { with_table(|table| table.entry(self).id) } else { self }
     }
 
     pub fn kind(self) -> IdKind {

@@ -80,6 +80,8 @@ pub enum CallKind {
     Public,
     /// `name()` or `self.name`, and calls that syntax makes regardless of visibility (`===` in `when`).
     Function,
+    /// `dispatch(receiver).name` in built-in Ruby: it reaches the program's method, whatever its visibility.
+    Dispatch,
     /// A bare `name`: failure is a NameError.
     Variable,
     /// `super(...)`. `name` is unused. Without a block of its own, it is given the method's block.
@@ -258,10 +260,10 @@ opcodes! {
     ToArray { def dst: Reg, input src: Reg }
     /// For `*src`: an Array stays (it is not copied), nil gives `[]`, else `to_a` if there is one, else `[src]`.
     Splat { def dst: Reg, input src: Reg }
-    /// `array` holds an Array. `Primitive.array_size(array)` in the prelude.
+    /// `array` holds an Array. `Primitive::Arrays.size(array)` in the prelude.
     ArraySize { def dst: Reg, input array: Reg }
     /// `array` holds an Array and `index` a Fixnum; nil if it is negative or past the end.
-    /// `Primitive.array_at(array, index)` in the prelude.
+    /// `Primitive::Arrays.at(array, index)` in the prelude.
     ArrayAt { def dst: Reg, input array: Reg, input index: Operand }
 
     /// Leaves this frame: the end of any body, `return` in a method, `next` in a block.

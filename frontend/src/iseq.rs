@@ -9,8 +9,10 @@ pub struct Source {
     /// The resolved path, if the code came from a file.
     pub real_path: Option<Box<[u8]>>,
     pub encoding: u8,
-    /// Part of the core library. Its frames look native, and its operators ignore redefinition.
+    /// Built-in Ruby. Its frames look native.
     pub prelude: bool,
+    /// Its calls and constants bind to the built-in definitions.
+    pub is_closed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -161,6 +163,15 @@ pub struct Iseq {
 }
 
 impl Iseq {
+    /// Whether the instruction is a call on an Array that is written in its place.
+    pub fn calls_on_array_literal(&self, pc: Pc) -> bool {
+        let Some([Insn::NewArray { dst, .. }, Insn::Call { call, .. }]) = self.insns[..=pc as usize].last_chunk()
+        else {
+            return false;
+        };
+        *dst == call.receiver && dst.index() >= self.fixed_registers()
+    }
+
     /// The number of registers that are not temporaries.
     pub fn fixed_registers(&self) -> usize {
         Reg::FIRST_LOCAL.index() + self.locals.len()

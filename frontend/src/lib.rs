@@ -37,6 +37,7 @@ pub struct Options<'a> {
     pub scopes: &'a [Rc<Iseq>],
     /// Enables `Primitive`, and turns `@__name` into the hidden `%name`.
     pub prelude: bool,
+    pub is_closed: bool,
     /// The program given on the command line.
     pub main_script: bool,
     /// Which of the switches `a`, `e`, `l`, `n`, `p` and `x` were given.

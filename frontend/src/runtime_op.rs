@@ -59,6 +59,8 @@ pub enum RuntimeOp {
     DefineModule { name: Id, child: u32, scoped: bool },
     /// (object) `class << object`.
     OpenSingletonClass { child: u32 },
+    /// `internal` in built-in Ruby: programs cannot see the definitions that follow.
+    BeginInternal,
     /// (new_symbol, old_symbol)
     AliasMethod,
     /// (symbol)

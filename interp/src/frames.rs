@@ -53,23 +53,24 @@ fn offer(code: Gc<Code>) -> bool {
     code.is_compiled.get()
 }
 
+#[inline(always)]
+fn end_of_frame(code: Gc<Code>) -> *mut Value {
+    vm().stack_top.cast::<Frame>().wrapping_add(1).cast::<Value>().wrapping_add(code.register_count as usize)
+}
+
 /// Where a frame for `code` would end, if there is room for it and no interrupt is waiting.
 #[inline(always)]
 pub(crate) fn room_for(code: Gc<Code>) -> Option<*mut Value> {
-    let top = vm().stack_top.cast::<Frame>().wrapping_add(1).cast::<Value>().wrapping_add(code.register_count as usize);
-    (top as usize <= vm().stack_limit.load(Relaxed)).then_some(top)
+    Some(end_of_frame(code)).filter(|&top| top as usize <= vm().stack_limit.load(Relaxed))
 }
 
 #[cold]
-fn make_room(code: Gc<Code>) -> R<()> {
-    interrupt::serve()?;
-    let overflows = room_for(code).is_none() && vm().stack_limit.load(Relaxed) != 0;
-    // A fresh interrupt hides the limit, so it is served too.
-    if overflows {
-        Err(interrupt::stack_overflow())
-    } else {
-        room_for(code).map_or_else(|| make_room(code), |_| Ok(()))
+fn make_room(code: Gc<Code>) -> R<*mut Value> {
+    if !(code.is_prelude() && interrupt::is_put_off()) {
+        interrupt::serve()?;
     }
+    let top = end_of_frame(code);
+    if top as usize <= interrupt::real_stack_limit() { Ok(top) } else { Err(interrupt::stack_overflow()) }
 }
 
 /// Pushes a frame that ends at `top`, without initialising its registers.
@@ -100,12 +101,7 @@ fn push(code: Gc<Code>, this: Value, context: Value, params: impl Iterator<Item 
     if code.ops.get().is_null() {
         threading::thread(code);
     }
-    let top = loop {
-        match room_for(code) {
-            Some(top) => break top,
-            None => make_room(code)?,
-        }
-    };
+    let top = room_for(code).map_or_else(|| make_room(code), Ok)?;
     let env = code.needs_env.then(|| Env::new(code, this, context));
     let at = link_frame(code, vm().frame, env, top, flags);
     if env.is_none() {
@@ -147,8 +143,7 @@ pub fn push_frame(code: Gc<Code>, env: Option<Env>, pc: Pc, flags: usize) -> &'s
     if code.ops.get().is_null() {
         threading::thread(code);
     }
-    let top = vm().stack_top.cast::<Frame>().wrapping_add(1).cast::<Value>().wrapping_add(code.register_count as usize);
-    let at = link_frame(code, vm().frame, env, top, flags);
+    let at = link_frame(code, vm().frame, env, end_of_frame(code), flags);
     if env.is_none() {
         clear_locals(at, 0, code);
     }
@@ -198,7 +193,7 @@ pub(crate) fn leave(value: Value) -> Step {
 
 /// A back edge whose counter has run out, or that found an interrupt.
 pub(crate) fn turn_slowly(at: At) -> Step {
-    if vm().stack_limit.load(Relaxed) == 0 && interrupt::serve().is_err() {
+    if vm().stack_limit.load(Relaxed) == 0 && !interrupt::is_put_off() && interrupt::serve().is_err() {
         return unwinding::unwind();
     }
     let (head, code) = (at.op().data as Step, at.code());

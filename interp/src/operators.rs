@@ -3,7 +3,7 @@
 use crate::calls;
 use crate::dispatch::{At, Handler, Step, handlers, steps};
 use crate::profile::{Threaded, seen};
-use crate::redefinition::{is_pristine, may_bypass};
+use crate::redefinition::may_bypass;
 use crate::unwinding::unwind;
 use tancho_frontend::{BinaryOp, Insn, Operand, Pc, UnaryOp};
 use tancho_vm::heap::Header;
@@ -319,7 +319,7 @@ steps! {
 #[cold]
 fn specialise_unary(at: At, op: UnaryOp) {
     let (name, then, class) = (Id::new(op.method_name()), what_follows(at), at.b().class_id());
-    let is_universal = |name| at.code().is_prelude() || is_pristine(name);
+    let is_universal = |name| at.code().is_prelude() || class::is_built_in_everywhere(name);
     let handler = match op {
         UnaryOp::Not if is_universal(name) => select!(not, BinaryOp::Eq, false, then, [], [Eq]),
         UnaryOp::IsNil if is_universal(name) => select!(is_nil, BinaryOp::Eq, false, then, [], [Eq]),

@@ -6,16 +6,14 @@ use crate::profile::Threaded;
 use crate::threading;
 use std::cell::RefCell;
 use std::collections::HashSet;
-use tancho_vm::class::Change;
-use tancho_vm::{ClassId, Id, Visibility, id, vm};
+use tancho_vm::class::{Change, is_built_in_everywhere};
+use tancho_vm::{ClassId, Id, vm};
 
 #[derive(Default)]
 struct Reliance {
     methods: Vec<(ClassId, Id)>,
     /// The code that has such handlers.
     users: HashSet<*mut Threaded>,
-    /// Those of `!` and `nil?` that a program has defined somewhere.
-    overridden: Vec<Id>,
 }
 
 tancho_vm::shared! {
@@ -26,21 +24,12 @@ fn with_reliance<T>(action: impl FnOnce(&mut Reliance) -> T) -> T {
     RELIANCE.with(|reliance| action(&mut reliance.borrow_mut()))
 }
 
-fn is_core(class: ClassId, name: Id) -> bool {
-    class.find_method(name).is_some_and(|method| method.is_core() && method.visibility == Visibility::Public)
-}
-
-/// Whether no class at all has its own `!`, or `nil?`.
-pub fn is_pristine(name: Id) -> bool {
-    with_reliance(|reliance| !reliance.overridden.contains(&name))
-}
-
 /// Whether the instruction may do the work of these core methods itself, until it is told otherwise.
 pub(crate) fn may_bypass(at: At, methods: &[(ClassId, Id)]) -> bool {
     let code = at.code();
     if code.is_prelude() {
         return true;
-    } else if code.cref.has_refinements() || !methods.iter().all(|&(class, name)| is_core(class, name)) {
+    } else if !methods.iter().all(|&(class, name)| class.runs_built_in_at(code.cref, name)) {
         return false;
     }
     with_reliance(|reliance| {
@@ -71,12 +60,10 @@ pub fn changed(change: Change) {
 }
 
 fn withdraw_bypasses(name: Id) {
-    let newly_overridden = (name == id!("!") || name == id!("nil?")) && is_pristine(name);
     let classes: Vec<ClassId> = with_reliance(|reliance| {
-        reliance.overridden.extend(newly_overridden.then_some(name));
         reliance.methods.iter().filter(|method| method.1 == name).map(|method| method.0).collect()
     });
-    if newly_overridden || classes.into_iter().any(|class| !is_core(class, name)) {
+    if classes.into_iter().any(|class| !class.runs_built_in(name) || !is_built_in_everywhere(name)) {
         let users = with_reliance(|reliance| {
             reliance.methods.clear();
             std::mem::take(&mut reliance.users)

@@ -4,7 +4,7 @@ use crate::dispatch::Handler;
 use crate::profile::{Cache, Site, SwitchTable, Threaded, seen};
 use crate::{calls, handlers, operators};
 use tancho_frontend::{Call, CallKind, Immediate, Insn, Operand, Pc, Reg, SwitchKey};
-use tancho_vm::call::CallSite;
+use tancho_vm::call::{Binding, CallSite};
 use tancho_vm::{Code, Gc, Id, Op, Value, class, globals, id};
 
 pub fn thread(code: Gc<Code>) {
@@ -132,8 +132,13 @@ pub fn new_site(code: Gc<Code>, pc: Pc) -> Box<Site> {
         _ => unreachable!("an instruction that calls"),
     };
     let mut site = CallSite::new(code, call);
-    site.is_fixed_operator = code.is_prelude()
-        && matches!(code.iseq.insns[pc as usize], Insn::Binary { .. } | Insn::Unary { .. } | Insn::SetIndex { .. });
+    let is_operator = |insn: &Insn| matches!(insn, Insn::Binary { .. } | Insn::Unary { .. } | Insn::SetIndex { .. });
+    let insn = &code.iseq.insns[pc as usize];
+    if code.is_prelude()
+        && (matches!(insn, Insn::Stringify { .. }) || (!code.iseq.source.is_closed && is_operator(insn)))
+    {
+        site.binding = Binding::ClosedForImmediates;
+    }
     Site::new(site)
 }
 

@@ -278,7 +278,7 @@ pub extern "C" fn hash_get_text(hash: Value, key: Str, code: i64) -> Value {
 }
 
 fn plain_default(hash: Hash) -> Option<Value> {
-    hash.default_proc().is_none().then(|| hash.default_value())
+    (hash.default_proc().is_none() && hash.has_built_in_default()).then(|| hash.default_value())
 }
 
 pub extern "C" fn hash_iterating(hash: Value, change: Value) -> Value {

@@ -34,7 +34,7 @@ pub enum Assumption {
     /// No method of this name changes in any class that is relied on.
     Unchanged(Id),
     /// No class has its own `!`, or `nil?`.
-    Pristine(Id),
+    BuiltInEverywhere(Id),
     /// No instance of the class gets a singleton class.
     NoSingletons(ClassId),
     /// The class or instance variable stays at this address.
@@ -59,7 +59,7 @@ impl Assumption {
             | LexicalConstant { name, .. }
             | ScopedConstant { name, .. }
             | Unchanged(name)
-            | Pristine(name) => Change::Name(name),
+            | BuiltInEverywhere(name) => Change::Name(name.open()),
             NoSingletons(class) => Change::FirstSingleton(class),
             Excludes(..) | NoSubclasses(_) | VariableCell { .. } => Change::Structure,
             RootShape(..) => Change::RootShape,
@@ -74,7 +74,7 @@ impl Assumption {
             ScopedConstant { module, .. } | RootShape(module, _) => module.rely_on(),
             LexicalConstant { cref, name, .. } => constants::lexical_modules(cref, name).for_each(Module::rely_on),
             VariableCell { module, .. } => module.class_variable_scopes().for_each(Module::rely_on),
-            Unchanged(_) | Pristine(_) => {}
+            Unchanged(_) | BuiltInEverywhere(_) => {}
         }
     }
 
@@ -84,7 +84,7 @@ impl Assumption {
             Assumption::Method { class, name, method } => class.find_method(name) == method,
             Assumption::LexicalConstant { cref, name, value } => constants::peek_lexical(cref, name) == Some(value),
             Assumption::ScopedConstant { module, name, value } => constants::peek_scoped(module, name) == Some(value),
-            Assumption::Pristine(name) => tancho_interp::is_pristine(name),
+            Assumption::BuiltInEverywhere(name) => tancho_vm::class::is_built_in_everywhere(name),
             Assumption::VariableCell { module, name, cell } => {
                 module.variable_cell(name).is_some_and(|now| now.1 == cell)
             }
@@ -105,7 +105,7 @@ impl Assumption {
                 [class.into(), Value::NIL]
             }
             Assumption::NoSingletons(class) | Assumption::NoSubclasses(class) => [class.into(), Value::NIL],
-            Assumption::Unchanged(_) | Assumption::Pristine(_) => [Value::NIL; 2],
+            Assumption::Unchanged(_) | Assumption::BuiltInEverywhere(_) => [Value::NIL; 2],
         }
     }
 }

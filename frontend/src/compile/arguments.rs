@@ -135,7 +135,10 @@ impl<'pr> Compiler<'pr> {
             return self.anonymous_parameter(b"&");
         };
         let dst = self.temporary();
-        let src = self.value_near(&expression, Some(dst));
+        let src = match expression.as_symbol_node().filter(|_| self.source.is_closed) {
+            Some(symbol) => self.immediate(Immediate::Symbol(self.symbol(&symbol).closed())),
+            None => self.value_near(&expression, Some(dst)),
+        };
         self.emit(Insn::ToProc { dst, src });
         dst
     }

@@ -28,14 +28,22 @@ pub fn tests_block(call: &CallNode) -> bool {
         && call.block().is_none()
 }
 
-pub fn call_kind(receiver: Option<&Node>) -> CallKind {
-    match receiver {
-        None | Some(Node::SelfNode { .. }) => CallKind::Function,
-        Some(_) => CallKind::Public,
-    }
-}
-
 impl<'pr> Compiler<'pr> {
+    pub(super) fn call_kind(&self, receiver: Option<&Node>) -> CallKind {
+        match receiver {
+            None | Some(Node::SelfNode { .. }) => CallKind::Function,
+            Some(node) if node.as_call_node().is_some_and(|call| self.is_directive(&call, b"dispatch")) => {
+                CallKind::Dispatch
+            }
+            Some(_) => CallKind::Public,
+        }
+    }
+
+    /// Whether the call is a word that only built-in Ruby has.
+    fn is_directive(&self, call: &CallNode, word: &[u8]) -> bool {
+        self.source.prelude && call.receiver().is_none() && call.name().as_slice() == word
+    }
+
     pub(super) fn emit_call(&mut self, dst: Dst, kind: CallKind, receiver: Reg, name: Id, arguments: Arguments) {
         let Arguments { values: args, splat, keywords, keyword_splat, block, may_break } = arguments;
         let call = Box::new(Call { kind, name, receiver, args, splat, keywords, keyword_splat, block });
@@ -99,6 +107,11 @@ impl<'pr> Compiler<'pr> {
             return self.boolean(&call.as_node(), dst);
         }
         let list = argument_nodes(call.arguments());
+        match &list[..] {
+            [receiver] if self.is_directive(call, b"dispatch") => return self.expression(receiver, dst),
+            [] if self.is_directive(call, b"internal") => return self.runtime(dst, RuntimeOp::BeginInternal, &[]),
+            _ => {}
+        }
         let receiver = match call.receiver() {
             Some(receiver) if self.intrinsic(call, &receiver, &list, dst) => return,
             Some(receiver) => {
@@ -136,10 +149,11 @@ impl<'pr> Compiler<'pr> {
         if let Some(message) = call.message_loc() {
             self.position = message.start();
         }
-        let kind = if call.is_variable_call() { CallKind::Variable } else { call_kind(call.receiver().as_ref()) };
+        let kind = if call.is_variable_call() { CallKind::Variable } else { self.call_kind(call.receiver().as_ref()) };
         let name = call.name().as_slice();
         // The prelude has no private operators, so `self + 1` there is an operator like any other.
-        let is_open = kind == CallKind::Public || (self.source.prelude && call.receiver().is_some());
+        let is_open = kind == CallKind::Public
+            || (self.source.prelude && kind == CallKind::Function && call.receiver().is_some());
         let fast = is_open && call.block().is_none();
         self.unless_nil(call.is_safe_navigation(), receiver, dst, |this| match list {
             [indexes @ .., value] if call.is_attribute_write() => {

@@ -70,6 +70,7 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         real_path: options.real_path.map(Box::from),
         encoding: source_encoding(parser.encoding_name(), options)?,
         prelude: options.prelude,
+        is_closed: options.is_closed,
     };
     let is_eval = !options.scopes.is_empty();
     let mut compiler = Compiler {

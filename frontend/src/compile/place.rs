@@ -1,7 +1,6 @@
 //! What can be assigned to: evaluating it, reading it and writing it.
 
 use super::arguments::argument_nodes;
-use super::call::call_kind;
 use super::expression::effects;
 use super::multiple_assignment::Targets;
 use super::*;
@@ -73,7 +72,7 @@ impl<'pr> Compiler<'pr> {
         safe: bool,
         later: Option<Span>,
     ) -> Place<'pr> {
-        let kind = call_kind(receiver.as_ref());
+        let kind = self.call_kind(receiver.as_ref());
         let receiver = receiver.map_or(Reg::SELF, |receiver| self.value(&receiver));
         let receiver = self.preserve(receiver, later);
         let mut arguments = self.arguments(&argument_nodes(indexes), None, later);

@@ -140,6 +140,7 @@ steps! {
             _ => unreachable!("a constant instruction"),
         };
         at.op().profile = seen::REACHED;
+        let name = at.code().bound_name(name);
         let found = scope.map_or_else(|| constants::lookup_lexical(at.code().cref, name), |scope| constants::lookup_scoped(scope, name));
         if let Ok(constants::Found { value, is_cacheable: true }) = found {
             let (current_version, module) = (class::name_version(name), scope.and_then(Value::cast).map_or(ClassId::INTERNAL, Module::id));

@@ -12,7 +12,8 @@ pub fn callee(insn: &Insn) -> Option<(Id, Reg)> {
         Insn::Unary { op, src, .. } => Some((Id::new(op.method_name()), src)),
         Insn::SetIndex { receiver, .. } => Some((Id::new("[]="), receiver)),
         Insn::Call { ref call, .. } => {
-            let is_named = matches!(call.kind, CallKind::Public | CallKind::Function | CallKind::Variable);
+            let is_named =
+                matches!(call.kind, CallKind::Public | CallKind::Function | CallKind::Dispatch | CallKind::Variable);
             is_named.then_some((call.name, call.receiver))
         }
         _ => None,

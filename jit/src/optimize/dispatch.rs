@@ -134,8 +134,8 @@ impl Builder<'_> {
 
     /// Whether `name` is still the core library's method for `class`, which the unit then relies on.
     pub fn assume_core(&mut self, class: ClassId, name: Id) -> bool {
-        let is_usable = |method: &Gc<Method>| method.is_core() && method.visibility == Visibility::Public;
-        !self.frame().code.cref.has_refinements() && self.assume_method(class, name).as_ref().is_some_and(is_usable)
+        self.assume_method(class, name);
+        class.runs_built_in_at(self.frame().code.cref, name)
     }
 
     /// The method of this name, whatever its visibility. The unit relies on it staying so.
@@ -151,7 +151,7 @@ impl Builder<'_> {
             class.rely_on();
             self.assume(Assumption::Unchanged(site.name));
         } else {
-            self.assume_method(class, site.name);
+            self.assume_method(class, site.lookup_name(class));
         }
         site.find(class).or_else(|| {
             let method = site.find_any(class).filter(|method| method.visibility == Visibility::Protected)?;

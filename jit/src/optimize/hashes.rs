@@ -84,7 +84,9 @@ impl Builder<'_> {
         let place = pairs.iter().step_by(2).position(|&known| known == key).map(|index| 2 * index + 1);
         let found = place.map(|place| pairs[place]);
         match (op, others) {
-            (Get, []) => Some(found.unwrap_or_else(|| self.constant(Value::NIL))),
+            (Get, []) => found.or_else(|| {
+                self.assume_core(tancho_vm::class::HASH, tancho_vm::id!("default")).then(|| self.constant(Value::NIL))
+            }),
             (Fetch, []) => found,
             (Fetch, &[default]) => found.or(Some(default)),
             (HasKey, []) => Some(self.truth(found.is_some())),

@@ -278,7 +278,7 @@ impl Builder<'_> {
     }
 
     pub fn get_constant(&mut self, name: Id) -> Flow {
-        let cref = self.frame().code.cref;
+        let (cref, name) = (self.frame().code.cref, self.frame().code.bound_name(name));
         if let Some(value) = constants::peek_lexical(cref, name) {
             self.assume(Assumption::LexicalConstant { cref, name, value });
             return Ok(self.constant(value));
@@ -289,6 +289,7 @@ impl Builder<'_> {
     }
 
     pub fn get_scoped_constant(&mut self, scope: Val, name: Id) -> Flow {
+        let name = self.frame().code.bound_name(name);
         let cached = self
             .profile()
             .constant_site(self.frame().pc)

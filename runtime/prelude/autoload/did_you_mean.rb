@@ -1,2 +1,2 @@
 # defines: DidYouMean
-require "did_you_mean"
+dispatch(self).require "did_you_mean"

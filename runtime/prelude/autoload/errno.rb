@@ -1,5 +1,4 @@
 # defines: Errno, IO::EAGAINWaitReadable, IO::EAGAINWaitWritable, IO::EWOULDBLOCKWaitReadable, IO::EWOULDBLOCKWaitWritable, IO::EINPROGRESSWaitReadable, IO::EINPROGRESSWaitWritable
-# not yet closed
 
 module Errno
   # Other systems' errors are NOERROR, so that portable programs can name them.

@@ -1,5 +1,4 @@
 # defines: Tancho
-# not yet closed
 module Tancho
   module JIT; end
 end

@@ -1,4 +1,3 @@
-# not yet closed
 module Primitive::Marshalling
   def self.constant(outer, name)
     return unless name.match?(/\A[[:upper:]][[:word:]]*\z/)
@@ -10,8 +9,8 @@ module Primitive::Marshalling
   def self.fields(object)
     case object
     when Range then [:excl, object.exclude_end?, :begin, object.begin, :end, object.end]
-    when Struct then members(object).zip(Struct.instance_method(:to_a).bind_call(object)).flatten(1)
-    when Data then Data.instance_method(:to_h).bind_call(object).flatten
+    when Struct then object.members.zip(object.to_a).flatten(1)
+    when Data then object.to_h.flatten
     when Exception then exception_fields(object)
     when Set
       table = Hash.new(false)
@@ -28,8 +27,7 @@ module Primitive::Marshalling
   def self.exception_details = %i[cause name args key receiver matchee status errno signo result path tag value]
 
   def self.exception_fields(exception)
-    backtrace = Exception.instance_method(:backtrace).bind_call(exception)
-    fields = [:mesg, hidden(exception, :message), :bt, backtrace]
+    fields = [:mesg, hidden(exception, :message), :bt, exception.backtrace]
     Primitive::Marshalling.exception_details.each do |name|
       value = hidden(exception, name)
       fields.push(name, value) unless nil.equal?(value) || (name == :receiver && !(KeyError === exception))
@@ -41,7 +39,7 @@ module Primitive::Marshalling
     fields = pairs.to_h
     case object
     when Range
-      Range.instance_method(:initialize).bind_call(object, fields[:begin], fields[:end], fields[:excl])
+      Primitive.send_built_in(object, :initialize, fields[:begin], fields[:end], fields[:excl])
     when Set
       table = object.remove_instance_variable(:@hash)
       object.compare_by_identity if table.compare_by_identity?
@@ -50,7 +48,7 @@ module Primitive::Marshalling
       set_hidden(object, :bits, Primitive::Sys.to_c_int(fields[:status]))
       set_hidden(object, :pid, Primitive::Sys.to_c_int(fields[:pid]))
     else
-      Exception.instance_method(:set_backtrace).bind_call(object, fields[:bt]) if fields[:bt]
+      object.set_backtrace(fields[:bt]) if fields[:bt]
       set_hidden(object, :message, fields[:mesg])
       fields.slice(*Primitive::Marshalling.exception_details).each do |name, value|
         set_hidden(object, name, value)
@@ -58,13 +56,12 @@ module Primitive::Marshalling
     end
   end
 
-  def self.members(record) = (Data === record ? Data : Struct).instance_method(:members).bind_call(record)
+  def self.members(record) = record.members
 
   def self.set_members(record, values)
-    return Data.instance_method(:initialize).bind_call(record, **members(record).zip(values).to_h) if Data === record
+    return Primitive.send_built_in(record, :initialize, **record.members.zip(values).to_h) if Data === record
 
-    store = Struct.instance_method(:[]=).bind(record)
-    values.each_with_index { |value, index| store.call(index, value) }
+    values.each_with_index { |value, index| record[index] = value }
   end
 
   def self.number(kind, parts)

@@ -1,5 +1,4 @@
 # The parts of Set that yield, or take any Enumerable. Its members are the keys of @__table.
-# not yet closed
 class Set
   def initialize(items = nil)
     return if nil == items
@@ -87,7 +86,7 @@ class Set
   def intersect?(items)
     return any? { |item| items.include?(item) } if Set === items && size < items.size
     raise ArgumentError, "value must be enumerable" unless Enumerable === items
-    items.any? { |item| include?(item) }
+    dispatch(items).any? { |item| include?(item) }
   end
 
   def disjoint?(items) = !intersect?(items)
@@ -129,9 +128,9 @@ class Set
 
   def classify
     return Primitive::Enumerators.sized(self, :classify) unless block_given?
-    each_with_object({}) do |item, classes|
-      Primitive::Sets.add(classes[yield(item)] ||= Primitive::Sets.of_same_class(self), item)
-    end
+    classes = {}
+    each { |item| Primitive::Sets.add(classes[yield(item)] ||= Primitive::Sets.of_same_class(self), item) }
+    classes
   end
 
   def divide(&block)

@@ -1,5 +1,4 @@
 # Helpers that the compiler calls for syntax too rare to earn an instruction.
-# not yet closed
 module Primitive::Syntax
   def self.push_keywords(array, keywords)
     array << keywords unless keywords.empty?
@@ -16,24 +15,25 @@ module Primitive::Syntax
   end
 
   def self.raise_no_matching_pattern(value, mismatch)
-    raise NoMatchingPatternError, value.inspect unless mismatch
+    raise NoMatchingPatternError, Primitive.inspect(value) unless mismatch
     reason, subject, detail = mismatch
-    message = "#{value.inspect}: #{Primitive::Syntax.describe_mismatch(reason, subject, detail)}"
+    message = "#{Primitive.inspect(value)}: #{Primitive::Syntax.describe_mismatch(reason, subject, detail)}"
     raise NoMatchingPatternKeyError.new(message, key: detail, matchee: subject) if reason == :key
     raise NoMatchingPatternError, message
   end
 
   def self.describe_mismatch(reason, subject, detail)
+    shown = Primitive.inspect(subject) unless reason == :guard || reason == :key
     case reason
-    when :case_equality then "#{subject.inspect} === #{detail.inspect} does not return true"
+    when :case_equality then "#{shown} === #{Primitive.inspect(detail)} does not return true"
     when :guard then "guard clause does not return true"
-    when :deconstruct, :deconstruct_keys then "#{subject.inspect} does not respond to ##{reason}"
-    when :length then "#{subject.inspect} length mismatch (given #{subject.size}, expected #{detail})"
-    when :minimum_length then "#{subject.inspect} length mismatch (given #{subject.size}, expected #{detail}+)"
-    when :find then "#{subject.inspect} does not match to find pattern"
-    when :key then "key not found: #{detail.inspect}"
-    when :empty then "#{subject.inspect} is not empty"
-    when :empty_rest then "rest of #{subject.inspect} is not empty"
+    when :deconstruct, :deconstruct_keys then "#{shown} does not respond to ##{reason}"
+    when :length then "#{shown} length mismatch (given #{subject.size}, expected #{detail})"
+    when :minimum_length then "#{shown} length mismatch (given #{subject.size}, expected #{detail}+)"
+    when :find then "#{shown} does not match to find pattern"
+    when :key then "key not found: #{Primitive.inspect(detail)}"
+    when :empty then "#{shown} is not empty"
+    when :empty_rest then "rest of #{shown} is not empty"
     end
   end
 end

@@ -1,4 +1,3 @@
-# not yet closed
 class SystemCallError
   def initialize(*arguments)
     if Primitive.same?(Primitive.class_of(self), SystemCallError)
@@ -24,7 +23,7 @@ class SystemCallError
     return true if Primitive.is_a?(exception, self)
     return false if Primitive.same?(self, SystemCallError)
     return false unless Primitive.is_a?(exception, SystemCallError) || Primitive.responds_to?(exception, :errno)
-    exception.errno == const_get(:Errno)
+    dispatch(exception).errno == const_get(:Errno)
   end
 end
 
@@ -54,7 +53,7 @@ module Primitive::Errnos
 
   def self.fail_with(number, detail = nil, place = nil) = raise(exception(number, detail, place))
 
-  # Passes on the result of a `sys_` primitive, unless it is a negated errno.
+  # Passes on the result of a `Primitive::Sys` call, unless it is a negated errno.
   def self.check(result, detail = nil, place = nil)
     Integer === result && result < 0 ? fail_with(-result, detail, place) : result
   end

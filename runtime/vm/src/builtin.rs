@@ -99,26 +99,6 @@ pub fn define_all(library: &str) {
     }
 }
 
-/// The builtin that an operator of Integer or Float, or an element operator of Array, was at start-up.
-#[cold]
-pub fn original_operator(class: crate::ClassId, name: Id) -> Option<Gc<crate::Method>> {
-    crate::shared!(static FOUND: std::cell::RefCell<Vec<Gc<crate::Method>>> = const { std::cell::RefCell::new(Vec::new()) });
-    let is_comparison = name == crate::id!("==") || name == crate::id!("!=");
-    if !(class == class::INTEGER || class == class::FLOAT || (class == class::ARRAY && !is_comparison)) {
-        return None;
-    }
-    let known =
-        FOUND.with_borrow(|found| found.iter().copied().find(|method| method.owner == *class && method.name == name));
-    known.or_else(|| {
-        let qualified = format!("{}#{name}", *class);
-        let body = Body::Builtin(BUILTINS.iter().find(|builtin| builtin.names.contains(&&*qualified))?);
-        let method = crate::Method { name, original_name: name, owner: *class, visibility: Visibility::Public, body };
-        let method = crate::heap::keep_forever(Gc::internal(method));
-        FOUND.with_borrow_mut(|found| found.push(method));
-        Some(method)
-    })
-}
-
 /// The block of a call.
 pub type Block = Option<Proc>;
 

@@ -116,6 +116,16 @@ impl Code {
         self.iseq.source.prelude
     }
 
+    /// Whether a block of this code can tell being given nothing from being given nil.
+    pub fn counts_values(&self) -> bool {
+        self.iseq.params.rest || self.iseq.params.optional > 0
+    }
+
+    /// What the name of a method or constant means when this code writes it.
+    pub fn bound_name(&self, name: Id) -> Id {
+        if self.iseq.source.is_closed { name.closed() } else { name }
+    }
+
     /// The code of the literal, if it has been made.
     pub fn existing_literal(&self, index: u32) -> Option<Value> {
         self.literals.get(index as usize).copied().filter(|&value| value != Value::UNDEF)

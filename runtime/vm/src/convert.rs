@@ -194,7 +194,7 @@ impl Value {
     /// `<=>`, raising ArgumentError if it gives nil.
     #[inline]
     pub fn compare(self, other: Value) -> R<std::cmp::Ordering> {
-        match self.as_fixnum().zip(other.as_fixnum()) {
+        match self.as_fixnum().zip(other.as_fixnum()).filter(|_| crate::runs_built_in!(INTEGER, "<=>")) {
             Some((ours, theirs)) => Ok(ours.cmp(&theirs)),
             None => self.compare_objects(other),
         }
@@ -202,7 +202,8 @@ impl Value {
 
     #[inline(never)]
     fn compare_objects(self, other: Value) -> R<std::cmp::Ordering> {
-        match self.as_float().zip(other.as_float()).and_then(|(ours, theirs)| ours.partial_cmp(&theirs)) {
+        let floats = self.as_float().zip(other.as_float()).filter(|_| crate::runs_built_in!(FLOAT, "<=>"));
+        match floats.and_then(|(ours, theirs)| ours.partial_cmp(&theirs)) {
             Some(ordering) => Ok(ordering),
             None => send(self, id!("<=>"), &[other])?.to_ordering(self, other),
         }
@@ -237,7 +238,7 @@ impl Value {
 
 /// Runs `body`, telling it whether this fiber is already inside `operation` on the same pair of objects.
 pub fn guard_recursion<T>(operation: Id, object: Value, other: Value, body: impl FnOnce(bool) -> R<T>) -> R<T> {
-    interrupt::poll()?;
+    interrupt::poll_in_built_in()?;
     let (context, key) = (context::current(), (operation, object, other));
     if !context.edit().in_progress.insert(key) {
         return body(true);

@@ -116,7 +116,7 @@ pub fn no_block() -> Throw {
 /// How a message about a missing method names the receiver.
 pub fn describe_receiver(receiver: Value) -> String {
     let name_of = |module: Module| {
-        let is_custom = module.class_id().find_method(id!("name")).is_some_and(|method| !method.is_core());
+        let is_custom = !module.class_id().runs_built_in(id!("name"));
         let custom = is_custom.then(|| crate::send(module, id!("name"), &[]).map_err(Throw::take).ok()).flatten();
         custom.and_then(Value::cast::<crate::Str>).map_or_else(|| module.to_string(), |name| name.to_string())
     };

@@ -3,8 +3,10 @@
 //!
 //! The mutators leave the frozen check to the caller.
 
+use crate::frame::{self, Location};
 use crate::hashing::{MULTIPLIER, hash_word};
 use crate::heap::{self, Header, Kind};
+use crate::intrinsic::HashOp;
 use crate::value::handle;
 use crate::{ClassId, Marker, Module, Proc, R, Str, Value, bail, class, id, send};
 
@@ -310,11 +312,30 @@ impl Hash {
     /// `self[key]`.
     #[inline]
     pub fn fetch_or_default(self, key: Value) -> R {
-        match self.get(key)? {
-            Some(value) => Ok(value),
-            None if self.class_id() == class::HASH => self.default_for(key),
-            None => send(self, id!("default"), &[key]),
+        self.get(key)?.map_or_else(|| self.ask_default(key), Ok)
+    }
+
+    /// What the method `default` gives, which a program may have overridden.
+    #[inline]
+    pub fn ask_default(self, key: Value) -> R {
+        if self.has_built_in_default() || self.is_indexed_by_built_in_ruby() {
+            self.default_for(key)
+        } else {
+            send(self, id!("default"), &[key])
         }
+    }
+
+    /// Built-in Ruby's own tables do not ask a `default` that a program gave to every Hash.
+    #[cold]
+    fn is_indexed_by_built_in_ruby(self) -> bool {
+        let is_indexing = |place: &Location| matches!(place, Location::Builtin(method) if method.performs(HashOp::Get));
+        let caller = || frame::locations(crate::vm().frame).find(|place| !is_indexing(place));
+        self.class_id() == class::HASH && matches!(caller(), Some(Location::Ruby(code, _)) if code.is_prelude())
+    }
+
+    #[inline]
+    pub fn has_built_in_default(self) -> bool {
+        self.class_id() == class::HASH && crate::runs_built_in!(HASH, "default")
     }
 
     /// Stores a pair. A new String key is copied and frozen.
@@ -375,6 +396,13 @@ impl Hash {
         if let Some(entry) = self.cell().entries().get_mut(position) {
             entry.value = value;
             self.write_barrier();
+        }
+    }
+
+    /// Gives back the room of removed entries, if they are most of it. Positions change.
+    pub fn trim(self) {
+        if self.cell().capacity as usize > SMALL.max(self.len() * 4) {
+            self.rebuild(self.cell().entries(), self.len().max(1));
         }
     }
 

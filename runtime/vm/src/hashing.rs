@@ -1,6 +1,6 @@
 //! `hash`, `eql?` and `==`, with direct paths for the core types. Hash codes differ between processes.
 
-use crate::{Array, R, Str, Value, class, id, send, vm};
+use crate::{Array, R, Str, Value, class, id, runs_built_in, send, vm};
 use std::hash::{BuildHasher, Hasher};
 
 pub const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -48,7 +48,7 @@ impl Value {
 
     #[inline(never)]
     fn object_hash_code(self) -> R<i64> {
-        if let Some(array) = self.plain_array()
+        if let Some(array) = self.plain_array().filter(|_| runs_built_in!(ARRAY, "hash"))
             && let Some(code) = array
                 .as_slice()
                 .iter()
@@ -79,6 +79,7 @@ impl Value {
             return Ok(ours.equals(theirs));
         }
         if let Some((ours, theirs)) = self.plain_array().zip(other.cast::<Array>())
+            && runs_built_in!(ARRAY, "eql?")
             && ours.as_slice() == theirs.as_slice()
         {
             return Ok(true);
@@ -89,10 +90,12 @@ impl Value {
     /// Identity, or else `==`: how core methods compare elements.
     #[inline]
     pub fn equals(self, other: Value) -> R<bool> {
-        if self == other || self.is_symbol() || (self.is_fixnum() && other.is_fixnum()) {
+        let is_decided = (self.is_symbol() && runs_built_in!(SYMBOL, "=="))
+            || (self.is_fixnum() && other.is_fixnum() && runs_built_in!(INTEGER, "=="));
+        if self == other || is_decided {
             return Ok(self == other);
         }
-        match self.plain_strings(other) {
+        match self.plain_strings(other).filter(|_| runs_built_in!(STRING, "==")) {
             Some((ours, theirs)) => Ok(ours.equals(theirs)),
             None => Ok(send(self, id!("=="), &[other])?.is_truthy()),
         }

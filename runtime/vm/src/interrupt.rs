@@ -1,9 +1,11 @@
 //! The poll that serves signals, preemption and stack limits.
 
+use crate::frame::{self, Location};
 use crate::{R, Throw, context, error, vm};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
+static POLLS_PUT_OFF: AtomicU32 = AtomicU32::new(0);
 
 /// Makes running Ruby code call `Hooks::serve_interrupt` soon. Safe in a signal handler, or on another thread.
 pub fn request() {
@@ -42,9 +44,33 @@ pub fn poll() -> R<()> {
     if stack_pointer() < vm().native_limit.load(std::sync::atomic::Ordering::Relaxed) { serve() } else { Ok(()) }
 }
 
+/// Like `poll`, but it keeps built-in Ruby atomic.
+#[inline(always)]
+pub fn poll_in_built_in() -> R<()> {
+    let is_due = stack_pointer() < vm().native_limit.load(std::sync::atomic::Ordering::Relaxed);
+    if is_due && !is_put_off() { serve() } else { check_stack() }
+}
+
+/// Built-in Ruby is atomic, as C is. A request waits for the program's code, or a blocking call, unless built-in Ruby
+/// has asked so often that it may be in a long loop.
+#[cold]
+pub fn is_put_off() -> bool {
+    const MOST_POLLS: u32 = 10_000;
+    let in_ruby = |location| if let Location::Ruby(code, _) = location { Some(code) } else { None };
+    REQUESTED.load(SeqCst)
+        && frame::locations(vm().frame).find_map(in_ruby).is_some_and(|code| code.is_prelude())
+        && POLLS_PUT_OFF.fetch_add(1, SeqCst) < MOST_POLLS
+}
+
+/// The end of the interpreter's stack, which `Vm::stack_limit` hides while there is a request.
+pub fn real_stack_limit() -> usize {
+    context::limits().1
+}
+
 #[cold]
 #[inline(never)]
 pub fn serve() -> R<()> {
+    POLLS_PUT_OFF.store(0, SeqCst);
     if stack_pointer() < context::limits().0 {
         return Err(stack_overflow());
     }

@@ -78,7 +78,7 @@ families! {
     /// Helpers that only built-in Ruby can call.
     Prelude(PreludeOp) {
         Same, Equals, Compare, ToInteger, IsA, ClassOf, CheckFrozen, IsPlainArray, ArrayWithRoom, YieldsSingly,
-        HashIterating, HashNext, HashKey, HashValue,
+        CountsValues, HashIterating, HashNext, HashKey, HashValue,
     }
 }
 

@@ -19,6 +19,7 @@ struct Section {
     module: Module,
     /// The modules that the class's path passes through, outermost first.
     outer: Vec<Module>,
+    is_closed: bool,
 }
 
 /// Where a method's text is.
@@ -101,6 +102,7 @@ impl Lines {
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Public,
+    Internal,
     Protected,
     Private,
     ModuleFunction,
@@ -118,7 +120,8 @@ fn index((path, text): File, aliases: &mut Vec<Alias>) -> Result<(), (i32, &'sta
         match (word, open) {
             _ if word.is_empty() || word.starts_with('#') => {}
             ("class" | "module", None) => {
-                let section = open_section(path, word == "class", rest).ok_or((line, "an unknown class"))?;
+                let section =
+                    open_section(path, is_closed(text), word == "class", rest).ok_or((line, "an unknown class"))?;
                 (open, mode) = (Some(&*Box::leak(Box::new(section))), Mode::Public);
             }
             ("end", Some(_)) => open = None,
@@ -139,6 +142,7 @@ fn index((path, text): File, aliases: &mut Vec<Alias>) -> Result<(), (i32, &'sta
                 section.module.include(module).map_err(|_| (line, "a cyclic include"))?;
             }
             ("public", Some(_)) if rest.is_empty() => mode = Mode::Public,
+            ("internal", Some(_)) if rest.is_empty() => mode = Mode::Internal,
             ("protected", Some(_)) if rest.is_empty() => mode = Mode::Protected,
             ("private", Some(_)) if rest.is_empty() => mode = Mode::Private,
             ("module_function", Some(_)) if rest.is_empty() => mode = Mode::ModuleFunction,
@@ -147,22 +151,28 @@ fn index((path, text): File, aliases: &mut Vec<Alias>) -> Result<(), (i32, &'sta
     }
 }
 
-fn open_section(path: &'static str, is_class: bool, header: &str) -> Option<Section> {
+fn is_closed(text: &str) -> bool {
+    !text.lines().take(8).any(|line| line == "# not yet closed")
+}
+
+fn open_section(path: &'static str, is_closed: bool, is_class: bool, header: &str) -> Option<Section> {
     let (name, superclass) = header.split_once(" < ").unwrap_or((header, "Object"));
     let outer = name.match_indices("::").map(|(end, _)| class::find(&name[..end])).collect::<Option<_>>()?;
     let module = if is_class { class::define(name, class::find(superclass)?) } else { class::define_module(name) };
-    Some(Section { path, module, outer })
+    Some(Section { path, module, outer, is_closed })
 }
 
 fn define_method(definition: &'static Definition, name: &str, mode: Mode) {
     let (module, body) = (definition.section.module, Body::Lazy(definition));
+    let id = |name| if mode == Mode::Internal { Id::new(name).closed() } else { Id::new(name) };
     if let Some(name) = name.strip_prefix("self.") {
-        module.metaclass().define(Id::new(name), body, Visibility::Public);
+        module.metaclass().define(id(name), body, Visibility::Public);
         return;
     }
-    let name = Id::new(name);
+    let name = id(name);
     let visibility = match mode {
         Mode::Public if !class::is_always_private(name) => Visibility::Public,
+        Mode::Internal => Visibility::Public,
         Mode::Protected => Visibility::Protected,
         _ => Visibility::Private,
     };
@@ -199,13 +209,14 @@ fn define_alias(&Alias { section, line, new, old }: &Alias) {
     }
 }
 
-fn compile_text(path: &str, text: &str, line: i32) -> Result<Rc<Iseq>, SyntaxError> {
+fn compile_text(path: &str, text: &str, line: i32, is_closed: bool) -> Result<Rc<Iseq>, SyntaxError> {
     let path = format!("<internal:{path}>");
     let options = Options {
         path: path.as_bytes(),
         line: Some(line),
         frozen_string_literal: Some(true),
         prelude: true,
+        is_closed,
         ..Options::default()
     };
     Ok(tancho_frontend::compile(text.as_bytes(), &options)?.iseq)
@@ -215,10 +226,10 @@ impl Definition {
     /// A method that does not compile becomes one that raises.
     fn compile(&self) -> Rc<Iseq> {
         let path = self.section.path;
-        let file = compile_text(path, self.text, self.line).or_else(|fault| {
+        let file = compile_text(path, self.text, self.line, self.section.is_closed).or_else(|fault| {
             report(path, self.line, &String::from_utf8_lossy(&fault.message));
             let text = format!("def broken(*) = raise(::SyntaxError, 'fault in the prelude at {path}:{}')", self.line);
-            compile_text(path, &text, self.line)
+            compile_text(path, &text, self.line, true)
         });
         file.ok().and_then(|file| file.children.first().cloned()).expect("a method definition")
     }
@@ -274,7 +285,7 @@ pub fn find_library(feature: &str) -> Option<File> {
 
 /// Runs a whole file.
 pub fn run((path, text): File) -> R<()> {
-    let iseq = compile_text(path, text, 1).map_err(|fault| {
+    let iseq = compile_text(path, text, 1, is_closed(text)).map_err(|fault| {
         error::raise(error::new(class::SYNTAX_ERROR, Str::new(&fault.message, crate::Encoding::UTF_8)))
     })?;
     call::enter(Code::new(iseq, Cref::top(), None, None), vm().main, Value::NIL, &[]).map(drop)

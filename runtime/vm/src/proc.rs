@@ -204,7 +204,7 @@ impl Proc {
         if let Some(code) = self.code() {
             return call::run(code, self.self_value(), self.value(), args, self.is_lambda());
         }
-        crate::interrupt::poll()?;
+        crate::interrupt::poll_in_built_in()?;
         if let Some(name) = self.symbol() {
             let Some((receiver, args)) = args.split_first() else { bail!(ARGUMENT_ERROR, "no receiver given") };
             return call::send_public(receiver, name, args);

@@ -25,7 +25,8 @@ impl<'a> Builder<'a> {
             Insn::Unary { op: op @ (UnaryOp::Not | UnaryOp::IsNil), .. } if !code.cref.has_refinements() => {
                 let name = Id::new(op.method_name());
                 if !code.is_prelude() {
-                    tancho_interp::is_pristine(name).then(|| self.assume(Assumption::Pristine(name)))?;
+                    tancho_vm::class::is_built_in_everywhere(name)
+                        .then(|| self.assume(Assumption::BuiltInEverywhere(name)))?;
                 }
                 if op == UnaryOp::IsNil {
                     return Some(Ok(self.is_value(call.receiver, Value::NIL)));

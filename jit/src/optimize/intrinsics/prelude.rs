@@ -14,15 +14,21 @@ impl<'a> Builder<'a> {
         let is_fixnum = |builder: &Self, value| builder.type_of(value).is(Kinds::FIXNUM);
         match (op, &call.args[..]) {
             (Same, &[left, right]) if !self.type_of(left).is(Kinds::FLOAT) => Ok(self.identical(left, right)),
-            (Equals, &[left, right]) if is_fixnum(self, left) && is_fixnum(self, right) => {
+            (Equals, &[left, right])
+                if is_fixnum(self, left) && is_fixnum(self, right) && self.assume_core(class::INTEGER, id!("==")) =>
+            {
                 Ok(self.identical(left, right))
             }
-            (Compare, &[left, right]) => self.speculate(true, plain, |builder| {
-                let is_fixnum = builder.test(Test::Fixnum, left);
-                let fixnums =
-                    |builder: &mut Self| builder.require_fixnum(right).map(|()| builder.three_way(left, right));
-                builder.fork(is_fixnum, fixnums, |builder| builder.compare_floats(left, right))
-            }),
+            (Compare, &[left, right])
+                if [class::INTEGER, class::FLOAT].into_iter().all(|class| self.assume_core(class, id!("<=>"))) =>
+            {
+                self.speculate(true, plain, |builder| {
+                    let is_fixnum = builder.test(Test::Fixnum, left);
+                    let fixnums =
+                        |builder: &mut Self| builder.require_fixnum(right).map(|()| builder.three_way(left, right));
+                    builder.fork(is_fixnum, fixnums, |builder| builder.compare_floats(left, right))
+                })
+            }
             (ToInteger, &[value]) => {
                 self.speculate(false, plain, |builder| builder.require_fixnum(value).map(|()| value))
             }
@@ -42,6 +48,9 @@ impl<'a> Builder<'a> {
             (YieldsSingly, &[value]) if let Some(class) = self.known_class(value) => {
                 let each = self.assume_method(class, id!("each"));
                 Ok(self.truth(each.is_some_and(|each| each.yields_singly())))
+            }
+            (CountsValues, &[block]) if let Some(block) = self.known_proc(block) => {
+                Ok(self.truth(block.lambda || block.code.counts_values()))
             }
             (ArrayWithRoom, &[count]) => self.speculate(false, plain, |builder| {
                 builder.require_fixnum(count)?;

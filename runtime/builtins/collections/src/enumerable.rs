@@ -14,6 +14,12 @@ fn is_literal_lambda(_: Value, block: Value) -> bool {
     block.cast::<Proc>().is_some_and(|block| block.is_lambda() && block.code().is_some())
 }
 
+/// Whether the block can tell how many values it is given.
+#[ruby("Primitive::Enumerables.counts_values?", intrinsic = PreludeOp::CountsValues)]
+fn counts_values(_: Value, block: Proc) -> bool {
+    block.code().is_some_and(|code| block.is_lambda() || code.counts_values())
+}
+
 #[ruby("Primitive::Enumerables.apply")]
 fn apply(_: Value, receiver: Value, operator: Id, operand: Value) -> R {
     call::send_public(receiver, operator, Args::new(&[operand]))
@@ -24,7 +30,7 @@ fn apply(_: Value, receiver: Value, operator: Id, operand: Value) -> R {
 fn matches_for_block(_: Value, pattern: Value, item: Value, block: Block) -> R {
     let Some(block) = block.filter(|_| pattern.is_a(class::REGEXP)) else { return send(pattern, id!("==="), &[item]) };
     let matched = send(pattern, id!("==="), &[item])?;
-    let found = if matched.is_truthy() && crate::runs_core(pattern.class_id(), id!("===")) {
+    let found = if matched.is_truthy() && pattern.class_id().runs_built_in(id!("===")) {
         send(pattern, id!("match"), &[item])?
     } else {
         frame::last_match()

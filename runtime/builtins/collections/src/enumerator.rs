@@ -55,3 +55,9 @@ fn set_field(_: Value, object: Value, name: Id, value: Value) -> Value {
     object.init_ivar(name.pin(), value);
     object
 }
+
+#[ruby("Enumerator::Yielder#yield")]
+fn yield_values(this: Value, args: Args) -> R {
+    let block: Option<tancho_vm::Proc> = this.ivar(id!("%block")).cast();
+    block.ok_or_else(|| tancho_vm::error!(ARGUMENT_ERROR, "uninitialized yielder"))?.call_with(args.with_block(None))
+}

@@ -12,7 +12,7 @@ mod recursion;
 mod set;
 
 use tancho_vm::warning::warn;
-use tancho_vm::{ClassId, Id, R, Value, class, id};
+use tancho_vm::{R, Value, class, id};
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
@@ -22,16 +22,10 @@ pub fn init() {
     class::DATA.metaclass().define(id!("new"), tancho_vm::Body::Undefined, tancho_vm::Visibility::Public);
 }
 
-/// Whether instances of `class` run the core library's method of this name.
-#[inline]
-fn runs_core(class: ClassId, name: Id) -> bool {
-    class.find_method(name).is_some_and(|method| method.is_core())
-}
-
 /// Carries on a `dig` that has reached `found`.
 fn dig(mut found: Value, keys: &[Value]) -> R {
     for (index, &key) in keys.iter().enumerate() {
-        let is_core = || runs_core(found.class_id(), id!("dig"));
+        let is_core = || found.class_id().runs_built_in(id!("dig"));
         found = if found.is_nil() {
             break;
         } else if let Some(array) = found.cast::<tancho_vm::Array>().filter(|_| is_core()) {

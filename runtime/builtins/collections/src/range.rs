@@ -83,7 +83,7 @@ fn covers(_: Value, range: Value, value: Value) -> R<bool> {
 #[ruby("Primitive::Ranges.of_plain_integers?")]
 fn is_plain_integer_range(_: Value, value: Value) -> bool {
     Range::of(value).is_some_and(|range| range.first.is_fixnum() && range.last.is_fixnum())
-        && crate::runs_core(value.class_id(), id!("each"))
+        && value.class_id().runs_built_in(id!("each"))
 }
 
 /// The items of a range that `plain_integer_range?` accepts.

@@ -43,7 +43,7 @@ impl Set {
     /// A subclass that overrides `add` sees every item that other methods add.
     fn insert_through_add(self, item: Value) -> R<bool> {
         let class = self.object.class_id();
-        if class == class::SET || crate::runs_core(class, id!("add")) || is_core_kind(class.real_class()) {
+        if class == class::SET || class.runs_built_in(id!("add")) || is_core_kind(class.real_class()) {
             return self.insert(item);
         }
         let len = self.table.len();

@@ -37,9 +37,7 @@ pub fn relation(left: Value, operator: Id, right: Value, holds: fn(Ordering) -> 
 pub fn equals(left: Value, right: Value) -> R<bool> {
     match plain_ordering(left, right) {
         Some(ordering) => Ok(ordering == Some(Ordering::Equal)),
-        None if !right.is_heap() && right.class_id().find_method(id!("==")).is_some_and(|method| method.is_core()) => {
-            Ok(false)
-        }
+        None if !right.is_heap() && right.class_id().runs_built_in(id!("==")) => Ok(false),
         None => Ok(send(right, id!("=="), &[left])?.is_truthy()),
     }
 }

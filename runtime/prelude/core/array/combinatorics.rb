@@ -1,5 +1,4 @@
 # Combinations and permutations. Each works on a copy, and steps an array of indexes into it.
-# not yet closed
 class Array
   def combination(length)
     count = Primitive.to_long(length)

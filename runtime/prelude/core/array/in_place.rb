@@ -1,14 +1,11 @@
 # The iterators that change the array.
-# not yet closed
 class Array
   def map!
     return Primitive::Enumerators.sized(self, :map!) unless block_given?
     Primitive.check_frozen(self)
-    is_exact = Primitive.same?(Primitive.class_of(self), Array)
     i = 0
     while i < Primitive::Arrays.size(self)
-      item = yield(Primitive::Arrays.at(self, i))
-      is_exact ? self[i] = item : Primitive::Arrays.store(self, i, item)
+      self[i] = yield(Primitive::Arrays.at(self, i))
       i += 1
     end
     self

@@ -1,5 +1,4 @@
 # Array's iterators. Each reads the size afresh at every step, as the block may change it.
-# not yet closed
 class Array
   def initialize(size = (no_size = true; 0), filler = (no_filler = true; nil))
     if no_filler && !(Integer === size) && (source = Primitive.try_to_ary(size))
@@ -9,11 +8,10 @@ class Array
     Primitive::Warnings.verbose("given block not used") if no_size
     Primitive::Warnings.warn("block supersedes default value argument") unless no_filler
     size = Primitive::Arrays.prepare(self, size)
-    is_exact = Primitive.same?(Primitive.class_of(self), Array)
     i = 0
     while i < size
       item = yield(i)
-      is_exact && i == Primitive::Arrays.size(self) ? self << item : Primitive::Arrays.store(self, i, item)
+      i == Primitive::Arrays.size(self) ? self << item : Primitive::Arrays.store(self, i, item)
       i += 1
     end
     self
@@ -119,7 +117,7 @@ class Array
     i = 0
     while i < Primitive::Arrays.size(self)
       addend = yield(Primitive::Arrays.at(self, i))
-      sum = total + addend
+      sum = Numeric === total ? total + addend : dispatch(total) + addend
       error += Primitive::Enumerables.sum_rounding_error(total, addend, sum) if Float === sum
       total = sum
       i += 1
@@ -147,7 +145,9 @@ class Array
   end
 
   def to_h(&block)
-    return to_h(&Primitive::Enumerables.lenient(block)) if block&.lambda? && Primitive::Enumerables.literal_lambda?(block)
+    if block&.lambda? && Primitive::Enumerables.literal_lambda?(block)
+      return to_h(&Primitive::Enumerables.lenient(block))
+    end
     result = {}
     i = 0
     while i < Primitive::Arrays.size(self)

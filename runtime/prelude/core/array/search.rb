@@ -1,5 +1,4 @@
 # Finding, counting and testing items with a block.
-# not yet closed
 class Array
   def find(if_none = nil)
     return Primitive::Enumerators.over(self, :find, *(if_none && [if_none])) unless block_given?
@@ -9,7 +8,7 @@ class Array
       return item if yield(item)
       i += 1
     end
-    if_none&.call
+    dispatch(if_none)&.call
   end
   alias detect find
 
@@ -21,7 +20,7 @@ class Array
       return item if yield(item)
       i = Primitive::Arrays.size(self) if i > Primitive::Arrays.size(self)
     end
-    if_none&.call
+    dispatch(if_none)&.call
   end
 
   def index(wanted = (no_item = true; nil))
@@ -68,7 +67,7 @@ class Array
     i = 0
     while i < Primitive::Arrays.size(self)
       item = Primitive::Arrays.at(self, i)
-      return true if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      return true if no_pattern ? (block_given? ? yield(item) : item) : dispatch(pattern) === item
       i += 1
     end
     false
@@ -79,7 +78,7 @@ class Array
     i = 0
     while i < Primitive::Arrays.size(self)
       item = Primitive::Arrays.at(self, i)
-      return false unless no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      return false unless no_pattern ? (block_given? ? yield(item) : item) : dispatch(pattern) === item
       i += 1
     end
     true
@@ -90,7 +89,7 @@ class Array
     i = 0
     while i < Primitive::Arrays.size(self)
       item = Primitive::Arrays.at(self, i)
-      return false if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      return false if no_pattern ? (block_given? ? yield(item) : item) : dispatch(pattern) === item
       i += 1
     end
     true
@@ -101,7 +100,7 @@ class Array
     count = i = 0
     while count < 2 && i < Primitive::Arrays.size(self)
       item = Primitive::Arrays.at(self, i)
-      count += 1 if no_pattern ? (block_given? ? yield(item) : item) : pattern === item
+      count += 1 if no_pattern ? (block_given? ? yield(item) : item) : dispatch(pattern) === item
       i += 1
     end
     count == 1
@@ -109,13 +108,13 @@ class Array
 
   def bsearch
     return Primitive::Enumerators.over(self, :bsearch) unless block_given?
-    index = Primitive::Arrays.bsearch_integers(0, Primitive::Arrays.size(self)) { |i| yield Primitive::Arrays.item(self, i) }
+    index = bsearch_index { |item| yield item }
     index && Primitive::Arrays.item(self, index)
   end
 
   def bsearch_index
     return Primitive::Enumerators.over(self, :bsearch_index) unless block_given?
-    Primitive::Arrays.bsearch_integers(0, Primitive::Arrays.size(self)) { |i| yield Primitive::Arrays.item(self, i) }
+    Primitive::Arrays.bsearch_integers(0, size) { |i| yield Primitive::Arrays.item(self, i) }
   end
 end
 

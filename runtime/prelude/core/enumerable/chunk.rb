@@ -1,11 +1,10 @@
 # Cutting a sequence into runs. Each method answers an enumerator that does the cutting as it is read.
-# not yet closed
 module Enumerable
   def chunk(&classify)
     return Primitive::Enumerators.sized(self, :chunk) unless classify
     Enumerator.new do |output|
       run = run_key = nil
-      each do |packed|
+      dispatch(self).each do |packed|
         key = classify.call(packed)
         dropped = nil == key || :_separator == key
         if Symbol === key && key.start_with?("_") && !dropped && :_alone != key
@@ -36,7 +35,7 @@ module Enumerable
     test ||= Primitive::Enumerables.matcher(pattern)
     Enumerator.new do |output|
       run = nil
-      each do |packed|
+      dispatch(self).each do |packed|
         next run << packed if !test.call(packed) && run
         output << run if run
         run = [packed]
@@ -51,7 +50,7 @@ module Enumerable
     test ||= Primitive::Enumerables.matcher(pattern)
     Enumerator.new do |output|
       run = nil
-      each do |packed|
+      dispatch(self).each do |packed|
         (run ||= []) << packed
         next unless test.call(packed)
         output << run
@@ -66,13 +65,13 @@ end
 module Primitive::Enumerables
   def self.matcher(args)
     raise ArgumentError, "wrong number of arguments (given #{args.size}, expected 1)" unless args.size == 1
-    ->(item) { args[0] === item }
+    ->(item) { dispatch(args[0]) === item }
   end
 
   def self.runs(source, &cuts)
     Enumerator.new do |output|
       run = previous = nil
-      source.__send__(:each) do |packed|
+      dispatch(source).each do |packed|
         if run && cuts.call(previous, packed)
           output << run
           run = nil

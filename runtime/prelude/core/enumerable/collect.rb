@@ -1,10 +1,9 @@
 # The methods that gather items, or what a block makes of them.
-# not yet closed
 module Enumerable
   def to_a(*args, **keywords)
     return Primitive::Enumerables.items(self, args) if keywords.empty?
     items = []
-    each(*args, **keywords) do |packed|
+    dispatch(self).each(*args, **keywords) do |packed|
       items << packed
       nil
     end
@@ -26,7 +25,7 @@ module Enumerable
         i += 1
       end
     elsif singly && !(Hash === self && block.lambda? && block.arity > 1)
-      each { |item| result << yield(item) }
+      dispatch(self).each { |item| result << yield(item) }
     else
       Primitive::Enumerables.map(self, result, &block)
     end
@@ -44,9 +43,9 @@ module Enumerable
         i += 1
       end
     elsif Primitive::Enumerables.yields_singly?(self)
-      each { |item| Primitive::Enumerables.spread(result, yield(item)) }
+      dispatch(self).each { |item| Primitive::Enumerables.spread(result, yield(item)) }
     else
-      each { |*values| Primitive::Enumerables.spread(result, yield(*values)) }
+      dispatch(self).each { |*values| Primitive::Enumerables.spread(result, yield(*values)) }
     end
     result
   end
@@ -63,18 +62,18 @@ module Enumerable
         i += 1
       end
     elsif Primitive::Enumerables.yields_singly?(self)
-      each { |item| (mapped = yield(item)) && result << mapped }
+      dispatch(self).each { |item| (mapped = yield(item)) && result << mapped }
     else
-      each { |*values| (mapped = yield(*values)) && result << mapped }
+      dispatch(self).each { |*values| (mapped = yield(*values)) && result << mapped }
     end
     result
   end
 
   def select(&block)
     return Primitive::Enumerators.sized(self, :select) unless block_given?
-    return Primitive::Enumerables.relay(self, :select, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:select, block) if relays?(block)
     result = []
-    each { |packed| result << packed if yield(packed) }
+    dispatch(self).each { |packed| result << packed if yield(packed) }
     result
   end
   alias filter select
@@ -82,28 +81,32 @@ module Enumerable
 
   def reject(&block)
     return Primitive::Enumerators.sized(self, :reject) unless block_given?
-    return Primitive::Enumerables.relay(self, :reject, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:reject, block) if relays?(block)
     result = []
-    each { |packed| result << packed unless yield(packed) }
+    dispatch(self).each { |packed| result << packed unless yield(packed) }
     result
   end
 
-  def grep(pattern, &block) = Primitive::Enumerables.grep(self, pattern, true, block)
+  def grep(pattern, &block)
+    block && relays?(block) ? relay(:grep, block, pattern) : Primitive::Enumerables.grep(self, pattern, true, block)
+  end
 
-  def grep_v(pattern, &block) = Primitive::Enumerables.grep(self, pattern, false, block)
+  def grep_v(pattern, &block)
+    block && relays?(block) ? relay(:grep_v, block, pattern) : Primitive::Enumerables.grep(self, pattern, false, block)
+  end
 
   def compact
     result = []
-    each { |packed| result << packed unless nil == packed }
+    dispatch(self).each { |packed| result << packed unless nil == packed }
     result
   end
 
   def partition(&block)
     return Primitive::Enumerators.sized(self, :partition) unless block_given?
-    return Primitive::Enumerables.relay(self, :partition, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:partition, block) if relays?(block)
     accepted = []
     rejected = []
-    each { |packed| (yield(packed) ? accepted : rejected) << packed }
+    dispatch(self).each { |packed| (yield(packed) ? accepted : rejected) << packed }
     [accepted, rejected]
   end
 
@@ -118,22 +121,22 @@ module Enumerable
         i += 1
       end
     else
-      return Primitive::Enumerables.relay(self, :group_by, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
-      each { |packed| (groups[yield(packed)] ||= []) << packed }
+      return relay(:group_by, block) if relays?(block)
+      dispatch(self).each { |packed| (groups[yield(packed)] ||= []) << packed }
     end
     groups
   end
 
   def tally(counts = (no_counts = true; {}))
     Primitive.check_frozen(counts = Primitive.to_hash(counts)) unless no_counts
-    each { |packed| Primitive::Hashes.tally(counts, packed) }
+    dispatch(self).each { |packed| Primitive::Hashes.tally(counts, packed) }
     counts
   end
 
   def uniq
     seen = {}
     result = []
-    each do |*values|
+    dispatch(self).each do |*values|
       item = Primitive::Enumerables.pack(values)
       key = block_given? ? yield(*values) : item
       seen[key] ||= result << item
@@ -156,12 +159,12 @@ module Enumerable
   def to_set(*args, &block)
     return Set.new(self, &block) if args.empty?
     Primitive::Warnings.deprecated("passing arguments to Enumerable#to_set is deprecated")
-    args.shift.new(self, *args, &block)
+    dispatch(args.shift).new(self, *args, &block)
   end
 
   def first(count = (no_count = true; nil))
     return Primitive::Enumerables.take(self, count) unless no_count
-    each { |packed| return packed }
+    dispatch(self).each { |packed| return packed }
     nil
   end
 
@@ -170,7 +173,7 @@ module Enumerable
   def take_while
     return Primitive::Enumerators.over(self, :take_while) unless block_given?
     result = []
-    each do |*values|
+    dispatch(self).each do |*values|
       return result unless yield(*values)
       result << Primitive::Enumerables.pack(values)
     end
@@ -181,15 +184,15 @@ module Enumerable
     count = Primitive.to_long(count)
     raise ArgumentError, "attempt to drop negative size" if count < 0
     result = []
-    each { |packed| count > 0 ? count -= 1 : result << packed }
+    dispatch(self).each { |packed| count > 0 ? count -= 1 : result << packed }
     result
   end
 
   def drop_while(&block)
     return Primitive::Enumerators.over(self, :drop_while) unless block_given?
-    return Primitive::Enumerables.relay(self, :drop_while, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:drop_while, block) if relays?(block)
     result = []
-    each { |packed| result << packed unless result.empty? && yield(packed) }
+    dispatch(self).each { |packed| result << packed unless result.empty? && yield(packed) }
     result
   end
 end
@@ -211,11 +214,11 @@ module Primitive::Enumerables
   # A lambda of several parameters takes a Hash's pair apart.
   def self.map(source, result, &block)
     if Hash === source && Primitive::Enumerables.yields_singly?(source)
-      source.__send__(:each) { |key, value| result << yield(key, value) }
+      dispatch(source).each { |key, value| result << yield(key, value) }
     else
-      source.__send__(:each) do |*values|
-        values = values[0] if block.lambda? && Primitive::Enumerables.splits_pair?(block, values)
-        result << yield(*values)
+      dispatch(source).each do |*forwarded|
+        forwarded = forwarded[0] if block.lambda? && Primitive::Enumerables.splits_pair?(block, forwarded)
+        result << yield(*forwarded)
         nil
       end
     end
@@ -230,18 +233,15 @@ module Primitive::Enumerables
     count = Primitive.to_long(count)
     raise ArgumentError, "attempt to take negative size" if count < 0
     items = []
-    source.__send__(:each) { |packed| break if Primitive::Arrays.size(items << packed) >= count } if count > 0
+    dispatch(source).each { |packed| break if Primitive::Arrays.size(items << packed) >= count } if count > 0
     items
   end
 
   # Without a block nobody can see the match, so a plain Regexp makes none.
   def self.grep(source, pattern, wanted, block)
-    if block&.lambda? && Primitive::Enumerables.relays?(source, block)
-      return Primitive::Enumerables.relay(source, wanted ? :grep : :grep_v, block, pattern)
-    end
     result = []
     quiet = !block && Regexp === pattern && Primitive.core_method?(pattern, :===)
-    source.__send__(:each) do |packed|
+    dispatch(source).each do |packed|
       matched = if quiet
         text = Symbol === packed ? packed : Primitive.try_to_str(packed)
         text && pattern.match?(text)

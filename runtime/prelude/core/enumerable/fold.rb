@@ -1,5 +1,4 @@
 # Reducing the items to one value.
-# not yet closed
 module Enumerable
   def inject(total = (empty = true; nil), operator = (no_operator = true; nil))
     unless no_operator && block_given?
@@ -16,9 +15,9 @@ module Enumerable
         i += 1
       end
     elsif empty
-      each { |packed| empty ? (empty = false; total = packed) : total = yield(total, packed) }
+      dispatch(self).each { |packed| empty ? (empty = false; total = packed) : total = yield(total, packed) }
     else
-      each { |packed| total = yield(total, packed) }
+      dispatch(self).each { |packed| total = yield(total, packed) }
     end
     total
   end
@@ -26,9 +25,9 @@ module Enumerable
 
   def sum(total = 0)
     error = 0.0
-    each do |packed|
+    dispatch(self).each do |packed|
       addend = block_given? ? yield(packed) : packed
-      sum = total + addend
+      sum = Numeric === total ? total + addend : dispatch(total) + addend
       error += Primitive::Enumerables.sum_rounding_error(total, addend, sum) if Float === sum
       total = sum
     end
@@ -43,9 +42,10 @@ module Primitive::Enumerables
     total, operator = nil, total if empty
     operator = Primitive.to_symbol(operator)
     if Primitive::Arrays.plain?(source)
-      return Primitive::Arrays.inject(source, empty ? 1 : 0, empty ? Primitive::Arrays.item(source, 0) : total, operator)
+      total = Primitive::Arrays.item(source, 0) if empty
+      return Primitive::Arrays.inject(source, empty ? 1 : 0, total, operator)
     end
-    source.__send__(:each) do |packed|
+    dispatch(source).each do |packed|
       empty ? (empty = false; total = packed) : total = Primitive::Enumerables.apply(total, operator, packed)
     end
     total
@@ -53,10 +53,12 @@ module Primitive::Enumerables
 
   # What was lost when `total + addend` was rounded to `sum`.
   def self.sum_rounding_error(total, addend, sum)
-    return 0.0 unless (Float === total || Numeric === total) && (Float === addend || Numeric === addend)
+    return 0.0 unless (Float === total || exact?(total)) && (Float === addend || exact?(addend))
     added = sum - total
     (total - (sum - added)) + (addend - added)
   end
+
+  def self.exact?(number) = Integer === number || Rational === number
 
   def self.sum_corrected(total, error) = Float === total && error == error && error != 0.0 ? total + error : total
 end

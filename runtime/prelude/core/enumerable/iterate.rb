@@ -1,5 +1,4 @@
 # Enumerable's iterators. The busiest index a plain Array directly, which saves the JIT a level of blocks.
-# not yet closed
 module Enumerable
   def each_with_index(*args)
     return Primitive::Enumerators.sized(self, :each_with_index, *args) unless block_given?
@@ -25,17 +24,17 @@ module Enumerable
         i += 1
       end
     else
-      each { |packed| yield packed, memo }
+      dispatch(self).each { |packed| yield packed, memo }
     end
     memo
   end
 
   def each_entry(*args, &block)
     return Primitive::Enumerators.sized(self, :each_entry, *args) unless block_given?
-    if block.lambda? && Primitive::Enumerables.relays?(self, block)
-      Primitive::Enumerables.relay(Primitive::Enumerators.over(self, :each, *args), :each_entry, block)
+    if relays?(block)
+      Primitive::Enumerators.over(self, :each, *args).relay(:each_entry, block)
     else
-      each(*args) { |packed| yield packed }
+      dispatch(self).each(*args) { |packed| yield packed }
     end
     self
   end
@@ -58,10 +57,10 @@ module Enumerable
 
   def cycle(rounds = (no_rounds = true; nil), &block)
     return Primitive::Enumerables.cycler(self, no_rounds ? [] : [rounds]) unless block_given?
-    return Primitive::Enumerables.relay(self, :cycle, block, rounds) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:cycle, block, rounds) if relays?(block)
     return unless nil == rounds || (rounds = Primitive.to_long(rounds)) > 0
     items = []
-    each do |packed|
+    dispatch(self).each do |packed|
       items << packed
       yield packed
     end
@@ -72,7 +71,7 @@ module Enumerable
     block = Primitive::Enumerables.lenient(block) if block&.lambda?
     next_row = Primitive::Enumerables.row_maker(others, Primitive::Enumerables.zipped_arrays(others))
     result = [] unless block_given?
-    each { |packed| result ? result << next_row.call(packed) : block.yield(next_row.call(packed)) }
+    dispatch(self).each { |packed| result ? result << next_row.call(packed) : block.yield(next_row.call(packed)) }
     result
   end
 
@@ -83,12 +82,12 @@ end
 
 module Primitive::Enumerables
   def self.each(source, args, &block)
-    Primitive::Arrays.size(args) == 0 ? source.__send__(:each, &block) : source.__send__(:each, *args, &block)
+    Primitive::Arrays.size(args) == 0 ? dispatch(source).each(&block) : dispatch(source).each(*args, &block)
   end
 
   def self.size(source)
     return Primitive::Arrays.size(source) if Array === source
-    source.__send__(:size) if Primitive.responds_to?(source, :size, true)
+    dispatch(source).size if Primitive.responds_to?(source, :size, true)
   end
 
   def self.group_size(length, complaint)
@@ -112,7 +111,7 @@ module Primitive::Enumerables
       return source
     end
     slice = []
-    source.__send__(:each) do |packed|
+    dispatch(source).each do |packed|
       next if Primitive::Arrays.size(slice << packed) < count
       full, slice = slice, []
       yield full
@@ -131,7 +130,7 @@ module Primitive::Enumerables
       return source
     end
     window = []
-    source.__send__(:each) do |packed|
+    dispatch(source).each do |packed|
       window.shift if Primitive::Arrays.size(window) == count
       yield Primitive::Arrays.window(window, 0, count) if Primitive::Arrays.size(window << packed) == count
     end
@@ -169,7 +168,8 @@ module Primitive::Enumerables
 
   def self.prefix(source, count)
     items = []
-    Primitive::Enumerables.checked(source).each { |packed| break if (items << packed).size >= count } if count > 0
+    return items unless count > 0
+    dispatch(Primitive::Enumerables.checked(source)).each { |packed| break if (items << packed).size >= count }
     items
   end
 
@@ -185,7 +185,7 @@ module Primitive::Enumerables
   def self.row_maker(sources, arrays)
     index = -1
     return ->(first) { Primitive::Arrays.zip_row(first, arrays, index += 1) } if arrays
-    enumerators = sources.map { |source| source.to_enum(:each) }
+    enumerators = sources.map { |source| dispatch(source).to_enum(:each) }
     ->(first) { Primitive::Enumerables.next_row(first, enumerators) }
   end
 
@@ -193,7 +193,7 @@ module Primitive::Enumerables
   def self.next_row(first, enumerators)
     row = [first]
     enumerators.each_index do |index|
-      row << enumerators[index]&.next
+      row << dispatch(enumerators[index])&.next
     rescue StopIteration
       row << (enumerators[index] = nil)
     end

@@ -1,24 +1,31 @@
-# Methods such as `select` pack several yielded values into one item, which a block takes apart again. A lambda would
-# refuse the item, so they run again over a relay that remembers how many values there were.
-# not yet closed
-module Primitive::Enumerables
-  def self.relays?(source, block)
-    (Hash === source || !Primitive::Enumerables.yields_singly?(source)) && Primitive::Enumerables.literal_lambda?(block)
+# Methods such as `select` pack what `each` yields into one item, which a block takes apart again. Some blocks can tell
+# the difference, so for them the method runs again over a relay that remembers how many values there were.
+module Enumerable
+  internal
+
+  def relays?(block)
+    return Primitive::Enumerables.counts_values?(block) unless Primitive::Enumerables.yields_singly?(self)
+    block.lambda? && Hash === self && Primitive::Enumerables.literal_lambda?(block)
   end
 
-  def self.relay(source, name, block, *args)
+  def relay(name, block, *args)
     count = nil
     items = Enumerator.new do |output|
-      source.__send__(:each) do |*values|
-        count = name == :find && Primitive::Enumerables.splits_pair?(block, values) ? 2 : values.size
+      dispatch(self).each do |*values|
+        splits = name == :find && block.lambda? && Primitive::Enumerables.splits_pair?(block, values)
+        count = splits ? 2 : values.size
         output.yield(Primitive::Enumerables.pack(values))
       end
     end
     lenient = Primitive::Enumerables.lenient(block)
-    result = items.__send__(name, *args) { |item| count > 1 ? lenient.call(item) : block.call(*[item].first(count)) }
-    Primitive.same?(result, items) ? source : result
+    result = Primitive.send_built_in(items, name, *args) do |item|
+      count > 1 ? lenient.call(item) : block.call(*[item].first(count))
+    end
+    Primitive.same?(result, items) ? self : result
   end
+end
 
+module Primitive::Enumerables
   # For `map` and `find`, Hash#each gives a key and a value to a lambda that needs both, even through another `each`.
   # It must be called from the block that `each` yields to.
   def self.splits_pair?(block, values)

@@ -1,14 +1,13 @@
 # Sorting, and finding extremes.
-# not yet closed
 module Enumerable
   def sort(&block) = Primitive::Enumerables.items(self).sort!(&block)
 
   def sort_by(&block)
     return Primitive::Enumerators.sized(self, :sort_by) unless block_given?
-    return Primitive::Enumerables.relay(self, :sort_by, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:sort_by, block) if relays?(block)
     items = []
     keys = []
-    each do |packed|
+    dispatch(self).each do |packed|
       items << packed
       keys << yield(packed)
     end
@@ -19,31 +18,35 @@ module Enumerable
 
   def max(count = nil, &block) = Primitive::Enumerables.extreme(self, count, 1, &block)
 
-  def minmax(&block) = Primitive::Enumerables.items(self).minmax(&block)
+  def minmax
+    items = Primitive::Enumerables.items(self)
+    Primitive::Enumerables.both_extremes(items, items) do |left, right|
+      block_given? ? Primitive.to_ordering(yield(left, right), left, right) : Primitive.compare(left, right)
+    end
+  end
 
   def min_by(count = nil, &block)
     return Primitive::Enumerators.sized(self, :min_by, *(count && [count])) unless block_given?
-    return Primitive::Enumerables.relay(self, :min_by, block, count) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:min_by, block, count) if relays?(block)
     Primitive::Enumerables.extreme_by(self, count, -1, &block)
   end
 
   def max_by(count = nil, &block)
     return Primitive::Enumerators.sized(self, :max_by, *(count && [count])) unless block_given?
-    return Primitive::Enumerables.relay(self, :max_by, block, count) if block.lambda? && Primitive::Enumerables.relays?(self, block)
+    return relay(:max_by, block, count) if relays?(block)
     Primitive::Enumerables.extreme_by(self, count, 1, &block)
   end
 
   def minmax_by(&block)
     return Primitive::Enumerators.sized(self, :minmax_by) unless block_given?
-    return Primitive::Enumerables.relay(self, :minmax_by, block) if block.lambda? && Primitive::Enumerables.relays?(self, block)
-    found = least = least_key = greatest = greatest_key = nil
-    each do |packed|
-      key = yield(packed)
-      least, least_key = packed, key if !found || Primitive.compare(least_key, key) > 0
-      greatest, greatest_key = packed, key if !found || Primitive.compare(greatest_key, key) < 0
-      found = true
+    return relay(:minmax_by, block) if relays?(block)
+    items = []
+    keys = []
+    dispatch(self).each do |packed|
+      items << packed
+      keys << yield(packed)
     end
-    [least, greatest]
+    Primitive::Enumerables.both_extremes(items, keys) { |left, right| Primitive.compare(left, right) }
   end
 end
 
@@ -55,7 +58,7 @@ module Primitive::Enumerables
       return Primitive::Enumerables.extremes_by_keys(items, items, count, sign, &block)
     end
     found = best = nil
-    source.__send__(:each) do |packed|
+    dispatch(source).each do |packed|
       order = Primitive.to_ordering(yield(packed, best), packed, best) if found && block
       order = Primitive.compare(packed, best) if found && !block
       best = packed if !found || order == sign
@@ -64,19 +67,34 @@ module Primitive::Enumerables
     best
   end
 
+  # The block orders two keys. Neighbours are compared first, which saves a quarter of the comparisons.
+  def self.both_extremes(items, keys)
+    least = greatest = nil
+    first = 0
+    while first < keys.size
+      order = first + 1 < keys.size ? yield(keys[first], keys[first + 1]) : 0
+      lower = order > 0 ? first + 1 : first
+      higher = order < 0 ? first + 1 : first
+      least = lower if !least || yield(keys[lower], keys[least]) < 0
+      greatest = higher if !greatest || yield(keys[higher], keys[greatest]) > 0
+      first += 2
+    end
+    least ? [items[least], items[greatest]] : [nil, nil]
+  end
+
   def self.extreme_by(source, count, sign)
     unless nil == count
       return [] if (count = Primitive.to_long(count)) == 0
       items = []
       keys = []
-      source.__send__(:each) do |packed|
+      dispatch(source).each do |packed|
         items << packed
         keys << yield(packed)
       end
       return Primitive::Enumerables.extremes_by_keys(items, keys, count, sign)
     end
     found = best = best_key = nil
-    source.__send__(:each) do |packed|
+    dispatch(source).each do |packed|
       key = yield(packed)
       if !found || Primitive.compare(key, best_key) == sign
         found = true

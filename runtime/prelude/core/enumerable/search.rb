@@ -1,11 +1,10 @@
 # Finding, counting and testing items.
-# not yet closed
 module Enumerable
   def find(if_none = nil, &block)
     return Primitive::Enumerators.over(self, :find, *(if_none && [if_none])) unless block_given?
-    return Primitive::Enumerables.relay(self, :find, block, if_none) if block.lambda? && Primitive::Enumerables.relays?(self, block)
-    each { |packed| return packed if yield(packed) }
-    if_none&.call
+    return relay(:find, block, if_none) if relays?(block)
+    dispatch(self).each { |packed| return packed if yield(packed) }
+    dispatch(if_none)&.call
   end
   alias detect find
 
@@ -13,16 +12,16 @@ module Enumerable
     return Primitive::Enumerators.over(self, :find_index) if no_item && !block_given?
     index = -1
     if no_item
-      each { |*values| index += 1; return index if yield(*values) }
+      dispatch(self).each { |*values| index += 1; return index if yield(*values) }
     else
       Primitive::Warnings.warn("given block not used") if block_given?
-      each { |packed| index += 1; return index if Primitive.equals?(packed, wanted) }
+      dispatch(self).each { |packed| index += 1; return index if Primitive.equals?(packed, wanted) }
     end
     nil
   end
 
   def include?(wanted)
-    each { |packed| return true if Primitive.equals?(packed, wanted) }
+    dispatch(self).each { |packed| return true if Primitive.equals?(packed, wanted) }
     false
   end
   alias member? include?
@@ -31,13 +30,13 @@ module Enumerable
     count = 0
     if !no_item
       Primitive::Warnings.warn("given block not used") if block_given?
-      each { |packed| count += 1 if Primitive.equals?(packed, wanted) }
+      dispatch(self).each { |packed| count += 1 if Primitive.equals?(packed, wanted) }
     elsif !block_given?
-      each { count += 1 }
+      dispatch(self).each { count += 1 }
     elsif Primitive::Enumerables.yields_singly?(self)
-      each { |item| count += 1 if yield(item) }
+      dispatch(self).each { |item| count += 1 if yield(item) }
     else
-      each { |*values| count += 1 if yield(*values) }
+      dispatch(self).each { |*values| count += 1 if yield(*values) }
     end
     count
   end
@@ -46,9 +45,9 @@ module Enumerable
     if !no_pattern || !block_given?
       Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) { |passed| return true if passed }
     elsif Primitive::Enumerables.yields_singly?(self)
-      each { |item| return true if yield(item) }
+      dispatch(self).each { |item| return true if yield(item) }
     else
-      each { |*values| return true if yield(*values) }
+      dispatch(self).each { |*values| return true if yield(*values) }
     end
     false
   end
@@ -57,9 +56,9 @@ module Enumerable
     if !no_pattern || !block_given?
       Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) { |passed| return false unless passed }
     elsif Primitive::Enumerables.yields_singly?(self)
-      each { |item| return false unless yield(item) }
+      dispatch(self).each { |item| return false unless yield(item) }
     else
-      each { |*values| return false unless yield(*values) }
+      dispatch(self).each { |*values| return false unless yield(*values) }
     end
     true
   end
@@ -68,9 +67,9 @@ module Enumerable
     if !no_pattern || !block_given?
       Primitive::Enumerables.test(self, no_pattern, pattern, block_given?) { |passed| return false if passed }
     elsif Primitive::Enumerables.yields_singly?(self)
-      each { |item| return false if yield(item) }
+      dispatch(self).each { |item| return false if yield(item) }
     else
-      each { |*values| return false if yield(*values) }
+      dispatch(self).each { |*values| return false if yield(*values) }
     end
     true
   end
@@ -82,7 +81,7 @@ module Enumerable
         return false if passed && (count += 1) > 1
       end
     else
-      each { |*values| return false if yield(*values) && (count += 1) > 1 }
+      dispatch(self).each { |*values| return false if yield(*values) && (count += 1) > 1 }
     end
     count == 1
   end
@@ -92,6 +91,6 @@ module Primitive::Enumerables
   # Yields each item, or whether it matches the pattern.
   def self.test(source, no_pattern, pattern, had_block)
     Primitive::Warnings.warn("given block not used") if had_block
-    source.__send__(:each) { |packed| yield(no_pattern ? packed : pattern === packed) }
+    dispatch(source).each { |packed| yield(no_pattern ? packed : dispatch(pattern) === packed) }
   end
 end

@@ -1,5 +1,4 @@
 # What Range#step and Numeric#step answer without a block.
-# not yet closed
 class Enumerator::ArithmeticSequence < Enumerator
   def self.new(*) = raise(NoMethodError.new("undefined method 'new' for class #{self}", :new, receiver: self))
 
@@ -48,7 +47,7 @@ class Enumerator::ArithmeticSequence < Enumerator
   def hash = [@__first, @__last, @__step, @__excludes_last].hash
 
   def inspect
-    receiver = Range === @__receiver ? "(#{@__receiver.inspect})" : @__receiver.inspect
+    receiver = Range === @__receiver ? "(#{Primitive.inspect(@__receiver)})" : Primitive.inspect(@__receiver)
     "(#{receiver}.#{@__method}#{Primitive::Enumerators.inspect_arguments(@__arguments)})"
   end
 end

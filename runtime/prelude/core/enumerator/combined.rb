@@ -1,5 +1,4 @@
 # Enumerators over several sources.
-# not yet closed
 class Enumerator::Chain < Enumerator
   def initialize(*sources)
     Primitive.check_frozen(self)
@@ -17,7 +16,7 @@ class Enumerator::Chain < Enumerator
     raise ArgumentError, "uninitialized chain" unless @__sources
     @__sources.each_with_index do |source, index|
       Primitive::Collections.set_field(self, :"%entered", index + 1)
-      source.each(*args, &block)
+      dispatch(source).each(*args, &block)
     end
     self
   end
@@ -42,7 +41,7 @@ end
 
 class Enumerator::Product < Enumerator
   def initialize(*sources, **keywords)
-    raise ArgumentError, "unknown keywords: #{keywords.keys.map(&:inspect).join(", ")}" unless keywords.empty?
+    raise ArgumentError, "unknown keywords: #{keywords.keys.inspect[1...-1]}" unless keywords.empty?
     Primitive.check_frozen(self)
     @__sources = sources
     self
@@ -87,11 +86,11 @@ module Primitive::Enumerators
   end
 
   def self.rewind_all(sources)
-    sources&.each { |source| source.rewind if Primitive.responds_to?(source, :rewind) }
+    sources&.each { |source| dispatch(source).rewind if Primitive.responds_to?(source, :rewind) }
   end
 
   def self.multiply(sources, chosen, block)
     return block.call(chosen) if chosen.size == sources.size
-    sources[chosen.size].each_entry { |item| Primitive::Enumerators.multiply(sources, [*chosen, item], block) }
+    dispatch(sources[chosen.size]).each_entry { |item| multiply(sources, [*chosen, item], block) }
   end
 end

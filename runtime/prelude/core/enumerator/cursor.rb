@@ -1,5 +1,4 @@
 # The position of an external enumeration: a Fiber that runs `each`, and the values that it has yielded ahead.
-# not yet closed
 class Primitive::Enumerators::Cursor
   def initialize(enumerator)
     @enumerator = enumerator
@@ -36,7 +35,7 @@ class Primitive::Enumerators::Cursor
 
   def start
     Fiber.new(blocking: true) do
-      result = @enumerator.each do |*values|
+      result = dispatch(@enumerator).each do |*values|
         Fiber.yield(values)
         fed, @fed = @fed, nil
         fed&.first

@@ -1,5 +1,4 @@
 # An Enumerator remembers a call: @__receiver, @__method, @__arguments and whether the last of those is @__keywords.
-# not yet closed
 class Enumerator
   def self.produce(*initial, size: Float::INFINITY, &step)
     raise ArgumentError, "no block given" unless step
@@ -57,7 +56,8 @@ class Enumerator
     raise ArgumentError, "uninitialized enumerator" unless @__method
     return Primitive::Enumerables.size(@__receiver) if :size == @__size
     return @__size unless Primitive.responds_to?(@__size, :call)
-    @__keywords ? @__size.call(*@__arguments[0...-1], **@__arguments[-1]) : @__size.call(*@__arguments)
+    return dispatch(@__size).call(*@__arguments) unless @__keywords
+    dispatch(@__size).call(*@__arguments[0...-1], **@__arguments[-1])
   end
 
   def with_index(offset = (no_offset = true; nil))
@@ -91,7 +91,7 @@ class Enumerator
 
   def rewind
     Primitive.check_frozen(self)
-    @__receiver.rewind if Primitive.responds_to?(@__receiver, :rewind)
+    dispatch(@__receiver).rewind if Primitive.responds_to?(@__receiver, :rewind)
     @__cursor = nil
     self
   end

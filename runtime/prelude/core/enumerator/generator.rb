@@ -1,5 +1,4 @@
 # The sources behind Enumerator.new and Enumerator.produce.
-# not yet closed
 class Enumerator::Generator
   include Enumerable
 
@@ -22,8 +21,6 @@ class Enumerator::Yielder
     @__block = block
     self
   end
-
-  def yield(*values) = (@__block || raise(ArgumentError, "uninitialized yielder")).call(*values)
 
   def <<(value)
     raise ArgumentError, "uninitialized yielder" unless @__block

@@ -1,5 +1,4 @@
 # Hash's iterators. While one runs, the hash refuses new keys, so the positions of its entries hold.
-# not yet closed
 class Hash
   def each
     return Primitive::Enumerators.sized(self, :each) unless block_given?
@@ -30,24 +29,20 @@ class Hash
     return Primitive::Hashes.size(self) > 0 if no_pattern && !block_given?
     Primitive::Warnings.warn("given block not used") if block_given? && !no_pattern
     Primitive::Hashes.each(self) do |key, value, _position|
-      return true if no_pattern ? yield([key, value]) : pattern === [key, value]
+      return true if no_pattern ? yield([key, value]) : dispatch(pattern) === [key, value]
     end
     false
   end
 
   def select
     return Primitive::Enumerators.sized(self, :select) unless block_given?
-    result = Primitive::Hashes.empty_like(self)
-    Primitive::Hashes.each(self) { |key, value, _position| result[key] = value if yield(key, value) }
-    result
+    Primitive::Hashes.filtered(self) { |key, value| yield(key, value) }
   end
   alias filter select
 
   def reject
     return Primitive::Enumerators.sized(self, :reject) unless block_given?
-    result = Primitive::Hashes.empty_like(self)
-    Primitive::Hashes.each(self) { |key, value, _position| result[key] = value unless yield(key, value) }
-    result
+    Primitive::Hashes.filtered(self) { |key, value| !yield(key, value) }
   end
 
   def select!
@@ -111,11 +106,24 @@ module Primitive::Hashes
     hash
   end
 
+  # It works on a copy, so the block may change the original, and no key is hashed again.
+  def self.filtered(hash)
+    result = Primitive::Hashes.copy(hash)
+    position = -1
+    while (position = Primitive::Hashes.next_position(result, position + 1))
+      is_kept = yield(Primitive::Hashes.key(result, position), Primitive::Hashes.value(result, position))
+      Primitive::Hashes.remove(result, position) unless is_kept
+    end
+    Primitive::Hashes.trimmed(result)
+  end
+
   # Answers the hash if anything was removed.
   def self.retain(hash)
     Primitive.check_frozen(hash)
     size = Primitive::Hashes.size(hash)
-    Primitive::Hashes.each(hash) { |key, value, position| Primitive::Hashes.remove(hash, position) unless yield(key, value) }
+    Primitive::Hashes.each(hash) do |key, value, position|
+      Primitive::Hashes.remove(hash, position) unless yield(key, value)
+    end
     hash if Primitive::Hashes.size(hash) != size
   end
 

@@ -1,4 +1,3 @@
-# not yet closed
 module Kernel
   def itself = self # intrinsic: ObjectOp::Itself
 
@@ -27,8 +26,8 @@ module Kernel
 
   # The library replaces this method.
   def pp(*objects)
-    ::Kernel.require "pp"
-    ::Kernel.pp(*objects)
+    dispatch(Kernel).require "pp"
+    dispatch(Kernel).pp(*objects)
   end
 
   alias pp pp
@@ -39,17 +38,17 @@ module Kernel
   end
 
   def exit(status = true)
-    ::Kernel.raise SystemExit.new(Primitive::Processes.exit_code(status), "exit")
+    raise SystemExit.new(Primitive::Processes.exit_code(status), "exit")
   end
 
   def abort(message = Primitive.undefined)
     if Primitive.same?(message, Primitive.undefined)
       Primitive::Exceptions.report($!) if $!
-      ::Kernel.raise SystemExit.new(1, "exit")
+      raise SystemExit.new(1, "exit")
     end
     message = Primitive.to_str(message)
-    $stderr.puts(message)
-    ::Kernel.raise SystemExit.new(1, message)
+    dispatch($stderr).puts(message)
+    raise SystemExit.new(1, message)
   end
 
   def trace_var(name, command = Primitive.undefined, &block)
@@ -57,13 +56,14 @@ module Kernel
     if Primitive.same?(command, Primitive.undefined)
       command = block or raise ArgumentError, "tried to create Proc object without a block"
     end
-    return ::Kernel.untrace_var(name) if nil.equal?(command)
+    return untrace_var(name) if nil.equal?(command)
     Primitive::Globals.set_global_tracers(name, [*Primitive::Globals.global_tracers(name), command])
   end
 
   def untrace_var(name, command = nil)
     name = Primitive.to_symbol(name)
-    tracers = Primitive::Globals.global_tracers(name) or raise NameError.new("undefined global variable #{name}", name)
+    tracers = Primitive::Globals.global_tracers(name)
+    raise NameError.new("undefined global variable #{name}", name) unless tracers
     removed, kept = tracers.partition { |tracer| nil.equal?(command) || tracer.equal?(command) }
     Primitive::Globals.set_global_tracers(name, kept)
     removed.reverse unless command && removed.empty?
@@ -82,6 +82,8 @@ end
 
 module Primitive::Globals
   def self.run_global_tracers(tracers, value)
-    tracers.reverse_each { |command| String === command ? TOPLEVEL_BINDING.eval(command) : command.call(value) }
+    tracers.reverse_each do |command|
+      String === command ? TOPLEVEL_BINDING.eval(command) : dispatch(command).call(value)
+    end
   end
 end

@@ -1,9 +1,8 @@
 # The text of Exception#full_message, and of the report of an uncaught exception.
-# not yet closed
 module Primitive::Exceptions
   def self.highlight(highlight)
     return highlight ? true : false if nil.equal?(highlight) || true.equal?(highlight) || false.equal?(highlight)
-    raise ArgumentError, "expected true or false as highlight: #{highlight.inspect}"
+    raise ArgumentError, "expected true or false as highlight: #{Primitive.inspect(highlight)}"
   end
 
   # Adds the class's name to the first line of the message.
@@ -23,7 +22,7 @@ module Primitive::Exceptions
 
   def self.detail(exception, options)
     if Primitive.responds_to?(exception, :detailed_message)
-      detail = Primitive.try_to_str(exception.detailed_message(**options))
+      detail = Primitive.try_to_str(dispatch(exception).detailed_message(**options))
     end
     return detail if detail && !detail.empty?
     name = Primitive.class_of(exception).to_s
@@ -41,8 +40,8 @@ module Primitive::Exceptions
   end
 
   def self.section(exception, innermost_last, options)
-    lines = Primitive.try_to_ary(exception.backtrace)
-    heading = "#{lines&.first || Primitive::Exceptions.own_place}: #{Primitive::Exceptions.detail(exception, options)}\n"
+    lines = Primitive.try_to_ary(dispatch(exception).backtrace)
+    heading = "#{lines&.first || own_place}: #{detail(exception, options)}\n"
     return heading unless lines && lines.size > 1
     callers = Primitive::Exceptions.callers(exception, lines, innermost_last)
     innermost_last ? callers.reverse.join << heading : heading << callers.join
@@ -56,7 +55,7 @@ module Primitive::Exceptions
 
   def self.callers(exception, lines, numbered)
     width = (lines.size - 1).to_s.size
-    callers = Array.new(lines.size - 1) { |i| "\t#{"#{(i + 1).to_s.rjust(width)}: " if numbered}from #{lines[i + 1]}\n" }
+    callers = (1...lines.size).map { |i| "\t#{"#{i.to_s.rjust(width)}: " if numbered}from #{lines[i]}\n" }
     limit = Thread::Backtrace.limit
     if SystemStackError === exception && callers.size > 17
       callers[8...-4] = "\t ... #{callers.size - 12} levels...\n"
@@ -68,12 +67,12 @@ module Primitive::Exceptions
 
   def self.report(exception)
     highlight = Exception.to_tty? && ENV["NO_COLOR"].to_s.empty?
-    $stderr.write(Primitive::Exceptions.full_message(exception, false, { highlight: }))
+    dispatch($stderr).write(Primitive::Exceptions.full_message(exception, false, { highlight: }))
   end
 
   # What $DEBUG shows at each raise.
   def self.report_raised(exception)
-    $stderr.write("Exception '#{exception.class}' at #{Primitive::Exceptions.caller_place(-1)} - #{exception}\n")
+    dispatch($stderr).write("Exception '#{exception.class}' at #{caller_place(-1)} - #{exception}\n")
   end
 end
 

@@ -1,4 +1,3 @@
-# not yet closed
 class Exception
   def self.to_tty? = $stderr.equal?(STDERR) && STDERR.tty?
 
@@ -11,12 +10,13 @@ class Exception
 
   def ==(other)
     return true if Primitive.same?(self, other)
-    unless Primitive.class_of(other).equal?(Primitive.class_of(self))
-      return false unless Primitive.responds_to?(other, :exception)
-      other = other.exception
-      return false unless Primitive.class_of(other).equal?(Primitive.class_of(self))
+    if Primitive.class_of(other).equal?(Primitive.class_of(self))
+      return Primitive.equals?(@__message, Primitive.hidden(other, :"%message")) && backtrace == other.backtrace
     end
-    message == other.message && backtrace == other.backtrace
+    return false unless Primitive.responds_to?(other, :exception)
+    other = dispatch(other).exception
+    return false unless Primitive.class_of(other).equal?(Primitive.class_of(self))
+    Primitive.equals?(@__message, dispatch(other).message) && backtrace == dispatch(other).backtrace
   end
 
   def set_backtrace(lines)
@@ -35,14 +35,14 @@ class Exception
 
   def detailed_message(highlight: false, did_you_mean: true, **)
     highlight = Primitive::Exceptions.highlight(highlight)
-    text = Primitive::Exceptions.decorate(self, Primitive.try_to_str(message) || "", highlight)
+    text = Primitive::Exceptions.decorate(self, Primitive.try_to_str(dispatch(self).message) || "", highlight)
     did_you_mean ? Primitive::Suggestions.append(text, self, highlight) : text
   end
 
   def full_message(highlight: nil, order: nil, **options)
     highlight = nil.equal?(highlight) ? Exception.to_tty? : Primitive::Exceptions.highlight(highlight)
     unless nil.equal?(order) || order == :top || order == :bottom
-      raise ArgumentError, "expected :top or :bottom as order: #{order.inspect}"
+      raise ArgumentError, "expected :top or :bottom as order: #{Primitive.inspect(order)}"
     end
     Primitive::Exceptions.full_message(self, order == :bottom, { **options, highlight: })
   end

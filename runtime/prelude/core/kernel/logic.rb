@@ -1,4 +1,3 @@
-# not yet closed
 class NilClass
   def to_a = []
   def to_h = {}

@@ -1,20 +1,19 @@
 # Finding the words that a misspelling may stand for.
-# not yet closed
 module Primitive::Suggestions
   # The most alike come first. If none is within a few edits, the best that has anything in common will do.
   def self.spelling_nearest(given, candidates)
     wanted = spelling_letters(given)
     least = wanted.size > 3 ? 0.834 : 0.77
-    others = candidates.reject { |word| word.to_s == given.to_s }
+    others = candidates.reject { |word| "#{word}" == "#{given}" }
     alike = others.select { |word| spelling_likeness(spelling_letters(word), wanted) >= least }
-    ranked = alike.sort_by { |word| spelling_likeness(word.to_s.chars, wanted) }.reverse
+    ranked = alike.sort_by { |word| spelling_likeness("#{word}".chars, wanted) }.reverse
     edits = ranked.map { |word| [word, spelling_edits(spelling_letters(word), wanted)] }
     close = edits.select { |_, count| count <= wanted.size.ceildiv(4) }
     return close.map(&:first) unless close.empty?
     edits.select { |word, count| count < wanted.size && count < spelling_letters(word).size }.first(1).map(&:first)
   end
 
-  def self.spelling_letters(word) = word.to_s.downcase.delete("@").chars
+  def self.spelling_letters(word) = "#{word}".downcase.delete("@").chars
 
   # The Jaro-Winkler similarity, from 0 to 1.
   def self.spelling_likeness(first, second)

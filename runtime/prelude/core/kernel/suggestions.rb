@@ -1,5 +1,4 @@
 # "Did you mean?" for misspelt names and keys, without the cost of loading the did_you_mean library.
-# not yet closed
 module Primitive::Suggestions
   def self.disable
     Primitive.state[:no_suggestions] = true
@@ -16,16 +15,16 @@ module Primitive::Suggestions
 
   def self.for_error(error)
     case error
-    when NoMethodError then of_methods(error.name, error.receiver, error.private_call?)
+    when NoMethodError then of_methods(dispatch(error).name, error.receiver, error.private_call?)
     when NameError
-      case error.message
+      case dispatch(error).message
       when /uninitialized constant/ then of_constants(error)
       when /undefined (local variable or )?method|uninitialized class variable|no member '.*' in struct/
-        of_variables(error.name.to_s.delete("@"), error.receiver, error.local_variables)
+        of_variables(dispatch(error).name.to_s.delete("@"), error.receiver, error.local_variables)
       else []
       end
-    when KeyError then of_keys(error.key, error.receiver.keys)
-    when NoMatchingPatternKeyError then of_keys(error.key, error.matchee.keys)
+    when KeyError then of_keys(dispatch(error).key, dispatch(error.receiver).keys)
+    when NoMatchingPatternKeyError then of_keys(dispatch(error).key, dispatch(error.matchee).keys)
     else []
     end
   rescue StandardError
@@ -35,7 +34,8 @@ module Primitive::Suggestions
 
   def self.of_keys(key, keys)
     same_text = keys.select { |other| Symbol === other && key == other.name }
-    same_text.empty? ? spelling_nearest(key, keys).map(&:inspect) : same_text.map { |symbol| ":#{symbol}" }
+    return same_text.map { |symbol| ":#{symbol}" } unless same_text.empty?
+    spelling_nearest(key, keys).map { |other| Primitive.inspect(other) }
   end
 
   # The keywords that may be followed by what looks like an argument.
@@ -50,14 +50,14 @@ module Primitive::Suggestions
 
   def self.of_methods(name, receiver, is_private)
     return [] unless Object === receiver
-    names = receiver.methods
+    names = dispatch(receiver).methods
     names = Primitive::Suggestions.statement_words | names | receiver.private_methods if is_private
     found = spelling_nearest(name, names.select { |other| other.end_with?("=") == name.end_with?("=") })
     nil.equal?(receiver) ? found - nil.methods : found
   end
 
   def self.of_variables(name, receiver, locals)
-    names = Primitive::Suggestions.statement_words + Primitive::Suggestions.bare_words + locals + receiver.methods + receiver.private_methods
+    names = statement_words + bare_words + locals + dispatch(receiver).methods + receiver.private_methods
     names += receiver.instance_variables + receiver.class.class_variables
     names += receiver.class_variables if Module === receiver
     found = spelling_nearest(name, names).uniq
@@ -69,11 +69,11 @@ module Primitive::Suggestions
   def self.of_constants(error)
     path = error.receiver.to_s.split("::")
     scopes = (0..path.size).map { |depth| path.first(depth).inject(Object, :const_get) }.uniq
-    found = spelling_nearest(error.name, scopes.flat_map(&:constants))
+    found = spelling_nearest(dispatch(error).name, scopes.flat_map(&:constants))
     full_names = found.uniq.flat_map do |name|
       holders = scopes.reverse.select { |scope| scope.constants.include?(name) }
       holders.map { |scope| scope == Object ? name.name : "#{scope}::#{name}" }
     end
-    full_names.reject { |name| error.message.include?(name) }
+    full_names.reject { |name| dispatch(error).message.include?(name) }
   end
 end

@@ -1,11 +1,10 @@
-# not yet closed
 module Warning
   def warn(message, category: nil)
     raise TypeError, "wrong argument type #{Primitive.type_name(message)} (expected String)" unless String === message
     unless message.encoding.ascii_compatible?
       raise Encoding::CompatibilityError, "ASCII incompatible encoding: #{message.encoding}"
     end
-    $stderr.write(message) if nil.equal?(category) || Warning[category]
+    dispatch($stderr).write(message) if nil.equal?(category) || Warning[category]
     nil
   end
 
@@ -34,7 +33,7 @@ module Kernel
     text = +""
     unless nil.equal?(uplevel)
       uplevel = Primitive.to_long(uplevel)
-      ::Kernel.raise ArgumentError, "negative level for uplevel option" if uplevel < 0
+      raise ArgumentError, "negative level for uplevel option" if uplevel < 0
       place = Primitive::Exceptions.caller_place(uplevel)
       text << "#{place}: " if place
       text << "warning: "
@@ -45,12 +44,12 @@ module Kernel
     end
     unless nil.equal?(category)
       unless Primitive.responds_to?(category, :to_sym)
-        ::Kernel.raise TypeError, "no implicit conversion of #{Primitive.type_name(category)} into Symbol"
+        raise TypeError, "no implicit conversion of #{Primitive.type_name(category)} into Symbol"
       end
-      category = category.to_sym
+      category = dispatch(category).to_sym
       return unless Warning[category]
     end
-    Primitive.same?(self, Warning) ? $stderr.write(text) : Primitive::Warnings.emit(text, category)
+    Primitive.same?(self, Warning) ? dispatch($stderr).write(text) : Primitive::Warnings.emit(text, category)
     nil
   end
 end
@@ -64,7 +63,7 @@ module Primitive::Warnings
   # A program's own Warning.warn need not take a category.
   def self.emit(text, category)
     takes_one = !Primitive.core_method?(Warning, :warn) && Warning.method(:warn).arity == 1
-    takes_one ? Warning.warn(text) : Warning.warn(text, category:)
+    takes_one ? dispatch(Warning).warn(text) : dispatch(Warning).warn(text, category:)
     nil
   end
 end

@@ -1,11 +1,10 @@
 # Currying, composing and describing Procs and Methods.
-# not yet closed
 class Proc
   def curry(arity = nil) = Primitive::Callables.curry(self, Primitive::Callables.curry_arity(self, arity), lambda?, [])
 
   def >>(other) = Primitive::Callables.compose(self, Primitive::Callables.check_callable(other), lambda?)
 
-  def <<(other) = Primitive::Callables.compose(Primitive::Callables.check_callable(other), self, !(Proc === other) || other.lambda?)
+  def <<(other) = Primitive::Callables.compose_after(self, other)
 end
 
 class Method
@@ -13,7 +12,7 @@ class Method
 
   def >>(other) = Primitive::Callables.compose(self, Primitive::Callables.check_callable(other), true)
 
-  def <<(other) = Primitive::Callables.compose(Primitive::Callables.check_callable(other), self, !(Proc === other) || other.lambda?)
+  def <<(other) = Primitive::Callables.compose_after(self, other)
 
   def inspect = Primitive::Callables.describe(self)
   alias to_s inspect
@@ -29,6 +28,8 @@ module Primitive::Callables
     return object if Proc === object || Method === object || Primitive.responds_to?(object, :call, true)
     raise TypeError, "callable object is expected"
   end
+
+  def self.compose_after(callable, first) = compose(check_callable(first), callable, !(Proc === first) || first.lambda?)
 
   def self.compose(first, second, strict)
     return ->(*args, **keywords, &block) { second.call(first.call(*args, **keywords, &block)) } if strict
@@ -62,7 +63,7 @@ module Primitive::Callables
     path, line = method.source_location
     place = " #{path}:#{line}" if path
     signature = Primitive::Callables.signature(method.parameters)
-    "#<#{Primitive.class_of(method)}: #{Primitive::Callables.qualifier(method)}#{method.name}#{original}(#{signature})#{place}>"
+    "#<#{Primitive.class_of(method)}: #{qualifier(method)}#{method.name}#{original}(#{signature})#{place}>"
   end
 
   def self.signature(parameters)

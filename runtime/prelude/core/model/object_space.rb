@@ -1,5 +1,4 @@
 # Walking the heap, finalisers, and the parts of WeakMap that yield.
-# not yet closed
 module ObjectSpace
   module_function
 
@@ -13,7 +12,8 @@ module ObjectSpace
     raise TypeError, "non-hash given" unless Hash === counts
     counts.transform_values! { 0 }
     objects = Primitive::Collector.live_objects(BasicObject)
-    counts.update(TOTAL: objects.size, FREE: 0).update(objects.map { |object| Primitive::Collector.heap_type(object) }.tally)
+    counts.update(TOTAL: objects.size, FREE: 0)
+    counts.update(objects.map { |object| Primitive::Collector.heap_type(object) }.tally)
   end
 
   def _id2ref(id)
@@ -21,7 +21,8 @@ module ObjectSpace
     id = Primitive.to_int(id)
     return id >> 1 if id.odd?
     [nil, true, false].each { |object| return object if object.__id__ == id }
-    (id.bit_length < 63 && Primitive::Collector.object_with_id(id)) or raise RangeError, "#{id.to_s.inspect} is not id value"
+    found = Primitive::Collector.object_with_id(id) if id.bit_length < 63
+    found or raise RangeError, "#{id.to_s.inspect} is not id value"
   end
 
   def define_finalizer(object, finalizer = Primitive.undefined, &block)
@@ -39,7 +40,7 @@ module ObjectSpace
       Primitive::Warnings.warn("finalizer references object to be finalized")
     end
     entry = Primitive::Collector.finalizer_entry(object, object.__id__)
-    known = entry.drop(1).find { |other| other == finalizer }
+    known = entry.drop(1).find { |other| Primitive.equals?(other, finalizer) }
     entry << finalizer unless known
     [0, known || finalizer]
   end
@@ -97,11 +98,11 @@ module Primitive::Collector
   def self.finalize(entry)
     id, *finalizers = entry
     finalizers.each do |finalizer|
-      finalizer.__send__(:call, id)
+      dispatch(finalizer).call(id)
     rescue Exception => error
       next if $VERBOSE.nil?
-      Primitive::Warnings.warn("Exception in finalizer #{finalizer.inspect}")
-      $stderr.write(error.full_message(highlight: false))
+      Primitive::Warnings.warn("Exception in finalizer #{Primitive.inspect(finalizer)}")
+      dispatch($stderr).write(error.full_message(highlight: false))
     end
   end
 end

@@ -1,5 +1,4 @@
 # What a range can tell from its ends.
-# not yet closed
 class Range
   def begin = @__begin
 
@@ -57,7 +56,7 @@ class Range
     last - 1
   end
 
-  def minmax = block_given? ? super : [min, max]
+  def minmax = block_given? ? super : [dispatch(self).min, dispatch(self).max]
 
   def size
     first = @__begin
@@ -117,7 +116,8 @@ class Range
     if nil == @__begin && nil == first && nil != @__end && nil != last && Primitive::Ranges.order(@__end, last) == 2
       return false
     end
-    !Primitive::Ranges.empty?(@__begin, @__end, @__exclusive) && !Primitive::Ranges.empty?(first, last, other.exclude_end?)
+    return false if Primitive::Ranges.empty?(@__begin, @__end, @__exclusive)
+    !Primitive::Ranges.empty?(first, last, other.exclude_end?)
   end
 
   def to_s = "#{@__begin}#{@__exclusive ? "..." : ".."}#{@__end}"
@@ -160,7 +160,7 @@ module Primitive::Ranges
     return order > 0 if outer.exclude_end?
     return true if order >= 0
     greatest = begin
-      inner.max
+      dispatch(inner).max
     rescue TypeError
       nil
     end

@@ -1,5 +1,4 @@
 # Stepping through a range. Integer ranges are counted here, and everything else out of line.
-# not yet closed
 class Range
   def each(&block)
     return Primitive::Enumerators.sized(self, :each) unless block_given?
@@ -90,9 +89,9 @@ module Primitive::Ranges
       Primitive::Ranges.cannot_iterate(first) unless Primitive.responds_to?(first, :succ)
       first = first.dup if String === first
       while (order = nil == last ? -1 : Primitive::Ranges.order(first, last)) < 0
-        following = first.succ if String === first
+        following = dispatch(first).succ if String === first
         yield first
-        first = following || first.succ
+        first = following || (Integer === first ? first + 1 : dispatch(first).succ)
       end
       yield first if order == 0 && !exclusive
     end
@@ -102,7 +101,7 @@ module Primitive::Ranges
   def self.reverser(range, first, last)
     Primitive::Enumerators.over(range, :reverse_each) do
       is_discrete = nil == first ? Integer === last : Primitive.responds_to?(first, :succ)
-      Primitive::Ranges.cannot_iterate(last) if nil == last || !is_discrete || (Integer === first && !(Numeric === last))
+      cannot_iterate(last) if nil == last || !is_discrete || (Integer === first && !(Numeric === last))
       nil == first ? Float::INFINITY : range.size
     end
   end
@@ -139,7 +138,7 @@ module Primitive::Ranges
     elsif nil == last
       while true
         yield first
-        first += step
+        first = advance(first, step)
       end
     else
       Primitive::Ranges.step_by_adding(first, last, step, exclusive, &block)
@@ -152,14 +151,16 @@ module Primitive::Ranges
     else
       direction = Primitive::Ranges.order(first, last)
       return (yield first unless exclusive) if direction == 0
-      return unless direction == Primitive::Ranges.order(first, first + step)
+      return unless direction == Primitive::Ranges.order(first, advance(first, step))
     end
     while (order = Primitive::Ranges.order(first, last)) == direction
       yield first
-      first += step
+      first = advance(first, step)
     end
     yield first if order == 0 && !exclusive
   end
+
+  def self.advance(value, step) = Numeric === value ? value + step : dispatch(value) + step
 
   def self.check_searchable(first, last)
     return if Float === first || Float === last || ((first || last) && [first, last].compact.all?(Integer))
@@ -171,7 +172,7 @@ module Primitive::Ranges
     if Float === first || Float === last
       low = Primitive::Ranges.float_rank(first || -Float::INFINITY)
       high = Primitive::Ranges.float_rank(last || Float::INFINITY) + (exclusive ? 0 : 1)
-      rank = Primitive::Arrays.bsearch_integers(low, high, true) { |middle| yield Primitive::Ranges.ranked_float(middle) }
+      rank = Primitive::Arrays.bsearch_integers(low, high, true) { |middle| yield ranked_float(middle) }
       rank && Primitive::Ranges.ranked_float(rank)
     else
       Primitive::Ranges.bsearch_outwards(first || last, first ? 1 : -1, exclusive && !first, &block)

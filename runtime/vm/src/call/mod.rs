@@ -4,7 +4,7 @@ mod bind;
 mod site;
 
 pub use bind::{Plan, Source, bind};
-pub use site::{CacheEntry, CallSite, Target};
+pub use site::{Binding, CacheEntry, CallSite, Target};
 
 use crate::builtin::{Builtin, KeywordUse};
 use crate::frame::{BUILTIN_TAG, Link, PARAMS_IN_REGISTERS};
@@ -256,6 +256,7 @@ fn find_override(receiver: Value, name: Id) -> Option<Gc<Method>> {
 
 #[inline(never)]
 pub fn method_missing(receiver: Value, name: Id, args: Args, refusal: Refusal) -> R {
+    let name = name.open();
     let Some(handler) = find_override(receiver, id!("method_missing")) else {
         return args.gathered(|args| Err(error::no_method_error(receiver, name, args.values, refusal)));
     };

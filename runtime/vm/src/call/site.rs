@@ -22,6 +22,15 @@ pub enum Target {
     Missing(Refusal),
 }
 
+/// Which receivers a call takes to the built-in method, whatever a program has defined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Open,
+    Closed,
+    /// Numbers and Symbols only, as when built-in Ruby interpolates a value.
+    ClosedForImmediates,
+}
+
 pub struct CallSite {
     pub call: Call,
     /// For `super`, the method's own name.
@@ -33,8 +42,7 @@ pub struct CallSite {
     pub is_megamorphic: bool,
     /// The entries are full, and the lookup is an ordinary one.
     uses_global_cache: bool,
-    /// An operator of the prelude: on numbers, and for the elements of arrays, it ignores redefinition.
-    pub is_fixed_operator: bool,
+    pub binding: Binding,
 }
 
 impl CallSite {
@@ -43,7 +51,9 @@ impl CallSite {
     pub fn new(code: Gc<Code>, call: Call) -> CallSite {
         let is_super = matches!(call.kind, CallKind::Super | CallKind::ImplicitSuper);
         let name = code.method_identity().filter(|_| is_super).map_or(call.name, |method| method.name);
+        let is_closed = code.iseq.source.is_closed && !is_super && call.kind != CallKind::Dispatch;
         CallSite {
+            binding: if is_closed { Binding::Closed } else { Binding::Open },
             call,
             name,
             code,
@@ -51,7 +61,6 @@ impl CallSite {
             entries: [None; _],
             is_megamorphic: false,
             uses_global_cache: false,
-            is_fixed_operator: false,
         }
     }
 
@@ -80,13 +89,23 @@ impl CallSite {
                 let is_allowed = self.call.kind == CallKind::Super || !method.iseq.is_nested();
                 class::find_super(self.code, class).filter(|_| is_allowed)
             }
-            _ => {
-                let found = class::find_lexically(self.code.cref, class, self.name);
-                let is_replaced = self.is_fixed_operator
-                    && !found.is_some_and(|method| method.is_core() && method.visibility == Visibility::Public);
-                is_replaced.then(|| crate::builtin::original_operator(class, self.name)).flatten().or(found)
-            }
+            _ => class::find_lexically(self.code.cref, class, self.lookup_name(class)),
         }
+    }
+
+    /// The name by which the method is looked up for instances of `class`.
+    pub fn lookup_name(&self, class: ClassId) -> Id {
+        let closed = self.name.closed();
+        let is_closed = match self.binding {
+            Binding::Open => false,
+            // `output.print` never means the private `Kernel#print`.
+            Binding::Closed => {
+                self.call.kind != CallKind::Public
+                    || class.find_method(closed).is_some_and(|method| method.visibility == Visibility::Public)
+            }
+            Binding::ClosedForImmediates => matches!(class, class::INTEGER | class::FLOAT | class::SYMBOL),
+        };
+        if is_closed { closed } else { self.name }
     }
 
     #[inline(always)]
@@ -95,7 +114,7 @@ impl CallSite {
         if self.version == class::name_version(self.name).get() {
             let known = if self.uses_global_cache {
                 class
-                    .find_method(self.name)
+                    .find_method(if self.binding == Binding::Closed { self.name.closed() } else { self.name })
                     .filter(|method| self.call.kind != CallKind::Public || method.visibility == Visibility::Public)
             } else {
                 self.entries.iter().flatten().find(|entry| entry.class == class).map(|entry| entry.method)
@@ -130,7 +149,8 @@ impl CallSite {
             None => {
                 let is_super = matches!(self.call.kind, CallKind::Super | CallKind::ImplicitSuper);
                 self.is_megamorphic = true;
-                self.uses_global_cache = !(is_super || self.is_fixed_operator || self.code.cref.has_refinements());
+                self.uses_global_cache =
+                    !(is_super || self.binding == Binding::ClosedForImmediates || self.code.cref.has_refinements());
             }
         }
         Ok(Target::Method(method))
@@ -157,7 +177,7 @@ impl CallSite {
                 }
                 Ok(Refusal::Super)
             }
-            CallKind::Function => Ok(Refusal::UndefinedOnSelf),
+            CallKind::Function | CallKind::Dispatch => Ok(Refusal::UndefinedOnSelf),
             _ => Ok(Refusal::Undefined),
         }
     }

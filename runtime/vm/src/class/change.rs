@@ -4,8 +4,8 @@
 //! its assumptions. Programs make and extend short-lived classes all the time, so only the classes that some code
 //! relies on pay for that.
 
-use super::{MOST_NAMES, Module};
-use crate::{Id, id, vm};
+use super::{MOST_NAMES, Module, built_in};
+use crate::{Id, vm};
 use std::cell::Cell;
 
 /// An event that may make an assumption false.
@@ -36,6 +36,7 @@ fn expire_caches(name: Id) {
 /// Call it after the change.
 pub fn name_changed(name: Id) {
     expire_caches(name);
+    built_in::note_change(name);
     (vm().hooks.changed)(Change::Name(name));
 }
 
@@ -58,8 +59,7 @@ impl Module {
 
     /// Call it after a change to the method or constant that this module has by this name.
     pub fn entry_changed(self, name: Id) {
-        // Code relies on no class at all having its own `!` or `nil?`.
-        if self.may_be_relied_on() || name == id!("!") || name == id!("nil?") {
+        if self.may_be_relied_on() || built_in::is_universal(name) {
             name_changed(name);
         } else {
             expire_caches(name);
@@ -69,7 +69,8 @@ impl Module {
     /// Call it after `member` has joined this module's chain.
     pub(super) fn gained_ancestor(self, member: Module) {
         let methods = member.methods().keys().filter(|_| self.data().was_searched);
-        methods.chain(member.data().constants.keys()).for_each(|&name| self.entry_changed(name));
+        let kept = member.kept().into_iter().flat_map(|kept| kept.methods.keys().chain(kept.constants.keys()));
+        methods.chain(member.data().constants.keys()).chain(kept).for_each(|&name| self.entry_changed(name));
         self.report(Change::Structure);
     }
 }

@@ -1,7 +1,7 @@
 //! The lexical nesting of classes.
 
 use super::{Module, OBJECT, Refinements, Visibility};
-use crate::{Gc, R, Scope, Value, bail, trace_fields};
+use crate::{Gc, Id, R, Scope, Value, bail, trace_fields};
 
 #[derive(Clone, Copy)]
 pub struct Cref {
@@ -11,6 +11,8 @@ pub struct Cref {
     pub visibility: Visibility,
     /// `def` makes a module function here.
     pub makes_module_functions: bool,
+    /// Only built-in Ruby can see what is defined here.
+    pub is_internal: bool,
     /// Made for the block of `class_eval` or `instance_eval`: it moves `def`, but no constant or class variable.
     pub is_for_block: bool,
     /// The receiver of `instance_eval`, whose singleton class is made only if a method is defined.
@@ -41,6 +43,7 @@ impl Cref {
             outer,
             visibility: Visibility::Public,
             makes_module_functions: false,
+            is_internal: false,
             is_for_block: false,
             receiver: None,
             refinements: outer.and_then(|outer| outer.refinements),
@@ -51,6 +54,11 @@ impl Cref {
     #[inline]
     pub fn has_refinements(&self) -> bool {
         self.refinements.is_some()
+    }
+
+    /// The name under which built-in Ruby defines something here.
+    pub fn defined_name(&self, name: Id) -> Id {
+        if self.is_internal { name.closed() } else { name }
     }
 
     /// Where `def`, `alias` and `undef` work.

@@ -102,7 +102,11 @@ impl Module {
 
     /// `def`, `attr_reader` and the like.
     pub fn add_method(self, name: Id, body: Body, visibility: Visibility) -> R<()> {
-        self.add_entry(Method { name, original_name: name, owner: self, visibility, body })
+        self.add_entry(self.new_entry(name, body, visibility))
+    }
+
+    pub fn new_entry(self, name: Id, body: Body, visibility: Visibility) -> Method {
+        Method { name, original_name: name, owner: self, visibility, body }
     }
 
     pub fn add_entry(self, mut method: Method) -> R<()> {
@@ -110,6 +114,10 @@ impl Module {
         let name = method.name.pin();
         if is_always_private(name) && !self.is_singleton() {
             method.visibility = Visibility::Private;
+        }
+        if let Some(cref) = super::built_in::defining_scope() {
+            self.define_built_in(method, cref.is_internal);
+            return Ok(());
         }
         self.warn_of_redefinition(&method)?;
         self.define_entry(method);
@@ -147,7 +155,8 @@ impl Module {
 
     pub fn alias_method(self, name: Id, old_name: Id) -> R<()> {
         self.check_modifiable()?;
-        let found = self.find_method(old_name).map_or_else(|| self.method_to_modify(old_name), Ok)?;
+        let wanted = if super::built_in::defining_scope().is_some() { old_name.closed() } else { old_name };
+        let found = self.find_method(wanted).map_or_else(|| self.method_to_modify(old_name), Ok)?;
         let old = found.implementation(self).ok_or_else(|| self.undefined_method_error(old_name))?;
         old.value().init_ivar(id!("%aliased"), Value::TRUE);
         self.add_entry(Method { name, owner: self, visibility: found.visibility, ..old.called_as(name) })
@@ -158,10 +167,13 @@ impl Module {
         let current = self.method_to_modify(name)?;
         match self.methods().get(&name).filter(|own| !matches!(own.body, Body::Undefined)) {
             Some(own) if own.visibility == visibility => {}
+            Some(own) if super::built_in::defining_scope().is_some() => {
+                self.define_built_in(Method { visibility, ..*own.resolved() }, false);
+            }
             Some(own) => _ = self.define_entry(Method { visibility, ..*own.resolved() }),
             None if current.visibility == visibility => {}
             None => {
-                self.define(name, Body::Inherited, visibility);
+                self.define_entry(self.new_entry(name, Body::Inherited, visibility));
                 self.announce(id!("method_added"), id!("singleton_method_added"), name)?;
             }
         }
@@ -189,7 +201,7 @@ impl Module {
         if self.find_method(name).or_else(|| self.refined()?.find_method(name)).is_none() {
             return Err(self.attached().and_then(Value::cast).unwrap_or(self).undefined_method_error(name));
         }
-        self.define(name, Body::Undefined, Visibility::Public);
+        self.define_entry(self.new_entry(name, Body::Undefined, Visibility::Public));
         self.announce(id!("method_undefined"), id!("singleton_method_undefined"), name)
     }
 

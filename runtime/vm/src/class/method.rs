@@ -120,22 +120,20 @@ impl Module {
         &self.data().methods
     }
 
-    /// Adds or replaces an entry. No hook runs, and frozenness is not checked.
-    pub fn define(self, name: Id, body: Body, visibility: Visibility) -> Gc<Method> {
-        self.define_entry(Method { name, original_name: name, owner: self, visibility, body })
-    }
-
+    /// Adds or replaces an entry for a program. No hook runs, and frozenness is not checked.
     pub fn define_entry(self, method: Method) -> Gc<Method> {
         if let Body::Builtin(builtin) = method.body {
             crate::reflection::note_definition(builtin, method.name);
         }
         let entry = Gc::internal(method);
+        self.keep_built_in(method.name);
         self.edit().methods.insert(method.name.pin(), entry);
         self.entry_changed(method.name);
         entry
     }
 
     pub fn remove_entry(self, name: Id) -> Option<Gc<Method>> {
+        self.keep_built_in(name);
         let removed = self.edit().methods.swap_remove(&name)?;
         self.entry_changed(name);
         Some(removed)
@@ -150,7 +148,7 @@ impl Module {
     #[inline(never)]
     pub(super) fn search_method(self, name: Id) -> Option<Gc<Method>> {
         self.note_search();
-        first_method(self.ancestors(), name)
+        if name.is_closed() { self.search_built_in(name.open()) } else { first_method(self.ancestors(), name) }
     }
 
     pub(super) fn note_search(self) {

@@ -3,6 +3,7 @@
 //! Every change to a method or constant table goes through `entry_changed`, which invalidates by name.
 
 mod ancestors;
+mod built_in;
 mod change;
 pub mod constants;
 mod core;
@@ -13,6 +14,7 @@ mod module;
 mod refinement;
 mod variables;
 
+pub use built_in::{BuiltInCheck, is_built_in_everywhere};
 pub use change::{Change, name_changed, name_version};
 pub use core::*;
 pub use cref::Cref;

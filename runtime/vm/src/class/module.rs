@@ -42,6 +42,7 @@ pub struct ModuleData {
     subclasses: Vec<ClassId>,
     pub(super) methods: IdMap<Gc<Method>>,
     pub constants: IdMap<Constant>,
+    pub(super) kept: Option<Box<super::built_in::Kept>>,
     pub class_variables: IdMap<Value>,
     pub allocator: Allocator,
     /// The shape of a new instance, settled at the first allocation.
@@ -67,6 +68,7 @@ impl Trace for ModuleData {
         self.chain.iter().filter(|&&member| member != self.id).for_each(|member| marker.mark(member.value()));
         self.methods.trace(marker);
         self.constants.trace(marker);
+        self.kept.iter().for_each(|kept| kept.trace(marker));
         self.class_variables.trace(marker);
     }
 
@@ -106,6 +108,7 @@ impl Module {
             subclasses: Vec::new(),
             methods: IdMap::default(),
             constants: IdMap::default(),
+            kept: None,
             class_variables: IdMap::default(),
             allocator: Allocator::Inherited,
             root_shape: None,

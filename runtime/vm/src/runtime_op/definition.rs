@@ -7,11 +7,17 @@ use crate::{
 
 pub fn set_constant(scope: Scope, module: Module, name: Id, value: Value) -> R {
     if scope.code.is_prelude() {
-        constants::set_built_in(module, name, value);
+        constants::set_built_in(module, scope.definee().defined_name(name), value);
     } else {
         constants::set(module, name, value)?;
     }
     Ok(value)
+}
+
+pub fn begin_internal(scope: Scope) -> Value {
+    let cref = scope.definee().edit();
+    (cref.is_internal, cref.visibility) = (true, Visibility::Public);
+    Value::NIL
 }
 
 fn add_method(scope: Scope, owner: Module, name: Id, child: u32, visibility: Visibility) -> R {
@@ -19,7 +25,11 @@ fn add_method(scope: Scope, owner: Module, name: Id, child: u32, visibility: Vis
     let body = Body::Code(Code::new(iseq, scope.inner_cref(), None, Some(MethodIdentity { name, owner })));
     if scope.code.is_prelude() {
         let is_hidden = class::is_always_private(name) && !owner.is_singleton();
-        owner.define(name, body, if is_hidden { Visibility::Private } else { visibility });
+        owner.define(
+            scope.definee().defined_name(name),
+            body,
+            if is_hidden { Visibility::Private } else { visibility },
+        );
     } else {
         owner.add_method(name, body, visibility)?;
     }
@@ -42,7 +52,11 @@ pub fn singleton_method(scope: Scope, object: Value, name: Id, child: u32) -> R 
 /// The module that holds the constant, and its value if there is one.
 fn existing(scope: Scope, outer: Option<Value>, name: Id) -> R<(Module, Option<Value>)> {
     let base = outer.map_or_else(|| Ok(scope.code.cref.constant_base()), constants::require_module)?;
-    if outer.is_some() && base.data().constants.get(&name).is_some_and(|constant| constant.is_private) {
+    if let Some(kept) = constants::kept(base, name).filter(|_| scope.code.is_prelude()) {
+        return Ok((base, kept.value));
+    } else if scope.definee().is_internal {
+        return Ok((base, None));
+    } else if outer.is_some() && base.data().constants.get(&name).is_some_and(|constant| constant.is_private) {
         return Ok((base, Some(constants::lookup_scoped(base.value(), name)?.value)));
     }
     Ok((base, constants::find(base, name, Search::Own, false)?))

@@ -67,6 +67,7 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
             definition::run_body(scope, definition::open_module(scope, scoped.then_some(first), name)?, child)?
         }
         OpenSingletonClass { child } => definition::run_body(scope, first.singleton_class()?, child)?,
+        BeginInternal => definition::begin_internal(scope),
         AliasMethod => scope.definee().method_base()?.alias_method(first.to_id()?, rest[0].to_id()?)?.into(),
         UndefMethod => scope.definee().method_base()?.undef_method(first.to_id()?)?.into(),
         AliasGlobal { new, old } => {

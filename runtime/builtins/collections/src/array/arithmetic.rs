@@ -58,7 +58,7 @@ fn sum(_: Value, array: Array, initial: Value) -> R {
 /// `inject(total, operator)` over the items from `start`.
 #[ruby("Primitive::Arrays.inject")]
 fn inject(_: Value, array: Array, start: i64, total: Value, operator: Id) -> R {
-    let adds = operator == id!("+") && crate::runs_core(class::INTEGER, operator);
+    let adds = operator == id!("+") && class::INTEGER.runs_built_in(operator);
     let rest = array.as_slice().get(start as usize..).unwrap_or_default();
     let (total, added) = if adds { add_fixnums(total, rest) } else { (total, 0) };
     let mut items = (start as usize + added..).map_while(|index| array.get(index));

@@ -77,7 +77,7 @@ fn sort_in_place(this: Array, block: Block) -> R<Array> {
 #[inline(always)]
 fn fixnums(array: Array, count: Option<Value>, block: Block) -> Option<impl Iterator<Item = i64>> {
     let applies = count.is_none() && block.is_none() && array.as_slice().iter().all(|item| item.is_fixnum());
-    (applies && crate::runs_core(tancho_vm::class::INTEGER, id!("<=>")))
+    (applies && tancho_vm::runs_built_in!(INTEGER, "<=>"))
         .then(|| array.as_slice().iter().filter_map(|item| item.as_fixnum()))
 }
 
@@ -98,6 +98,11 @@ fn max(this: Array, count: Option<Value>, block: Block) -> R {
 }
 
 #[ruby("Array#minmax")]
-fn minmax(this: Array, block: Block) -> R<Array> {
-    Ok(Array::pair(min(this, None, block)?, max(this, None, block)?))
+fn minmax(this: Array, block: Block) -> R {
+    if block.is_none() {
+        let greatest = max(this, None, None)?;
+        return Ok(Array::pair(min(this, None, None)?, greatest).value());
+    }
+    let by_pairs = tancho_vm::class::ENUMERABLE.find_method(id!("minmax").closed()).expect("Enumerable#minmax");
+    by_pairs.call(this.value(), tancho_vm::Args::new(&[]).with_block(block))
 }

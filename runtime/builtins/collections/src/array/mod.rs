@@ -11,7 +11,7 @@ mod sets;
 pub use nesting::join;
 pub use read::values_at;
 
-use tancho_vm::{Array, R, Value, bail, class, id, ruby};
+use tancho_vm::{Array, R, Value, bail, id, ruby};
 
 /// The size beyond which Ruby calls a request wrong, rather than running out of memory.
 const SIZE_LIMIT: i64 = i64::MAX / size_of::<Value>() as i64;
@@ -57,6 +57,5 @@ fn shrink_to(array: Array, kept: Array) -> R<Option<Array>> {
 /// Whether Enumerable may index the value instead of calling its `each`.
 #[ruby("Primitive::Arrays.plain?", intrinsic = PreludeOp::IsPlainArray)]
 fn is_plain(_: Value, value: Value) -> bool {
-    value.is::<Array>()
-        && value.class_id().find_method(id!("each")).is_some_and(|each| each.is_core() && each.owner == *class::ARRAY)
+    value.is::<Array>() && value.class_id().runs_built_in(id!("each"))
 }

@@ -21,7 +21,7 @@ impl Converter {
         let hooks = [id!("respond_to?"), id!("respond_to_missing?"), id!("method_missing")];
         if array.is_none()
             && class.find_method(id!("to_ary")).is_none()
-            && hooks.into_iter().all(|hook| crate::runs_core(class, hook))
+            && hooks.into_iter().all(|hook| class.runs_built_in(hook))
         {
             self.0 = Some(class);
         }

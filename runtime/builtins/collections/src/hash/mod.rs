@@ -91,9 +91,10 @@ fn copy(_: Value, hash: Hash) -> Hash {
     hash.copy()
 }
 
-#[ruby("Primitive::Hashes.empty_like")]
-fn make_empty_like(_: Value, hash: Hash) -> Hash {
-    empty_like(hash)
+#[ruby("Primitive::Hashes.trimmed")]
+fn trimmed(_: Value, hash: Hash) -> Hash {
+    hash.trim();
+    hash
 }
 
 #[ruby("Primitive::Hashes.iterating?")]

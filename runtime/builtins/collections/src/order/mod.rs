@@ -7,9 +7,8 @@ mod numeric_keys;
 mod selection;
 mod string_keys;
 
-use crate::runs_core;
 use std::cmp::Ordering;
-use tancho_vm::{Array, Block, R, Str, Value, bail, class, id, ruby};
+use tancho_vm::{Array, Block, R, Str, Value, bail, class, frame, id, ruby};
 
 /// Orders values by a block or by `<=>`, directly for core types whose `<=>` is not redefined.
 #[derive(Clone, Copy)]
@@ -21,7 +20,10 @@ pub struct Comparator {
 impl Comparator {
     pub fn new(block: Block) -> Comparator {
         let types = [class::INTEGER, class::FLOAT, class::STRING, class::ARRAY];
-        Comparator { block, is_direct: block.is_none() && types.into_iter().all(|class| runs_core(class, id!("<=>"))) }
+        Comparator {
+            block,
+            is_direct: block.is_none() && types.into_iter().all(|class| class.runs_built_in(id!("<=>"))),
+        }
     }
 
     #[inline(always)]
@@ -121,12 +123,23 @@ pub fn extreme(items: Array, count: Option<Value>, wanted: Ordering, block: Bloc
         return Ok(selection::extremes(items, items, count, wanted, comparator)?.value());
     }
     let Some(mut best) = items.get(0) else { return Ok(Value::NIL) };
+    let mut asks_item = block.map(|_| true);
     for item in (1..).map_while(|index| items.get(index)) {
-        if comparator.compare(item, best)? == wanted {
+        let ordering = match comparator.is_direct.then(|| direct(item, best)).flatten() {
+            Some(ordering) => ordering,
+            None if *asks_item.get_or_insert_with(is_called_on_literal) => comparator.call(item, best)?,
+            None => comparator.call(best, item)?.reverse(),
+        };
+        if ordering == wanted {
             best = item;
         }
     }
     Ok(best)
+}
+
+/// `[a, b].max` asks `b <=> a`, where `list.max` asks `a <=> b`. A failed comparison names its operands in that order.
+fn is_called_on_literal() -> bool {
+    frame::caller_location().is_some_and(|(code, pc)| code.iseq.calls_on_array_literal(pc))
 }
 
 fn extreme_count(count: Value) -> R<usize> {

@@ -29,7 +29,7 @@ fn new(class: Module, args: Args) -> R {
         send_with(object, id!("initialize"), args)?;
     } else if values.len() > len {
         return Err(error::arity_error(values.len(), 0, Some(len)));
-    } else if values.len() == len && crate::runs_core(class.id(), id!("initialize")) {
+    } else if values.len() == len && class.id().runs_built_in(id!("initialize")) {
         Record { object, layout }.fill(values);
         object.freeze();
     } else {
@@ -70,7 +70,7 @@ fn with(this: Record, args: Args) -> R {
     }
     let Some(changes) = args.keyword_hash()? else { return Ok(this.object) };
     let is_member = |(key, _): (Value, _)| key.as_symbol().is_some_and(|name| this.layout.names.contains(&name));
-    if changes.iter().all(is_member) && crate::runs_core(this.object.class().id(), id!("initialize")) {
+    if changes.iter().all(is_member) && this.object.class().id().runs_built_in(id!("initialize")) {
         let changed = this.layout.names.iter().zip(this.values());
         let values: Array = changed.map(|(&name, value)| changes.get_immediate(name).unwrap_or(value)).collect();
         return new(this.object.class(), Args::new(values.as_slice()));

@@ -18,7 +18,7 @@ fn install_members(class: Module, names: Vec<Id>, keyword_init: Option<bool>) ->
     }
     let layout = Layout::attach(class, names, keyword_init);
     for (&name, &variable) in layout.names.iter().zip(&layout.variables) {
-        class.define(name, Body::Reader(variable), Visibility::Public);
+        class.define_entry(class.new_entry(name, Body::Reader(variable), Visibility::Public));
     }
     add_class_method(class, id!("members"), id!("record_members"));
     add_class_method(class, id!("inspect"), id!("record_inspect"));

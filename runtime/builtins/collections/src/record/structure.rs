@@ -31,7 +31,7 @@ fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) 
     let layout = install_members(class, names, keyword_init.and_then(Value::non_nil).map(Value::is_truthy))?;
     for (name, &variable) in layout.names.iter().zip(&layout.variables) {
         let writer = Id::intern(&[&name.bytes()[..], b"="].concat(), name.encoding_index());
-        class.define(writer, Body::Writer(variable), Visibility::Public);
+        class.define_entry(class.new_entry(writer, Body::Writer(variable), Visibility::Public));
     }
     let constructor = class::CLASS.methods().get(&id!("new")).map(|method| **method);
     for name in [id!("new"), id!("[]")] {

@@ -65,7 +65,7 @@ impl Formatter<'_> {
         if let Some(value) = hash.get(key)? {
             return Ok(value);
         }
-        hash.default_for(key)?.non_nil().ok_or_else(|| {
+        hash.ask_default(key)?.non_nil().ok_or_else(|| {
             let message = Str::new(&[b"key", written.bytes(), b" not found"].concat(), written.encoding());
             error::raise_with(class::KEY_ERROR, message, &[(id!("%receiver"), hash.value()), (id!("%key"), key)])
         })

@@ -23,7 +23,7 @@ fn initializer(copy: Value, hook: Id) -> Id {
 
 /// Whether `dup` has nothing to do for the array but to copy its items.
 fn is_just_items(array: Array) -> bool {
-    let is_core = |hook| class::ARRAY.find_method(hook).is_some_and(|method| method.is_core());
+    let is_core = |hook| class::ARRAY.runs_built_in(hook);
     array.class_id() == class::ARRAY
         && is_core(id!("initialize_dup"))
         && is_core(id!("initialize_copy"))

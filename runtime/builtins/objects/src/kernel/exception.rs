@@ -49,11 +49,18 @@ pub fn frames(exception: Value) -> Option<Gc<Backtrace>> {
 }
 
 #[ruby("Exception#backtrace")]
-fn backtrace(this: Value) -> Value {
-    this.find_ivar(id!("%backtrace")).unwrap_or_else(|| {
-        let lines = frames(this).map(|frames| frames.lines().map(backtrace::Line::to_s).collect::<Array>());
-        lines.inspect(|lines| this.init_ivar(id!("%backtrace"), lines.value())).into()
-    })
+fn backtrace(this: Value) -> R {
+    if this.find_ivar(id!("%backtrace")).is_none()
+        && let Some(frames) = frames(this)
+    {
+        let lines: Array = frames.lines().map(backtrace::Line::to_s).collect();
+        this.init_ivar(id!("%backtrace"), lines.value());
+        // The VM runs no Ruby code as it raises, so this is the first chance for the exception's own method.
+        if !this.class_id().runs_built_in(id!("set_backtrace")) && !this.is_frozen() {
+            send(this, id!("set_backtrace"), &[lines.value()])?;
+        }
+    }
+    Ok(this.ivar(id!("%backtrace")))
 }
 
 /// Splits off `cause:`, and runs `body` with the other arguments.
@@ -115,10 +122,7 @@ fn prepare_exception(_: Value, args: Args) -> R {
         if given.is_some_and(|cause| !cause.is_nil() && !cause.is_a(class::EXCEPTION)) {
             bail!(TYPE_ERROR, "exception object expected");
         }
-        let chosen = match exception.find_ivar(id!("%cause")) {
-            Some(_) => given.and_then(Value::non_nil),
-            None => given.or(Some(current)),
-        };
+        let chosen = if cause(exception).is_nil() { given.or(Some(current)) } else { given.and_then(Value::non_nil) };
         match chosen.filter(|&cause| cause != exception && !exception.is_frozen()) {
             Some(cause) if !causes(cause).any(|earlier| earlier == exception) => {
                 exception.init_ivar(id!("%cause"), cause);
@@ -133,12 +137,12 @@ fn prepare_exception(_: Value, args: Args) -> R {
 #[ruby("Kernel#raise", "Kernel#fail", module_function)]
 fn raise(this: Value, args: Args) -> R {
     let exception = prepare_exception(this, args)?;
-    let overrides = |name| exception.class_id().find_method(name).is_some_and(|found| !found.is_core());
+    let overrides = |name| !exception.class_id().runs_built_in(name);
     if !overrides(id!("backtrace")) || try_send(exception, id!("backtrace"), &[])?.is_none_or(Value::is_nil) {
         let is_filtered = overrides(id!("set_backtrace")) && !backtrace::has_backtrace(exception);
         backtrace::attach(exception);
-        if is_filtered && !exception.is_frozen() {
-            send(exception, id!("set_backtrace"), &[self::backtrace(exception)])?;
+        if is_filtered {
+            self::backtrace(exception)?;
         }
     }
     if super::variables::is_debugging() && !exception.is_a(class::SYSTEM_EXIT) {

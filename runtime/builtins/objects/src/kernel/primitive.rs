@@ -1,7 +1,7 @@
 //! The helpers that all of the prelude shares.
 
 use super::roots;
-use tancho_vm::{Array, Block, Hash, Id, Module, R, Str, Value, bail, builtin, call, error, frame, ruby};
+use tancho_vm::{Args, Array, Block, Hash, Id, Module, R, Str, Value, bail, builtin, call, error, frame, ruby};
 
 #[ruby("Primitive.to_int", intrinsic = PreludeOp::ToInteger)]
 fn to_int(_: Value, value: Value) -> R {
@@ -143,7 +143,16 @@ fn define_builtins(_: Value, library: Str) -> R<()> {
 /// Whether the receiver's method of this name is still the core library's.
 #[ruby("Primitive.core_method?")]
 fn is_core_method(_: Value, receiver: Value, name: Id) -> bool {
-    receiver.class_id().find_method(name).is_some_and(|method| method.is_core())
+    receiver.class_id().runs_built_in(name)
+}
+
+/// `send`, to the built-in method.
+#[ruby("Primitive.send_built_in")]
+fn send_built_in(_: Value, args: Args) -> R {
+    let missing = || error::arity_error(args.values.len(), 2, None);
+    let (receiver, args) = args.split_first().ok_or_else(missing)?;
+    let (name, args) = args.split_first().ok_or_else(missing)?;
+    call::send_with(receiver, name.to_id()?.closed(), args)
 }
 
 /// Another object's hidden variable, such as `:"%group"`.

@@ -1,6 +1,6 @@
 //! Finding constants.
 
-use super::{Constant, autoload, qualified};
+use super::{Constant, autoload, own_built_in, qualified};
 use crate::class::{self, Cref, Module, OBJECT};
 use crate::{Gc, Id, R, Throw, Value, error, id, send, vm};
 use std::cell::Cell;
@@ -83,8 +83,12 @@ fn first_in(modules: impl Iterator<Item = Module>, name: Id, public_only: bool) 
     Ok(None)
 }
 
-fn peek_in(mut modules: impl Iterator<Item = Module>, name: Id, public_only: bool) -> Option<Value> {
-    let constant = modules.find_map(|module| entry(module, name))?;
+fn peek_in<I: Iterator<Item = Module>>(modules: impl Fn() -> I, name: Id, public_only: bool) -> Option<Value> {
+    let (is_closed, name) = (name.is_closed(), name.open());
+    if is_closed && let Some(built_in) = modules().find_map(|module| own_built_in(module, name)) {
+        return built_in.value;
+    }
+    let constant = modules().find_map(|module| entry(module, name))?;
     let has_effect = constant.is_deprecated || constant.autoload.is_some() || (public_only && constant.is_private);
     constant.value.filter(|_| !has_effect)
 }
@@ -139,25 +143,41 @@ pub fn require_module(scope: Value) -> R<Module> {
     }
 }
 
+/// What a closed name finds, loaded if need be. Without a built-in constant, it means the program's.
+fn find_built_in(mut modules: impl Iterator<Item = Module>, name: Id) -> R<Option<Found>> {
+    let Some(module) = modules.find(|&module| own_built_in(module, name).is_some()) else { return Ok(None) };
+    if own_built_in(module, name).is_some_and(Constant::is_lazy) {
+        autoload::load(module, name)?;
+    }
+    Ok(own_built_in(module, name).and_then(|constant| constant.value).map(|value| Found { value, is_cacheable: true }))
+}
+
 /// `Name`, written in `cref`.
 pub fn lookup_lexical(cref: Gc<Cref>, name: Id) -> R<Found> {
+    let (is_closed, name) = (name.is_closed(), name.open());
+    if is_closed && let Some(found) = find_built_in(lexical_modules(cref, name), name)? {
+        return Ok(found);
+    }
     or_missing(first_in(lexical_modules(cref, name), name, false)?, cref.constant_base(), name)
 }
 
 /// `scope::Name`.
 pub fn lookup_scoped(scope: Value, name: Id) -> R<Found> {
-    let scope = require_module(scope)?;
+    let (scope, is_closed, name) = (require_module(scope)?, name.is_closed(), name.open());
+    if is_closed && let Some(found) = find_built_in(Search::Scoped.modules(scope, name), name)? {
+        return Ok(found);
+    }
     or_missing(first_in(Search::Scoped.modules(scope, name), name, true)?, scope, name)
 }
 
 /// What `lookup_lexical` would find, if that is cacheable. It has no side effect.
 pub fn peek_lexical(cref: Gc<Cref>, name: Id) -> Option<Value> {
-    peek_in(lexical_modules(cref, name), name, false)
+    peek_in(|| lexical_modules(cref, name.open()), name, false)
 }
 
 /// What `lookup_scoped` would find, if that is cacheable. It has no side effect.
 pub fn peek_scoped(module: Module, name: Id) -> Option<Value> {
-    peek_in(Search::Scoped.modules(module, name), name, true)
+    peek_in(|| Search::Scoped.modules(module, name.open()), name, true)
 }
 
 /// A constant, loaded if need be. It does not call `const_missing`.

@@ -27,6 +27,7 @@ pub struct Constant {
     /// It stays until its file has been loaded to the end.
     pub autoload: Option<Gc<Autoload>>,
     loader: Option<Loader>,
+    is_built_in: bool,
     pub is_private: bool,
     pub is_deprecated: bool,
     pub location: Option<Location>,
@@ -35,8 +36,15 @@ pub struct Constant {
 trace_fields!(Constant { value, autoload });
 
 impl Constant {
-    const EMPTY: Constant =
-        Constant { value: None, autoload: None, loader: None, is_private: false, is_deprecated: false, location: None };
+    const EMPTY: Constant = Constant {
+        value: None,
+        autoload: None,
+        loader: None,
+        is_built_in: false,
+        is_private: false,
+        is_deprecated: false,
+        location: None,
+    };
 
     /// Whether it is built in, and waits for its first use.
     pub fn is_lazy(&self) -> bool {
@@ -45,8 +53,31 @@ impl Constant {
 }
 
 fn store(module: Module, name: Id, constant: Constant) {
-    module.edit().constants.insert(name.pin(), constant);
-    module.entry_changed(name);
+    if name.is_closed() {
+        module.edit_kept().constants.insert(name.open().pin(), constant);
+    } else {
+        if !constant.is_built_in {
+            keep_built_in(module, name);
+        }
+        module.edit().constants.insert(name.pin(), constant);
+    }
+    module.entry_changed(name.open());
+}
+
+/// The built-in constant that is internal, or that a program has displaced.
+pub fn kept<'a>(module: Module, name: Id) -> Option<&'a Constant> {
+    module.kept()?.constants.get(&name)
+}
+
+fn own_built_in<'a>(module: Module, name: Id) -> Option<&'a Constant> {
+    kept(module, name).or_else(|| module.data().constants.get(&name).filter(|constant| constant.is_built_in))
+}
+
+/// Call it before a program replaces or removes the constant.
+fn keep_built_in(module: Module, name: Id) {
+    if let Some(constant) = own_built_in(module, name).filter(|constant| constant.value.is_some()).cloned() {
+        module.edit_kept().constants.insert(name, constant);
+    }
 }
 
 fn program_location() -> Option<Location> {
@@ -56,13 +87,13 @@ fn program_location() -> Option<Location> {
 
 /// Sets a constant of the core library. No hook runs, and nothing is checked.
 pub fn define(module: Module, name: Id, value: Value) {
-    store(module, name, Constant { value: Some(value), ..Constant::EMPTY });
+    store(module, name, Constant { value: Some(value), is_built_in: true, ..Constant::EMPTY });
 }
 
 /// Declares a built-in constant that `loader` defines at its first use. To programs it looks always defined.
 /// The entry is removed before `loader` runs.
 pub fn define_lazy(module: Module, name: Id, loader: Loader) {
-    store(module, name, Constant { loader: Some(loader), ..Constant::EMPTY });
+    store(module, name, Constant { loader: Some(loader), is_built_in: true, ..Constant::EMPTY });
 }
 
 /// The module's own constant, without autoloading.
@@ -72,6 +103,7 @@ pub fn own_value(module: Module, name: Id) -> Option<Value> {
 
 /// Removes an entry. Nothing is checked.
 pub fn remove(module: Module, name: Id) -> Option<Constant> {
+    keep_built_in(module, name);
     let removed = module.edit().constants.swap_remove(&name)?;
     module.entry_changed(name);
     Some(removed)
@@ -82,7 +114,7 @@ pub fn copy_all(target: Module, source: Module) {
     for (name, constant) in source.data().constants.clone().into_iter().filter(|(_, constant)| !constant.is_lazy()) {
         let autoload =
             constant.autoload.filter(|_| constant.value.is_none()).map(|autoload| Autoload::new(autoload.path));
-        store(target, name, Constant { autoload, ..constant });
+        store(target, name, Constant { autoload, is_built_in: false, ..constant });
     }
 }
 
@@ -94,12 +126,16 @@ pub fn qualified(module: Module, name: Id) -> String {
 /// Assigns a constant for the prelude: it names a module, but leaves no location and runs no hook.
 pub fn set_built_in(module: Module, name: Id, value: Value) {
     define(module, name, value);
-    name_module(module, name, value);
+    name_module(module, name.open(), value);
 }
 
 /// Assigns a constant as a program does.
 pub fn set(module: Module, name: Id, value: Value) -> R<()> {
     module.check_frozen()?;
+    if super::built_in::defining_scope().is_some() {
+        set_built_in(module, name, value);
+        return Ok(());
+    }
     let previous = module.data().constants.get(&name).cloned().unwrap_or(Constant::EMPTY);
     if previous.value.is_some() || previous.is_lazy() {
         let message = format!("already initialized constant {}", qualified(module, name));
@@ -109,7 +145,14 @@ pub fn set(module: Module, name: Id, value: Value) -> R<()> {
     store(
         module,
         name,
-        Constant { value: Some(value), autoload, loader: None, location: program_location(), ..previous },
+        Constant {
+            value: Some(value),
+            autoload,
+            loader: None,
+            is_built_in: false,
+            location: program_location(),
+            ..previous
+        },
     );
     name_module(module, name, value);
     announce(module, name)

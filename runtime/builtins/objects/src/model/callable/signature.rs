@@ -3,7 +3,7 @@
 use super::MethodObject;
 use crate::model::source_location;
 use tancho_frontend::Iseq;
-use tancho_vm::{Array, Body, Code, Gc, Id, Method, Proc, id};
+use tancho_vm::{Array, Body, Code, Gc, Id, Method, Proc, Scope, id};
 
 #[derive(Clone, Copy)]
 pub enum Signature {
@@ -23,6 +23,16 @@ fn ruby_arity(iseq: &Iseq, strict: bool) -> i64 {
     }
 }
 
+/// A block `{ |*forwarded| }` has the arity of the block that it passes the values to.
+fn built_in_block_arity(block: Proc, code: Gc<Code>) -> i64 {
+    let forwards = code.iseq.locals.first() == Some(&Some(id!("forwarded")));
+    match block.env().filter(|_| forwards).and_then(|env| Scope::of_env(env).method_block()) {
+        Some(target) => Signature::of_proc(target).arity(target.is_lambda()),
+        None if block.is_lambda() => ruby_arity(&code.iseq, true).max(-1),
+        None => -1,
+    }
+}
+
 impl Signature {
     pub fn of_method(method: Gc<Method>) -> Signature {
         match method.resolved().body {
@@ -39,7 +49,7 @@ impl Signature {
 
     pub fn of_proc(block: Proc) -> Signature {
         match (block.code(), MethodObject::behind(block)) {
-            (Some(code), _) if code.is_prelude() => Signature::Native(ruby_arity(&code.iseq, true).max(-1)),
+            (Some(code), _) if code.is_prelude() => Signature::Native(built_in_block_arity(block, code)),
             (Some(code), _) => Signature::Ruby(code),
             (None, Some(object)) => Signature::of_method(object.method),
             (None, None) => Signature::Native(if block.symbol().is_some() { -2 } else { -1 }),

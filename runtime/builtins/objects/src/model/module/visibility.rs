@@ -16,6 +16,7 @@ fn set_default(method: &str, visibility: Visibility, makes_module_functions: boo
     }
     if let Some(holder) = scope.visibility_holder() {
         (holder.edit().visibility, holder.edit().makes_module_functions) = (visibility, makes_module_functions);
+        holder.edit().is_internal = false;
     }
     Ok(())
 }
