@@ -25,6 +25,7 @@ fn main() {
     if let Some(comparison) = &options.compare {
         return compare::run(&options, comparison, &folder).unwrap_or_else(|error| refuse(error));
     }
+    tancho_objects::loading::note_surroundings(folder);
     boot();
     context::run_main(|| {
         let status = tancho_objects::program::finish(run::run(options));

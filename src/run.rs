@@ -58,6 +58,7 @@ fn compile_script(options: &Options, script: &Script) -> R<Program> {
         encoding: options.source_encoding.or((!is_file).then(|| Encoding::locale().name())),
         find_encoding: Some(|name| Encoding::find(name).map(|encoding| encoding.0)),
         frozen_string_literal: options.features.frozen_string_literal,
+        traces_string_literals: options.traces_string_literals,
         main_script: true,
         // The script has been found already, so the parser is not to look for it. To the parser, `p` only prints.
         switches: &options.switches.replace('x', "").replace('p', "np"),

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
+use tancho_vm::{Array, Str, Value, id, primitive, send};
 
 pub struct Script {
     /// `$0`.
@@ -38,10 +39,27 @@ pub fn expand_path(path: &[u8]) -> Bytes {
     expanded.into_os_string().into_vec()
 }
 
+/// `-S`. A gem's commands need not be on `PATH`, where a version manager's shim may also be in their way.
 fn find_command(name: &[u8]) -> Option<PathBuf> {
-    ["RUBYPATH", "PATH"].into_iter().filter_map(std::env::var_os).find_map(|list| {
-        search_path(list.as_bytes()).map(|folder| as_path(folder).join(as_path(name))).find(|path| path.is_file())
-    })
+    let among = |folders: &mut dyn Iterator<Item = &[u8]>| {
+        folders.map(|folder| as_path(folder).join(as_path(name))).find(|path| path.is_file())
+    };
+    if name.contains(&b'/') && as_path(name).is_file() {
+        return None;
+    }
+    let mut lists = ["RUBYPATH", "PATH"].into_iter().filter_map(std::env::var_os);
+    let on_path = lists.find_map(|list| among(&mut search_path(list.as_bytes())));
+    if on_path.as_deref().is_some_and(is_for_ruby) {
+        return on_path;
+    }
+    let folders = send(primitive!(Gems), id!("command_folders"), &[]).map_err(|throw| throw.take());
+    let folders = folders.ok().and_then(Value::cast::<Array>).into_iter().flat_map(Array::iter);
+    among(&mut folders.filter_map(Value::cast::<Str>).map(Str::bytes)).or(on_path)
+}
+
+fn is_for_ruby(path: &Path) -> bool {
+    let has_ruby_line = |text: &[u8]| text.split(|&byte| byte == b'\n').any(|line| shebang_arguments(line).is_some());
+    std::fs::read(path).is_ok_and(|text| !text.starts_with(b"#!") || has_ruby_line(&text))
 }
 
 /// The system's text for an error, without Rust's "(os error 2)".

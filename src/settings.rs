@@ -3,13 +3,14 @@
 use crate::options::{Options, StartError, Verbosity};
 use crate::script::{Script, search_path};
 use std::os::unix::ffi::OsStrExt;
+use tancho_objects::{loading, program};
 use tancho_vm::{Array, Encoding, Id, R, Str, Value, class, error, globals, id, prelude, primitive, send, vm};
 
 pub fn apply(options: &Options, script: &Script) -> R<()> {
     set_encodings(options);
     set_variables(options, script)?;
     set_warnings(options)?;
-    tancho_objects::program::set_frozen_string_literal(options.features.frozen_string_literal);
+    program::set_string_literals(options.features.frozen_string_literal, options.traces_string_literals);
     vm().heap.verifies = options.gc_verify;
     if let Some(period) = options.gc_stress {
         vm().heap.set_stress(period as usize);
@@ -105,7 +106,7 @@ fn set_warnings(options: &Options) -> R<()> {
 
 fn load_libraries(options: &Options) -> R<()> {
     if options.features.gems == Some(false) {
-        class::constants::remove(*class::OBJECT, id!("Gem"));
+        loading::disable_gems();
     }
     if options.features.did_you_mean.or(options.features.gems) == Some(false) {
         class::constants::remove(*class::OBJECT, id!("DidYouMean"));
@@ -114,8 +115,11 @@ fn load_libraries(options: &Options) -> R<()> {
     let rubylib = std::env::var_os("RUBYLIB").unwrap_or_default();
     let folders: Array =
         options.load_path.iter().map(Vec::as_slice).chain(search_path(rubylib.as_bytes())).map(text).collect();
-    if let Some(load_path) = globals::find(id!("$:")).get()?.cast::<Array>() {
-        load_path.splice(0, 0, folders.as_slice());
+    loading::prepend_folders(folders);
+    let require = |library: &[u8]| send(vm().main, id!("require"), &[text(library)]).map(drop);
+    // RubyGems would see to this, if it were loaded at the start.
+    if let Some(setup) = std::env::var_os("BUNDLER_SETUP").filter(|_| options.features.gems != Some(false)) {
+        require(b"rubygems").and_then(|()| require(setup.as_bytes()))?;
     }
-    options.requires.iter().try_for_each(|library| send(vm().main, id!("require"), &[text(library)]).map(drop))
+    options.requires.iter().try_for_each(|library| require(library))
 }

@@ -28,6 +28,11 @@ fn run(arguments: &[&str]) -> Run {
     run_with(arguments, "", "")
 }
 
+/// Runs code where there is no other Ruby.
+fn run_alone(code: &str) -> Run {
+    run(&["-e", "exec({ 'TANCHO_RUBY' => '/nowhere' }, RbConfig.ruby, '-e', ARGV[0])", code])
+}
+
 #[track_caller]
 fn assert_fails(arguments: &[&str], message: &str) {
     let run = run(arguments);
@@ -47,8 +52,28 @@ fn reads_a_program_and_its_switches_from_standard_input() {
 
 #[test]
 fn pp_needs_no_installed_ruby() {
-    let run = run(&["-e", "ENV['TANCHO_RUBY'] = '/nowhere'; p pp({ id: 1, rows: ['a' * 40, 'b' * 40] }).size"]);
+    let run = run_alone("p pp({ id: 1, rows: ['a' * 40, 'b' * 40] }).size");
     assert_eq!(run.out, format!("{{id: 1,\n rows:\n  [\"{}\",\n   \"{}\"]}}\n2\n", "a".repeat(40), "b".repeat(40)));
+}
+
+#[test]
+fn a_missing_standard_library_is_explained() {
+    for library in ["optparse", "psych", "rubygems"] {
+        let errors = run_alone(&format!("require '{library}'")).errors;
+        assert!(errors.contains("there is no Ruby at /nowhere; put Ruby 4.0 on PATH"), "{errors}");
+    }
+}
+
+#[test]
+fn a_script_may_name_tancho_as_its_interpreter() {
+    assert_eq!(run_with(&[], "#!/usr/bin/env -S tancho -w\np $VERBOSE, __LINE__", "").out, "true\n2\n");
+}
+
+#[test]
+fn accepts_the_settings_of_other_rubies() {
+    let rubyopt = "--yjit-mem-size=64 --zjit-stats --yjit-disable --parser=parse.y --crash-report=%p.log";
+    assert_eq!(run_with(&["-e", "p 1"], "", rubyopt).out, "1\n");
+    assert_fails(&["--yjit-turbo"], "invalid option --yjit-turbo");
 }
 
 #[test]
@@ -94,4 +119,6 @@ fn compares_the_engines() {
     let run = run(&["--compare", "-e", "p 1000.times.sum"]);
     assert!(run.out.contains("interpreter") && run.out.contains("identical"), "{}{}", run.out, run.errors);
     assert_fails(&["--compare", "-e", "p $$"], "outputs differ");
+    let fed = run_with(&["--compare", "-e", "exit $stdin.read == 'ab' * 100_000"], &"ab".repeat(100_000), "");
+    assert_eq!(fed.status, Some(0), "{}", fed.errors);
 }

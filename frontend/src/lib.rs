@@ -33,6 +33,8 @@ pub struct Options<'a> {
     pub find_encoding: Option<fn(&str) -> Option<u8>>,
     /// What holds without a magic comment.
     pub frozen_string_literal: Option<bool>,
+    /// `--debug-frozen-string-literal`: frozen and chilled literals note where they are.
+    pub traces_string_literals: bool,
     /// For `eval`: the enclosing scopes, innermost first. The last is not nested.
     pub scopes: &'a [Rc<Iseq>],
     /// Enables `Primitive`, and turns `@__name` into the hidden `%name`.

@@ -96,6 +96,11 @@ impl<'src> Parser<'src> {
     pub fn parse(source: &'src [u8], settings: &Options) -> Result<Parser<'src>, SyntaxError> {
         let strings = [c_string(settings.path), c_string(settings.encoding.unwrap_or_default().as_bytes())];
         let switches = SWITCHES.iter().filter(|(letter, _)| settings.switches.contains(*letter));
+        // Prism refuses a main script whose `#!` line lacks "ruby", but `tancho` is as good a name.
+        let names_ruby = source
+            .iter()
+            .position(|&byte| byte == b'\n')
+            .is_none_or(|end| !source.starts_with(b"#!") || source[..end].windows(4).any(|word| word == b"ruby"));
         // SAFETY: the source, the strings and the names all live as long as the parser.
         let parser = unsafe {
             let options = pm_options_new();
@@ -109,7 +114,7 @@ impl<'src> Parser<'src> {
                 pm_options_frozen_string_literal_set(options, frozen);
             }
             pm_options_command_line_set(options, switches.map(|(_, flag)| flag).sum());
-            pm_options_main_script_set(options, settings.main_script);
+            pm_options_main_script_set(options, settings.main_script && names_ruby);
             let names = if settings.scopes.is_empty() { Vec::new() } else { declare_scopes(options, settings.scopes) };
             let arena = pm_arena_new();
             let raw = pm_parser_new(arena, source.as_ptr(), source.len(), options);

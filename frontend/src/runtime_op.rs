@@ -22,6 +22,8 @@ pub enum RuntimeOp {
     ToHash,
     /// (string) The Symbol.
     Intern,
+    /// (string) Notes where a literal is, for `--debug-frozen-string-literal`, and returns it.
+    NoteOrigin { line: i32, frozen: bool },
     /// (parts...) A Regexp from string literals and results of `Stringify`. `flags` as in `Literal::Regexp`.
     NewRegexp { flags: u32 },
 

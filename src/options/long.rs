@@ -6,6 +6,10 @@ use super::{Action, StartError, Verbosity};
 /// Switches for parts of CRuby that Tancho does not have, and so that change nothing.
 const IDLE_FEATURES: [&str; 2] = ["error_highlight", "syntax_suggest"];
 
+/// What may follow `--yjit-` and `--zjit-`. They tune CRuby's compilers, so here they only switch the JIT on.
+const FOREIGN_JIT_OPTIONS: &str = "call-threshold code-gc cold-threshold exec-mem-size log log-compiled-iseqs \
+    max-versions mem-size num-profiles perf stats stats-quiet trace-exits trace-exits-sample-rate";
+
 fn positive(option: &str, value: &str) -> Result<u32, StartError> {
     let number = value.parse().ok().filter(|number| (1..=i32::MAX as u32).contains(number));
     number.ok_or_else(|| StartError::new(format!("{option} needs a positive number, not '{value}'")))
@@ -35,10 +39,20 @@ impl Reader<'_> {
                 self.options.script_optional = true;
             }
             ("debug", None) => self.short_options(b"d")?,
-            ("parser", _) => drop(one_of(option, &operand()?, &["prism"])?),
+            ("debug", Some(feature)) => self.debug_feature(feature),
+            _ if let Some(feature) = word.strip_prefix("debug-") => self.debug_feature(feature),
+            ("yydebug", None) => self.short_options(b"y")?,
+            ("parser", _) => drop(one_of(option, &operand()?, &["prism", "parse.y"])?),
+            ("crash-report", _) => drop(operand()?),
             ("dump", _) => {
-                let kind = one_of(option, &operand()?, &["insns", "syntax"])?;
-                self.options.action = if kind == "insns" { Action::DumpInsns } else { Action::CheckSyntax };
+                let kinds = ["insns", "syntax", "version", "copyright", "usage", "help"];
+                self.options.action = match &*one_of(option, &operand()?, &kinds)? {
+                    "insns" => Action::DumpInsns,
+                    "syntax" => Action::CheckSyntax,
+                    "version" => Action::Version,
+                    "copyright" => Action::Copyright,
+                    _ => Action::Help,
+                };
             }
             ("encoding" | "external-encoding" | "internal-encoding", _) => {
                 let names = format!("{}{}", if name == "internal-encoding" { ":" } else { "" }, operand()?);
@@ -62,10 +76,23 @@ impl Reader<'_> {
             ("compare-with", Some(command)) => self.options.compare.get_or_insert_default().rivals.push(command.into()),
             ("compare-json", Some(path)) => self.options.compare.get_or_insert_default().json_path = Some(path.into()),
             ("jit" | "yjit" | "zjit", None) => self.options.features.jit = Some(true),
+            ("yjit-disable" | "zjit-disable", None) => self.options.jit_waits = true,
+            _ if let Some(("yjit" | "zjit", setting)) = name.split_once('-')
+                && FOREIGN_JIT_OPTIONS.split_whitespace().any(|known| known == setting) =>
+            {
+                self.options.features.jit = self.options.features.jit.or(cfg!(feature = "jit").then_some(true));
+            }
             _ if name.starts_with("jit-") => self.jit_option(option, value)?,
             _ => return Err(invalid_option(&format!("--{word}"))),
         }
         Ok(())
+    }
+
+    fn debug_feature(&mut self, feature: &str) {
+        match &*feature.replace('-', "_") {
+            "frozen_string_literal" => self.options.traces_string_literals = true,
+            _ => eprintln!("tancho: warning: unknown argument for --debug: '{feature}'"),
+        }
     }
 
     fn jit_option(&mut self, option: &str, value: Option<&str>) -> Result<(), StartError> {

@@ -99,6 +99,8 @@ pub struct Options {
     /// A later entry overrides an earlier one.
     pub warning_categories: Vec<(&'static str, bool)>,
     pub debug: bool,
+    /// `--debug-frozen-string-literal`, which `-d` implies.
+    pub traces_string_literals: bool,
     /// Given `--verbose`, which like `-v` needs no script.
     pub script_optional: bool,
     /// `-0`. The inner `None` reads whole files.
@@ -115,6 +117,8 @@ pub struct Options {
     pub gc_stress: Option<u32>,
     pub gc_verify: bool,
     pub jit: JitOptions,
+    /// `--yjit-disable`, which keeps the other YJIT options from switching the JIT on.
+    jit_waits: bool,
     pub compare: Option<CompareOptions>,
 }
 
@@ -126,6 +130,10 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
+fn is_switched_on(variable: &str) -> bool {
+    std::env::var(variable).is_ok_and(|value| matches!(&*value, "1" | "true" | "yes"))
+}
+
 impl Options {
     /// Reads the command line and `RUBYOPT`. As in CRuby, `-C` takes effect at once.
     pub fn from_process() -> Result<Options, StartError> {
@@ -133,6 +141,12 @@ impl Options {
         options.operands = Reader::new(&mut options, Origin::CommandLine, arguments()).read()?;
         if let Some(text) = std::env::var_os("RUBYOPT").filter(|_| options.features.rubyopt != Some(false)) {
             options.add_environment(&text.into_vec())?;
+        }
+        if ["RUBY_YJIT_ENABLE", "RUBY_ZJIT_ENABLE"].into_iter().any(is_switched_on) && cfg!(feature = "jit") {
+            options.features.jit.get_or_insert(true);
+        }
+        if options.jit_waits {
+            options.features.jit = None;
         }
         Ok(options)
     }

@@ -41,10 +41,12 @@ impl Reader<'_> {
         }
         match letter {
             'a' | 'n' | 'p' | 's' | 'S' | '\r' => {}
+            'y' => eprintln!("tancho: warning: -y is ignored, since the parser keeps no log"),
             'c' => self.options.action = Action::CheckSyntax,
             'h' => self.options.action = Action::Help,
             'd' => {
                 self.options.debug = true;
+                self.options.traces_string_literals = true;
                 self.options.verbosity = Some(Verbosity::Verbose);
             }
             'v' | 'w' => self.set_verbosity(Verbosity::Verbose),

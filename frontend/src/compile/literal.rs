@@ -165,12 +165,22 @@ impl<'pr> Compiler<'pr> {
 
     fn string(&mut self, text: Literal, dst: Dst) {
         match (dst, self.frozen_string_literal) {
+            (Some(_), Some(true)) if self.traces_string_literals => {
+                self.once(dst, |this, dst| this.traced_string(text, true, dst));
+            }
+            (Some(_), None) if self.traces_string_literals => self.traced_string(text, false, dst),
             (None, _) | (_, Some(true)) => self.load_literal(dst, text),
             (Some(dst), setting) => {
                 let literal = self.add_literal(text);
                 self.emit(Insn::NewString { dst, literal, chilled: setting.is_none() });
             }
         }
+    }
+
+    fn traced_string(&mut self, text: Literal, frozen: bool, dst: Dst) {
+        let (literal, line) = (self.add_literal(text), self.lines.line_at(self.position));
+        let string = self.emit_value(|dst| Insn::NewString { dst, literal, chilled: !frozen });
+        self.runtime(dst, RuntimeOp::NoteOrigin { line, frozen }, &[string]);
     }
 
     /// Flattens nested interpolations, and joins adjacent text.

@@ -52,6 +52,7 @@ struct Compiler<'pr> {
     source: Rc<Source>,
     lines: Lines<'pr>,
     frozen_string_literal: Option<bool>,
+    traces_string_literals: bool,
     survey: Survey<'pr>,
     scope: Scope<'pr>,
     /// Outermost first, starting with those around an `eval`.
@@ -77,6 +78,7 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         source: Rc::new(source),
         lines: parser.lines(),
         frozen_string_literal: if options.prelude { Some(true) } else { parser.frozen_string_literal() },
+        traces_string_literals: options.traces_string_literals,
         survey: Survey::new(&program, stack_limit),
         scope: Scope::new(if is_eval { IseqKind::Eval } else { IseqKind::Top }),
         enclosing: options.scopes.iter().rev().map(|iseq| Scope::around_eval(iseq)).collect(),

@@ -1,2 +1,2 @@
 # defines: Gem
-require "rubygems"
+Primitive::Gems.load_rubygems

@@ -1,5 +1,4 @@
 # The effects of command-line options that are easier to state in Ruby.
-# not yet closed
 module Primitive::Options
   def self.last_line
     return $_ if String === $_

@@ -4,7 +4,8 @@ module Primitive::Repl
   def self.evaluate(scope, input, line)
     value = scope.eval(input, "(repl)", line)
     scope.local_variable_set(:_, value)
-    $stdout.puts "=> #{Primitive.is_a?(value, Kernel) ? value.inspect : Kernel.instance_method(:to_s).bind_call(value)}"
+    shown = Primitive.is_a?(value, Kernel) ? value.inspect : Kernel.instance_method(:to_s).bind_call(value)
+    $stdout.puts "=> #{shown}"
   rescue Exception => error
     raise if SystemExit === error || (SignalException === error && !(Interrupt === error))
     Primitive::Repl.report(error)
@@ -13,7 +14,8 @@ module Primitive::Repl
   def self.report(error)
     frames = (error.backtrace || []).reverse.drop_while { |frame| !frame.start_with?("(repl):") }.reverse
     $stdout.flush
-    $stderr.puts error.detailed_message(highlight: $stderr.tty? && ENV["NO_COLOR"].to_s.empty?)
+    highlight = $stderr.tty? && ENV["NO_COLOR"].to_s.empty?
+    $stderr.puts error.detailed_message(highlight:)
     $stderr.puts frames.first(20).map { |frame| "\tfrom #{frame}" } if frames.size > 1
   end
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub const FOLDERS: [&str; 3] = ["autoload", "core", "lib"];
+pub const FOLDERS: [&str; 4] = ["autoload", "core", "fallback", "lib"];
 
 /// The sorted paths, relative to `root`, of the prelude's files.
 pub fn ruby_files(root: &Path) -> Vec<String> {

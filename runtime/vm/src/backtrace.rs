@@ -61,6 +61,17 @@ pub fn set_main_script(source: Rc<Source>) {
     MAIN_SCRIPT.with(|main| _ = main.set(source));
 }
 
+static HIDDEN_SOURCE: std::sync::OnceLock<Box<[u8]>> = std::sync::OnceLock::new();
+
+/// Makes the methods of one file look native.
+pub fn hide_source(path: &[u8]) {
+    _ = HIDDEN_SOURCE.set(path.into());
+}
+
+fn visible_place(location: Location) -> Option<(Gc<Code>, Pc)> {
+    location.in_program().filter(|(code, _)| HIDDEN_SOURCE.get().is_none_or(|path| *path != code.iseq.source.path))
+}
+
 /// The source line of an instruction.
 pub fn line_of(code: Gc<Code>, pc: Pc) -> i32 {
     code.iseq.lines.get(pc as usize).copied().unwrap_or(code.iseq.first_line)
@@ -103,7 +114,7 @@ fn is_shown(location: Location, caller: Option<Location>) -> bool {
         _ => false,
     };
     let is_detail = caller.is_some_and(|caller| match caller {
-        Location::Ruby(code, _) => code.is_prelude(),
+        Location::Ruby(..) => visible_place(caller).is_none(),
         Location::Builtin(_) => native_method(caller).is_none(),
     });
     !is_frameless && (!is_detail || name == id!("each"))
@@ -115,7 +126,7 @@ pub fn lines(locations: impl Iterator<Item = Location>) -> impl Iterator<Item = 
     std::iter::from_fn(move || {
         if ready.is_empty() {
             while let Some(frame) = locations.next() {
-                if let place @ Some(_) = frame.in_program() {
+                if let place @ Some(_) = visible_place(frame) {
                     ready.iter_mut().for_each(|line: &mut Line| line.place = place);
                     ready.push_back(Line { frame, place });
                     break;

@@ -1,6 +1,7 @@
 //! Kernel, Module, Proc, Exception and the rest of the object model.
 
 mod kernel;
+pub mod loading;
 mod model;
 pub mod program;
 

@@ -83,6 +83,9 @@ end
 module Primitive::Warnings
   def self.chilled(string, from_symbol)
     return Primitive::Warnings.deprecated("string returned by :#{string}.to_s will be frozen in the future") if from_symbol
-    Primitive::Warnings.deprecated("literal string will be frozen in the future (run with --debug-frozen-string-literal for more information)")
+    origin = Primitive.hidden(string, :"%origin")
+    advice = " (run with --debug-frozen-string-literal for more information)" unless origin
+    Primitive::Warnings.deprecated("literal string will be frozen in the future#{advice}")
+    Primitive::Warnings.emit("#{origin}: info: the string was created here\n", :deprecated) if origin && !$VERBOSE.nil?
   end
 end

@@ -1,4 +1,3 @@
-# not yet closed
 module RbConfig
   sizes = {
     1 => ["char", "int8_t", "uint8_t"],

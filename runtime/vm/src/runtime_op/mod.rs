@@ -37,6 +37,11 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         HashMerge => collection::merge(operand(first), rest[0])?,
         ToHash => first.non_nil().map(Value::to_hash).transpose()?.into(),
         Intern => operand::<Str>(first).to_symbol()?,
+        NoteOrigin { line, frozen } => {
+            let place = [&scope.code.iseq.source.path, format!(":{line}").as_bytes()].concat();
+            first.init_ivar(id!("%origin"), crate::backtrace::path_string(&place).value());
+            if frozen { operand::<Str>(first).freeze() } else { first }
+        }
         NewRegexp { flags } => new_regexp(flags, args)?,
 
         SetConst(name) => definition::set_constant(scope, cref.constant_base(), name, first)?,

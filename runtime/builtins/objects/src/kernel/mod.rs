@@ -5,29 +5,22 @@ mod conversion;
 mod copying;
 mod description;
 mod exception;
-mod features;
 mod identity;
 mod locations;
 mod object_id;
 mod primitive;
-pub mod require;
 pub mod source;
 mod variables;
 mod version;
 mod warning;
 
 use std::cell::OnceCell;
-use tancho_vm::context::Context;
-use tancho_vm::{Array, Gc, Hash, Str, Value, class, heap};
+use tancho_vm::{Array, Hash, Value, class, heap};
 
 /// The objects that this module keeps for good.
 #[derive(Clone, Copy)]
 pub struct Roots {
     pub exit_handlers: Array,
-    load_path: Array,
-    loaded_features: Array,
-    /// The path of each file being required, with the context that runs it.
-    loading: Gc<Vec<(Str, Gc<Context>)>>,
     undefined: Value,
     /// Process-wide state of the prelude, by Symbol.
     state: Hash,
@@ -42,11 +35,6 @@ pub fn roots() -> Roots {
     ROOTS.with(|roots| {
         *roots.get_or_init(|| Roots {
             exit_handlers: array(),
-            load_path: array(),
-            loaded_features: heap::keep_forever(
-                require::ALWAYS_PROVIDED.map(|name| Str::ascii(name).freeze()).into_iter().collect(),
-            ),
-            loading: heap::keep_forever(Gc::internal(Vec::new())),
             undefined: heap::keep_forever(class::OBJECT.new_object().freeze()),
             state: heap::keep_forever(Hash::new()),
         })

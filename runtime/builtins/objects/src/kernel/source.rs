@@ -10,11 +10,13 @@ use tancho_vm::{Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class,
 
 tancho_vm::shared! {
     static FROZEN_STRING_LITERAL: Cell<Option<bool>> = const { Cell::new(None) };
+    static TRACES_STRING_LITERALS: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Sets what holds in required files that have no magic comment.
-pub fn set_frozen_string_literal(setting: Option<bool>) {
-    FROZEN_STRING_LITERAL.set(setting);
+/// Sets whether literals are frozen in files that have no magic comment, and whether they note where they are.
+pub fn set_string_literals(frozen: Option<bool>, traced: bool) {
+    FROZEN_STRING_LITERAL.set(frozen);
+    TRACES_STRING_LITERALS.set(traced);
 }
 
 /// What holds for all code that is compiled while the program runs.
@@ -22,6 +24,7 @@ pub fn default_options() -> Options<'static> {
     Options {
         find_encoding: Some(|name| Encoding::find(name).map(|encoding| encoding.0)),
         frozen_string_literal: FROZEN_STRING_LITERAL.get(),
+        traces_string_literals: TRACES_STRING_LITERALS.get(),
         ..Options::default()
     }
 }
@@ -82,12 +85,15 @@ pub fn load_error(path: Value, message: &str) -> Throw {
 }
 
 /// Runs a file at the top level, or inside `wrapper`.
-pub fn run_file(path: &[u8], wrapper: Option<Module>) -> R<()> {
+pub fn run_file(path: &[u8], real_path: Option<&[u8]>, wrapper: Option<Module>) -> R<()> {
     let name = path_string(path);
     let text = std::fs::read(as_path(path))
         .map_err(|_| load_error(name.value(), &format!("cannot load such file -- {name}")))?;
-    let real_path = real_path(path);
-    let options = Options { path, real_path: Some(real_path.as_deref().unwrap_or(path)), ..default_options() };
+    run_text(text, path, real_path, wrapper)
+}
+
+pub fn run_text(text: Vec<u8>, path: &[u8], real_path: Option<&[u8]>, wrapper: Option<Module>) -> R<()> {
+    let options = Options { path, real_path: Some(real_path.unwrap_or(path)), ..default_options() };
     let program = compile(&text, &options)?;
     drop(text);
     let (mut cref, mut this) = (Cref::top(), vm().main);

@@ -1,7 +1,6 @@
 //! Kernel's special global variables, and the reflection on globals.
 
-use super::roots;
-use tancho_vm::globals::{self, define_checked, define_virtual, read_only};
+use tancho_vm::globals::{self, define_checked, define_virtual};
 use tancho_vm::{Array, Id, R, Str, Value, bail, class, frame, id, primitive, ruby, send, vm};
 
 pub fn init() {
@@ -12,8 +11,7 @@ pub fn init() {
     define_virtual("$=", || ignore_case("").map(|()| Value::FALSE), Some(|_| ignore_case("; ignored")));
     define_checked("$DEBUG", Value::FALSE, |_, value| Ok(value));
     define_checked("$0", Str::ascii("tancho").value(), set_program_name);
-    define_checked("$:", roots().load_path.value(), read_only);
-    define_checked("$\"", roots().loaded_features.value(), read_only);
+    crate::loading::define_globals();
     define_virtual("$_", || Ok(frame::last_line()), Some(set_last_line));
     define_checked("$/", Str::ascii("\n").freeze(), check_input_separator);
     define_checked("$\\", Value::NIL, check_separator);

@@ -1,21 +1,75 @@
-# RubyGems loads this by the engine's name. Tancho shares the gems of the installed Ruby.
+# RubyGems loads this by the engine's name. It keeps Tancho's gems and builds apart from those of other Rubies.
 # not yet closed
 module Gem
-  class << self
-    remove_method :user_dir, :extension_api_version
+  module TanchoDefaults
+    def user_dir = Primitive::Gems.user_home(RUBY_ENGINE)
 
-    def user_dir
-      parent = File.join(user_home, ".gem")
-      parent = File.join(data_home, "gem") unless File.exist?(parent)
-      File.join(parent, "ruby", RbConfig::CONFIG["ruby_version"])
+    def default_path = Primitive::Gems.user_homes | super
+
+    def default_exec_format = "%s"
+
+    def extension_api_version = Primitive::Gems.extension_api_version
+
+    def add_to_load_path(*folders)
+      roots = path.flat_map { |home| ["#{home}/gems/", "#{home}/extensions/"] }
+      folders.each { Primitive::Loading.note_gem_folder(it) if String === it && it.start_with?(*roots) }
+      super
     end
 
-    # The pure-Ruby half of a gem that was built for the installed Ruby is still of use.
-    def extension_api_version
-      @extension_api_version ||= begin
-        built = Dir.glob("extensions/*/#{ruby_api_version}*", base: default_dir).first
-        built ? File.basename(built) : ruby_api_version
+    private
+
+    # RubyGems would scan $LOADED_FEATURES for each of two thousand files, and that may be long by now.
+    def already_loaded?(file) = Primitive::Loading.listed?("#{Primitive::Gems.installation[:standard]}/#{file}")
+  end
+
+  singleton_class.prepend(TanchoDefaults)
+
+  class PathSupport
+    module TanchoDefaults
+      def initialize(env)
+        return super if env["GEM_HOME"] || Primitive::Gems.installation[:own]
+        super(env.to_hash.merge("GEM_HOME" => Primitive::Gems.default_home))
       end
     end
+
+    prepend TanchoDefaults
   end
+
+  # A gem for one platform holds binaries for CRuby, so Tancho takes the source gem.
+  self.platforms = [Platform::RUBY]
+
+  class Platform
+    # These hold programs, and no extension.
+    REUSE_AS_BINARY_ON_TANCHO =
+      %w[libv8-node litestream sass-embedded sorbet-static tailwindcss-rails tailwindcss-ruby thruster].freeze
+
+    module TanchoDefaults
+      def match_gem?(platform, name)
+        super || (REUSE_AS_BINARY_ON_TANCHO.include?(name) && match_platforms?(platform, [local]))
+      end
+    end
+
+    singleton_class.prepend(TanchoDefaults)
+  end
+
+  module TanchoBuilds
+    def missing_extensions? = super && !Primitive::Gems.needs_no_build?(name, version.to_s)
+
+    # The Ruby half of a gem that was built for another Ruby is still of use, unless Tancho has a whole one.
+    def ignored?
+      super && (foreign_builds.empty? || name == "bigdecimal" || Primitive::Gems.defaults.any? { it[:name] == name })
+    end
+
+    # With the other Ruby's build on the load path, a LoadError can name it.
+    def full_require_paths
+      return super if extensions.empty? || !loaded_from || default_gem? || File.exist?(gem_build_complete_path)
+      super - [extension_dir] + (missing_extensions? ? foreign_builds : [])
+    end
+
+    private
+
+    def foreign_builds = Primitive::Gems.builds(base_dir, full_name)
+  end
+
+  [Specification, StubSpecification].each { it.prepend(TanchoBuilds) }
 end

@@ -1,9 +1,11 @@
 //! `--compare`: times one program under several engines, each in a process of its own.
 
+mod input;
+
 use crate::options::{Bytes, CompareOptions, Options, StartError, arguments};
 use crate::script::describe;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -33,7 +35,7 @@ impl Engine {
         Engine { name: name.into(), command, seconds: Vec::new(), peak_kib: 0 }
     }
 
-    fn run(&mut self, folder: &Path, input: &[u8], show_errors: bool) -> io::Result<Outcome> {
+    fn run(&mut self, folder: &Path, has_input: bool, show_errors: bool) -> io::Result<Outcome> {
         let started = Instant::now();
         let mut child = Command::new(&self.command[0])
             .args(&self.command[1..])
@@ -43,11 +45,8 @@ impl Engine {
             .stderr(if show_errors { Stdio::inherit() } else { Stdio::null() })
             .spawn()?;
         let mut output = Vec::new();
-        let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
-        std::thread::scope(|scope| {
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-            stdout.map_or(Ok(0), |mut stdout| stdout.read_to_end(&mut output))
-        })?;
+        child.stdin.take().filter(|_| has_input).into_iter().for_each(input::feed);
+        child.stdout.take().map_or(Ok(0), |mut stdout| stdout.read_to_end(&mut output))?;
         let mut status = 0;
         // SAFETY: all zeroes is a valid `rusage`, and both pointers are to live locals.
         let usage = unsafe {
@@ -110,7 +109,7 @@ fn first_difference(expected: &Outcome, actual: &Outcome) -> String {
     }
 }
 
-fn measure(engines: &mut [Engine], folder: &Path, input: &[u8]) -> Result<(), String> {
+fn measure(engines: &mut [Engine], folder: &Path, has_input: bool) -> Result<(), String> {
     let started = Instant::now();
     let mut expected = None;
     for round in 0..ROUNDS {
@@ -119,7 +118,7 @@ fn measure(engines: &mut [Engine], folder: &Path, input: &[u8]) -> Result<(), St
         }
         for engine in engines.iter_mut() {
             show_progress(&format!("round {} of {ROUNDS}: {} ", round + 1, engine.name));
-            let outcome = engine.run(folder, input, round == 0);
+            let outcome = engine.run(folder, has_input, round == 0);
             let outcome = outcome.map_err(|error| format!("{} -- {}", describe(&error), engine.name))?;
             match &expected {
                 None if outcome.status != 0 => return Err("the program failed, so there is nothing to time".into()),
@@ -172,12 +171,11 @@ fn json(engines: &[Engine]) -> String {
 
 /// `folder` is the working directory from before any `-C`.
 pub fn run(options: &Options, comparison: &CompareOptions, folder: &Path) -> Result<(), StartError> {
-    let mut input = Vec::new();
-    if options.inline_source.is_none() && options.operands.first().is_none_or(|script| script == b"-") {
-        io::stdin().read_to_end(&mut input).map_err(|error| StartError::load(describe(&error)))?;
-    }
+    let reads_script = options.inline_source.is_none() && options.operands.first().is_none_or(|script| script == b"-");
+    // Reading a terminal on the chance would take what the user types for the shell.
+    let has_input = reads_script || !io::stdin().is_terminal();
     let mut engines = engines(options, comparison)?;
-    let measured = measure(&mut engines, folder, &input);
+    let measured = measure(&mut engines, folder, has_input);
     show_progress("");
     measured.map_err(StartError::new)?;
     crate::print(&table(&engines));

@@ -1,0 +1,120 @@
+# Lives a project's life on an unpacked archive, in the current folder. The argument, if any, is the path of `git`.
+require "fileutils"
+require "open3"
+require_relative "gem_server"
+
+HERE = Dir.pwd.force_encoding("UTF-8")
+BIN = RbConfig::CONFIG["bindir"]
+
+def write(files)
+  files.each do |path, text|
+    FileUtils.mkdir_p(File.dirname(path))
+    File.write(path, text, perm: text.start_with?("#!") ? 0o755 : 0o644)
+  end
+end
+
+def run(*command, **options)
+  output, status = Open3.capture2e(*command, **options)
+  abort "#{command} failed:\n#{output}" unless status.success?
+  output.force_encoding("UTF-8")
+end
+
+def expect(actual, wanted)
+  abort "#{caller(1, 1).first}: wanted #{wanted.inspect}, but got:\n#{actual}" unless wanted === actual
+end
+
+def lay_out_gem(name, version, needs: [], platform: "ruby")
+  folder = "#{HERE}/sources/#{name}-#{version}-#{platform}"
+  write "#{folder}/lib/#{name}.rb" => "#{name.upcase} = '#{version} for #{platform}'\n",
+        "#{folder}/bin/#{name}" => "#!/usr/bin/env ruby\nrequire '#{name}'\nputs \"\#{#{name.upcase}} on \#{RUBY_ENGINE}\"\n",
+        "#{folder}/#{name}.gemspec" => <<~RUBY
+          Gem::Specification.new("#{name}", "#{version}") do |spec|
+            spec.summary, spec.authors, spec.platform = "A sample", ["Tancho"], "#{platform}"
+            spec.files, spec.executables = ["lib/#{name}.rb"], ["#{name}"]
+            #{needs}.each { spec.add_dependency(it, ">= 1") }
+          end
+        RUBY
+  folder
+end
+
+def publish(name, version, **details)
+  file = "#{HERE}/served/#{name}-#{version}-#{details[:platform]}.gem"
+  run "gem", "build", "#{name}.gemspec", "--output", file, chdir: lay_out_gem(name, version, **details)
+end
+
+FileUtils.mkdir_p(%w[home served tools links])
+File.symlink(ARGV[0], "tools/git") if ARGV[0]
+ENV.update("HOME" => "#{HERE}/home", "PATH" => "#{BIN}:#{HERE}/tools", "LC_ALL" => "C.UTF-8")
+server = GemServer.new("#{HERE}/served")
+write "home/.gemrc" => ":sources:\n- #{server.url}\n:prevent_update_suggestion: true\n"
+
+# The commands, also through links.
+expect run("ruby", "-e", "print RUBY_ENGINE, ' ', RbConfig.ruby"), "tancho #{BIN}/ruby"
+%w[ruby rake].each { File.symlink("#{BIN}/#{it}", "links/#{it}") }
+expect run({ "PATH" => "" }, "links/rake", "--version"), /rake, version 13/
+expect run({ "PATH" => "" }, "links/ruby", "-rcsv", "-e", "print [1, 2].to_csv"), "1,2\n"
+
+# RubyGems takes the source gem, though there is a binary for this platform.
+publish "anvil", "1.0"
+publish "anvil", "1.0", platform: Gem::Platform.local.to_s
+publish "bellows", "1.0", needs: ["anvil"]
+run "gem", "install", "bellows", "--no-document", "--clear-sources", "--source", server.url
+expect run("anvil"), "1.0 for ruby on tancho\n"
+expect run("gem", "list", "--local", "bellows"), /^bellows \(1\.0\)/
+run "gem", "uninstall", "--executables", "bellows", "anvil"
+expect File.exist?("#{BIN}/anvil"), false
+
+# A project with a served gem, one from a folder and one from a repository.
+if ARGV[0]
+  repository = lay_out_gem("dolly", "1.0")
+  identity = %w[-c user.name=Tancho -c user.email=tancho@example.test]
+  [%w[init -q], %w[add .], [*identity, "commit", "-qm", "Start"]].each { run "git", *it, chdir: repository }
+end
+write "project/Gemfile" => <<~GEMFILE, "project/Rakefile" => <<~'RAKEFILE', "project/test/forge_test.rb" => <<~TEST
+  source "#{server.url}"
+  gem "bellows"
+  gem "chisel", path: #{lay_out_gem("chisel", "1.0").dump}
+  #{"gem 'dolly', git: #{repository.dump}" if repository}
+GEMFILE
+  require "rake/testtask"
+  Rake::TestTask.new { it.pattern = "test/*_test.rb" }
+  task(:engines) do
+    puts "rake on #{RUBY_ENGINE}"
+    $stdout.flush
+    sh "ruby", "-e", "puts 'child on ' + RUBY_ENGINE", verbose: false
+    sh "bellows", verbose: false
+  end
+RAKEFILE
+  require "minitest/autorun"
+  Bundler.require
+  describe("the forge") { it("has its tools") { assert_equal ["tancho", "1.0 for ruby"], [RUBY_ENGINE, CHISEL] } }
+TEST
+%w[rake minitest].each do |name|
+  FileUtils.cp(Gem::Specification.find_by_name(name).cache_file, "served")
+  File.write("project/Gemfile", "gem '#{name}'\n", mode: "a")
+end
+# Minitest asks for Prism, and the default gem is the one to take.
+lay_out_gem("prism", Gem::Specification.find_by_name("prism").version.to_s).then do |folder|
+  run "gem", "build", "prism.gemspec", "--output", "#{HERE}/served/prism.gem", chdir: folder
+end
+Dir.chdir("project")
+run "bundle", "install"
+expect run("bundle", "exec", "rake", "engines"), "rake on tancho\nchild on tancho\n1.0 for ruby on tancho\n"
+expect run("bundle", "exec", "rake", "test"), /1 runs, 1 assertions, 0 failures, 0 errors/
+expect run("bundle", "exec", "dolly"), "1.0 for ruby on tancho\n" if repository
+run "bundle", "binstubs", "bellows"
+expect run("bin/bellows"), "1.0 for ruby on tancho\n"
+
+publish "bellows", "1.1", needs: ["anvil"]
+run "bundle", "update", "bellows"
+expect run("bundle", "exec", "bellows"), "1.1 for ruby on tancho\n"
+
+# CRuby would have locked the binary alone. That lockfile is deployed as it is.
+lockfile = File.read("Gemfile.lock").sub(/^CHECKSUMS\n.*?\n\n/m, "").sub(/^PLATFORMS\n.*?\n\n/m, "PLATFORMS\n  #{Gem::Platform.local}\n\n")
+lockfile = lockfile.gsub(/^    anvil \(.*\n/, "").sub(/^(?=    bellows \()/, "    anvil (1.0-#{Gem::Platform.local})\n")
+File.write("Gemfile.lock", lockfile)
+ENV["BUNDLE_DEPLOYMENT"] = "true"
+run "bundle", "install"
+expect run("bundle", "exec", "anvil"), "1.0 for ruby on tancho\n"
+expect Dir.children("vendor/bundle"), ["tancho"]
+expect File.read("Gemfile.lock"), lockfile
