@@ -1,22 +1,21 @@
 # The Ruby half of the interactive prompt.
-# not yet closed
 module Primitive::Repl
   def self.evaluate(scope, input, line)
     value = scope.eval(input, "(repl)", line)
     scope.local_variable_set(:_, value)
-    shown = Primitive.is_a?(value, Kernel) ? value.inspect : Kernel.instance_method(:to_s).bind_call(value)
-    $stdout.puts "=> #{shown}"
+    shown = Primitive.is_a?(value, Kernel) ? dispatch(value).inspect : Kernel.instance_method(:to_s).bind_call(value)
+    dispatch($stdout).puts "=> #{shown}"
   rescue Exception => error
     raise if SystemExit === error || (SignalException === error && !(Interrupt === error))
     Primitive::Repl.report(error)
   end
 
   def self.report(error)
-    frames = (error.backtrace || []).reverse.drop_while { |frame| !frame.start_with?("(repl):") }.reverse
-    $stdout.flush
-    highlight = $stderr.tty? && ENV["NO_COLOR"].to_s.empty?
-    $stderr.puts error.detailed_message(highlight:)
-    $stderr.puts frames.first(20).map { |frame| "\tfrom #{frame}" } if frames.size > 1
+    frames = (dispatch(error).backtrace || []).reverse.drop_while { |frame| !frame.start_with?("(repl):") }.reverse
+    dispatch($stdout).flush
+    highlight = dispatch($stderr).tty? && ENV["NO_COLOR"].to_s.empty?
+    dispatch($stderr).puts dispatch(error).detailed_message(highlight:)
+    dispatch($stderr).puts frames.first(20).map { |frame| "\tfrom #{frame}" } if frames.size > 1
   end
 
   def self.complete(scope, before, prefix)

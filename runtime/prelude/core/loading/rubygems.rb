@@ -1,5 +1,4 @@
 # Loads RubyGems in the middle of a program, and leaves things as if it had been there from the start.
-# not yet closed
 module Primitive::Gems
   def self.load_rubygems
     enter_stage(:absent)
@@ -47,7 +46,7 @@ module Primitive::Gems
   # Tells RubyGems what the short cut did. The load path has those gems' folders already.
   def self.hand_over
     folders = $LOAD_PATH.dup
-    active.each_value { |gem| ::Gem::Specification.load(gem[:file])&.activate }
+    active.each_value { |gem| dispatch(::Gem::Specification).load(gem[:file])&.activate }
     $LOAD_PATH.replace(folders)
     standard_features.each do |feature|
       spec = ::Gem.find_default_spec(feature)

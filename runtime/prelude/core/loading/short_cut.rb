@@ -1,5 +1,4 @@
 # Activates gems without the cost of loading RubyGems, where there is no choice to make. Otherwise it starts RubyGems.
-# not yet closed
 # The `activate_` methods answer whether `require` should search again.
 module Primitive::Gems
   def self.start = !!::Gem
@@ -96,6 +95,6 @@ module Kernel
 
   def gem(gem_name, *requirements)
     Primitive::Gems.start
-    self.gem(gem_name, *requirements)
+    dispatch(self).gem(gem_name, *requirements)
   end
 end

@@ -1,5 +1,4 @@
 # RubyGems loads this by the engine's name. It keeps Tancho's gems and builds apart from those of other Rubies.
-# not yet closed
 module Gem
   module TanchoDefaults
     def user_dir = Primitive::Gems.user_home(RUBY_ENGINE)
@@ -53,7 +52,7 @@ module Gem
   end
 
   module TanchoBuilds
-    def missing_extensions? = super && !Primitive::Gems.needs_no_build?(name, version.to_s)
+    def missing_extensions? = super && !Primitive::Gems.needs_no_build?(name, dispatch(version).to_s)
 
     # The Ruby half of a gem that was built for another Ruby is still of use, unless Tancho has a whole one.
     def ignored?

@@ -1,5 +1,4 @@
 # `bundle exec` keeps its command, and the `ruby` that this may start, on Tancho.
-# not yet closed
 module Bundler::TanchoExec
   def run
     folder = folder_with_ruby
@@ -35,7 +34,7 @@ module Bundler::TanchoExec
     end
     File.dirname(link)
   rescue SystemCallError => error
-    Bundler.ui.warn "A `ruby` that this command starts may not be Tancho: #{error.message}"
+    dispatch(Bundler.ui).warn "A `ruby` that this command starts may not be Tancho: #{error.message}"
     nil
   end
 end
