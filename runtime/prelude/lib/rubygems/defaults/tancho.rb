@@ -1,5 +1,8 @@
 # RubyGems loads this by the engine's name. It keeps Tancho's gems and builds apart from those of other Rubies.
 module Gem
+  # CRuby loads this as it starts.
+  autoload :BUNDLED_GEMS, "#{Primitive::Gems.installation[:standard]}/bundled_gems.rb"
+
   module TanchoDefaults
     def user_dir = Primitive::Gems.user_home(RUBY_ENGINE)
 
