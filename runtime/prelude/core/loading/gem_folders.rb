@@ -40,6 +40,12 @@ module Primitive::Gems
   # Where `-S` looks once PATH has failed it.
   def self.command_folders = [*homes, installation[:prefix]].map { |home| "#{home}/bin" }
 
+  # The options on a Ruby script's `#!` line, which may follow a few lines for the shell. Nil for any other file.
+  def self.interpreter_options(path)
+    start = File.file?(path) && File.readable?(path) ? File.binread(path, 1024).to_s : ""
+    start[%r{\A(?:#!/bin/sh\n.*?^=end\n)?#![^\n]*\b(?:ruby|tancho)[\d.]*( [^\n]*|)\r?$}mn, 1]&.split
+  end
+
   # The last part of the folder for built extensions. Those of other Rubies and other Tanchos lie beside it.
   def self.extension_api_version = "#{installation[:version]}-#{RUBY_ENGINE}-#{RUBY_ENGINE_VERSION}"
 

@@ -34,7 +34,8 @@ module Primitive::Gems
     return start if active.key?(first[:name]) || !holders.all? { |gem| plain?(gem) && !gem[:default] }
     newest = holders.max_by { |gem| numbers(gem[:version]) }
     plan = holders.one? { |gem| numbers(gem[:version]) == numbers(newest[:version]) } && plan(newest, active.dup, [])
-    return start unless plan
+    # Another thread may have loaded RubyGems while this one was reading.
+    return start if !plan || Primitive.state[:rubygems_require]
     plan.each_value { |gem| activate(gem) unless active.key?(gem[:name]) }
     true
   end
