@@ -1,13 +1,12 @@
-# not yet closed
 module Primitive::Terminals
   def self.settings(io) = Primitive::Errnos.check(Primitive::Sys.tcgetattr(io.fileno), io.path)
 
   def self.apply(io, settings) = Primitive::Errnos.check(Primitive::Sys.tcsetattr(io.fileno, settings), io.path)
 
   def self.raw(settings, min: nil, time: nil, intr: nil)
-    raise ArgumentError, "true or false expected as intr: #{intr.inspect}" unless [true, false, nil].include?(intr)
+    raise ArgumentError, "true or false expected as intr: #{Primitive.inspect(intr)}" unless [true, false, nil].include?(intr)
     settings = changed(changed(settings, :raw), :minimum, min || (time ? 0 : 1))
-    settings = changed(settings, :tenths, (time || 0) * 10)
+    settings = changed(settings, :tenths, dispatch(time || 0) * 10)
     intr ? changed(settings, :interruptible) : settings
   end
 
@@ -49,10 +48,20 @@ class IO
 
     def raw(**options) = dup.raw!(**options)
 
-    def raw!(**options) = tap { @__settings = Primitive::Terminals.raw(@__settings, **options) }
+    def raw!(**options) = assign(Primitive::Terminals.raw(@__settings, **options))
+
+    internal
+
+    def settings = @__settings
+
+    def assign(settings)
+      @__settings = settings
+      self
+    end
   end
 
   def self.console(*message, **options)
+    raise TypeError, "wrong argument type #{Primitive.type_name(message[0])} (expected Symbol)" unless message.first(1).all?(Symbol)
     return @__console&.close if message == [:close]
     if @__console.nil? || @__console.closed?
       @__console = File.open("/dev/tty", "r+").tap { |terminal| terminal.sync = true }
@@ -60,19 +69,19 @@ class IO
   rescue SystemCallError
     nil
   else
-    message.empty? ? @__console : @__console.public_send(*message, **options)
+    message.empty? ? @__console : dispatch(@__console).__send__(*message, **options)
   end
 
-  def console_mode
-    settings = Primitive::Terminals.settings(self)
-    ConsoleMode.allocate.tap { |mode| mode.instance_exec { @__settings = settings } }
-  end
+  def console_mode = ConsoleMode.allocate.assign(Primitive::Terminals.settings(self))
 
   def console_mode=(mode)
-    Primitive::Terminals.apply(self, mode.instance_exec { @__settings })
+    raise TypeError, "wrong argument type #{Primitive.type_name(mode)} (expected console-mode)" unless ConsoleMode === mode
+    Primitive::Terminals.apply(self, mode.settings)
   end
 
-  def raw(**options, &block) = Primitive::Terminals.during(self, console_mode.raw(**options), &block)
+  def raw(min: nil, time: nil, intr: nil, &block)
+    Primitive::Terminals.during(self, console_mode.raw(min:, time:, intr:), &block)
+  end
 
   def raw!(**options) = tap { self.console_mode = console_mode.raw(**options) }
 
@@ -92,16 +101,16 @@ class IO
 
   def getch(**options)
     patience = options[:time] || 0 if options[:min] ? options[:min] == 0 : options[:time]
-    raw(**options) { getc if patience.nil? || wait_readable(patience) }
+    raw(**options) { dispatch(self).getc if patience.nil? || wait_readable(patience) }
   end
 
   def getpass(prompt = nil)
     output = equal?(STDIN) ? $stderr : self
-    output.print(prompt) if prompt
-    output.flush
-    noecho { gets("\n") }&.chomp
+    dispatch(output).write(Primitive.to_str(prompt)) if prompt
+    dispatch(output).flush
+    noecho { dispatch(self).gets("\n") }&.chomp
   ensure
-    output.puts
+    dispatch(output).write("\n")
   end
 
   def winsize
@@ -117,6 +126,10 @@ class IO
     end
     ioctl(Primitive::Sys.c_constant(:TIOCSWINSZ), size.values_at(0..3).map { |part| part || 0 }.pack("S4"))
   end
+
+  # These two are for Windows.
+  def pressed?(_key) = raise(NotImplementedError, "pressed?() function is unimplemented on this machine")
+  def check_winsize_changed = raise(NotImplementedError, "check_winsize_changed() function is unimplemented on this machine")
 
   def ttyname = tty? ? File.realpath("/dev/fd/#{fileno}") : nil
 
@@ -150,7 +163,7 @@ end
 
 if defined?(StringIO)
   class StringIO
-    def getch(*) = getc
+    def getch(*) = dispatch(self).getc
 
     def getpass(prompt = nil)
       print(prompt) if prompt

@@ -13,6 +13,8 @@ use tancho_vm::{Array, R, Str, Value, bail, ruby};
 /// Something to do before a program starts. The prelude writes each as `[name, *arguments]`.
 enum Step {
     Group(i32),
+    /// Starts a session that this terminal controls.
+    Terminal(i32),
     Limit(i32, libc::rlimit),
     Umask(i32),
     Duplicate(i32, i32),
@@ -27,6 +29,7 @@ impl Step {
         let int = |at| Int::from_value(step.at(at)).map(|int| int.0);
         Ok(match &*step.at(0).to_name()?.bytes() {
             b"pgroup" => Step::Group(int(1)?),
+            b"terminal" => Step::Terminal(int(1)?),
             b"rlimit" => Step::Limit(int(1)?, resources::limit(step.at(2), step.at(3))?),
             b"umask" => Step::Umask(int(1)?),
             b"dup2" => Step::Duplicate(int(1)?, int(2)?),
@@ -43,6 +46,7 @@ impl Step {
         unsafe {
             match *self {
                 Step::Group(group) => libc::setpgid(0, group) == 0,
+                Step::Terminal(fd) => libc::setsid() >= 0 && libc::ioctl(fd, libc::TIOCSCTTY, 0) == 0,
                 Step::Limit(resource, ref limit) => libc::setrlimit(resource as _, limit) == 0,
                 Step::Umask(mask) => (libc::umask(mask as _), true).1,
                 Step::Duplicate(from, to) => libc::dup2(from, to) >= 0,
