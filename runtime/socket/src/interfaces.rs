@@ -52,7 +52,9 @@ fn interfaces(_: Value) -> Value {
                 let row = Array::from_slice(&[Str::binary(CStr::from_ptr(entry.ifa_name).to_bytes()).value()]);
                 row.push(i64::from(libc::if_nametoindex(entry.ifa_name)));
                 row.push(i64::from(entry.ifa_flags));
-                [entry.ifa_addr, entry.ifa_netmask, entry.ifa_ifu].into_iter().for_each(|address| row.push(packed(address)));
+                [entry.ifa_addr, entry.ifa_netmask, entry.ifa_ifu]
+                    .into_iter()
+                    .for_each(|address| row.push(packed(address)));
                 row
             });
             let rows = rows.collect::<Array>();

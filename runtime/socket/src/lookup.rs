@@ -12,7 +12,10 @@ use tancho_system::{concurrency, errno};
 use tancho_vm::{Array, R, Str, Value, ruby};
 
 /// `None` if the time runs out.
-fn in_background<T: Send + 'static>(timeout: Option<Duration>, query: impl FnOnce() -> T + Send + 'static) -> R<Option<T>> {
+fn in_background<T: Send + 'static>(
+    timeout: Option<Duration>,
+    query: impl FnOnce() -> T + Send + 'static,
+) -> R<Option<T>> {
     // SAFETY: the call takes only integers, and nothing else owns the descriptor that it makes.
     let done = Arc::new(match unsafe { libc::eventfd(0, libc::EFD_CLOEXEC) } {
         -1 => return Err(errno::raise(errno::last(), "eventfd(2)", "")),
@@ -188,6 +191,7 @@ fn service_port(_: Value, name: Text, protocol: Text) -> Option<i64> {
 #[ruby("Primitive::Sockets.service_name", library = "socket")]
 fn service_name(_: Value, port: Int, protocol: Text) -> Option<Str> {
     // SAFETY: the call reads a C string. Its static result is read before the lock is released.
-    let name = unsafe { copy_of(libc::getservbyport((port.0 as u16).to_be().into(), protocol.0.as_ptr()).as_ref()?.s_name) };
+    let name =
+        unsafe { copy_of(libc::getservbyport((port.0 as u16).to_be().into(), protocol.0.as_ptr()).as_ref()?.s_name) };
     name.as_deref().map(Str::binary)
 }
