@@ -123,7 +123,7 @@ steps! {
             return at.complete(Ok(block.value()));
         }
         let site = &mut Threaded::of(at.code()).site(at.pc() as Pc).general;
-        let refined = site.resolve(value, value).ok().filter(|target| matches!(target, Target::Method(_)) && at.code().cref.has_refinements());
+        let refined = site.resolve(value, value).ok().filter(|target| matches!(target, Target::Method(_)) && (at.code().cref.has_refinements() || (value.is_symbol() && at.code().is_prelude())));
         at.complete(match refined {
             Some(target) => site.call_target(target, value, &[], Value::NIL).and_then(Value::to_block).map(Value::from),
             None => value.to_block().map(Value::from),

@@ -84,7 +84,7 @@ class Set
   end
 
   def intersect?(items)
-    return any? { |item| items.include?(item) } if Set === items && size < items.size
+    return to_a.any? { |item| items.include?(item) } if Set === items && size < items.size
     raise ArgumentError, "value must be enumerable" unless Enumerable === items
     dispatch(items).any? { |item| include?(item) }
   end
@@ -124,7 +124,7 @@ class Set
 
   def flatten = Primitive::Sets.flatten_into(Primitive::Sets.of_same_class(self), self)
 
-  def flatten! = (replace(flatten) if any?(Set))
+  def flatten! = (replace(flatten) if to_a.any?(Set))
 
   def classify
     return Primitive::Enumerators.sized(self, :classify) unless block_given?

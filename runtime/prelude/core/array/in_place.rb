@@ -38,7 +38,10 @@ class Array
   def sort_by!
     return Primitive::Enumerators.sized(self, :sort_by!) unless block_given?
     Primitive.check_frozen(self)
-    Primitive::Arrays.size(self) > 1 ? Primitive::Arrays.replace(self, sort_by { |item| yield item }) : self
+    return self unless size > 1
+    items = []
+    keys = map { |item| items << item and yield item }
+    replace(Primitive::Enumerables.sort_by_keys(items, keys))
   end
 end
 

@@ -18,12 +18,7 @@ module Enumerable
 
   def max(count = nil, &block) = Primitive::Enumerables.extreme(self, count, 1, &block)
 
-  def minmax
-    items = Primitive::Enumerables.items(self)
-    Primitive::Enumerables.both_extremes(items, items) do |left, right|
-      block_given? ? Primitive.to_ordering(yield(left, right), left, right) : Primitive.compare(left, right)
-    end
-  end
+  def minmax(&block) = Primitive::Enumerables.minmax(Primitive::Enumerables.items(self), &block)
 
   def min_by(count = nil, &block)
     return Primitive::Enumerators.sized(self, :min_by, *(count && [count])) unless block_given?
@@ -65,6 +60,12 @@ module Primitive::Enumerables
       found = true
     end
     best
+  end
+
+  def self.minmax(items)
+    both_extremes(items, items) do |left, right|
+      block_given? ? Primitive.to_ordering(yield(left, right), left, right) : Primitive.compare(left, right)
+    end
   end
 
   # The block orders two keys. Neighbours are compared first, which saves a quarter of the comparisons.

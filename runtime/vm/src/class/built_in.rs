@@ -12,6 +12,7 @@ use super::{Body, ClassId, Cref, Method, Module, Visibility, name_version};
 use crate::frame::{self, Location};
 use crate::{Gc, Id, IdMap, id, trace_fields, vm};
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The built-in definitions of a module that its ordinary tables lack, or in which they cannot be told apart.
@@ -85,11 +86,25 @@ pub(super) fn defining_scope() -> Option<Gc<Cref>> {
     (code.is_prelude() && code.method_identity().is_none()).then_some(code.cref)
 }
 
+impl Method {
+    /// Whether it is the built-in method put back, as a test double does when it is removed.
+    #[cold]
+    fn restores(&self, built_in: &Method) -> bool {
+        let has_same_body = match (self.body, built_in.body) {
+            (Body::Builtin(ours), Body::Builtin(theirs)) => std::ptr::eq(ours, theirs),
+            (Body::Code(ours), Body::Code(theirs)) => Rc::ptr_eq(&ours.iseq, &theirs.iseq),
+            _ => false,
+        };
+        has_same_body && (self.owner, self.visibility) == (built_in.owner, built_in.visibility)
+    }
+}
+
 impl ClassId {
     /// Whether a call of `name` on an instance runs the built-in method, with the visibility that it always had.
     #[inline]
     pub fn runs_built_in(self, name: Id) -> bool {
-        self.find_method(name).is_some_and(|method| method.is_core() && Some(method) == self.find_method(name.closed()))
+        let Some(method) = self.find_method(name).filter(|method| method.is_core()) else { return false };
+        self.find_method(name.closed()).is_some_and(|built_in| built_in == method || method.restores(&built_in))
     }
 
     /// The same, for a call that is written in `cref`. Its refinements can still grow, so any of them counts.

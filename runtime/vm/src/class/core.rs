@@ -167,7 +167,7 @@ pub fn primitive_area(name: Id) -> Module {
 }
 
 impl Module {
-    /// Whether it is `Primitive`, something inside it, or the singleton class of either.
+    /// Whether programs cannot see it: `Primitive`, an `internal` class, something inside those, or their singleton class.
     pub fn is_primitive(self) -> bool {
         let subject = self.attached().and_then(Value::cast::<Module>).unwrap_or(self);
         subject == *PRIMITIVE || subject.data().is_inside_primitive

@@ -44,9 +44,10 @@ fn compare(this: Array, other: Value) -> R {
     if this == other {
         return Ok(tie);
     }
+    let is_direct = order::scalars_compare_directly();
     let first_difference = recursion::compare(id!("<=>"), this.value(), other.value(), tie, || {
         for (ours, theirs) in this.iter().zip(other.iter()) {
-            let result = match order::direct_scalars(ours, theirs) {
+            let result = match is_direct.then(|| order::direct_scalars(ours, theirs)).flatten() {
                 Some(ordering) => Value::fixnum(ordering as i64),
                 None => send(ours, id!("<=>"), &[theirs])?,
             };
@@ -103,6 +104,10 @@ fn minmax(this: Array, block: Block) -> R {
         let greatest = max(this, None, None)?;
         return Ok(Array::pair(min(this, None, None)?, greatest).value());
     }
-    let by_pairs = tancho_vm::class::ENUMERABLE.find_method(id!("minmax").closed()).expect("Enumerable#minmax");
-    by_pairs.call(this.value(), tancho_vm::Args::new(&[]).with_block(block))
+    let items = [this.copy().value()];
+    tancho_vm::send_with(
+        tancho_vm::primitive!(Enumerables),
+        id!("minmax"),
+        tancho_vm::Args::new(&items).with_block(block),
+    )
 }

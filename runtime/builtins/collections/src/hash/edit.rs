@@ -117,7 +117,7 @@ fn set_default(this: Hash, value: Value) -> R {
 
 pub fn install_default_proc(hash: Hash, default: Proc) -> R<()> {
     if default.is_lambda() {
-        let arity = send(default, id!("arity"), &[])?.to_i64()?;
+        let arity = send(default, id!("arity").closed(), &[])?.to_i64()?;
         if !matches!(arity, 2 | -3..=-1) {
             bail!(TYPE_ERROR, "default_proc takes two arguments (2 for {})", if arity < 0 { !arity } else { arity });
         }

@@ -98,7 +98,7 @@ fn to_a(this: Hash) -> Array {
 
 #[ruby("Hash#flatten")]
 fn flatten(this: Hash, levels: Option<i64>) -> R {
-    send(to_a(this), id!("flatten"), &[levels.unwrap_or(1).into()])
+    send(to_a(this), id!("flatten").closed(), &[levels.unwrap_or(1).into()])
 }
 
 #[ruby("Hash#to_hash", intrinsic = ObjectOp::Itself)]

@@ -8,7 +8,7 @@ mod selection;
 mod string_keys;
 
 use std::cmp::Ordering;
-use tancho_vm::{Array, Block, R, Str, Value, bail, class, frame, id, ruby};
+use tancho_vm::{Array, Block, R, Str, Value, bail, class, frame, id, ruby, runs_built_in};
 
 /// Orders values by a block or by `<=>`, directly for core types whose `<=>` is not redefined.
 #[derive(Clone, Copy)]
@@ -19,11 +19,7 @@ pub struct Comparator {
 
 impl Comparator {
     pub fn new(block: Block) -> Comparator {
-        let types = [class::INTEGER, class::FLOAT, class::STRING, class::ARRAY];
-        Comparator {
-            block,
-            is_direct: block.is_none() && types.into_iter().all(|class| class.runs_built_in(id!("<=>"))),
-        }
+        Comparator { block, is_direct: block.is_none() && scalars_compare_directly() && runs_built_in!(ARRAY, "<=>") }
     }
 
     #[inline(always)]
@@ -42,6 +38,12 @@ impl Comparator {
         };
         result.to_ordering(left, right)
     }
+}
+
+/// Whether `direct_scalars` may stand for `<=>`.
+#[inline]
+pub fn scalars_compare_directly() -> bool {
+    runs_built_in!(INTEGER, "<=>") && runs_built_in!(FLOAT, "<=>") && runs_built_in!(STRING, "<=>")
 }
 
 /// The order of two Fixnums, Floats or plain Strings.

@@ -44,7 +44,7 @@ fn add_class_method(class: Module, name: Id, declared: Id) {
 fn finish_class(class: Module, superclass: Module, block: Block) -> R<Module> {
     send(superclass, id!("inherited"), &[class.value()])?;
     if block.is_some() {
-        tancho_vm::send_with(class.value(), id!("module_eval"), tancho_vm::Args::new(&[]).with_block(block))?;
+        tancho_vm::send_with(class.value(), id!("module_eval").closed(), tancho_vm::Args::new(&[]).with_block(block))?;
     }
     Ok(class)
 }

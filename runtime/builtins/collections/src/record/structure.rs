@@ -14,7 +14,7 @@ fn vacate_constant(outer: Module, name: Value) -> R<Id> {
     }
     if class::constants::own_value(outer, constant).is_some() {
         crate::warn(format!("redefining constant {outer}::{constant}"))?;
-        send(outer, id!("remove_const"), &[constant.into()])?;
+        send(outer, id!("remove_const").closed(), &[constant.into()])?;
     }
     Ok(constant)
 }
@@ -39,7 +39,7 @@ fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) 
     }
     add_class_method(class, id!("keyword_init?"), id!("struct_keyword_init?"));
     if let Some(name) = name {
-        send(superclass, id!("const_set"), &[vacate_constant(superclass, name)?.into(), class.value()])?;
+        send(superclass, id!("const_set").closed(), &[vacate_constant(superclass, name)?.into(), class.value()])?;
     }
     finish_class(class, superclass, block)
 }
@@ -141,5 +141,9 @@ fn select(this: Record, block: Block) -> R {
     if block.is_none() {
         return crate::enumerator::sized(this.object, id!("select"), &[]);
     }
-    tancho_vm::send_with(this.values().collect::<Array>().value(), id!("select"), Args::new(&[]).with_block(block))
+    tancho_vm::send_with(
+        this.values().collect::<Array>().value(),
+        id!("select").closed(),
+        Args::new(&[]).with_block(block),
+    )
 }

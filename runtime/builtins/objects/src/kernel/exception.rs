@@ -21,7 +21,7 @@ fn class_exception(this: Module, args: Args) -> R {
 #[ruby("Exception#exception")]
 fn exception(this: Value, message: Option<Value>) -> R {
     let Some(message) = message.filter(|&message| message != this) else { return Ok(this) };
-    let copy = send(this, id!("clone"), &[])?;
+    let copy = send(this, id!("clone").closed(), &[])?;
     copy.init_ivar(id!("%message"), message);
     Ok(copy)
 }

@@ -31,5 +31,5 @@ fn autoload(_: Value, name: Value, path: Value) -> R {
 
 #[ruby("Kernel#autoload?", module_function, frame)]
 fn autoload_path(_: Value, name: Value, inherit: Option<Value>) -> R {
-    send(autoload_scope()?, id!("autoload?"), &[name, inherit.unwrap_or(Value::TRUE)])
+    send(autoload_scope()?, id!("autoload?").closed(), &[name, inherit.unwrap_or(Value::TRUE)])
 }

@@ -51,7 +51,7 @@ fn define_method(_: Value, name: Id, body: Option<Value>, block: Block) -> R<Id>
 
 #[ruby("main.ruby2_keywords", private, library = "main")]
 fn ruby2_keywords(_: Value, names: &[Value]) -> R {
-    send(top_module(), id!("ruby2_keywords"), names)
+    send(top_module(), id!("ruby2_keywords").closed(), names)
 }
 
 #[ruby("main.using", private, frame, library = "main")]

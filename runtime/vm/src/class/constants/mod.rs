@@ -126,6 +126,9 @@ pub fn qualified(module: Module, name: Id) -> String {
 /// Assigns a constant for the prelude: it names a module, but leaves no location and runs no hook.
 pub fn set_built_in(module: Module, name: Id, value: Value) {
     define(module, name, value);
+    if let Some(nested) = value.cast::<Module>().filter(|nested| nested.data().name.is_none()) {
+        nested.bookkeeping().is_inside_primitive = name.is_closed() || module.is_primitive();
+    }
     name_module(module, name.open(), value);
 }
 

@@ -81,7 +81,7 @@ fn includes(this: Module, module: Value) -> R<bool> {
 
 #[ruby("Class#subclasses")]
 fn subclasses(this: Module) -> Array {
-    this.subclasses().rev().collect()
+    this.subclasses().rev().filter(|class| !class.is_primitive()).collect()
 }
 
 #[ruby("Module#===", intrinsic = ObjectOp::HasInstance)]

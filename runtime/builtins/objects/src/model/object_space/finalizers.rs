@@ -57,7 +57,7 @@ fn entry(_: Value, object: Value, object_id: Value) -> Array {
 pub fn copy_finalizers(copy: Value, original: Value) -> R<()> {
     let entry = IS_ANY_DEFINED.get().then(|| with_table(|table| table.watched.get(&original).copied())).flatten();
     if let Some(entry) = entry.map(Array::copy) {
-        entry.set(0, send(copy, id!("__id__"), &[])?);
+        entry.set(0, send(copy, id!("__id__").closed(), &[])?);
         with_table(|table| table.watched.insert(copy, entry));
     }
     Ok(())
