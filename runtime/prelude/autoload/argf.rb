@@ -1,5 +1,4 @@
 # defines: ARGF
-# not yet closed
 
 ARGF = Primitive::Argf.new_class.class_exec do
   include Enumerable
@@ -28,24 +27,24 @@ ARGF = Primitive::Argf.new_class.class_exec do
   end
   alias_method :path, :filename
 
-  def to_io = file.to_io
+  def to_io = dispatch(file).to_io
 
-  def fileno = Primitive::Argf.stream(self, "no stream").fileno
+  def fileno = dispatch(Primitive::Argf.stream(self, "no stream")).fileno
   alias_method :to_i, :fileno
 
-  def pos = Primitive::Argf.stream(self, "no stream to tell").pos
+  def pos = dispatch(Primitive::Argf.stream(self, "no stream to tell")).pos
   alias_method :tell, :pos
 
   def pos=(position)
-    Primitive::Argf.stream(self, "no stream to set position").pos = position
+    dispatch(Primitive::Argf.stream(self, "no stream to set position")).pos = position
   end
 
-  def seek(*arguments) = Primitive::Argf.stream(self, "no stream to seek").seek(*arguments)
+  def seek(*arguments) = dispatch(Primitive::Argf.stream(self, "no stream to seek")).seek(*arguments)
 
   def rewind
     stream = Primitive::Argf.stream(self, "no stream to rewind")
     self.lineno -= stream.lineno if IO === stream
-    stream.rewind
+    dispatch(stream).rewind
   end
 
   def lineno = @__lineno
@@ -54,10 +53,10 @@ ARGF = Primitive::Argf.new_class.class_exec do
     Primitive::Streams.set_last_line_number(@__lineno = Primitive::Sys.to_c_int(number))
   end
 
-  def eof? = file.eof?
+  def eof? = dispatch(file).eof?
   alias_method :eof, :eof?
 
-  def closed? = file.closed?
+  def closed? = dispatch(file).closed?
 
   def skip
     Primitive::Argf.finish_file(self) if @__is_current
@@ -84,7 +83,7 @@ ARGF = Primitive::Argf.new_class.class_exec do
   def internal_encoding = @__encodings ? @__encodings[1] : Encoding.default_internal
 
   def set_encoding(*arguments, **options)
-    stream = Primitive::Argf.stream(self, "no stream to set encoding").set_encoding(*arguments, **options)
+    stream = dispatch(Primitive::Argf.stream(self, "no stream to set encoding")).set_encoding(*arguments, **options)
     @__encodings = [stream.external_encoding, stream.internal_encoding]
     self
   end
@@ -96,7 +95,7 @@ ARGF = Primitive::Argf.new_class.class_exec do
   end
 
   def gets(*arguments, **options)
-    line = Primitive::Argf.next_file(self) { |stream| stream.gets(*arguments, **options) }
+    line = Primitive::Argf.next_file(self) { |stream| dispatch(stream).gets(*arguments, **options) }
     self.lineno += 1 if line
     Primitive::Streams.set_last_line(line)
   end
@@ -106,7 +105,7 @@ ARGF = Primitive::Argf.new_class.class_exec do
   def each_line(*arguments, **options)
     return to_enum(:each_line, *arguments, **options) unless block_given?
     Primitive::Streams.line_format("each_line", arguments)
-    while (line = Primitive::Argf.next_file(self) { |stream| stream.gets(*arguments, **options) })
+    while (line = Primitive::Argf.next_file(self) { |stream| dispatch(stream).gets(*arguments, **options) })
       self.lineno += 1
       yield line
     end
@@ -117,8 +116,8 @@ ARGF = Primitive::Argf.new_class.class_exec do
   def readlines(*arguments, **options) = [].tap { |lines| each_line(*arguments, **options) { |line| lines << line } }
   alias_method :to_a, :readlines
 
-  def getc = Primitive::Argf.next_file(self, &:getc)
-  def getbyte = Primitive::Argf.next_file(self, &:getbyte)
+  def getc = Primitive::Argf.next_file(self) { |stream| dispatch(stream).getc }
+  def getbyte = Primitive::Argf.next_file(self) { |stream| dispatch(stream).getbyte }
   def readchar = getc || raise(EOFError, "end of file reached")
   def readbyte = getbyte || raise(EOFError, "end of file reached")
 
@@ -144,7 +143,7 @@ ARGF = Primitive::Argf.new_class.class_exec do
     length = Primitive.to_long(length) unless length.nil?
     buffer = Primitive.to_str(buffer).clear unless buffer.nil?
     Primitive::Argf.next_file(self) do |stream|
-      next unless (part = stream.read(*length))
+      next unless (part = dispatch(stream).read(*length))
       buffer = buffer ? buffer << part : part
       length && (length -= part.bytesize) == 0 || nil
     end
@@ -152,11 +151,13 @@ ARGF = Primitive::Argf.new_class.class_exec do
   end
 
   def readpartial(length, buffer = nil)
-    Primitive::Argf.read_some(self, buffer, true) { |stream| stream.readpartial(length, buffer) }
+    Primitive::Argf.read_some(self, buffer, true) { |stream| dispatch(stream).readpartial(length, buffer) }
   end
 
   def read_nonblock(length, buffer = nil, exception: true)
-    Primitive::Argf.read_some(self, buffer, exception) { |stream| stream.read_nonblock(length, buffer, exception:) }
+    Primitive::Argf.read_some(self, buffer, exception) do |stream|
+      dispatch(stream).read_nonblock(length, buffer, exception:)
+    end
   end
 
   def to_write_io = @__output || raise(IOError, "not opened for writing")
@@ -167,7 +168,7 @@ ARGF = Primitive::Argf.new_class.class_exec do
   def putc(character) = to_write_io.putc(character)
 
   def <<(object)
-    write(object)
+    dispatch(self).write(object)
     self
   end
 

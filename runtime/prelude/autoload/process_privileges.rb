@@ -1,5 +1,4 @@
 # defines: Process::Sys, Process::UID, Process::GID
-# not yet closed
 
 module Process
   module Sys

@@ -1,5 +1,4 @@
 # defines: Process::Waiter
-# not yet closed
 
 class Process::Waiter < Thread
   singleton_class.undef_method(:new)

@@ -1,5 +1,4 @@
 # defines: ThreadGroup
-# not yet closed
 class ThreadGroup
   def list = Thread.list.select { |thread| thread.group.equal?(self) }
   def enclosed? = @__enclosed ? true : false

@@ -1,4 +1,3 @@
-# not yet closed
 class Dir
   def self.pwd
     path = Primitive::Errnos.check(Primitive::Sys.getcwd, "getcwd")
@@ -67,7 +66,7 @@ class Dir
     false
   end
 
-  def self.entries(path, encoding: nil) = Dir.open(path, encoding:) { |directory| directory.to_a }
+  def self.entries(path, encoding: nil) = Dir.open(path, encoding:) { |directory| directory.names }
 
   def self.children(path, encoding: nil) = Dir.open(path, encoding:) { |directory| directory.children }
 
@@ -90,11 +89,11 @@ class Dir
     if String === patterns && patterns.encoding.ascii_compatible? && patterns.include?("\0")
       raise ArgumentError, "nul-separated glob pattern is deprecated"
     end
-    paths = (Primitive.try_to_ary(patterns) || [patterns]).flat_map do |pattern|
+    paths = (Primitive.try_to_ary(patterns) || [patterns]).map do |pattern|
       pattern = Primitive::Files.to_path(pattern)
       pattern.force_encoding(Encoding.default_external) if pattern.encoding == Encoding::US_ASCII
       Primitive::Dirs.glob(pattern, flags, base, sort)
-    end
+    end.flatten(1)
     return paths unless block
     paths.each(&block)
     nil
@@ -172,13 +171,18 @@ class Dir
   end
 
   def chdir(&block) = Dir.fchdir(fileno, &block)
+
+  internal
+
+  def names = [].tap { |names| each { |name| names << name } }
 end
 
 module Primitive::Dirs
   def self.stream(stream) = stream || raise(IOError, "uninitialized Dir")
 
   def self.open(directory, path, encoding)
-    path, encoding = Primitive::Files.to_path(path), encoding.nil? ? Encoding.default_external : Primitive::Streams.encoding(encoding)
+    path = Primitive::Files.to_path(path)
+    encoding = encoding.nil? ? Encoding.default_external : Primitive::Streams.encoding(encoding)
     stream = Primitive::Errnos.check(Primitive::Sys.opendir(path), path, "dir_initialize")
     directory.instance_exec { @__stream, @__path, @__encoding = stream, path, encoding }
   end
@@ -193,7 +197,7 @@ module Primitive::Dirs
 
   def self.check_conflict(has_block)
     return unless @__dir_changer
-    raise RuntimeError, "conflicting chdir during another chdir block" unless Primitive.same?(@__dir_changer, Thread.current)
+    raise "conflicting chdir during another chdir block" unless Primitive.same?(@__dir_changer, Thread.current)
     Primitive::Warnings.warn("conflicting chdir during another chdir block") unless has_block
   end
 end

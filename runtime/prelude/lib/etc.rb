@@ -1,4 +1,3 @@
-# not yet closed
 module Etc
   VERSION = "1.4.6"
 
@@ -6,6 +5,8 @@ module Etc
   Group = Struct.new(:name, :passwd, :gid, :mem)
 
   Primitive::Processes.configuration_names.each { |name, number| const_set(name, number) }
+
+  internal
 
   # One of the system's two lists of accounts, with the place that a scan has reached.
   class Database
@@ -46,7 +47,8 @@ module Etc
 
   USERS = Database.new(Passwd, "passwd") { Primitive::Accounts.users }
   GROUPS = Database.new(Group, "group") { Primitive::Accounts.groups }
-  private_constant :Database, :USERS, :GROUPS
+
+  public
 
   { Passwd => USERS, Group => GROUPS }.each do |record_class, database|
     record_class.extend(Enumerable)

@@ -1,4 +1,3 @@
-# not yet closed
 module Fcntl
   VERSION = "1.3.0"
 

@@ -199,8 +199,3 @@ fn c_constant(_: Value, name: tancho_vm::Id) -> Option<i64> {
     );
     known.into_iter().find(|(known, _)| known.as_bytes() == &*name.bytes()).map(|(_, value)| value)
 }
-
-#[ruby("Primitive::Sys.sleep_briefly")]
-fn sleep_briefly(_: Value) -> R<()> {
-    crate::concurrency::sleep_briefly()
-}

@@ -1,4 +1,3 @@
-# not yet closed
 class Fiber
   def self.blocking? = current.blocking? && 1
   def self.[](key) = Primitive::Fibers.storage[Primitive.to_symbol(key)]

@@ -32,11 +32,11 @@ module Primitive::Fibers
 
   # The bytes that the hook read, or the negated errno.
   def self.read_through(scheduler, io, size, position = nil)
-    buffer = IO::Buffer.new(size)
+    buffer = IO::Buffer.new(size, IO::Buffer::INTERNAL)
     count = buffer.locked do
-      Primitive.to_long(position ? scheduler.io_pread(io, buffer, position, size, 0) : scheduler.io_read(io, buffer, 0, 0))
+      position ? scheduler.io_pread(io, buffer, position, size, 0) : scheduler.io_read(io, buffer, 0, 0)
     end
-    count < 0 ? count : buffer.get_string(0, count)
+    Primitive.to_long(count) < 0 ? count : buffer.get_string(0, count)
   ensure
     buffer&.free
   end

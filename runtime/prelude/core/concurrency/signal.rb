@@ -1,4 +1,3 @@
-# not yet closed
 module Signal
   def self.signame(number) = list.key(Primitive.to_long(number))&.dup
 
@@ -32,7 +31,7 @@ class SignalException
   end
 
   def signo = @__signo
-  def signm = message
+  def signm = dispatch(self).message
 end
 
 class Interrupt
@@ -69,7 +68,7 @@ module Primitive::Signals
     previous = number == 0 ? "DEFAULT" : Primitive::Signals.install(number, action)
     raise Errno::EINVAL, "SIG#{Signal.signame(number)}" if previous == false
     previous = Primitive::Signals.traps.fetch(number, previous)
-    action == :catch || nil.equal?(command) ? Primitive::Signals.traps[number] = command : Primitive::Signals.traps.delete(number)
+    action == :catch || nil.equal?(command) ? traps[number] = command : traps.delete(number)
     previous
   end
 
@@ -83,7 +82,7 @@ module Primitive::Signals
     when nil then nil
     when "EXIT" then exit
     when String then TOPLEVEL_BINDING.eval(command)
-    else command.call(number)
+    else dispatch(command).call(number)
     end
   end
 

@@ -1,4 +1,3 @@
-# not yet closed
 class Thread
   def self.exit = current.kill
   def self.kill(thread) = thread.kill
@@ -70,7 +69,8 @@ class Thread
     Primitive::Warnings.warn("block supersedes default value argument") if has_default && block_given?
     return self[name] if key?(name)
     return yield name if block_given?
-    has_default ? default : Kernel.raise(KeyError.new("key not found: #{name.inspect}", receiver: self, key: name))
+    return default if has_default
+    Kernel.raise KeyError.new("key not found: #{Primitive.inspect(name)}", receiver: self, key: name)
   end
 
   def thread_variable_get(name)
@@ -94,7 +94,8 @@ class Thread
   def to_s
     place = Primitive::Fibers.body(Primitive::Threads.fibers(self).first)&.source_location&.first(2)&.join(":")
     state = Primitive::Threads.sleeps_forever?(self) ? "sleep_forever" : status || "dead"
-    text = "#{Primitive.default_description(self).chop}#{"@#{@__name}" if @__name}#{" #{place}" if place} #{state}>"
+    text = Primitive.default_description(self).chop
+    text += "#{@__name ? "@#{@__name}" : ""}#{place ? " #{place}" : ""} #{state}>"
     text.ascii_only? ? text.b : text
   end
 
@@ -102,7 +103,7 @@ class Thread
 end
 
 class Thread::Queue
-  def freeze = raise(TypeError, "cannot freeze #{inspect}")
+  def freeze = raise(TypeError, "cannot freeze #{Primitive.inspect(self)}")
   def marshal_dump = raise(TypeError, "can't dump #{self.class}")
 end
 
@@ -121,7 +122,7 @@ module Primitive::Threads
 
   def self.failed(thread, exception)
     if thread.report_on_exception
-      $stderr.write("#{thread.inspect} terminated with exception (report_on_exception is true):\n")
+      dispatch($stderr).write("#{thread.inspect} terminated with exception (report_on_exception is true):\n")
       Primitive::Exceptions.report(exception)
     end
   ensure

@@ -1,11 +1,11 @@
-# not yet closed
 class File
   def initialize(path, mode = nil, permissions = (no_permissions = true; nil), **options)
     raise RuntimeError, "reinitializing File" if Primitive::Streams.raw_fd(self)
     if no_permissions && !(String === path) && Primitive.responds_to?(path, :to_int, true)
       return Primitive::Streams.adopt(self, path, mode, options)
     end
-    Primitive::Streams.open_file(self, Primitive::Files.to_path(path), Primitive::Streams.parse_mode(mode, options, permissions))
+    path = Primitive::Files.to_path(path)
+    Primitive::Streams.open_file(self, path, Primitive::Streams.parse_mode(mode, options, permissions))
   end
 
   def self.delete(*paths) = Primitive::Files.apply(paths) { |path| Primitive::Sys.unlink(path) }
@@ -94,10 +94,10 @@ class File
     end
   end
 
-  def chmod(mode) = Primitive::Streams.check(self, Primitive::Sys.fchmod(Primitive::Streams.fd(self), mode), "rb_file_chmod")
+  def chmod(mode) = Primitive::Streams.check(self, Primitive::Sys.fchmod(fileno, mode), "rb_file_chmod")
 
   def chown(owner, group)
-    Primitive::Streams.check(self, Primitive::Sys.fchown(Primitive::Streams.fd(self), owner || -1, group || -1), "rb_file_chown")
+    Primitive::Streams.check(self, Primitive::Sys.fchown(fileno, owner || -1, group || -1), "rb_file_chown")
   end
 
   def truncate(size)

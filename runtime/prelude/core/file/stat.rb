@@ -1,4 +1,3 @@
-# not yet closed
 class File::Stat < Object
   include Comparable
 
@@ -50,7 +49,7 @@ class File::Stat < Object
   def setgid? = mode & 0o2000 != 0
   def sticky? = mode & 0o1000 != 0
   def zero? = size == 0
-  def size? = size.nonzero?
+  def size? = size == 0 ? nil : size
   def owned? = uid == Primitive::Sys.geteuid
   def grpowned? = gid == Primitive::Sys.getegid || Process.groups.include?(gid)
 
@@ -68,7 +67,7 @@ class File::Stat < Object
   def inspect
     return "#<#{self.class}: uninitialized>" unless @__fields
     shown = %i[dev ino mode nlink uid gid rdev size blksize blocks atime mtime ctime].map do |name|
-      value = __send__(name)
+      value = Primitive.send_built_in(self, name)
       "#{name}=#{name == :mode ? "0#{value.to_s(8)}" : name.end_with?("dev") ? "0x#{value.to_s(16)}" : value.inspect}"
     end
     "#<#{self.class} #{shown.join(", ")}>"

@@ -1,5 +1,4 @@
 # What File and FileTest tell about a file, mostly by way of File::Stat.
-# not yet closed
 
 class File
   def self.stat(path) = Primitive::Files.stat(Primitive::Files.to_path(path), true, "rb_file_s_stat")
@@ -11,21 +10,21 @@ class File
   def self.ctime(file) = Primitive::Files.stat(file, true, "rb_file_s_ctime").ctime
   def self.birthtime(file) = Primitive::Files.birthtime(Primitive::Files.to_path(file))
 
-  def self.blockdev?(file) = Primitive::Files.test(file, :blockdev?)
-  def self.chardev?(file) = Primitive::Files.test(file, :chardev?)
-  def self.pipe?(file) = Primitive::Files.test(file, :pipe?)
-  def self.socket?(file) = Primitive::Files.test(file, :socket?)
-  def self.setuid?(file) = Primitive::Files.test(file, :setuid?)
-  def self.setgid?(file) = Primitive::Files.test(file, :setgid?)
-  def self.sticky?(file) = Primitive::Files.test(file, :sticky?)
-  def self.owned?(file) = Primitive::Files.test(file, :owned?)
-  def self.grpowned?(file) = Primitive::Files.test(file, :grpowned?)
-  def self.zero?(file) = Primitive::Files.test(file, :zero?)
+  def self.blockdev?(file) = Primitive::Files.test(file) { |stat| stat.blockdev? }
+  def self.chardev?(file) = Primitive::Files.test(file) { |stat| stat.chardev? }
+  def self.pipe?(file) = Primitive::Files.test(file) { |stat| stat.pipe? }
+  def self.socket?(file) = Primitive::Files.test(file) { |stat| stat.socket? }
+  def self.setuid?(file) = Primitive::Files.test(file) { |stat| stat.setuid? }
+  def self.setgid?(file) = Primitive::Files.test(file) { |stat| stat.setgid? }
+  def self.sticky?(file) = Primitive::Files.test(file) { |stat| stat.sticky? }
+  def self.owned?(file) = Primitive::Files.test(file) { |stat| stat.owned? }
+  def self.grpowned?(file) = Primitive::Files.test(file) { |stat| stat.grpowned? }
+  def self.zero?(file) = Primitive::Files.test(file) { |stat| stat.zero? }
   alias empty? zero?
-  def self.size?(file) = Primitive::Files.test(file, :size?) || nil
-  def self.world_readable?(file) = Primitive::Files.test(file, :world_readable?) || nil
-  def self.world_writable?(file) = Primitive::Files.test(file, :world_writable?) || nil
-  def self.symlink?(path) = Primitive::Files.test(Primitive::Files.to_path(path), :symlink?, false)
+  def self.size?(file) = Primitive::Files.test(file) { |stat| stat.size? } || nil
+  def self.world_readable?(file) = Primitive::Files.test(file) { |stat| stat.world_readable? } || nil
+  def self.world_writable?(file) = Primitive::Files.test(file) { |stat| stat.world_writable? } || nil
+  def self.symlink?(path) = Primitive::Files.test(Primitive::Files.to_path(path), false) { |stat| stat.symlink? }
 
   def self.readable?(path) = Primitive::Files.accessible?(path, 4)
   def self.writable?(path) = Primitive::Files.accessible?(path, 2)
@@ -80,8 +79,8 @@ end
 
 module Primitive::Files
   def self.stat(file, follow, place)
-    file = IO.try_convert(file) || to_path(file)
-    fields = Primitive::Errnos.check(Primitive::Sys.stat(file, follow), IO === file ? Primitive::Streams.path(file) : file, place)
+    file = (IO.try_convert(file) unless String === file) || to_path(file)
+    fields = Primitive::Errnos.check(Primitive::Sys.stat(file, follow), IO === file ? file.path : file, place)
     wrap_stat(File::Stat.allocate, fields, file)
   end
 
@@ -90,13 +89,14 @@ module Primitive::Files
     stat
   end
 
-  def self.test(file, question, follow = true)
+  def self.test(file, follow = true)
     fields = Primitive::Sys.stat(file, follow)
-    Array === fields && wrap_stat(File::Stat.allocate, fields, nil).__send__(question)
+    Array === fields && yield(wrap_stat(File::Stat.allocate, fields, nil))
   end
 
   def self.accessible?(path, access)
-    Primitive::Sys.faccessat(Primitive::Sys.c_constant(:AT_FDCWD), to_path(path), access, Primitive::Sys.c_constant(:AT_EACCESS)) == 0
+    here, as_effective_user = Primitive::Sys.c_constant(:AT_FDCWD), Primitive::Sys.c_constant(:AT_EACCESS)
+    Primitive::Sys.faccessat(here, to_path(path), access, as_effective_user) == 0
   end
 
   def self.birthtime(path)

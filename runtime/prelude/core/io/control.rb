@@ -1,5 +1,4 @@
 # Positions, descriptors and waiting.
-# not yet closed
 
 class IO
   def to_io = self
@@ -10,7 +9,7 @@ class IO
   def pid = Primitive::Streams.fd(self) && @__pid
 
   def inspect
-    return Kernel.instance_method(:to_s).bind_call(self) unless (fd = Primitive::Streams.raw_fd(self))
+    return Primitive.default_description(self) unless (fd = Primitive::Streams.raw_fd(self))
     name = Primitive::Streams.path(self)
     state = fd < 0 ? (name ? "#{name} (closed)" : "(closed)") : name || "fd #{fd}"
     "#<#{Primitive.class_of(self)}:#{state}>"
@@ -22,7 +21,8 @@ class IO
   def stat = Primitive::Files.stat(self, true, "rb_io_stat")
 
   def seek(offset, whence = SEEK_SET)
-    Primitive::Streams.check(self, Primitive::Streams.seek(self, offset, Primitive::Streams.whence(whence)), "rb_io_seek")
+    whence = Primitive::Streams.whence(whence)
+    Primitive::Streams.check(self, Primitive::Streams.seek(self, offset, whence), "rb_io_seek")
     0
   end
 
@@ -59,7 +59,7 @@ class IO
     count = if (scheduler = Primitive::Fibers.scheduler_with(:io_pwrite))
               Primitive::Fibers.write_through(scheduler, writer, text, offset)
             else
-              Primitive::Sys.pwrite(writer, text, offset)
+              Primitive::Streams.write_directly(writer, text, offset)
             end
     Primitive::Streams.check(writer, count, "rb_io_pwrite")
   end
@@ -124,14 +124,15 @@ class IO
   end
 
   def wait(*arguments)
-    if arguments.size == 2 && arguments.none?(Symbol)
+    if arguments.size == 2 && arguments.none? { |argument| Symbol === argument }
       events = Primitive::Sys.to_c_int(arguments[0])
       raise ArgumentError, "Events must be positive integer!" if events <= 0
       return Primitive::Streams.wait(self, events, arguments[1]).nonzero?
     end
     modes, timeouts = arguments.partition { |argument| Symbol === argument }
     raise ArgumentError, "timeout given more than once" if timeouts.size > 1
-    events = modes.empty? ? READABLE : modes.map { |mode| Primitive::Streams.events_named(mode) }.inject(:|)
+    events = modes.empty? ? READABLE : 0
+    modes.each { |mode| events |= Primitive::Streams.events_named(mode) }
     return true if events & READABLE != 0 && Primitive::Streams.buffered(self)[0] > 0
     self unless Primitive::Streams.wait(self, events, timeouts[0]) == 0
   end

@@ -1,16 +1,15 @@
 # Kernel's shorthands for IO.
-# not yet closed
 
 module Kernel
   module_function
 
   def Pathname(path) = Primitive.same?(Primitive.class_of(path), Pathname) ? path : Pathname.new(path)
 
-  def gets(...) = Primitive::Argf.instance.gets(...)
+  def gets(...) = dispatch(Primitive::Argf.instance).gets(...)
 
-  def readline(...) = Primitive::Argf.instance.readline(...)
+  def readline(...) = dispatch(Primitive::Argf.instance).readline(...)
 
-  def readlines(...) = Primitive::Argf.instance.readlines(...)
+  def readlines(...) = dispatch(Primitive::Argf.instance).readlines(...)
 
   def open(*arguments, **options, &block)
     Primitive.check_argument_count(arguments, 1, nil)
@@ -18,7 +17,7 @@ module Kernel
       Primitive.check_argument_count(arguments, 1, 3)
       return File.open(Primitive::Files.to_path(arguments[0]), *arguments.drop(1), **options, &block)
     end
-    io = arguments[0].to_open(*arguments.drop(1), **options)
+    io = dispatch(arguments[0]).to_open(*arguments.drop(1), **options)
     return io unless block
     begin
       yield io
@@ -39,8 +38,9 @@ module Kernel
     raise ArgumentError, "unknown command '#{"\\" if "'\\".include?(letter)}#{letter}'" unless name
     count = "-=<>".include?(letter) ? 3 : 2
     Primitive.check_argument_count([command, *files], count, count)
-    return File.public_send(name, *files) unless "=<>".include?(letter)
-    files.all? { |file| File.exist?(file) } && File.mtime(files[0]).public_send(name, File.mtime(files[1]))
+    return Primitive.send_built_in(File, name, *files) unless "=<>".include?(letter)
+    return false unless files.all? { |file| File.exist?(file) }
+    Primitive.send_built_in(File.mtime(files[0]), name, File.mtime(files[1]))
   end
 end
 

@@ -1,6 +1,5 @@
 # Modes and options. A parsed mode is a Hash of :flags (for open(2)), :binary, :text, :bom, :encodings,
 # :conversion (options for String#encode) and :permissions.
-# not yet closed
 
 module Primitive::Streams
   def self.parse_mode(mode, options, permissions = nil)
@@ -12,8 +11,9 @@ module Primitive::Streams
       raise ArgumentError, "perm specified twice" unless permissions.nil?
       permissions = options[:perm]
     end
-    parsed = { flags: File::RDONLY, given: !mode.nil?, permissions: permissions.nil? ? 0o666 : Primitive::Sys.to_c_int(permissions) }
-    if !(String === mode) && Primitive.responds_to?(mode, :to_int, true)
+    permissions = permissions.nil? ? 0o666 : Primitive::Sys.to_c_int(permissions)
+    parsed = { flags: File::RDONLY, given: !mode.nil?, permissions: }
+    if Integer === mode || (!mode.nil? && !(String === mode) && Primitive.responds_to?(mode, :to_int, true))
       parsed[:flags] = Primitive::Sys.to_c_int(mode)
     elsif !mode.nil?
       parse_mode_string(Primitive.to_str(mode), parsed)
@@ -77,7 +77,8 @@ module Primitive::Streams
       return name ? parse_encodings(name, parsed) : encoding_pair(encoding(both), nil)
     end
     unless both.nil?
-      Primitive::Warnings.warn("Ignoring encoding parameter '#{both}': #{external.nil? ? "internal" : "external"}_encoding is used")
+      used = external.nil? ? "internal" : "external"
+      Primitive::Warnings.warn("Ignoring encoding parameter '#{both}': #{used}_encoding is used")
     end
     internal = options[:internal_encoding]
     if options.key?(:internal_encoding)
@@ -103,7 +104,8 @@ module Primitive::Streams
     external, internal = internal, nil if colon.empty?
     if external[0, 4].casecmp?("bom|")
       external = external[4..]
-      external[0, 3].casecmp?("utf") ? parsed[:bom] = true : Primitive::Warnings.warn("BOM with non-UTF encoding #{external} is nonsense")
+      parsed[:bom] = external[0, 3].casecmp?("utf")
+      Primitive::Warnings.warn("BOM with non-UTF encoding #{external} is nonsense") unless parsed[:bom]
     end
     external = known_encoding(external)
     encoding_pair(external, internal == "-" ? :none : internal && known_encoding(internal))

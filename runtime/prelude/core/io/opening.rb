@@ -1,5 +1,4 @@
 # Opening, copying and closing streams.
-# not yet closed
 
 module IO::WaitReadable
 end
@@ -38,7 +37,7 @@ class IO
 
   def self.try_convert(object)
     return object if Primitive.is_a?(object, IO)
-    io = object.__send__(:to_io) if Primitive.responds_to?(object, :to_io, true)
+    io = dispatch(object).to_io if Primitive.responds_to?(object, :to_io, true)
     Primitive::Streams.check_converted(object, io) unless io.nil?
   end
 
@@ -46,17 +45,17 @@ class IO
     ends = Primitive::Errnos.check(Primitive::Sys.pipe).zip([File::RDONLY, File::WRONLY]).map do |fd, flags|
       Primitive::Streams.set_nonblocking(fd, true)
       io = allocate
-      io.__send__(:initialize, fd, flags)
+      dispatch(io).initialize(fd, flags)
       io
     end
     reader, writer = ends
     writer.sync = true
     Primitive::Streams.set_encodings(writer, nil, nil)
     begin
-      ends.each(&:binmode) if options[:binmode]
+      ends.each { |io| io.binmode } if options[:binmode]
       reader.set_encoding(external, internal, **options) unless external.nil? && options[:binmode]
     rescue Exception
-      ends.each(&:close)
+      ends.each { |io| io.close }
       raise
     end
     return ends unless block_given?
@@ -142,23 +141,24 @@ end
 module Primitive::Streams
   def self.construct(klass, ...)
     io = klass.allocate
-    io.__send__(:initialize, ...)
+    dispatch(io).initialize(...)
     io
   end
 
   def self.check_converted(object, io)
     return io if Primitive.is_a?(io, IO)
-    raise TypeError, "can't convert #{Primitive.class_of(object)} to IO (#{Primitive.class_of(object)}#to_io gives #{Primitive.class_of(io)})"
+    kind = Primitive.class_of(object)
+    raise TypeError, "can't convert #{kind} to IO (#{kind}#to_io gives #{Primitive.class_of(io)})"
   end
 
   def self.to_io(object)
     return object if Primitive.is_a?(object, IO)
-    raise TypeError, "no implicit conversion of #{Primitive.type_name(object)} into IO" unless Primitive.responds_to?(object, :to_io, true)
-    check_converted(object, object.__send__(:to_io))
+    return check_converted(object, dispatch(object).to_io) if Primitive.responds_to?(object, :to_io, true)
+    raise TypeError, "no implicit conversion of #{Primitive.type_name(object)} into IO"
   end
 
   def self.close_quietly(io)
-    io.close unless Primitive.responds_to?(io, :closed?) && io.closed?
+    dispatch(io).close unless Primitive.responds_to?(io, :closed?) && dispatch(io).closed?
   rescue IOError => error
     raise unless error.message == "closed stream"
   end
@@ -183,14 +183,15 @@ module Primitive::Streams
   end
 
   def self.open_file(io, path, parsed)
-    unnamed = File.const_defined?(:TMPFILE) && parsed[:flags] & File::TMPFILE == File::TMPFILE
+    unnamed = parsed[:flags] & File::TMPFILE == File::TMPFILE
     attach(io, open_descriptor(path, parsed), parsed[:flags], unnamed ? nil : path)
     apply_mode(io, parsed)
   end
 
   def self.set_nonblocking(fd, on)
     flags = Primitive::Errnos.check(Primitive::Sys.fcntl(fd, Primitive::Sys.c_constant(:F_GETFL), 0))
-    Primitive::Errnos.check(Primitive::Sys.fcntl(fd, Primitive::Sys.c_constant(:F_SETFL), on ? flags | File::NONBLOCK : flags & ~File::NONBLOCK))
+    flags = on ? flags | File::NONBLOCK : flags & ~File::NONBLOCK
+    Primitive::Errnos.check(Primitive::Sys.fcntl(fd, Primitive::Sys.c_constant(:F_SETFL), flags))
   end
 
   def self.access_name(io)

@@ -1,12 +1,11 @@
-# not yet closed
 class IO
   def self.popen(*arguments)
     options = Hash === arguments.last && arguments.size > 1 ? arguments.pop : {}
     environment = Hash === arguments[0] && arguments.size > 1 ? [arguments.shift] : []
     Primitive.check_argument_count(arguments, 1, 2)
-    options, command_options = options.partition { |key, _| Primitive::Streams.option?(key) }.map(&:to_h)
+    command_options = options.reject { |key, _| Primitive::Streams.option?(key) }
     if (words = Primitive.try_to_ary(arguments[0]))
-      command = Primitive::Streams.popen_command(words.dup, environment, command_options)
+      command = Primitive::Streams.popen_command([*words], environment, command_options)
     elsif (line = Primitive.to_str(arguments[0])) != "-"
       command = Primitive::Commands.parse([*environment, line], command_options)
     end
@@ -29,7 +28,7 @@ module Primitive::Streams
   # A command in an Array never goes to the shell.
   def self.popen_command(words, environment, options)
     inner = Hash === words[0] ? words.shift : {}
-    words[0] = [words[0], words[0]].map { |word| Primitive::Files.to_path(word) } unless words.empty? || Primitive.try_to_ary(words[0])
+    words[0] = [Primitive::Files.to_path(words[0])] * 2 unless words.empty? || Primitive.try_to_ary(words[0])
     Primitive::Commands.parse([inner.merge(*environment), *words], options)
   end
 
@@ -51,7 +50,7 @@ module Primitive::Streams
       ours.each_value { |fd| Primitive::Sys.close(fd) } unless pid
     end
     return unless pid
-    io, writer = ours.map do |role, fd|
+    io, writer = ours.to_a.map do |role, fd|
       set_nonblocking(fd, true)
       half = attach(klass.allocate, fd, role == 1 ? access : File::WRONLY, nil)
       %i[sync duplex].each { |flag| set_flag(half, flag, true) }

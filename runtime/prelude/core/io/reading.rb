@@ -1,4 +1,3 @@
-# not yet closed
 class IO
   def each_line(*arguments, chomp: false, **options)
     return to_enum(:each_line, *arguments, chomp:, **options) unless block_given?
@@ -40,7 +39,8 @@ class IO
 
   def ungetbyte(bytes)
     Primitive::Streams.check_readable(self)
-    Primitive::Streams.unget(self, Integer === bytes ? (bytes & 0xff).chr : Primitive.to_str(bytes), false) unless bytes.nil?
+    return if bytes.nil?
+    Primitive::Streams.unget(self, Integer === bytes ? (bytes & 0xff).chr : Primitive.to_str(bytes), false)
   end
 
   def ungetc(text)
@@ -67,7 +67,7 @@ class IO
     text = if (scheduler = Primitive::Fibers.scheduler_with(:io_pread))
              Primitive::Fibers.read_through(scheduler, self, length, offset)
            else
-             Primitive::Sys.pread(self, length, offset)
+             Primitive::Streams.read_directly(self, length, offset)
            end
     Primitive::Streams.check(self, text, "rb_io_pread")
     Primitive::Streams.deliver(text, buffer).tap { raise EOFError, "end of file reached" if text.empty? }

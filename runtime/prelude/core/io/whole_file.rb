@@ -1,5 +1,4 @@
 # Class methods that open a file, use it and close it.
-# not yet closed
 
 class IO
   def self.read(path, length = nil, offset = nil, **options)
@@ -18,9 +17,13 @@ class IO
     end
   end
 
-  def self.write(path, text, offset = nil, **options) = Primitive::Streams.write_file(path, text, offset, options, false)
+  def self.write(path, text, offset = nil, **options)
+    Primitive::Streams.write_file(path, text, offset, options, false)
+  end
 
-  def self.binwrite(path, text, offset = nil, **options) = Primitive::Streams.write_file(path, text, offset, options, true)
+  def self.binwrite(path, text, offset = nil, **options)
+    Primitive::Streams.write_file(path, text, offset, options, true)
+  end
 
   def self.readlines(path, *arguments, chomp: false, **options)
     path = Primitive::Files.to_path(path)
@@ -45,7 +48,9 @@ class IO
     Primitive::Streams.with_copy_end(source, "rb", %i[readpartial read]) do |input|
       raise ArgumentError, "cannot specify src_offset for non-IO" if offset && !(IO === input)
       Primitive::Streams.check_readable(input) if IO === input
-      Primitive::Streams.with_copy_end(target, "wb", %i[write]) { |output| Primitive::Streams.copy(input, output, length, offset) }
+      Primitive::Streams.with_copy_end(target, "wb", %i[write]) do |output|
+        Primitive::Streams.copy(input, output, length, offset)
+      end
     end
   end
 end
@@ -79,25 +84,29 @@ module Primitive::Streams
 
   def self.with_copy_end(object, mode, abilities, &block)
     return yield object if IO === object
-    return yield to_io(object) if !Primitive.same?(object, ARGF) && Primitive.responds_to?(object, :to_io)
-    is_stream = abilities.any? { |name| Primitive.responds_to?(object, name) } && !Primitive.responds_to?(object, :to_path)
-    is_stream ? yield(object) : with_file(object, mode, {}, &block)
+    # An object that wraps an IO, as an SSLSocket does, must not be passed by.
+    is_file = Primitive.responds_to?(object, :to_path) && !Primitive.same?(object, ARGF)
+    return yield object if !is_file && abilities.any? { |name| Primitive.responds_to?(object, name) }
+    Primitive.responds_to?(object, :to_io) ? yield(to_io(object)) : with_file(object, mode, {}, &block)
+  end
+
+  def self.read_chunk(input, size, position, chunk)
+    return position ? input.pread(size, position, chunk) : input.readpartial(size, chunk) if IO === input
+    return dispatch(input).readpartial(size, chunk) if Primitive.responds_to?(input, :readpartial)
+    dispatch(input).read(size, chunk)
+  rescue EOFError
+    nil
   end
 
   def self.copy(input, output, length, offset)
     check_writable(writer(output)) if IO === output
     encodings = encodings(output) if IO === output
     set_encodings(output, nil, nil) if encodings
-    reader, copied, chunk = Primitive.responds_to?(input, :readpartial) ? :readpartial : :read, 0, "".b
+    copied, chunk = 0, "".b
     while (wanted = length && length >= 0 ? [length - copied, 0x10000].min : 0x10000) > 0
-      begin
-        break unless offset ? input.pread(wanted, offset + copied, chunk) : input.__send__(reader, wanted, chunk)
-      rescue EOFError
-        break
-      end
+      break unless read_chunk(input, wanted, offset && offset + copied, chunk)
       copied += chunk.bytesize
-      output.write(chunk)
-      flush(writer(output)) if IO === output
+      IO === output ? output.write(chunk) && flush(writer(output)) : dispatch(output).write(chunk)
     end
     copied
   ensure

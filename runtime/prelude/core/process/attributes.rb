@@ -1,5 +1,4 @@
 # The identity, groups and limits of the process.
-# not yet closed
 
 module Process
   def self.exit(status = true) = Kernel.exit(status)

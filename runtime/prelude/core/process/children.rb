@@ -1,4 +1,3 @@
-# not yet closed
 module Kernel
   module_function
 
@@ -17,7 +16,8 @@ module Kernel
       command[:exception] ? raise : return
     end
     # While SIGCHLD is ignored, the system keeps no status.
-    status = Primitive::Processes.reap(pid) || Primitive::Processes.set_last_status(Primitive::Processes.new_status(-1, 0))
+    status = Primitive::Processes.reap(pid) || Primitive::Processes.new_status(-1, 0)
+    Primitive::Processes.set_last_status(status)
     return true if status.success?
     if command[:exception]
       raise("Command failed with #{Primitive::Processes.describe_status(status).strip}: #{command[:name]}")
@@ -28,7 +28,8 @@ module Kernel
 
   def `(line)
     Primitive::Processes.set_last_status(nil)
-    output = Primitive::Streams.popen(IO, Primitive::Commands.parse([Primitive.to_str(line)]), Primitive::Streams.parse_mode(nil, {}))
+    command = Primitive::Commands.parse([Primitive.to_str(line)])
+    output = Primitive::Streams.popen(IO, command, Primitive::Streams.parse_mode(nil, {}))
     begin
       output.read
     ensure
@@ -110,11 +111,13 @@ module Primitive::Processes
   def self.set_last_status(status) = Thread.current.instance_exec { @__last_status = status }
 
   def self.flush_standard_streams
-    [$stdout, $stderr, STDOUT].each { |stream| Primitive::Streams.flush(stream) if IO === stream && (Primitive::Streams.raw_fd(stream) || -1) >= 0 }
+    [$stdout, $stderr, STDOUT].each do |stream|
+      Primitive::Streams.flush(stream) if IO === stream && (Primitive::Streams.raw_fd(stream) || -1) >= 0
+    end
   end
 
   def self.fork
-    pid = Primitive::Sys.to_c_int(Process._fork)
+    pid = Primitive::Sys.to_c_int(dispatch(Process)._fork)
     return pid unless pid == 0
     return unless block_given?
     begin
@@ -136,7 +139,8 @@ module Primitive::Processes
     end
     found, bits = Primitive::Sys.waitpid(pid, flags)
     return if found == 0
-    new_status([found, -1].max, bits).tap { |status| status.instance_exec { @__errno = -found } if found < 0 }
+    return new_status(found, bits) if found > 0
+    new_status(-1, bits).tap { |status| status.instance_exec { @__errno = -found } }
   end
 
   def self.reap(pid)

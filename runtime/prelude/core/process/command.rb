@@ -1,10 +1,9 @@
 # What spawn, exec, system and popen make of their arguments. A command is a Hash of :name, :arguments, :shell,
 # :environment, :redirections, :steps (see `sys_spawn`) and a few switches.
-# not yet closed
 
 module Primitive::Commands
   def self.parse(arguments, extra_options = nil)
-    arguments = arguments.dup
+    arguments = [*arguments]
     options = Primitive.try_to_hash(arguments.last) unless String === arguments.last || Array === arguments.last
     arguments.pop if options
     environment = environment(arguments)
@@ -54,8 +53,8 @@ module Primitive::Commands
       ! . : alias bg break case cd command continue do done elif else esac eval exec exit export fc fg fi for getopts
       hash if in jobs read readonly return set shift then times trap type ulimit umask unalias unset until wait while
     ]
-    line.each_char.any? { |character| "*?{}[]<>()~&|\\$;'`\"\n#".include?(character) } ||
-      built_in.include?(first_word) || first_word.b.partition("/")[0].include?("=")
+    line.count("*?{}[]<>()~&|$;'`\"\n#\\") > 0 ||
+      built_in.any? { |word| word == first_word } || first_word.b.partition("/")[0].include?("=")
   end
 
   def self.parse_option(command, key, value)
@@ -93,7 +92,7 @@ module Primitive::Commands
     fd = { in: 0, out: 1, err: 2 }[name] if Symbol === name
     fd = name if Integer === name
     if !fd && (io = IO.try_convert(name))
-      raise ArgumentError, "duplex IO doesn't correspond to an fd" unless Primitive.same?(Primitive::Streams.writer(io), io)
+      raise ArgumentError, "duplex IO doesn't correspond to an fd" unless Primitive::Streams.writer(io).equal?(io)
       Primitive::Streams.flush(io)
       fd = Primitive::Streams.fd(io)
     end
@@ -109,7 +108,8 @@ module Primitive::Commands
       when :in, :out, :err, Integer, IO then [:fd, descriptor(value)]
       when Symbol then raise ArgumentError, "wrong exec redirect symbol: #{value}"
       when String
-        [:file, Primitive::Files.to_path(value), Primitive::Streams.parse_mode(targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r", {}, 0o644)]
+        mode = targets.all? { |fd| fd == 1 || fd == 2 } ? "w" : "r"
+        [:file, Primitive::Files.to_path(value), Primitive::Streams.parse_mode(mode, {}, 0o644)]
       when Array
         raise ArgumentError, "wrong exec redirect child fd" if value[0] == :child && value.size != 2
         if value[0] == :child
@@ -129,14 +129,17 @@ module Primitive::Commands
     name = command[:name]
     return "/bin/sh" if command[:shell]
     return name if name.b.include?("/")
-    folders = (command[:environment]["PATH"] || Primitive::Sys.getenv("PATH") || "/usr/local/bin:/usr/bin:/bin").split(":", -1)
+    search_path = command[:environment]["PATH"] || Primitive::Sys.getenv("PATH") || "/usr/local/bin:/usr/bin:/bin"
+    folders = search_path.split(":", -1)
     paths = folders.map { |folder| File.join(folder.empty? ? "." : folder, name.b) }
     paths.find { |path| File.file?(path) && File.executable?(path) } || ""
   end
 
   def self.variables(command)
     variables = command[:unsetenv_others] ? {} : Primitive::Sys.environ.to_h
-    variables.merge(command[:environment]).filter_map { |name, value| "#{name}=#{value}" if value }
+    settings = []
+    variables.merge(command[:environment]).each_pair { |name, value| settings << "#{name}=#{value}" if value }
+    settings
   end
 
   # Each source is first copied clear of every target, so that the order of the redirections does not matter.
@@ -147,7 +150,9 @@ module Primitive::Commands
       next steps << [:close, fd] if source[0] == :close
       unless copies.key?(source)
         kind, from, mode = source
-        from = Primitive::Errnos.check(Primitive::Sys.open(from, mode[:flags], mode[:permissions]), from) if kind == :file
+        if kind == :file
+          from = Primitive::Errnos.check(Primitive::Sys.open(from, mode[:flags], mode[:permissions]), from)
+        end
         copy = copy_clear_of(redirections, from)
         Primitive::Sys.close(from) if kind == :file
         copies[source] = Primitive::Errnos.check(copy, command[:name])

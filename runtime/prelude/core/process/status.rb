@@ -1,4 +1,3 @@
-# not yet closed
 class Process::Status < Object
   def self.wait(pid = -1, flags = 0) = Primitive::Processes.wait(pid, flags)
 

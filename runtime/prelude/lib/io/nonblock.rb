@@ -1,4 +1,3 @@
-# not yet closed
 class IO
   def nonblock? = fcntl(Primitive::Sys.c_constant(:F_GETFL)) & File::NONBLOCK != 0
 

@@ -87,6 +87,11 @@ pub fn load_error(path: Value, message: &str) -> Throw {
 /// Runs a file at the top level, or inside `wrapper`.
 pub fn run_file(path: &[u8], real_path: Option<&[u8]>, wrapper: Option<Module>) -> R<()> {
     let name = path_string(path);
+    // A FIFO waits for its writer, which may be another thread.
+    if as_path(path).metadata().is_ok_and(|metadata| std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type())) {
+        let text = send(primitive!(Streams), id!("read_source"), &[name.value()])?.to_str()?;
+        return run_text(text.bytes().to_vec(), path, real_path, wrapper);
+    }
     let text = std::fs::read(as_path(path))
         .map_err(|_| load_error(name.value(), &format!("cannot load such file -- {name}")))?;
     run_text(text, path, real_path, wrapper)

@@ -91,9 +91,11 @@ fn require_feature(feature: &Feature) -> R<bool> {
     let path = path_string(&feature.name);
     let loader = || in_progress().iter().find(|(other, _)| other.bytes() == feature.name).map(|&(_, loader)| loader);
     while let Some(loader) = loader() {
-        let waited = loader != context::current()
-            && send(primitive!(Threads), id!("wait_unless_running"), &[loader.owner])?.is_truthy();
-        if !waited {
+        let waited = send(primitive!(Threads), id!("wait_unless_running"), &[loader.owner])?;
+        if waited.is_nil() {
+            // Its thread was left behind by a fork.
+            in_progress().edit().retain(|&(_, other)| other != loader);
+        } else if !waited.is_truthy() {
             if let Kind::Source = feature.kind {
                 tancho_vm::warning::verbose(format!(
                     "loading in progress, circular require considered harmful - {path}"
@@ -116,7 +118,8 @@ fn require_feature(feature: &Feature) -> R<bool> {
         Kind::Encoding => Ok(()),
     };
     in_progress().edit().retain(|&other| other != entry);
-    result.and_then(|()| loaded::provide(&feature.name, real)).map(|()| true)
+    let provided = result.and_then(|()| loaded::provide(&feature.name, real)).map(|()| true);
+    tancho_vm::unwind::ensure(provided, || send(primitive!(Threads), id!("load_ended"), &[]).map(drop))
 }
 
 /// The folder of the program's innermost file. Evaluated code has one only if it was given a file name.

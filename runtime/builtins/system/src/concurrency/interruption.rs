@@ -82,14 +82,18 @@ pub fn check_interrupts(is_blocking: bool) -> R<()> {
             exception.init_ivar(id!("%message"), send(primitive!(Threads), id!("describe_deadlock"), &[])?);
             Err(error::raise(exception))
         }
-        Some(exception) => Err(error::raise(send(primitive!(Exceptions), id!("prepare"), &[exception])?)),
+        // Its cause was settled by the sender.
+        Some(exception) => match send(exception, id!("exception"), &[])? {
+            exception if exception.is_a(class::EXCEPTION) => Err(error::raise(exception)),
+            _ => Err(error!(TYPE_ERROR, "exception object expected")),
+        },
     }
 }
 
 #[ruby("Thread#kill", "Thread#terminate", "Thread#exit")]
 fn kill(this: Gc<Thread>) -> R<Gc<Thread>> {
     if this == scheduler().main {
-        let exit = send(class::SYSTEM_EXIT, id!("new"), &["exit".into()])?;
+        let exit = send(class::SYSTEM_EXIT, id!("new").closed(), &["exit".into()])?;
         return send_exception(Value::NIL, this, exit).map(|()| this);
     }
     if !this.has_ended && !this.is_dying {

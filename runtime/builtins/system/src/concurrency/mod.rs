@@ -21,7 +21,7 @@ mod waiting;
 use scheduler::scheduler;
 use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
-use tancho_vm::{Body, Gc, Id, R, Value, Visibility, frame, id, primitive, try_send, vm};
+use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, primitive, try_send, vm};
 
 pub(crate) use lifetime::fork;
 pub(crate) use mutex::Mutex;
@@ -33,9 +33,6 @@ pub use unlocked::{
 };
 pub(crate) use users::{CLOSED_ELSEWHERE, Users};
 pub use waiting::{current_scheduler, interval, scheduler_with};
-
-/// Core methods written in Ruby should look atomic, so a thread inside one may run on for this long.
-const GRACE: Duration = Duration::from_millis(120);
 
 pub fn init() {
     class::THREAD.set_allocator(Allocator::Undefined);
@@ -67,15 +64,10 @@ fn serve_interrupt() -> R<()> {
     if signal::is_pending() && thread::current() != scheduler().main && !scheduler().main.is_in_trap {
         scheduler::wake(scheduler().main);
         scheduler::preempt();
-    } else if slice_is_over() {
+    } else if native::timer::slice_is_over() {
         scheduler::preempt();
     }
     interruption::check_interrupts(false)
-}
-
-fn slice_is_over() -> bool {
-    let is_in_core = || frame::locations(vm().frame).next().is_some_and(|location| location.in_program().is_none());
-    native::timer::overrun().is_some_and(|overrun| overrun >= GRACE || !is_in_core())
 }
 
 /// None is never, as is a time too far off to be told.
@@ -85,9 +77,4 @@ pub fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
 
 fn has_passed(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| deadline <= Instant::now())
-}
-
-/// Lets other threads run, between attempts at something that cannot be waited for.
-pub fn sleep_briefly() -> R<()> {
-    scheduler::park(deadline_after(Some(Duration::from_millis(1))), false)
 }

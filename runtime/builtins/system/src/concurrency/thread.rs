@@ -231,8 +231,7 @@ fn wait_unless_running(_: Value, fiber: Value) -> R<Option<bool>> {
     {
         return Ok(Some(false));
     }
-    waiting::wait_once(scheduler().awaiting_loads, fiber, deadline_after(Some(Duration::from_millis(1))))
-        .map(|()| Some(true))
+    waiting::wait_once(scheduler().awaiting_loads, fiber, None).map(|()| Some(true))
 }
 
 #[ruby("Primitive::Threads.load_ended")]

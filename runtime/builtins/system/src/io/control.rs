@@ -41,24 +41,34 @@ fn synchronize(_: Value, io: Io, only_data: bool) -> R<i64> {
     io.blocking_call(|fd| unsafe { if only_data { libc::fdatasync(fd) } else { libc::fsync(fd) } } as isize).map(signed)
 }
 
-/// The bytes, or the negated errno.
-#[ruby("Primitive::Sys.pread")]
-fn read_at(_: Value, io: Io, length: i64, offset: i64) -> R {
-    io.byte_readable()?;
+/// One read that passes the buffer by, at `position` unless that is nil. Gives the bytes, or the negated errno.
+#[ruby("Primitive::Streams.read_directly")]
+fn read(_: Value, io: Io, length: i64, position: Value) -> R {
+    let position = position.non_nil().map(Value::to_i64).transpose()?;
     Str::check_len(length as usize)?;
     let text = Str::binary(b"");
     text.resize(length as usize);
     let room = text.bytes_mut();
     // SAFETY: the pointer and length are those of a string that nothing else knows of.
-    let result = io.blocking_call(|fd| unsafe { libc::pread(fd, room.as_mut_ptr().cast(), room.len(), offset) })?;
+    let result = io.blocking_call(|fd| unsafe {
+        match position {
+            Some(position) => libc::pread(fd, room.as_mut_ptr().cast(), room.len(), position),
+            None => libc::read(fd, room.as_mut_ptr().cast(), room.len()),
+        }
+    })?;
     text.resize(result.unwrap_or(0));
     Ok(if result.is_ok() { text.value() } else { signed(result).into() })
 }
 
-#[ruby("Primitive::Sys.pwrite")]
-fn write_at(_: Value, io: Io, text: Str, offset: i64) -> R<i64> {
-    io.writable()?;
-    let bytes = text.frozen_copy().bytes();
+#[ruby("Primitive::Streams.write_directly")]
+fn write(_: Value, io: Io, text: Str, position: Value) -> R<i64> {
+    let (position, bytes) = (position.non_nil().map(Value::to_i64).transpose()?, text.frozen_copy().bytes());
     // SAFETY: the pointer and length are those of a frozen string.
-    io.blocking_call(|fd| unsafe { libc::pwrite(fd, bytes.as_ptr().cast(), bytes.len(), offset) }).map(signed)
+    let result = io.blocking_call(|fd| unsafe {
+        match position {
+            Some(position) => libc::pwrite(fd, bytes.as_ptr().cast(), bytes.len(), position),
+            None => libc::write(fd, bytes.as_ptr().cast(), bytes.len()),
+        }
+    });
+    result.map(signed)
 }

@@ -3,7 +3,7 @@
 mod control;
 mod descriptor;
 mod lines;
-mod mapping;
+mod memory;
 mod mode;
 mod print;
 mod read;

@@ -106,7 +106,7 @@ fn print(this: Value, objects: &[Value]) -> R<()> {
 
 #[ruby("IO#printf")]
 fn printf(this: Value, arguments: &[Value]) -> R<()> {
-    if arguments.is_empty() { Ok(()) } else { write(this, send(class::KERNEL, id!("format"), arguments)?) }
+    if arguments.is_empty() { Ok(()) } else { write(this, send(class::KERNEL, id!("format").closed(), arguments)?) }
 }
 
 #[ruby("IO#<<")]
@@ -117,7 +117,7 @@ fn append(this: Value, object: Value) -> R {
 #[ruby("IO#putc")]
 fn putc(this: Value, character: Value) -> R {
     let text = match character.cast::<Str>() {
-        Some(text) => send(text, id!("chr"), &[])?,
+        Some(text) => send(text, id!("chr").closed(), &[])?,
         None => Str::new(&[character.to_i64()? as u8], Encoding::BINARY).value(),
     };
     write(this, text).map(|()| character)
@@ -140,7 +140,9 @@ fn kernel_print(_: Value, objects: &[Value]) -> R<()> {
 #[ruby("Kernel#printf", module_function)]
 fn kernel_printf(_: Value, arguments: &[Value]) -> R<()> {
     match arguments {
-        [output, rest @ ..] if !output.is::<Str>() => write(*output, send(class::KERNEL, id!("format"), rest)?),
+        [output, rest @ ..] if !output.is::<Str>() => {
+            write(*output, send(class::KERNEL, id!("format").closed(), rest)?)
+        }
         _ => printf(standard::output(), arguments),
     }
 }

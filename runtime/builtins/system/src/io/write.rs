@@ -15,7 +15,7 @@ const MOST_PARTS: usize = 1000;
 
 impl Io {
     #[inline]
-    pub(super) fn writable(self) -> R<Rc<Descriptor>> {
+    fn writable(self) -> R<Rc<Descriptor>> {
         let descriptor = self.open()?;
         if !self.has(WRITABLE) {
             bail!(IO_ERROR, "not opened for writing");

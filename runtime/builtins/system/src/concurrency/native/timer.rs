@@ -90,7 +90,6 @@ pub fn set_priority(priority: i8) {
     SLICE.store(TICKS_IN_SLICE << (priority + 3) >> 3, Relaxed);
 }
 
-/// How far the running thread has gone past the end of its slice.
-pub fn overrun() -> Option<Duration> {
-    TICKS.load(Relaxed).checked_sub(SLICE.load(Relaxed)).map(|ticks| TICK * ticks)
+pub fn slice_is_over() -> bool {
+    TICKS.load(Relaxed) >= SLICE.load(Relaxed)
 }
