@@ -1,6 +1,7 @@
 //! An instruction sequence: the compiled body of a file, class, method or block.
 
-use crate::{Id, Insn, Pc, Reg};
+use crate::{Coverage, Id, Insn, Pc, Reg};
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -13,6 +14,8 @@ pub struct Source {
     pub prelude: bool,
     /// Its calls and constants bind to the built-in definitions.
     pub is_closed: bool,
+    /// Set if it was compiled with counters.
+    pub coverage: OnceCell<Box<Coverage>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -135,6 +138,23 @@ pub struct Handler {
     pub reg: Reg,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum EventKind {
+    /// The body starts, with its parameters complete.
+    Entry,
+    Line,
+    /// A `rescue` clause starts.
+    Rescue,
+}
+
+/// Something that `TracePoint` can report, just before the instruction at `pc`.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub kind: EventKind,
+    pub pc: Pc,
+    pub line: i32,
+}
+
 #[derive(Debug)]
 pub struct Iseq {
     pub kind: IseqKind,
@@ -150,6 +170,10 @@ pub struct Iseq {
     pub insns: Vec<Insn>,
     /// The source line of each instruction.
     pub lines: Vec<i32>,
+    /// In order. Calls and returns need no entry, and the prelude has none.
+    pub events: Box<[Event]>,
+    /// The events that are wanted of this iseq in particular, for the VM to set.
+    pub targeted: Cell<u16>,
     /// Innermost first.
     pub handlers: Vec<Handler>,
     pub literals: Vec<Literal>,

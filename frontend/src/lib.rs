@@ -1,6 +1,7 @@
 //! Ruby source to register instruction sequences. This crate knows no heap.
 
 mod compile;
+mod coverage;
 mod disassemble;
 mod id;
 mod insn;
@@ -11,12 +12,14 @@ mod runtime_op;
 mod stack;
 mod verify;
 
+pub use coverage::{Branching, Coverage, CoverageMode, Extent};
 pub use disassemble::disassemble;
 pub use id::{Id, IdKind, Names, encoding_index};
 pub use insn::{BinaryOp, Call, CallKind, Immediate, Insn, Operand, Pc, Reg, Role, SwitchKey, UnaryOp};
-pub use iseq::{Handler, HandlerKind, Iseq, IseqKind, Keyword, Literal, Params, Source};
+pub use iseq::{Event, EventKind, Handler, HandlerKind, Iseq, IseqKind, Keyword, Literal, Params, Source};
 pub use liveness::Liveness;
 pub use runtime_op::RuntimeOp;
+pub use stack::with_large_stack;
 pub use verify::verify;
 
 use std::rc::Rc;
@@ -44,6 +47,9 @@ pub struct Options<'a> {
     pub main_script: bool,
     /// Which of the switches `a`, `e`, `l`, `n`, `p` and `x` were given.
     pub switches: &'a str,
+    pub coverage: CoverageMode,
+    /// `Iseq::lines` gets byte offsets, to find the place of an instruction that has been compiled before.
+    pub offsets_for_lines: bool,
 }
 
 pub struct Warning {

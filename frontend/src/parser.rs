@@ -1,7 +1,7 @@
 //! A safe face on Prism's C parser. The `ruby-prism` crate's own hides the encoding and the error formatter.
 
 use crate::{Id, Iseq, Options, SyntaxError, Warning};
-use ruby_prism::{Node, ProgramNode};
+use ruby_prism::{Node, ProgramNode, StatementsNode};
 use ruby_prism_sys::*;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::marker::PhantomData;
@@ -17,6 +17,8 @@ unsafe extern "C" {
     fn pm_buffer_length(buffer: *const c_void) -> usize;
 }
 
+const NEWLINE_FLAG: u16 = 1;
+const STATIC_LITERAL_FLAG: u16 = 2;
 const PLAIN_FORMAT: c_int = 1;
 const ARGUMENT_ERROR_LEVEL: c_int = 1;
 /// With more errors than this, only the first is reported.
@@ -54,6 +56,18 @@ struct Diagnostic<'a> {
 pub fn share<'pr>(node: &Node<'pr>) -> Node<'pr> {
     // SAFETY: a node is two pointers into the parser's arena, and has no destructor.
     unsafe { std::ptr::read(node) }
+}
+
+/// Whether an item of a list is a statement in its own right. The body of `def f = x`, or of `"#{x}"`, is not.
+pub fn is_statement(list: &StatementsNode, index: usize) -> bool {
+    let Node::StatementsNode { pointer, .. } = list.as_node() else { return false };
+    // SAFETY: the list is live, and the index is checked.
+    unsafe { index < (*pointer).body.size && (**(*pointer).body.nodes.add(index)).flags & NEWLINE_FLAG != 0 }
+}
+
+/// Whether a node with these flags is made of literals alone.
+pub fn is_static(flags: u16) -> bool {
+    flags & STATIC_LITERAL_FLAG != 0
 }
 
 fn c_string(bytes: &[u8]) -> CString {
@@ -148,6 +162,10 @@ impl<'src> Parser<'src> {
         }
     }
 
+    pub fn last_line(&self) -> i32 {
+        self.lines().line_at(self.source.len().saturating_sub(1) as u32) - i32::from(self.source.is_empty())
+    }
+
     pub fn data_offset(&self) -> Option<usize> {
         // SAFETY: the parser is live.
         let location = unsafe { &*pm_parser_data_loc(self.raw) };
@@ -228,5 +246,10 @@ impl Lines<'_> {
             self.recent = self.starts.partition_point(|&start| start <= offset).saturating_sub(1);
         }
         self.first.wrapping_add(self.recent as i32)
+    }
+
+    /// The line and the column.
+    pub fn place_at(&mut self, offset: u32) -> [i32; 2] {
+        [self.line_at(offset), (offset - self.starts[self.recent]) as i32]
     }
 }

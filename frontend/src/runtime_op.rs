@@ -93,4 +93,11 @@ pub enum RuntimeOp {
     WhenMatchesAny,
     /// (previous) Sets `$!` back, on leaving a `rescue` clause.
     RestoreError,
+
+    /// () Adds one to a counter of `Source::coverage`.
+    Count(u32),
+    /// () Sets such a counter, if it is zero.
+    CountOnce(u32),
+    /// () Counts a call of the running method, which is one of `Coverage::bodies`.
+    CountCall(u32),
 }

@@ -76,7 +76,7 @@ steps! {
         let simple_yield = simple_yields.get(site.general.call.args.len()).copied().filter(|_| site.general.is_plain());
         (at.op().data, at.op().profile) = (site as *mut Site as u64, seen::REACHED);
         at.install(if site.general.call.kind == CallKind::Yield { simple_yield.unwrap_or(yield_generally) } else { call_generally });
-        at.op
+        at.again()
     }
 
     fn call_generally(at) {
@@ -138,7 +138,7 @@ steps! {
 /// Leaves a site that has turned out to be polymorphic to the general handler.
 fn redo_generally(at: At) -> Step {
     at.install(call_generally);
-    at.op
+    at.again()
 }
 
 /// Installs the handler that suits `method`.

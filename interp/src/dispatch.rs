@@ -3,7 +3,7 @@
 //! A handler's last call becomes a jump only if no local has a destructor or has its address taken. So handlers
 //! hold scalar fast paths only, and leave the rest to a `Step`, which is an ordinary function.
 
-use crate::unwinding;
+use crate::{tracing, unwinding};
 use tancho_frontend::{Insn, Reg};
 use tancho_vm::frame::Frame;
 use tancho_vm::{Code, Gc, Op, R, Value, vm};
@@ -125,7 +125,14 @@ impl At {
     }
 
     pub fn install(self, handler: Handler) {
-        self.op().handler = handler as usize;
+        *(if tracing::is_armed(self.op()) { tracing::displaced(self) } else { &mut self.op().handler }) =
+            handler as usize;
+    }
+
+    /// Starts the instruction again, with the handler that it has now.
+    #[inline(always)]
+    pub fn again(self) -> Step {
+        tracing::without_events(self)
     }
 
     /// Records the position, for backtraces, unwinding and returns.

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::frame::{Frame, Link};
-use tancho_vm::{Code, Env, Gc, R, Value, call, heap, interrupt, vm};
+use tancho_vm::{Code, Env, Gc, R, Value, call, events, heap, interrupt, vm};
 
 pub enum LoopOutcome {
     /// The interpreter goes on where the innermost frame says, which may be one that compiled code rebuilt.
@@ -48,6 +48,10 @@ fn count_call(code: Gc<Code>) -> bool {
 
 #[cold]
 fn offer(code: Gc<Code>) -> bool {
+    if events::needs_interpreter(code) {
+        code.calls_left.set(vm().hot_threshold);
+        return false;
+    }
     code.calls_left.set(i32::MAX);
     TIER.get().into_iter().for_each(|tier| (tier.hot_call)(code));
     code.is_compiled.get()
@@ -201,6 +205,10 @@ pub(crate) fn turn_slowly(at: At) -> Step {
         return head;
     } else if code.turns_left.get() == Code::CLEAR_STACKS {
         heap::clear_unused_stacks();
+    }
+    if events::needs_interpreter(code) {
+        code.turns_left.set(vm().hot_threshold);
+        return head;
     }
     code.turns_left.set(i32::MAX);
     At { op: head, ..at }.save();

@@ -14,6 +14,7 @@ pub mod profile;
 mod redefinition;
 pub mod symbol_blocks;
 mod threading;
+mod tracing;
 mod unwinding;
 
 pub use calls::{called_proc, find_forwarded, is_plain_new};

@@ -191,7 +191,7 @@ macro_rules! select {
 }
 
 fn what_follows(at: At) -> u8 {
-    match at.code().iseq.insns.get(at.pc() + 1) {
+    match at.code().iseq.insns.get(at.pc() + 1).filter(|_| !crate::tracing::is_armed(at.following().op())) {
         Some(Insn::JumpIf { condition, .. }) if condition.0 == at.op().a => THEN_JUMP_IF,
         Some(Insn::JumpUnless { condition, .. }) if condition.0 == at.op().a => THEN_JUMP_UNLESS,
         _ => ALONE,

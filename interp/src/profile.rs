@@ -1,6 +1,6 @@
 //! What the interpreter learns about each instruction. Its caches are its profile.
 
-use crate::redefinition;
+use crate::{redefinition, tracing};
 use std::cell::Cell;
 use tancho_frontend::Pc;
 use tancho_vm::call::{CallSite, Plan};
@@ -158,6 +158,7 @@ pub struct Threaded {
     pub(crate) code: Gc<Code>,
     pub(crate) ops: Box<[Op]>,
     pub(crate) caches: Box<[Cache]>,
+    pub(crate) tracing: tracing::Tracing,
 }
 
 impl Threaded {
@@ -232,5 +233,6 @@ impl Trace for Threaded {
 impl Drop for Threaded {
     fn drop(&mut self) {
         redefinition::forget(self);
+        tracing::forget(self);
     }
 }

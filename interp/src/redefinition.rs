@@ -55,6 +55,9 @@ pub fn changed(change: Change) {
         return;
     } else if let Change::Name(name) = change {
         withdraw_bypasses(name);
+        if name == tancho_vm::events::trigger() {
+            crate::tracing::arm_all();
+        }
     }
     TIER.get().into_iter().for_each(|tier| (tier.changed)(change));
 }

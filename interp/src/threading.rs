@@ -2,32 +2,35 @@
 
 use crate::dispatch::Handler;
 use crate::profile::{Cache, Site, SwitchTable, Threaded, seen};
-use crate::{calls, handlers, operators};
-use tancho_frontend::{Call, CallKind, Immediate, Insn, Operand, Pc, Reg, SwitchKey};
+use crate::{calls, handlers, operators, tracing};
+use tancho_frontend::{Call, CallKind, Immediate, Insn, Operand, Pc, Reg, RuntimeOp, SwitchKey};
 use tancho_vm::call::{Binding, CallSite};
-use tancho_vm::{Code, Gc, Id, Op, Value, class, globals, id};
+use tancho_vm::{Code, Gc, Id, Op, Value, class, coverage, globals, id};
 
 pub fn thread(code: Gc<Code>) {
     let insns = &code.iseq.insns;
     let mut ops: Box<[Op]> = vec![Op::default(); insns.len()].into();
     let base = ops.as_mut_ptr();
     for (op, insn) in ops.iter_mut().zip(insns) {
-        *op = encode(insn, base);
+        *op = encode(code, insn, base);
     }
     code.ops.set(base);
     let caches = insns.iter().map(|_| Cache::None).collect();
-    code.edit().threaded = Some(Box::new(Threaded { code, ops, caches }));
+    let mut threaded = Box::new(Threaded { code, ops, caches, tracing: Default::default() });
+    tracing::register(&mut threaded);
+    code.edit().threaded = Some(threaded);
 }
 
 /// Gives back their first handlers to the instructions that may bypass core methods.
 pub fn reset_bypasses(threaded: &mut Threaded) {
-    let base = threaded.ops.as_mut_ptr();
+    let (armed, base) = (tracing::disarm(threaded), threaded.ops.as_mut_ptr());
     for (op, insn) in threaded.ops.iter_mut().zip(&threaded.code.iseq.insns) {
         use Insn::*;
         if matches!(insn, Binary { .. } | Unary { .. } | SetIndex { .. } | Switch { .. } | Stringify { .. }) {
-            *op = Op { profile: op.profile & !seen::REACHED, ..encode(insn, base) };
+            *op = Op { profile: op.profile & !seen::REACHED, ..encode(threaded.code, insn, base) };
         }
     }
+    tracing::arm(threaded, armed);
 }
 
 pub fn immediate_value(immediate: Immediate) -> Value {
@@ -42,7 +45,7 @@ pub fn immediate_value(immediate: Immediate) -> Value {
     }
 }
 
-fn encode(insn: &Insn, base: *mut Op) -> Op {
+fn encode(code: Gc<Code>, insn: &Insn, base: *mut Op) -> Op {
     const NONE: Reg = Reg(0);
     let a = insn.dst().unwrap_or(NONE).0;
     let op = |handler: Handler, b: Reg, c: Reg, data: u64| Op {
@@ -104,6 +107,11 @@ fn encode(insn: &Insn, base: *mut Op) -> Op {
         Insn::ArrayAt { array, index, .. } => with_operand(handlers::array_at::<true>, array, index),
         Insn::Return { src } => plain(handlers::return_value, src),
         Insn::BlockReturn { src } | Insn::Break { src } | Insn::Rethrow { src } => plain(handlers::throw, src),
+        Insn::Runtime { op: counting @ (RuntimeOp::Count(_) | RuntimeOp::CountCall(_)), .. }
+            if let Some(counter) = coverage::counter(code, counting) =>
+        {
+            Op { profile: seen::REACHED, ..op(handlers::count, NONE, NONE, counter.as_ptr() as u64) }
+        }
         Insn::Runtime { .. } => plain(handlers::runtime, NONE),
     }
 }

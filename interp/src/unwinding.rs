@@ -2,11 +2,12 @@
 
 use crate::dispatch::Step;
 use crate::frames::{exit_with, innermost, leave, pop};
+use crate::tracing;
 use std::rc::Rc;
 use tancho_frontend::{Handler, HandlerKind, IseqKind, Pc};
 use tancho_vm::frame::{self, Activation, Frame, Location};
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Code, Env, Gc, Proc, Scope, Throw, Value, context, error, id, vm};
+use tancho_vm::{Code, Env, Gc, Proc, Scope, Throw, Value, context, error, events, id, vm};
 
 fn register(frame: &Frame, index: usize) -> &'static mut Value {
     // SAFETY: handlers name registers of their iseq.
@@ -53,10 +54,19 @@ fn find_handler(frame: &Frame) -> Option<Pc> {
 pub fn unwind() -> Step {
     loop {
         let frame = innermost();
+        let is_watched = events::is_wanted(events::RAISE | events::EXITS) && !frame.code.is_prelude();
+        if is_watched {
+            events::report_raise(None);
+        }
         if !frame.code.iseq.handlers.is_empty()
             && let Some(target) = find_handler(frame)
         {
+            if is_watched {
+                events::set_reported(Value::NIL);
+            }
             return frame.code.ops.get().wrapping_add(target as usize);
+        } else if is_watched {
+            tracing::report_unwinding(frame);
         }
         if let Unwind::Return { env, value } = vm().unwind
             && (env.is_none() || env == frame.env())
@@ -71,7 +81,10 @@ pub fn unwind() -> Step {
     }
 }
 
-pub fn rethrow(stored: Value) -> Throw {
+pub fn rethrow(code: Gc<Code>, stored: Value) -> Throw {
+    if events::is_wanted(events::RAISE) && !code.is_prelude() {
+        events::set_reported(stored);
+    }
     stored.cast::<Gc<Unwind>>().map_or(Unwind::Raise(stored), |reason| *reason).throw()
 }
 

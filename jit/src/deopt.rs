@@ -10,7 +10,7 @@ use tancho_vm::frame::Frame;
 use tancho_vm::heap::Header;
 use tancho_vm::object::{self, Shape, Slot};
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Code, Env, Gc, Hash, Proc, Value, interrupt, vm};
+use tancho_vm::{Array, Code, Env, Gc, Hash, Proc, Value, events, interrupt, vm};
 
 /// A value at a side exit. The numbers index what the exit hands over, or the recipe's objects or integers.
 #[derive(Clone, Copy)]
@@ -214,7 +214,7 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     unit.note_leaving();
     driver::count_exit(unit, reason, exit.origin);
     if !is_running
-        && ((has_thrown && !recipe.is_seen_by_unwinding())
+        && ((has_thrown && !recipe.is_seen_by_unwinding() && !events::is_wanted(events::RAISE | events::EXITS))
             || (reason == Reason::StackCheck && interrupt::check_stack().is_err()))
     {
         return Value::THROWN;

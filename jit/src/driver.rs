@@ -13,8 +13,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 use tancho_frontend::Pc;
 use tancho_interp::{LoopOutcome, Tier};
+use tancho_vm::class::Change;
 use tancho_vm::frame::{self, Frame};
-use tancho_vm::{Code, Gc, Trace, Value, vm};
+use tancho_vm::{Code, Gc, Trace, Value, coverage, events, vm};
 
 /// Calls or turns between two looks at whether a compilation has finished.
 const POLL_INTERVAL: i32 = 64;
@@ -52,7 +53,7 @@ pub fn start(options: Options) {
     vm().hot_threshold = options.threshold.min(i32::MAX as u32) as i32;
     vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
     vm().heap.leave_compiled_loop = leave_loop;
-    tancho_interp::install_tier(Tier { hot_call, hot_loop, changed: |change| unit::find_broken(change, invalidate) });
+    tancho_interp::install_tier(Tier { hot_call, hot_loop, changed });
     // SAFETY: as in `current`.
     unsafe {
         JIT = Some(Jit {
@@ -195,6 +196,7 @@ fn prepare(request: &Request) -> Option<Job> {
     built.graph.is_sampled = insight::is_profiling();
     built.graph.is_shown = jit().options.dump.is_some() || built.graph.is_sampled || request.unit.is_invalid();
     (unit.recipes, unit.origins, unit.roots, unit.sites) = (built.recipes, built.origins, built.roots, built.sites);
+    built.assumptions.extend(built.inlined.iter().chain([&request.code]).map(|&code| unit::Assumption::Untraced(code)));
     unit.watch(built.assumptions);
     unit.roots.sort_unstable_by_key(|value| value.bits());
     unit.roots.dedup();
@@ -295,6 +297,18 @@ fn uninstall(unit: Gc<Unit>) {
         code.is_compiled.set(false);
         code.calls_left.set(vm().hot_threshold.saturating_mul(history.compilations as i32));
     }
+}
+
+fn changed(change: Change) {
+    // A tool may be switched on and off any number of times, which is not the code's fault.
+    let is_for_tool = [events::trigger(), coverage::trigger()].map(Change::Name).contains(&change);
+    unit::find_broken(change, |unit| {
+        invalidate(unit);
+        let history = History::of(unit.code);
+        if is_for_tool && history.compilations <= MOST_COMPILATIONS {
+            history.compilations = history.compilations.saturating_sub(1);
+        }
+    });
 }
 
 fn invalidate(unit: Gc<Unit>) {

@@ -12,7 +12,7 @@ use tancho_frontend::Pc;
 use tancho_vm::call::CallSite;
 use tancho_vm::class::{Change, constants};
 use tancho_vm::object::Shape;
-use tancho_vm::{ClassId, Code, Cref, Gc, Id, Marker, Method, Module, Trace, Value};
+use tancho_vm::{ClassId, Code, Cref, Gc, Id, Marker, Method, Module, Trace, Value, events};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Assumption {
@@ -49,6 +49,8 @@ pub enum Assumption {
     Excludes(ClassId, Module),
     /// New instances start with this shape.
     RootShape(Module, Shape),
+    /// No event of this code is wanted.
+    Untraced(Gc<Code>),
 }
 
 impl Assumption {
@@ -63,6 +65,7 @@ impl Assumption {
             NoSingletons(class) => Change::FirstSingleton(class),
             Excludes(..) | NoSubclasses(_) | VariableCell { .. } => Change::Structure,
             RootShape(..) => Change::RootShape,
+            Untraced(_) => Change::Name(events::trigger()),
         }
     }
 
@@ -74,7 +77,7 @@ impl Assumption {
             ScopedConstant { module, .. } | RootShape(module, _) => module.rely_on(),
             LexicalConstant { cref, name, .. } => constants::lexical_modules(cref, name).for_each(Module::rely_on),
             VariableCell { module, .. } => module.class_variable_scopes().for_each(Module::rely_on),
-            Unchanged(_) | BuiltInEverywhere(_) => {}
+            Unchanged(_) | BuiltInEverywhere(_) | Untraced(_) => {}
         }
     }
 
@@ -88,6 +91,7 @@ impl Assumption {
             Assumption::VariableCell { module, name, cell } => {
                 module.variable_cell(name).is_some_and(|now| now.1 == cell)
             }
+            Assumption::Untraced(code) => !events::needs_interpreter(code),
             Assumption::NoSubclasses(class) => class.subclasses().next().is_none(),
             Assumption::Excludes(class, module) => !class.inherits(module),
             Assumption::RootShape(class, shape) => class.root_shape() == shape,
@@ -100,6 +104,7 @@ impl Assumption {
             Assumption::Method { class, method, .. } => [class.into(), method.into()],
             Assumption::LexicalConstant { cref, value, .. } => [cref.into(), value],
             Assumption::ScopedConstant { module, value, .. } => [module.into(), value],
+            Assumption::Untraced(code) => [code.into(), Value::NIL],
             Assumption::Excludes(class, module) => [class.into(), module.into()],
             Assumption::RootShape(class, _) | Assumption::VariableCell { module: class, .. } => {
                 [class.into(), Value::NIL]

@@ -3,7 +3,7 @@
 //! Each instruction remembers its innermost protected region. A handler's ranges are derived from that,
 //! so code that leaves a region early is uncovered simply by being emitted under the outer one.
 
-use crate::{Handler, HandlerKind, Insn, Pc, Reg};
+use crate::{Event, EventKind, Handler, HandlerKind, Insn, Pc, Reg};
 
 /// Stands in a branch's target until `finish`.
 pub type Label = Pc;
@@ -23,9 +23,21 @@ pub struct Assembler {
     insns: Vec<Insn>,
     lines: Vec<i32>,
     covers: Vec<RegionId>,
+    events: Vec<Event>,
     labels: Vec<Pc>,
     regions: Vec<Region>,
     pub region: RegionId,
+}
+
+pub struct Assembled {
+    pub insns: Vec<Insn>,
+    pub lines: Vec<i32>,
+    pub events: Box<[Event]>,
+    pub handlers: Vec<Handler>,
+}
+
+fn has_event(events: &[Event], pc: Pc) -> bool {
+    events.binary_search_by_key(&pc, |event| event.pc).is_ok()
 }
 
 fn each_target(insn: &mut Insn, mut visit: impl FnMut(&mut Pc)) {
@@ -56,12 +68,21 @@ impl Assembler {
         self.covers.push(self.region);
     }
 
+    /// Gives the next instruction an event.
+    pub fn mark(&mut self, kind: EventKind, line: i32) {
+        self.events.push(Event { kind, pc: self.insns.len() as Pc, line });
+    }
+
     pub fn new_label(&mut self) -> Label {
         self.labels.push(UNBOUND);
         self.labels.len() as Label - 1
     }
 
     pub fn bind(&mut self, label: Label) {
+        // An event before the label is not for those who jump to it. The jump that holds it goes if nobody does.
+        if let Some(&Event { line, .. }) = self.events.last().filter(|event| event.pc as usize == self.insns.len()) {
+            self.push(Insn::Jump { target: label }, line);
+        }
         self.labels[label as usize] = self.insns.len() as Pc;
     }
 
@@ -75,7 +96,7 @@ impl Assembler {
         self.region = Some(self.regions.len() as u32 - 1);
     }
 
-    pub fn finish(mut self, first_temporary: Reg) -> (Vec<Insn>, Vec<i32>, Vec<Handler>) {
+    pub fn finish(mut self, first_temporary: Reg) -> Assembled {
         for insn in &mut self.insns {
             each_target(insn, |target| *target = self.labels[*target as usize]);
         }
@@ -84,12 +105,13 @@ impl Assembler {
                 if region.kind == HandlerKind::RestoreError { 0 } else { self.labels[region.target as usize] };
         }
         self.shorten_paths(first_temporary);
-        let mut keep = self.reachable();
-        self.drop_idle_jumps(&mut keep);
+        let (mut keep, arrivals) = self.reachable();
+        self.events.retain(|event| keep[event.pc as usize]);
+        self.drop_idle_jumps(&mut keep, &arrivals);
         self.compact(&keep);
         let handlers = self.handlers();
         self.insns.shrink_to_fit();
-        (self.insns, self.lines, handlers)
+        Assembled { insns: self.insns, lines: self.lines, events: self.events.into(), handlers }
     }
 
     /// Threads jumps to jumps, and returns early where only a return follows.
@@ -97,7 +119,10 @@ impl Assembler {
         for pc in (0..self.insns.len()).rev() {
             let (head, later) = self.insns.split_at_mut(pc + 1);
             let insn = &mut head[pc];
-            let ahead = |target: Pc| later.get((target as usize).wrapping_sub(pc + 1));
+            let ahead = |target: Pc| {
+                let is_passable = |insn: &&Insn| !insn.falls_through() && !has_event(&self.events, target);
+                later.get((target as usize).wrapping_sub(pc + 1)).filter(is_passable)
+            };
             each_target(insn, |target| {
                 if let Some(Insn::Jump { target: next }) = ahead(*target) {
                     *target = *next;
@@ -106,24 +131,27 @@ impl Assembler {
             match (&*insn, later.first()) {
                 (&Insn::Jump { target }, _) => {
                     if let Some(&Insn::Return { src }) = ahead(target) {
-                        *insn = Insn::Return { src };
+                        (*insn, self.lines[pc]) = (Insn::Return { src }, self.lines[target as usize]);
                     }
                 }
                 (&Insn::Move { dst, src }, Some(&Insn::Return { src: result }))
                     if dst == result && dst >= first_temporary =>
                 {
-                    *insn = Insn::Return { src };
+                    (*insn, self.lines[pc]) = (Insn::Return { src }, self.lines[pc + 1]);
                 }
                 _ => {}
             }
         }
     }
 
-    fn reachable(&mut self) -> Vec<bool> {
+    /// For each instruction: whether it can run, and how many branches and handlers lead to it.
+    fn reachable(&mut self) -> (Vec<bool>, Vec<u32>) {
+        let mut arrivals = vec![0; self.insns.len() + 1];
         let mut reached = vec![false; self.insns.len()];
         let mut entered = vec![false; self.regions.len()];
         let mut pending = vec![0];
         while let Some(start) = pending.pop() {
+            arrivals[start as usize] += 1;
             for (pc, seen) in reached.iter_mut().enumerate().skip(start as usize) {
                 if std::mem::replace(seen, true) {
                     break;
@@ -140,17 +168,23 @@ impl Assembler {
                 }
             }
         }
-        reached
+        (reached, arrivals)
     }
 
-    fn drop_idle_jumps(&self, keep: &mut [bool]) {
-        let mut next_kept = self.insns.len();
+    fn drop_idle_jumps(&self, keep: &mut [bool], arrivals: &[u32]) {
+        // The second counts the branches that end up at the first.
+        let (mut next_kept, mut joining) = (self.insns.len(), 0);
         for pc in (0..self.insns.len()).rev() {
             // A covered jump stays: it may be all that keeps its handler reachable.
-            keep[pc] &= self.covers[pc].is_some()
-                || !matches!(self.insns[pc], Insn::Jump { target } if target as usize <= next_kept);
+            let is_idle = keep[pc]
+                && self.covers[pc].is_none()
+                && matches!(self.insns[pc], Insn::Jump { target } if target as usize <= next_kept)
+                && (joining <= 1 || !has_event(&self.events, pc as Pc));
+            keep[pc] &= !is_idle;
             if keep[pc] {
-                next_kept = pc;
+                (next_kept, joining) = (pc, arrivals[pc]);
+            } else if is_idle {
+                joining = joining + arrivals[pc] - 1;
             }
         }
     }
@@ -172,6 +206,7 @@ impl Assembler {
         for region in &mut self.regions {
             region.target = moved[region.target as usize];
         }
+        self.events.iter_mut().for_each(|event| event.pc = moved[event.pc as usize]);
     }
 
     fn handlers(&self) -> Vec<Handler> {

@@ -90,14 +90,20 @@ impl<'pr> Compiler<'pr> {
 
     /// Runs `action` unless `receiver` is nil and the call is `safe`; then the result is nil.
     pub(super) fn unless_nil(&mut self, safe: bool, receiver: Reg, dst: Dst, action: impl FnOnce(&mut Self)) {
+        self.counted_unless_nil(safe, None, receiver, dst, action);
+    }
+
+    fn counted_unless_nil(&mut self, safe: bool, arms: Arms, receiver: Reg, dst: Dst, action: impl FnOnce(&mut Self)) {
         if !safe {
             return action(self);
         }
         let (skip, done) = (self.label(), self.label());
         self.emit(Insn::JumpIfNil { value: receiver, target: skip });
+        self.count_arm(arms, 0);
         action(self);
         self.jump(done);
         self.bind(skip);
+        self.count_arm(arms, 1);
         self.load(dst, Immediate::Nil);
         self.bind(done);
     }
@@ -155,7 +161,8 @@ impl<'pr> Compiler<'pr> {
         let is_open = kind == CallKind::Public
             || (self.source.prelude && kind == CallKind::Function && call.receiver().is_some());
         let fast = is_open && call.block().is_none();
-        self.unless_nil(call.is_safe_navigation(), receiver, dst, |this| match list {
+        let arms = self.safe_call_arms(call);
+        self.counted_unless_nil(call.is_safe_navigation(), arms, receiver, dst, |this| match list {
             [indexes @ .., value] if call.is_attribute_write() => {
                 let arguments = this.arguments(indexes, call.block(), effects(value));
                 let value = if dst.is_some() { this.fresh_value(value) } else { this.value(value) };

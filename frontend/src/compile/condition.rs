@@ -1,6 +1,7 @@
 //! Conditions, `if` and `case`.
 
 use super::call::tests_block;
+use super::events::known_truth;
 use super::expression::{effects, effects_of_all, join};
 use super::literal::fixnum;
 use super::*;
@@ -14,7 +15,7 @@ static NEXT_STATE_KEY: AtomicU32 = AtomicU32::new(0);
 impl<'pr> Compiler<'pr> {
     /// Jumps forwards if the truthiness of `node` is `sense`.
     pub(super) fn branch(&mut self, node: &Node<'pr>, sense: bool, target: Label) {
-        let node = unwrap_parentheses(node);
+        let node = self.enter_parentheses(node);
         self.within(&node, |this| match node {
             Node::TrueNode { .. } | Node::IntegerNode { .. } => this.jump_if_known(sense, target),
             Node::FalseNode { .. } | Node::NilNode { .. } => this.jump_if_known(!sense, target),
@@ -110,6 +111,7 @@ impl<'pr> Compiler<'pr> {
     /// Runs `body` if the truthiness of `predicate` is `sense`.
     pub(super) fn conditional(
         &mut self,
+        node: &Node<'pr>,
         predicate: &Node<'pr>,
         sense: bool,
         body: Option<StatementsNode<'pr>>,
@@ -117,12 +119,20 @@ impl<'pr> Compiler<'pr> {
         dst: Dst,
     ) {
         let (skip, done) = (self.label(), self.label());
+        self.note_statement(node);
         self.branch(predicate, !sense, skip);
-        self.statements(body, dst);
-        self.jump_if_known(otherwise.is_some() || dst.is_some(), done);
+        let (arms, truth) = (self.conditional_arms(node, predicate), known_truth(predicate));
+        self.count_arm(arms, usize::from(!sense));
+        let in_body =
+            self.declaring(|this| this.unreachable_if(truth == Some(!sense), |this| this.statements(body, dst)));
+        self.jump_if_known(otherwise.is_some() || dst.is_some() || arms.is_some(), done);
         self.bind(skip);
-        self.optional(otherwise, dst);
+        self.count_arm(arms, usize::from(sense));
+        self.unreachable_if(truth == Some(sense), |this| this.optional(otherwise, dst));
         self.bind(done);
+        if !sense {
+            self.number_last(in_body);
+        }
     }
 
     /// `decisive` is the truthiness of `left` that skips `right`.
@@ -147,9 +157,11 @@ impl<'pr> Compiler<'pr> {
         let clauses = case.conditions().iter().filter_map(|clause| clause.as_when_node());
         let clauses: Vec<_> = clauses.map(|clause| (nodes(clause.conditions()), self.label(), clause)).collect();
         let (otherwise, done) = (self.label(), self.label());
+        let (arms, mut in_subject) = (self.case_arms(&case.as_node(), case.conditions(), case.else_clause()), 0..0);
         self.with_temporaries(|this| {
             let later = clauses.iter().map(|(tests, ..)| effects_of_all(tests)).fold(None, join);
-            let subject = case.predicate().map(|subject| this.operand(&subject, later));
+            let mut subject = None;
+            in_subject = this.declaring(|this| subject = case.predicate().map(|subject| this.operand(&subject, later)));
             let tests = || clauses.iter().flat_map(|(tests, body, _)| tests.iter().map(|test| (test, *body)));
             if let Some(value) = subject
                 && let Some(cases) = tests().map(|(test, body)| Some((this.switch_key(test)?, body))).collect()
@@ -159,14 +171,17 @@ impl<'pr> Compiler<'pr> {
             tests().for_each(|(test, body)| this.within(test, |this| this.when_test(subject, test, body)));
         });
         self.jump(otherwise);
-        for (_, body, clause) in clauses {
-            self.bind(body);
+        for (index, (_, body, clause)) in clauses.iter().enumerate() {
+            self.bind(*body);
+            self.count_arm(arms, index);
             self.statements(clause.statements(), dst);
             self.jump(done);
         }
         self.bind(otherwise);
+        self.count_arm(arms, clauses.len());
         self.statements(case.else_clause().and_then(|clause| clause.statements()), dst);
         self.bind(done);
+        self.number_last(in_subject);
     }
 
     fn switch_key(&self, node: &Node<'pr>) -> Option<SwitchKey> {

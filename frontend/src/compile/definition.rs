@@ -132,6 +132,7 @@ impl<'pr> Compiler<'pr> {
     }
 
     fn block_body(&mut self, body: Option<Node<'pr>>) {
+        self.note_entry();
         self.scope.body_start = Some(self.label_here());
         self.return_value_of(body);
     }
@@ -154,6 +155,7 @@ impl<'pr> Compiler<'pr> {
         let collection = self.value(&node.collection());
         let mut arguments = Arguments::default();
         let child = self.child(IseqKind::Block, None, |this| {
+            this.scope.span = survey::span(node.location());
             this.for_variables(&node.index());
             this.block_body(node.statements().map(|list| list.as_node()));
             arguments.may_break = this.scope.has_break;

@@ -49,11 +49,16 @@ impl<'pr> Compiler<'pr> {
     }
 
     pub(super) fn statements(&mut self, list: Option<StatementsNode<'pr>>, dst: Dst) {
-        let Some(body) = list.map(|list| list.body()).filter(|body| !body.is_empty()) else {
+        let Some(list) = list.filter(|list| !list.body().is_empty()) else {
             return self.load(dst, Immediate::Nil);
         };
+        let body = list.body();
         for (index, statement) in body.iter().enumerate() {
-            self.expression(&statement, dst.filter(|_| index + 1 == body.len()));
+            let dst = dst.filter(|_| index + 1 == body.len());
+            if is_statement(&list, index) && (dst.is_some() || !is_inert(&statement)) {
+                self.note_statement(&statement);
+            }
+            self.expression(&statement, dst);
         }
     }
 
@@ -64,7 +69,7 @@ impl<'pr> Compiler<'pr> {
 
     /// Like `value`, but it uses `hint`, if that is a temporary, in place of a new one.
     pub(super) fn value_near(&mut self, node: &Node<'pr>, hint: Dst) -> Reg {
-        let node = unwrap_parentheses(node);
+        let node = self.enter_parentheses(node);
         let variable = match_node! { node;
             as_self_node(_) => return Reg::SELF,
             as_local_variable_read_node(read) => Some(self.variable(read.name().as_slice(), read.depth())),
@@ -122,11 +127,11 @@ impl<'pr> Compiler<'pr> {
                 self.read(&place, dst)
             },
             as_if_node(branch) => {
-                self.conditional(&branch.predicate(), true, branch.statements(), branch.subsequent(), dst)
+                self.conditional(node, &branch.predicate(), true, branch.statements(), branch.subsequent(), dst)
             },
             as_unless_node(branch) => {
                 let otherwise = branch.else_clause().map(|clause| clause.as_node());
-                self.conditional(&branch.predicate(), false, branch.statements(), otherwise, dst)
+                self.conditional(node, &branch.predicate(), false, branch.statements(), otherwise, dst)
             },
             as_else_node(clause) => self.statements(clause.statements(), dst),
             as_and_node(and) => self.short_circuit(&and.left(), false, &and.right(), dst),
@@ -141,10 +146,10 @@ impl<'pr> Compiler<'pr> {
     fn dispatch_control(&mut self, node: &Node<'pr>, dst: Dst) {
         match_node! { node;
             as_while_node(repeat) => {
-                self.repeat(&repeat.predicate(), true, repeat.statements(), repeat.is_begin_modifier(), dst)
+                self.repeat(node, &repeat.predicate(), true, repeat.statements(), repeat.is_begin_modifier(), dst)
             },
             as_until_node(repeat) => {
-                self.repeat(&repeat.predicate(), false, repeat.statements(), repeat.is_begin_modifier(), dst)
+                self.repeat(node, &repeat.predicate(), false, repeat.statements(), repeat.is_begin_modifier(), dst)
             },
             as_for_node(each) => self.for_loop(&each, dst),
             as_case_node(case) => self.case(&case, dst),

@@ -19,8 +19,10 @@ mod assignment;
 mod call;
 mod collection;
 mod condition;
+mod counters;
 mod defined;
 mod definition;
+mod events;
 mod expression;
 mod literal;
 mod multiple_assignment;
@@ -32,14 +34,15 @@ mod scope;
 mod survey;
 mod unwinding;
 
-use crate::parser::{Lines, Parser, share};
+use crate::parser::{Lines, Parser, is_statement, is_static, share};
 use crate::stack::StackLimit;
 use crate::{
-    BinaryOp, Call, CallKind, HandlerKind, Id, Immediate, Insn, Iseq, IseqKind, Literal, Operand, Options, Program,
-    Reg, RuntimeOp, Source, SyntaxError, Warning, encoding_index,
+    BinaryOp, Call, CallKind, Coverage, CoverageMode, HandlerKind, Id, Immediate, Insn, Iseq, IseqKind, Literal,
+    Operand, Options, Program, Reg, RuntimeOp, Source, SyntaxError, Warning, encoding_index,
 };
 use arguments::Arguments;
 use assembler::Label;
+use counters::Arms;
 use ruby_prism::{ConstantId, Node, NodeList, StatementsNode};
 use scope::{Scope, Variable};
 use std::rc::Rc;
@@ -59,6 +62,12 @@ struct Compiler<'pr> {
     enclosing: Vec<Scope<'pr>>,
     /// The offset in the source that new instructions are attributed to.
     position: u32,
+    offsets_for_lines: bool,
+    /// The current code is in a branch that a literal rules out.
+    is_unreachable: bool,
+    coverage_mode: CoverageMode,
+    coverage: Coverage,
+    known_branchings: foldhash::HashMap<(&'static str, Span), u32>,
     stack_limit: StackLimit,
     error: Option<SyntaxError>,
     warnings: Vec<Warning>,
@@ -72,6 +81,7 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         encoding: source_encoding(parser.encoding_name(), options)?,
         prelude: options.prelude,
         is_closed: options.is_closed,
+        coverage: Default::default(),
     };
     let is_eval = !options.scopes.is_empty();
     let mut compiler = Compiler {
@@ -83,6 +93,11 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         scope: Scope::new(if is_eval { IseqKind::Eval } else { IseqKind::Top }),
         enclosing: options.scopes.iter().rev().map(|iseq| Scope::around_eval(iseq)).collect(),
         position: 0,
+        offsets_for_lines: options.offsets_for_lines,
+        is_unreachable: false,
+        coverage_mode: options.coverage,
+        coverage: Coverage::default(),
+        known_branchings: Default::default(),
         stack_limit,
         error: None,
         warnings: parser.warnings(),
@@ -91,6 +106,12 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         compiler.fail("nesting too deep");
     } else {
         compiler.program(&program, is_eval || options.main_script);
+    }
+    if options.coverage != CoverageMode::default() {
+        compiler
+            .source
+            .coverage
+            .get_or_init(|| Box::new(Coverage { last_line: parser.last_line(), ..compiler.coverage }));
     }
     match compiler.error {
         Some(error) => Err(error),
@@ -122,21 +143,23 @@ fn nodes<'pr>(list: NodeList<'pr>) -> Vec<Node<'pr>> {
     nodes
 }
 
+/// The single expression that a node only wraps.
+fn sole_content<'pr>(node: &Node<'pr>) -> Option<Node<'pr>> {
+    match_node! { node;
+        as_parentheses_node(group) => group.body(),
+        as_statements_node(list) => list.body().first().filter(|_| list.body().len() == 1),
+        as_implicit_node(implicit) => Some(implicit.value()),
+        _ => None,
+    }
+}
+
 /// Looks through parentheses around a single expression.
 fn unwrap_parentheses<'pr>(node: &Node<'pr>) -> Node<'pr> {
     let mut node = share(node);
-    loop {
-        let inner = match_node! { node;
-            as_parentheses_node(group) => group.body(),
-            as_statements_node(list) => list.body().first().filter(|_| list.body().len() == 1),
-            as_implicit_node(implicit) => Some(implicit.value()),
-            _ => None,
-        };
-        match inner {
-            Some(inner) => node = inner,
-            None => return node,
-        }
+    while let Some(inner) = sole_content(&node) {
+        node = inner;
     }
+    node
 }
 
 impl<'pr> Compiler<'pr> {
@@ -178,7 +201,7 @@ impl<'pr> Compiler<'pr> {
     }
 
     fn emit(&mut self, insn: Insn) {
-        let line = self.lines.line_at(self.position);
+        let line = if self.offsets_for_lines { self.position as i32 } else { self.lines.line_at(self.position) };
         self.scope.code.push(insn, line);
     }
 

@@ -50,18 +50,21 @@ impl<'pr> Compiler<'pr> {
 
     pub(super) fn case_match(&mut self, node: &CaseMatchNode<'pr>, dst: Dst) {
         let value = self.temporary();
+        let arms = self.case_arms(&node.as_node(), node.conditions(), node.else_clause());
         self.optional(node.predicate(), Some(value));
         let cache = Some(self.immediate(Immediate::Nil));
         let explains = node.conditions().len() == 1 && node.else_clause().is_none();
         let reason = explains.then(|| self.immediate(Immediate::Nil));
         let done = self.label();
-        for clause in node.conditions().iter().filter_map(|clause| clause.as_in_node()) {
+        for (index, clause) in node.conditions().iter().filter_map(|clause| clause.as_in_node()).enumerate() {
             let mismatch = self.label();
             self.pattern(&clause.pattern(), Attempt { value, mismatch, cache, reason });
+            self.count_arm(arms, index);
             self.statements(clause.statements(), dst);
             self.jump(done);
             self.bind(mismatch);
         }
+        self.count_arm(arms, node.conditions().len());
         match node.else_clause() {
             Some(clause) => self.statements(clause.statements(), dst),
             None => {
@@ -125,6 +128,7 @@ impl<'pr> Compiler<'pr> {
         attempt: Attempt,
     ) {
         if let Some(pattern) = pattern {
+            self.note_statement(&pattern.as_node());
             self.pattern(&pattern.as_node(), attempt);
         }
         let met = self.label();

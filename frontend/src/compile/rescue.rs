@@ -23,7 +23,7 @@ impl<'pr> Compiler<'pr> {
         self.jump(done);
         self.bind(handler);
         self.handling(previous_error, None, |this| {
-            this.expression(&cleanup, None);
+            this.apart(|this| this.expression(&cleanup, None));
             this.emit(Insn::Rethrow { src: pending });
         });
         self.bind(done);
@@ -49,7 +49,7 @@ impl<'pr> Compiler<'pr> {
         self.jump(done);
         self.bind(handler);
         self.handling(previous_error, Some(start), |this| {
-            clauses(this, exception, handled);
+            this.apart(|this| clauses(this, exception, handled));
             this.emit(Insn::Rethrow { src: exception });
         });
         self.bind(handled);
@@ -75,6 +75,8 @@ impl<'pr> Compiler<'pr> {
     fn rescue_clause(&mut self, clause: &RescueNode<'pr>, exception: Reg, handled: Label, dst: Dst) {
         let next = self.label();
         self.jump_unless_rescued(exception, &nodes(clause.exceptions()), next);
+        let first = clause.reference().or_else(|| clause.statements().map(|list| list.as_node()));
+        self.note_rescue(first.map_or(self.position, |first| first.location().start()));
         if let Some(target) = clause.reference() {
             self.assign_target(&target, exception);
         }
@@ -111,6 +113,7 @@ impl<'pr> Compiler<'pr> {
             |this, exception, handled| {
                 let unhandled = this.label();
                 this.jump_unless_rescued(exception, &[], unhandled);
+                this.note_rescue(node.rescue_expression().location().start());
                 this.expression(&node.rescue_expression(), dst);
                 this.jump(handled);
                 this.bind(unhandled);

@@ -1,6 +1,6 @@
 //! The iseq under construction: its locals, its temporaries, and its view of enclosing scopes.
 
-use super::assembler::Assembler;
+use super::assembler::{Assembled, Assembler};
 use super::survey::Writes;
 use super::unwinding::Control;
 use super::*;
@@ -22,6 +22,10 @@ pub struct Scope<'pr> {
     pub kind: IseqKind,
     pub name: Option<Id>,
     pub first_line: i32,
+    /// Its text, unless it is a whole file or string.
+    pub span: Span,
+    /// Where the latest statement that has an event starts.
+    pub last_line: Option<i32>,
     pub params: Params,
     pub code: Assembler,
     pub literals: Vec<Literal>,
@@ -53,6 +57,8 @@ impl Scope<'_> {
             kind,
             name: None,
             first_line: 0,
+            span: (0, 0),
+            last_line: None,
             params: Params::default(),
             code: Assembler::default(),
             literals: Vec::new(),
@@ -88,7 +94,7 @@ impl Scope<'_> {
 
     pub fn finish(self, source: Rc<Source>) -> Rc<Iseq> {
         let first_temporary = self.first_temporary();
-        let (insns, lines, handlers) = self.code.finish(first_temporary);
+        let Assembled { insns, lines, events, handlers } = self.code.finish(first_temporary);
         Rc::new(Iseq {
             kind: self.kind,
             name: self.name,
@@ -99,6 +105,8 @@ impl Scope<'_> {
             register_count: self.register_count,
             insns,
             lines,
+            events,
+            targeted: Default::default(),
             handlers,
             literals: self.literals,
             children: self.children,
@@ -155,8 +163,9 @@ impl<'pr> Compiler<'pr> {
         self.scope.needs_env |= kind == IseqKind::Block;
         self.enclosing.push(std::mem::replace(&mut self.scope, scope));
         if let Some(node) = node {
-            self.position = node.location().start();
-            self.adopt_facts(self.survey.scopes[&survey::span(node.location())]);
+            self.scope.span = survey::span(node.location());
+            self.position = self.scope.span.0;
+            self.adopt_facts(self.survey.scopes[&self.scope.span]);
         }
         self.scope.first_line = self.lines.line_at(self.position);
         body(self);
@@ -172,6 +181,9 @@ impl<'pr> Compiler<'pr> {
 
     /// Ends a body.
     pub(super) fn return_value_of(&mut self, body: Option<Node<'pr>>) {
+        if !matches!(self.scope.kind, IseqKind::Block | IseqKind::Top | IseqKind::Eval) {
+            self.note_entry();
+        }
         let src = match body {
             Some(body) => {
                 let src = self.value(&body);
@@ -184,7 +196,13 @@ impl<'pr> Compiler<'pr> {
             true => self.emit_value(|dst| Insn::NewArray { dst, items: [src].into() }),
             false => src,
         };
+        self.move_to_end();
         self.emit(Insn::Return { src });
+    }
+
+    /// A body is left at its `end`.
+    pub(super) fn move_to_end(&mut self) {
+        self.position = self.position.max(self.scope.span.1.saturating_sub(1));
     }
 
     /// Adds a local. All are declared before the first temporary is taken.

@@ -56,7 +56,7 @@ impl<'pr> Compiler<'pr> {
             self.scope.code.region = control.region;
             match &control.construct {
                 Construct::Loop(_) => {}
-                Construct::Ensured(body) => self.expression(body, None),
+                Construct::Ensured(body) => self.apart(|this| this.expression(body, None)),
                 Construct::Handling { previous_error, .. } => self.restore_error(*previous_error),
             }
             left.push(control);
@@ -73,6 +73,7 @@ impl<'pr> Compiler<'pr> {
     /// Repeats `body` while the truthiness of `predicate` is `sense`.
     pub(super) fn repeat(
         &mut self,
+        node: &Node<'pr>,
         predicate: &Node<'pr>,
         sense: bool,
         body: Option<StatementsNode<'pr>>,
@@ -83,11 +84,16 @@ impl<'pr> Compiler<'pr> {
         let (head, finished) = (self.label_here(), self.label());
         let labels = Loop { exit: self.label(), next: self.label(), redo: self.label(), result };
         self.inside(Construct::Loop(labels), |this| {
-            if !body_first {
-                this.branch(predicate, !sense, finished);
-            }
+            let arm = this.loop_arm(node, body.as_ref());
+            let in_predicate = this.declaring(|this| {
+                if !body_first {
+                    this.branch(predicate, !sense, finished);
+                }
+            });
             this.bind(labels.redo);
+            this.count_arm(arm, 0);
             this.statements(body, None);
+            this.number_last(in_predicate);
             this.bind(labels.next);
             if body_first {
                 this.branch(predicate, !sense, finished);
@@ -191,6 +197,7 @@ impl<'pr> Compiler<'pr> {
         }
         self.check_block_exit("next");
         let src = self.jump_value(arguments);
+        self.move_to_end();
         self.leave_frame(src);
     }
 

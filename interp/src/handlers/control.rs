@@ -4,10 +4,11 @@ use super::objects::gather;
 use crate::dispatch::{At, handlers, steps, take};
 use crate::profile::{SwitchTable, Threaded, seen};
 use crate::{frames, redefinition, unwinding};
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use tancho_frontend::{Insn, Pc};
 use tancho_vm::frame::Frame;
-use tancho_vm::{Value, class, id, runtime_op, vm};
+use tancho_vm::{Value, class, coverage, id, runtime_op, vm};
 
 handlers! {
     fn jump(at) {
@@ -39,6 +40,13 @@ handlers! {
         at.jump()
     }
 
+    /// `data` is the counter.
+    fn count(at) {
+        let counter = at.data::<Cell<u64>>();
+        counter.set(counter.get() + coverage::is_counting() as u64);
+        at.next()
+    }
+
     fn return_value(at) {
         let (value, frame) = (at.b(), at.frame());
         if frame.flags != 0 {
@@ -66,7 +74,7 @@ steps! {
         let throw = match at.insn() {
             Insn::BlockReturn { .. } => unwinding::start_return(at.frame().scope(), at.b()),
             Insn::Break { .. } => unwinding::start_break(at.frame().scope(), at.b()),
-            _ => unwinding::rethrow(at.b()),
+            _ => unwinding::rethrow(at.code(), at.b()),
         };
         at.proceed(Err(throw))
     }
@@ -78,7 +86,7 @@ steps! {
         }
         at.op().data = Threaded::of(at.code()).switch_table(at.pc() as Pc) as *const SwitchTable as u64;
         at.install(switch);
-        at.op
+        at.again()
     }
 
     fn switch(at) {

@@ -30,6 +30,7 @@ impl Builder<'_> {
         let graph_size = history.map_or(0, |history| history.graph_size);
         if code.threaded.is_none()
             || code.needs_interpreter.get()
+            || tancho_vm::events::needs_interpreter(code)
             || history.is_some_and(|history| history.resists_inlining)
             || frames.len() > DEEPEST
             || self.inlined_size + size > HARD_BUDGET

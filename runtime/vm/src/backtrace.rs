@@ -155,6 +155,16 @@ fn method_label(MethodIdentity { name, owner }: MethodIdentity) -> String {
 }
 
 impl Line {
+    /// The instruction of the program that it stands at.
+    pub fn place(self) -> Option<(Gc<Code>, Pc)> {
+        self.place
+    }
+
+    /// The method that runs, or that a block is written in.
+    pub fn method(self) -> Option<MethodIdentity> {
+        self.frame.in_program().map_or_else(|| native_method(self.frame), |(code, _)| code.method_identity())
+    }
+
     pub fn source(self) -> Option<Rc<Source>> {
         self.place.map(|(code, _)| code.iseq.source.clone())
     }

@@ -57,6 +57,8 @@ pub struct Code {
     /// Its frame has been reflected on in a way that compiled code could not foresee.
     pub needs_interpreter: Cell<bool>,
     pub intrinsic: Option<crate::intrinsic::Intrinsic>,
+    /// For `RuntimeOp::CountCall`.
+    pub counted_calls: Cell<u64>,
     pub iseq: Rc<Iseq>,
     pub cref: Gc<Cref>,
     /// The enclosing code of a block or `eval`.
@@ -83,7 +85,8 @@ impl Code {
             params.is_simple() && (count == params.slots() || drops) && (lambda || count != 1 || !params.spreads())
         };
         let direct_yields = (0..16).filter(|bit| is_direct(bit % 8, *bit >= 8)).fold(0, |mask, bit| mask | 1 << bit);
-        Gc::internal(Code {
+        let is_covered = method.is_some() && iseq.source.coverage.get().is_some();
+        let code = Gc::internal(Code {
             direct_yields,
             entry: Cell::new(frame::enter_interpreter),
             is_compiled: Cell::new(false),
@@ -100,6 +103,7 @@ impl Code {
             ruby2_keywords: Cell::new(false),
             needs_interpreter: Cell::new(false),
             intrinsic: None,
+            counted_calls: Cell::new(0),
             iseq,
             cref,
             parent,
@@ -109,7 +113,11 @@ impl Code {
             once: Vec::new(),
             threaded: None,
             compilation: None,
-        })
+        });
+        if let Some(recorder) = crate::coverage::recorder().filter(|_| is_covered) {
+            (recorder.defined)(code);
+        }
+        code
     }
 
     pub fn is_prelude(&self) -> bool {

@@ -100,15 +100,15 @@ impl Frame {
     }
 
     /// Moves the registers to the heap, for reflection that the frontend could not foresee.
-    fn ensure_env(&mut self) {
-        if self.env().is_none() {
+    pub fn ensure_env(&mut self) -> Env {
+        self.env().unwrap_or_else(|| {
             let env = Env::new(self.code, Value::NIL, Value::NIL);
             // SAFETY: both have `register_count` registers, and the interpreter reloads its pointer after a call.
             unsafe { env.registers().copy_from(self.registers, self.code.register_count as usize) };
             self.registers = env.registers();
             self.flags |= Frame::HAS_ENV;
-            self.code.needs_interpreter.set(true);
-        }
+            env
+        })
     }
 }
 
@@ -257,8 +257,8 @@ pub fn caller() -> R<Scope> {
 /// The environment of `caller()`, which gets one if it has none.
 pub fn caller_env() -> R<Env> {
     let frame = caller_frame()?;
-    frame.ensure_env();
-    Ok(frame.env().expect("an environment, just ensured"))
+    frame.code.needs_interpreter.update(|needed| needed || frame.env().is_none());
+    Ok(frame.ensure_env())
 }
 
 /// Where the innermost code of the program keeps `$~`, unless it never reads it.

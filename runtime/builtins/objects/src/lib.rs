@@ -5,7 +5,7 @@ pub mod loading;
 mod model;
 pub mod program;
 
-pub use model::MethodObject;
+pub use model::{Binding, MethodObject, Signature};
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {

@@ -5,7 +5,7 @@ use tancho_frontend::Program;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Code, Cref, R, Value, backtrace, call, class, id, prelude, primitive, ruby, send, try_send, vm};
 
-pub use crate::kernel::source::{compile, set_string_literals};
+pub use crate::kernel::source::{compile, default_options, set_string_literals};
 
 /// Indexes `tancho_prelude::files()` and defines every core builtin. Call it after each crate's `init`.
 pub fn load_prelude(files: &'static [prelude::File]) {

@@ -7,6 +7,7 @@ pub use bind::{Plan, Source, bind};
 pub use site::{Binding, CacheEntry, CallSite, Target};
 
 use crate::builtin::{Builtin, KeywordUse};
+use crate::events;
 use crate::frame::{BUILTIN_TAG, Link, PARAMS_IN_REGISTERS};
 use crate::{Body, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, class, error, id, interrupt, vm};
 use std::cell::Cell;
@@ -273,6 +274,7 @@ pub fn send(receiver: impl Into<Value>, name: Id, args: &[Value]) -> R {
 #[inline(never)]
 pub fn send_with(receiver: Value, name: Id, args: Args) -> R {
     match receiver.class_id().find_method(name) {
+        Some(method) if events::is_wanted(events::NATIVE_CALLS) => events::call_from_rust(method, receiver, args),
         Some(method) => method.call(receiver, args),
         None => method_missing(receiver, name, args, Refusal::Undefined),
     }

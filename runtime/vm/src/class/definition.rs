@@ -1,14 +1,14 @@
 //! Changes that a program makes to method tables, with their checks, warnings and hooks.
 
 use super::{self as class, Body, Method, Module, OBJECT, Visibility, is_always_private};
-use crate::{Code, Gc, Id, MethodIdentity, R, Throw, Value, error, id, send, vm};
+use crate::{Code, Gc, Id, MethodIdentity, R, Throw, Value, error, events, id, send, vm};
 use std::rc::Rc;
 use tancho_frontend::{Insn, Iseq, Source};
 
 /// Calls a hook such as `inherited`, unless it is the core library's empty one.
 pub fn call_hook(receiver: Value, name: Id, argument: Value) -> R<()> {
     let is_empty = |hook: Gc<Method>| hook.performs(crate::intrinsic::ObjectOp::EmptyHook);
-    if !receiver.class_id().find_method(name).is_some_and(is_empty) {
+    if !receiver.class_id().find_method(name).is_some_and(is_empty) || events::is_wanted(events::NATIVE_CALLS) {
         send(receiver, name, &[argument])?;
     }
     Ok(())

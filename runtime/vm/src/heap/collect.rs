@@ -23,6 +23,10 @@ pub struct Stats {
     pub live_bytes: usize,
     pub allocated_bytes: usize,
     pub time: Duration,
+    /// Whether the latest collection was asked for, was a major one, and was due to memory outside the heap.
+    pub was_forced: bool,
+    pub was_major: bool,
+    pub was_for_outside: bool,
 }
 
 /// Collects now. It is a major collection if `full`, or if the old generation has grown enough.
@@ -52,6 +56,9 @@ fn mark_and_reclaim(full: bool) {
         super::scrub::clear_dead_temporaries();
     }
     heap.close_runs();
+    heap.collected = heap.handed_out;
+    (heap.stats.was_forced, heap.stats.was_major) = (full || heap.allocated < heap.nursery, major);
+    heap.stats.was_for_outside = heap.outside_bytes > heap.outside_threshold;
     let previous_marks = major.then(|| heap.space.take_marks());
     let mut marker = Marker::new(&vm().heap.space, previous_marks);
 

@@ -29,7 +29,7 @@ pub struct Marker {
     pub(super) borrowed_natives: Vec<Value>,
     /// References followed, as a measure of this collection's cost.
     pub(super) work: usize,
-    /// Payloads that this collection has marked for their owners.
+    /// The bytes of the payloads that this collection has marked for their owners.
     pub(super) buffers_marked: usize,
     /// The verifier skips stacks, where a stale word may point to a cell that was allocated later.
     pub(super) skips_stacks: bool,
@@ -85,8 +85,8 @@ impl Marker {
     /// Keeps the payload that `pointer` points into, or just past. Its owner marks the contents.
     #[inline]
     pub(crate) fn mark_buffer<T>(&mut self, pointer: *const T) {
-        if let Some((cell, _)) = self.space.cell_around((pointer as usize).wrapping_sub(1)) {
-            self.buffers_marked += self.space.mark(cell) as usize;
+        if let Some((cell, size)) = self.space.cell_around((pointer as usize).wrapping_sub(1)) {
+            self.buffers_marked += self.space.mark(cell) as usize * size;
         }
     }
 

@@ -4,6 +4,7 @@
 //! string or array, stays valid for as long as a local variable holds it. Memory from `malloc` is not
 //! scanned: collect values in an `Array` or `Values`, never in a `Vec` alone.
 
+mod census;
 mod collect;
 mod gc;
 mod header;
@@ -12,6 +13,7 @@ mod scrub;
 mod space;
 mod verify;
 
+pub use census::{Population, Surveyor};
 pub use collect::{IS_COLLECTING, Stats, collect, each_object, find_live};
 pub use gc::{Gc, Trace};
 pub(crate) use gc::{NativeCell, allocate_native};
@@ -43,6 +45,10 @@ pub struct Heap {
     young_natives: Vec<NonNull<NativeCell<()>>>,
     old_natives: Vec<NonNull<NativeCell<()>>>,
     allocated: usize,
+    handed_out: census::Tally,
+    /// `handed_out` at the last collection.
+    collected: census::Tally,
+    observer: Option<fn(usize)>,
     nursery: usize,
     major_threshold: usize,
     /// What `old_natives` own outside the heap, and how much of it calls for a major collection.
@@ -79,6 +85,9 @@ impl Heap {
             young_natives: Vec::new(),
             old_natives: Vec::new(),
             allocated: 0,
+            handed_out: [0; _],
+            collected: [0; _],
+            observer: None,
             nursery: collect::SMALLEST_NURSERY,
             major_threshold: collect::SMALLEST_MAJOR_THRESHOLD,
             outside_bytes: 0,
@@ -119,7 +128,8 @@ impl Heap {
 
     /// Takes back the cells that the size classes have not handed out yet.
     fn close_runs(&mut self) {
-        for (bump, current) in vm().bumps.iter_mut().zip(&mut self.current) {
+        for (class, (bump, current)) in vm().bumps.iter_mut().zip(&mut self.current).enumerate() {
+            self.handed_out[class] -= (bump.limit - bump.cursor) / SIZES[class];
             if let Some((block, offset)) = current {
                 *offset -= bump.limit - bump.cursor;
                 self.space.blocks[*block].allocated = *offset as u32;
@@ -134,11 +144,13 @@ impl Heap {
             if let Some((block, offset)) = self.current[class]
                 && let Some((start, end)) = self.space.next_free_run(block, offset, size)
             {
-                let end = if self.stress > 0 { start + size } else { end };
+                let end = if self.stress > 0 || self.observer.is_some() { start + size } else { end };
                 self.current[class] = Some((block, end));
                 self.space.blocks[block].allocated = end as u32;
                 self.allocated += end - start;
+                self.handed_out[class] += ((end - start) as u32 / size as u32) as usize;
                 let base = self.space.start_of(block);
+                self.observer.into_iter().for_each(|observer| observer(base + start));
                 return Some(Bump { cursor: base + start, limit: base + end });
             }
             let fresh = |space: &mut Space| space.take(1, Usage::Cells { class: class as u8 });
@@ -154,6 +166,8 @@ impl Heap {
         self.space.blocks[start].allocated = BLOCK as u32;
         self.touched.push(start);
         self.allocated += blocks * BLOCK;
+        self.handed_out[SIZES.len()] += 1;
+        self.observer.into_iter().for_each(|observer| observer(self.space.start_of(start)));
         Some(self.space.start_of(start))
     }
 }

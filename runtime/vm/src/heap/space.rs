@@ -133,6 +133,11 @@ impl Space {
             || gaps.any(|gap| bytes <= gap.len() * BLOCK)
     }
 
+    /// The size of the mark bitmap.
+    pub fn mark_bytes(&self) -> usize {
+        self.reserved / GRANULE / 8
+    }
+
     pub fn start_of(&self, block: usize) -> usize {
         self.base + block * BLOCK
     }

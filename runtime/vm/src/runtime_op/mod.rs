@@ -103,6 +103,11 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
             vm().current_error = first;
             Value::NIL
         }
+
+        Count(_) | CountOnce(_) | CountCall(_) => {
+            crate::coverage::count(scope.code, op);
+            Value::NIL
+        }
     })
 }
 

@@ -6,7 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use tancho_frontend::{Insn, Iseq, Literal, Options, Program, SyntaxError, Warning};
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class, error, id, primitive, send, vm};
+use tancho_vm::{
+    Code, Cref, Encoding, Module, R, Str, Throw, Value, call, class, coverage, error, events, id, primitive, send, vm,
+};
 
 tancho_vm::shared! {
     static FROZEN_STRING_LITERAL: Cell<Option<bool>> = const { Cell::new(None) };
@@ -37,9 +39,18 @@ fn syntax_error(fault: &SyntaxError, path: &[u8]) -> Throw {
 
 /// Compiles a program's code, raising its syntax errors and reporting its warnings.
 pub fn compile(text: &[u8], options: &Options) -> R<Program> {
-    let program = tancho_frontend::compile(text, options).map_err(|fault| syntax_error(&fault, options.path))?;
+    let (recorder, is_eval) = (coverage::recorder(), !options.scopes.is_empty());
+    let coverage = recorder.map(|recorder| (recorder.mode)(is_eval)).unwrap_or_default();
+    let program = tancho_frontend::compile(text, &Options { coverage, ..options.clone() })
+        .map_err(|fault| syntax_error(&fault, options.path))?;
     report_warnings(options.path, &program.warnings)?;
-    check_regexps(&program.iseq).map(|()| program)
+    check_regexps(&program.iseq)?;
+    recorder.into_iter().for_each(|recorder| (recorder.compiled)(&program.iseq.source, is_eval));
+    if events::is_wanted(events::SCRIPT_COMPILED) {
+        let script = is_eval.then(|| Str::new(text, Encoding(program.iseq.source.encoding)));
+        events::announce(events::SCRIPT_COMPILED, script.into())?;
+    }
+    Ok(program)
 }
 
 /// The parser accepts patterns that the engine does not, and those are syntax errors too.

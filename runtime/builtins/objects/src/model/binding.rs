@@ -22,7 +22,7 @@ pub struct Binding {
 trace_fields!(Binding { env, self_value, successor, place });
 
 impl Binding {
-    fn at(env: Env, self_value: Value, place: Option<(Gc<Code>, i32)>) -> Gc<Binding> {
+    pub fn at(env: Env, self_value: Value, place: Option<(Gc<Code>, i32)>) -> Gc<Binding> {
         let place = place.map(|(code, line)| (code, Value::fixnum(line.into())));
         Gc::new(class::BINDING, Binding { env, self_value, successor: None, place })
     }

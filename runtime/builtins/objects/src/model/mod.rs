@@ -11,6 +11,8 @@ mod object_space;
 mod reflection;
 mod sending;
 
+pub use binding::Binding;
+pub use callable::Signature;
 pub use callable::method::MethodObject;
 pub use module::copy_singleton;
 pub use object_space::copy_finalizers;

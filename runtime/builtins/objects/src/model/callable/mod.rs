@@ -6,6 +6,7 @@ mod signature;
 
 pub(super) use method::MethodObject;
 pub(super) use proc::{is_literal, mark_ruby2_keywords};
+pub use signature::Signature;
 
 use tancho_vm::{R, Value, id, send};
 

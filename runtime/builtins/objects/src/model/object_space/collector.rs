@@ -1,6 +1,6 @@
 //! Controlling the collector.
 
-use tancho_vm::{Array, Keywords, R, Value, heap, id, ruby, vm};
+use tancho_vm::{Keywords, R, Value, heap, id, ruby, vm};
 
 #[ruby("GC.start", "GC#garbage_collect", "ObjectSpace.garbage_collect")]
 fn start(_: Value, keywords: Keywords) -> R<()> {
@@ -38,13 +38,4 @@ fn is_stressed(_: Value) -> bool {
 fn set_stress(_: Value, setting: Value) -> Value {
     vm().heap.set_stress(setting.is_truthy().into());
     setting
-}
-
-/// Minor collections, major collections, live bytes, all bytes allocated and free bytes.
-#[ruby("Primitive::Collector.counters")]
-fn counters(_: Value) -> Array {
-    let stats = vm().heap.stats;
-    [stats.minor_count, stats.major_count, stats.live_bytes, vm().heap.total_allocated(), vm().heap.headroom()]
-        .into_iter()
-        .collect()
 }
