@@ -112,6 +112,13 @@ fn load_libraries(options: &Options) -> R<()> {
         class::constants::remove(*class::OBJECT, id!("DidYouMean"));
         send(primitive!(Suggestions), id!("disable"), &[])?;
     }
+    let features = &options.features;
+    for (name, setting) in [("error_highlight", features.error_highlight), ("syntax_suggest", features.syntax_suggest)]
+    {
+        if setting.or(features.gems) == Some(false) {
+            send(primitive!(Spots), id!("disable"), &[Id::new(name).into()])?;
+        }
+    }
     let rubylib = std::env::var_os("RUBYLIB").unwrap_or_default();
     let folders: Array =
         options.load_path.iter().map(Vec::as_slice).chain(search_path(rubylib.as_bytes())).map(text).collect();

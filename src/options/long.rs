@@ -3,9 +3,6 @@
 use super::reader::{Reader, invalid_option, text};
 use super::{Action, StartError, Verbosity};
 
-/// Switches for parts of CRuby that Tancho does not have, and so that change nothing.
-const IDLE_FEATURES: [&str; 2] = ["error_highlight", "syntax_suggest"];
-
 /// What may follow `--yjit-` and `--zjit-`. They tune CRuby's compilers, so here they only switch the JIT on.
 const FOREIGN_JIT_OPTIONS: &str = "call-threshold code-gc cold-threshold exec-mem-size log log-compiled-iseqs \
     max-versions mem-size num-profiles perf stats stats-quiet trace-exits trace-exits-sample-rate";
@@ -125,11 +122,13 @@ impl Reader<'_> {
             let slots = [
                 (&["gems", "gem"][..], &mut features.gems),
                 (&["did_you_mean"], &mut features.did_you_mean),
+                (&["error_highlight"], &mut features.error_highlight),
+                (&["syntax_suggest"], &mut features.syntax_suggest),
                 (&["rubyopt"], &mut features.rubyopt),
                 (&["frozen_string_literal"], &mut features.frozen_string_literal),
                 (&["jit", "yjit", "zjit"], &mut features.jit),
             ];
-            let mut known = IDLE_FEATURES.contains(&&*name);
+            let mut known = false;
             for (names, slot) in slots {
                 let built_in = cfg!(feature = "jit") || names[0] != "jit";
                 if names.contains(&&*name) || (name == "all" && built_in) {

@@ -79,6 +79,8 @@ pub enum Verbosity {
 pub struct Features {
     pub gems: Option<bool>,
     pub did_you_mean: Option<bool>,
+    pub error_highlight: Option<bool>,
+    pub syntax_suggest: Option<bool>,
     pub rubyopt: Option<bool>,
     pub frozen_string_literal: Option<bool>,
     pub jit: Option<bool>,
@@ -174,6 +176,8 @@ impl Options {
         self.features = Features {
             gems: features.gems.or(weaker.gems),
             did_you_mean: features.did_you_mean.or(weaker.did_you_mean),
+            error_highlight: features.error_highlight.or(weaker.error_highlight),
+            syntax_suggest: features.syntax_suggest.or(weaker.syntax_suggest),
             frozen_string_literal: features.frozen_string_literal.or(weaker.frozen_string_literal),
             jit: features.jit.or(weaker.jit),
             rubyopt: features.rubyopt,

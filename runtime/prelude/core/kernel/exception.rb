@@ -33,9 +33,10 @@ class Exception
     @__backtrace = lines
   end
 
-  def detailed_message(highlight: false, did_you_mean: true, **)
+  def detailed_message(highlight: false, did_you_mean: true, **options)
     highlight = Primitive::Exceptions.highlight(highlight)
     text = Primitive::Exceptions.decorate(self, Primitive.try_to_str(dispatch(self).message) || "", highlight)
+    text = Primitive::Spots.annotate(text, self, highlight, options)
     did_you_mean ? Primitive::Suggestions.append(text, self, highlight) : text
   end
 

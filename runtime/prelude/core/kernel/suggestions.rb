@@ -23,6 +23,7 @@ module Primitive::Suggestions
         of_variables(dispatch(error).name.to_s.delete("@"), error.receiver, error.local_variables)
       else []
       end
+    when LoadError then error.path ? of_features(error.path) : []
     when KeyError then of_keys(dispatch(error).key, dispatch(error.receiver).keys)
     when NoMatchingPatternKeyError then of_keys(dispatch(error).key, dispatch(error.matchee).keys)
     else []
@@ -30,6 +31,14 @@ module Primitive::Suggestions
   rescue StandardError
     # The error may have been raised by hand, without a receiver.
     []
+  end
+
+  # Those of the standard library, at the same depth.
+  def self.of_features(feature)
+    pattern = "#{"*/" * feature.count("/")}*.{rb,so}"
+    folders = feature.start_with?("/", ".") ? [] : Primitive::Loading.installation.values_at(:standard, :native).compact
+    names = folders.flat_map { |folder| Dir.glob(pattern, base: folder) }.map { |path| path[...-3] }
+    names.include?(feature) ? [] : spelling_nearest(feature, names.uniq)
   end
 
   def self.of_keys(key, keys)

@@ -5,8 +5,8 @@ use super::thread::{self, Thread};
 use tancho_vm::context::{self, Context};
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{
-    Args, Array, Block, Gc, Hash, Keywords, Marker, Module, Proc, R, Throw, Trace, Value, bail, error, id, interrupt,
-    primitive, ruby, send, send_with, trace_fields,
+    Args, Array, Block, Gc, Hash, Keywords, Marker, Module, Proc, R, Throw, Trace, Value, bail, error, events, id,
+    interrupt, primitive, ruby, send, send_with, trace_fields,
 };
 
 /// Address space: only the pages that are touched cost memory.
@@ -135,6 +135,7 @@ fn enter(target: Gc<Fiber>, message: Message) -> Gc<Context> {
 fn switch(target: Gc<Fiber>, message: Message) -> R {
     let this = current();
     context::switch_to(enter(target, message));
+    events::announce(events::FIBER_SWITCH, Value::NIL)?;
     receive(this)
 }
 
@@ -156,7 +157,8 @@ fn innermost(fiber: Gc<Fiber>) -> Gc<Fiber> {
 
 fn run(_: Value) -> Option<Gc<Context>> {
     let this = current();
-    let message = match call_body(this).map_err(Throw::take_at_stack_base) {
+    let result = events::announce(events::FIBER_SWITCH, Value::NIL).and_then(|()| call_body(this));
+    let message = match result.map_err(Throw::take_at_stack_base) {
         Ok(value) => Message::Value(value),
         Err(Unwind::Tagged { tag, .. }) if tag == this.value() => Message::Value(Value::NIL),
         Err(unwind) => Message::Unwind(unwind),

@@ -9,14 +9,19 @@ use crate::errno;
 use std::time::Duration;
 use tancho_vm::context::{Context, ThreadStart};
 use tancho_vm::unwind::{self, Unwind};
-use tancho_vm::{Args, Array, Gc, Module, R, Throw, Value, bail, class, error, id, primitive, ruby, send, send_with};
+use tancho_vm::{
+    Args, Array, Gc, Module, R, Throw, Value, bail, class, error, events, id, primitive, ruby, send, send_with,
+};
 
 const STACK_BYTES: usize = 8 << 20;
 
 fn run(root: Value) -> Option<Gc<Context>> {
     let this = root.cast::<Gc<fiber::Fiber>>().and_then(|root| root.thread).expect("the thread of a root fiber");
     scheduler::enter(this);
-    let result = check_interrupts(false).and_then(|()| fiber::call_body(this.root));
+    let result = check_interrupts(false)
+        .and_then(|()| events::announce(events::THREAD_BEGIN, Value::NIL))
+        .and_then(|()| fiber::call_body(this.root))
+        .and_then(|value| events::announce(events::THREAD_END, Value::NIL).map(|()| value));
     match unwind::ensure(result, close_fiber_scheduler).map_err(Throw::take_at_stack_base) {
         Ok(value) => this.edit().result = value,
         Err(Unwind::Raise(exception)) => fail(this, exception),
