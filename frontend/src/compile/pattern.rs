@@ -26,6 +26,16 @@ impl Attempt {
     }
 }
 
+/// Whether a pattern is an ordinary expression.
+fn is_value(pattern: &Node) -> bool {
+    use Node::*;
+    !matches!(pattern, ArrayPatternNode { .. } | FindPatternNode { .. } | HashPatternNode { .. })
+        && !matches!(
+            pattern,
+            LocalVariableTargetNode { .. } | CapturePatternNode { .. } | AlternationPatternNode { .. }
+        )
+}
+
 fn splat_target<'pr>(node: Option<Node<'pr>>) -> Option<Node<'pr>> {
     node?.as_splat_node()?.expression()
 }
@@ -128,7 +138,9 @@ impl<'pr> Compiler<'pr> {
         attempt: Attempt,
     ) {
         if let Some(pattern) = pattern {
-            self.note_statement(&pattern.as_node());
+            if is_value(&unwrap_parentheses(&pattern.as_node())) {
+                self.note_statement(&pattern.as_node());
+            }
             self.pattern(&pattern.as_node(), attempt);
         }
         let met = self.label();

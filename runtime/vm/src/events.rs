@@ -83,8 +83,8 @@ pub fn possible_in(iseq: &Iseq, is_method: bool, wanted: Events) -> Events {
         IseqKind::Method => CALL | RETURN,
         IseqKind::Block if is_method => CALL | RETURN | B_CALL | B_RETURN,
         IseqKind::Block => B_CALL | B_RETURN,
-        IseqKind::Class | IseqKind::Module | IseqKind::SingletonClass => CLASS | END,
-        IseqKind::Top | IseqKind::Eval => 0,
+        IseqKind::Class | IseqKind::Module => CLASS | END,
+        IseqKind::SingletonClass | IseqKind::Top | IseqKind::Eval => 0,
     };
     let rescues = || iseq.events.iter().any(|event| event.kind == EventKind::Rescue);
     wanted
