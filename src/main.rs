@@ -11,6 +11,7 @@ mod settings;
 use options::{Action, Options, StartError};
 use std::io::Write;
 use std::process::exit;
+use tancho_objects::loading::{ExtensionLoader, set_extension_loader};
 use tancho_vm::{Hooks, context, vm};
 
 /// The exit status for a fault in Tancho itself.
@@ -54,7 +55,7 @@ fn boot() {
     tancho_stdlib::init();
     tancho_socket::init();
     tancho_openssl::init();
-    tancho_capi::init();
+    set_extension_loader(ExtensionLoader { is_ours: tancho_capi::is_ours, load: tancho_capi::load });
     tancho_tooling::init();
     tancho_objects::program::load_prelude(tancho_prelude::files());
 }

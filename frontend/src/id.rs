@@ -149,6 +149,16 @@ impl Id {
         with_table(|table| table.intern(bytes, encoding, true))
     }
 
+    /// The name, if it is interned already.
+    pub fn find(bytes: &[u8], encoding: u8) -> Option<Id> {
+        let encoding = if bytes.is_ascii() { encoding_index::US_ASCII } else { encoding };
+        with_table(|table| table.by_encoding.get(encoding as usize)?.get(bytes).copied())
+    }
+
+    pub fn is_collectable(self) -> bool {
+        with_table(|table| table.entry(self).collectable)
+    }
+
     pub fn pin(self) -> Id {
         with_table(|table| table.pin(self));
         self

@@ -41,6 +41,7 @@ module RbConfig
   settings.update(Primitive::Extensions.compiler_config(settings)) if compiles
   CONFIG = settings.transform_values { it.dup }
   MAKEFILE_CONFIG = settings.transform_values { it.dup }
+  Primitive::Extensions.write_headers_on_demand(CONFIG) if compiles
 
   def self.ruby = File.join(CONFIG["bindir"], CONFIG["ruby_install_name"])
 

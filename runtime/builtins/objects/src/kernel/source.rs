@@ -41,8 +41,9 @@ fn syntax_error(fault: &SyntaxError, path: &[u8]) -> Throw {
 pub fn compile(text: &[u8], options: &Options) -> R<Program> {
     let (recorder, is_eval) = (coverage::recorder(), !options.scopes.is_empty());
     let coverage = recorder.map(|recorder| (recorder.mode)(is_eval)).unwrap_or_default();
-    let program = tancho_frontend::compile(text, &Options { coverage, ..options.clone() })
+    let mut program = tancho_frontend::compile(text, &Options { coverage, ..options.clone() })
         .map_err(|fault| syntax_error(&fault, options.path))?;
+    crate::loading::engine::adapt(options.path, &mut program.iseq);
     report_warnings(options.path, &program.warnings)?;
     check_regexps(&program.iseq)?;
     recorder.into_iter().for_each(|recorder| (recorder.compiled)(&program.iseq.source, is_eval));

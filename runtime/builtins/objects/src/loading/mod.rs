@@ -5,6 +5,7 @@
 //! RubyGems is loaded when `Gem` is, or when the prelude's short cut cannot be sure of RubyGems' answer.
 
 mod built_in;
+pub(crate) mod engine;
 mod extension;
 mod installation;
 mod load_path;

@@ -1,0 +1,74 @@
+/* Calls from Rust into C, which catch the jump that a failed function of the API makes. */
+
+#define THROWN ((VALUE)0x34)
+#define MOST_COPIED_ARGUMENTS 16
+
+static const struct call no_call = {Qnil, Qnil, Qfalse, Qnil, NULL};
+
+static __attribute__((noinline)) NEVER jump(void) {
+    if (!current) {
+        fputs("tancho: a C extension raised an exception outside any call from Ruby\n", stderr);
+        abort();
+    }
+    JUMP_TO(current->landing, 1);
+}
+
+const struct call *tancho_current_call(void) { return current ? &current->call : &no_call; }
+
+struct outcome tancho_callback(const struct call *call, word (*function)(word, word, word, word, word), const word *args) {
+    struct frame frame, *volatile previous = current;
+    frame.call = *call;
+    if (MARK_LANDING(frame.landing)) {
+        current = previous;
+        return (struct outcome){0, true};
+    }
+    current = &frame;
+    word result = function(args[0], args[1], args[2], args[3], args[4]);
+    current = previous;
+    return (struct outcome){result, false};
+}
+
+/* The function may write to its arguments, which are the caller's own. */
+static __attribute__((noinline)) VALUE call_with_count(void *function, VALUE self, const VALUE *args, size_t count) {
+    VALUE few[MOST_COPIED_ARGUMENTS + 1], *copy = few;
+    if (count > MOST_COPIED_ARGUMENTS) copy = RARRAY_PTR(rb_ary_new_from_values((long)count, args));
+    else for (size_t index = 0; index < count; index++) few[index] = args[index];
+    return ((VALUE(*)(int, VALUE *, VALUE))function)((int)count, copy, self);
+}
+
+/* A function that takes fewer arguments ignores the others. */
+static __attribute__((noinline)) VALUE call_with_many(void *function, VALUE self, const VALUE *args, size_t count) {
+    typedef VALUE V;
+    VALUE a[15] = {0};
+    memcpy(a, args, count * sizeof(VALUE));
+    return ((V(*)(V, V, V, V, V, V, V, V, V, V, V, V, V, V, V, V))function)(
+        self, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14]);
+}
+
+static inline VALUE call_function(const struct method *method, VALUE self, const VALUE *args, size_t count) {
+    void *function = method->function;
+    if (method->arity == 0) return ((VALUE(*)(VALUE))function)(self);
+    switch (method->arity) {
+    case -2: return ((VALUE(*)(VALUE, VALUE))function)(self, rb_ary_new_from_values((long)count, args));
+    case -1: return call_with_count(function, self, args, count);
+    case 1: return ((VALUE(*)(VALUE, VALUE))function)(self, args[0]);
+    case 2: return ((VALUE(*)(VALUE, VALUE, VALUE))function)(self, args[0], args[1]);
+    case 3: return ((VALUE(*)(VALUE, VALUE, VALUE, VALUE))function)(self, args[0], args[1], args[2]);
+    default: return call_with_many(function, self, args, count);
+    }
+}
+
+/* Both tiers call this directly. */
+VALUE tancho_call_method(const struct method *method, VALUE self, const VALUE *args, size_t count, VALUE block, VALUE keywords) {
+    struct frame frame, *volatile previous = current;
+    frame.call = (struct call){self, block, keywords, Qnil, method};
+    if (MARK_LANDING(frame.landing)) {
+        current = previous;
+        return THROWN;
+    }
+    current = &frame;
+    VALUE result = call_function(method, self, args, count);
+    current = previous;
+    /* The VM's two private words must not get in. */
+    return RB_UNLIKELY((result | (THROWN ^ Qundef)) == THROWN) ? Qnil : result;
+}

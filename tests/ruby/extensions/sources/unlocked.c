@@ -1,0 +1,29 @@
+/* Running without the lock, and coming back for it. */
+#include <ruby.h>
+#include <ruby/thread.h>
+
+static void *read_byte(void *fd) {
+    char byte;
+    return (void *)(long)(read(*(int *)fd, &byte, 1) == 1 ? byte : -errno);
+}
+
+static VALUE blocking_read(VALUE self, VALUE descriptor) {
+    int fd = NUM2INT(descriptor);
+    long byte;
+    do byte = (long)rb_thread_call_without_gvl(read_byte, &fd, RUBY_UBF_IO, NULL);
+    while (byte == -EINTR);
+    return LONG2NUM(byte);
+}
+
+static void *call_block(void *block) { return (void *)rb_funcall((VALUE)block, rb_intern("call"), 0); }
+static void *come_back(void *block) { return rb_thread_call_with_gvl(call_block, block); }
+
+static VALUE round_trip(VALUE self) {
+    VALUE block = rb_block_proc(), result = (VALUE)rb_thread_call_without_gvl(come_back, (void *)block, NULL, NULL);
+    return RB_GC_GUARD(block), result;
+}
+
+void Init_unlocked(void) {
+    rb_define_global_function("blocking_read", blocking_read, 1);
+    rb_define_global_function("round_trip", round_trip, 0);
+}
