@@ -1,4 +1,3 @@
-# not yet closed
 class Regexp
   def self.compile(...) = Primitive::Regexps.new(self, ...)
 
@@ -6,7 +5,7 @@ class Regexp
     return object if Primitive.is_a?(object, Regexp)
     return unless Primitive.responds_to?(object, :to_regexp, true)
 
-    converted = object.__send__(:to_regexp)
+    converted = dispatch(object).to_regexp
     return converted if nil.equal?(converted) || Primitive.is_a?(converted, Regexp)
 
     name = Primitive.class_of(object)
@@ -38,7 +37,7 @@ class Regexp
     end
     return Regexp.new(sources.join("|")) unless fixed
 
-    bar = fixed.ascii_compatible? ? "|" : "|".encode(fixed).b
+    bar = fixed.ascii_compatible? || fixed.dummy? ? "|" : "|".encode(fixed).b
     Regexp.new(sources.join(bar).force_encoding(fixed))
   end
 end
@@ -46,7 +45,7 @@ end
 module Primitive::Regexps
   def self.new(regexp_class, ...)
     regexp = regexp_class.allocate
-    regexp.__send__(:initialize, ...)
+    dispatch(regexp).initialize(...)
     regexp
   end
 end

@@ -1,4 +1,3 @@
-# not yet closed
 class StringScanner
   class Error < StandardError; end
 
@@ -34,21 +33,23 @@ class StringScanner
   end
 
   def scan_integer(base: 10)
-    raise ArgumentError, "Unsupported integer base: #{base.inspect}, expected 10 or 16" unless base == 10 || base == 16
+    unless base == 10 || base == 16
+      raise ArgumentError, "Unsupported integer base: #{Primitive.inspect(base)}, expected 10 or 16"
+    end
 
     Primitive::Scanners.integer(self, base == 16)
   end
 
   def inspect
-    return "#<#{self.class} >" unless Primitive::Scanners.initialized?(self)
-    return "#<#{self.class} fin>" if eos?
+    return "#<#{Primitive.class_of(self)} >" unless Primitive::Scanners.initialized?(self)
+    return "#<#{Primitive.class_of(self)} fin>" if eos?
 
     shown = 5
     after = peek(shown).b
     after << "..." if rest_size > shown
     before = string.byteslice([pos - shown, 0].max...pos).b
     before.prepend("...") if pos > shown
-    "#<#{self.class} #{pos}/#{string.bytesize} #{"#{before.dump} " if pos > 0}@ #{after.dump}>"
+    "#<#{Primitive.class_of(self)} #{pos}/#{string.bytesize} #{"#{before.dump} " if pos > 0}@ #{after.dump}>"
   end
 end
 

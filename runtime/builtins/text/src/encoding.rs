@@ -28,8 +28,7 @@ pub fn init() {
             }
         }
     }
-    let (major, minor, patch) = char::UNICODE_VERSION;
-    constants::define(*class::ENCODING, id!("UNICODE_VERSION"), frozen(&format!("{major}.{minor}.{patch}")).value());
+    constants::define(*class::ENCODING, id!("UNICODE_VERSION"), frozen(tancho_unicode::VERSION).value());
 }
 
 fn frozen(name: &str) -> Str {
@@ -109,10 +108,10 @@ fn encoding_of(object: Value) -> R<Option<Encoding>> {
     Ok(if let Some(text) = object.cast::<Str>() {
         Some(text.encoding())
     } else if object.is_symbol() || object.is_a(class::REGEXP) {
-        Encoding::of(send(object, id!("encoding"), &[])?)
+        Encoding::of(send(object, id!("encoding").closed(), &[])?)
     } else if object.is_a(class::IO) {
-        let internal = Encoding::of(send(object, id!("internal_encoding"), &[])?);
-        internal.or(Encoding::of(send(object, id!("external_encoding"), &[])?))
+        let internal = Encoding::of(send(object, id!("internal_encoding").closed(), &[])?);
+        internal.or(Encoding::of(send(object, id!("external_encoding").closed(), &[])?))
     } else {
         Encoding::of(object)
     })
@@ -181,12 +180,17 @@ fn encoding_index(_: Value, encoding: Encoding) -> u8 {
     encoding.0
 }
 
-/// An Encoding, from one or its name; or else the unknown name as a String.
-#[ruby("Primitive::Encodings.or_name")]
-fn encoding_or_name(_: Value, given: Value) -> R {
-    if Encoding::of(given).is_some() {
-        return Ok(given);
+/// Whether `require` takes this name, such as "enc/utf_16le", for an encoding or converter. All are built in.
+#[ruby("Primitive::Encodings.feature?")]
+fn is_feature(_: Value, name: Str) -> bool {
+    const CONVERTERS: &str = "big5 cesu_8 chinese ebcdic emoji emoji_iso2022_kddi emoji_sjis_docomo emoji_sjis_kddi \
+        emoji_sjis_softbank escape gb18030 gbk iso2022 japanese japanese_euc japanese_sjis korean single_byte transdb \
+        utf8_mac utf_16_32";
+    let name = name.to_text();
+    let names = |stem, encoding: Encoding| encoding.name().to_ascii_lowercase().replace('-', "_") == stem;
+    match (name.strip_prefix("enc/trans/"), name.strip_prefix("enc/")) {
+        (Some(stem), _) => CONVERTERS.split(' ').any(|known| known == stem),
+        (_, Some(stem)) => stem == "encdb" || Encoding::all().any(|encoding| names(stem, encoding)),
+        _ => false,
     }
-    let name = given.to_str()?;
-    Ok(Encoding::find_by_string(name)?.map_or(name.value(), Encoding::value))
 }

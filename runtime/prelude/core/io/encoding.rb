@@ -1,4 +1,3 @@
-# not yet closed
 class IO
   def external_encoding
     external, = Primitive::Streams.encodings(self)
@@ -48,39 +47,13 @@ class IO
 end
 
 module Primitive::Streams
-  def self.conversion(io) = flag?(io, :decorated) ? io.instance_exec { @__conversion } : {}
-
-  def self.convert_input(io, text)
-    text.encode(encodings(io)[1], **conversion(io).slice(:invalid, :undef, :replace, :fallback))
-  end
-
-  def self.convert_output(io, text)
-    external, = encodings(io)
-    external = text.encoding if external.nil? || external == Encoding::BINARY
-    converted = text.encode(external, **conversion(io).except(:universal_newline))
-    mark_size = external == Encoding::UTF_16 ? 2 : external == Encoding::UTF_32 ? 4 : 0
-    return converted if mark_size == 0 || text.empty? || text.encoding == external
-    # Only the first output starts with a byte order mark.
-    io.instance_exec { @__has_mark ? converted.byteslice(mark_size..) : (@__has_mark = true) && converted }
-  end
-
-  # A line separator as it appears in the stream.
-  def self.encode_separator(io, separator)
-    external, internal = encodings(io)
-    external ||= Encoding.default_external
-    shown = internal || external
-    is_default = separator == "\n" || separator == "\n\n"
-    unless is_default || separator.encoding == shown || separator.ascii_only? && shown.ascii_compatible?
-      raise ArgumentError, "encoding mismatch: #{shown} IO with #{separator.encoding} RS"
-    end
-    separator.encode(external)
-  end
-
   def self.wide_line?(line) = !line.encoding.dummy? && line.valid_encoding? && line[-1].ord == 10
 
   def self.writes_one_at_a_time?(output)
     return false unless Kernel === output && Kernel.instance_method(:method).bind_call(output, :write).arity == 1
-    Primitive::Warnings.deprecated("#{Primitive.class_of(output)}#write is outdated interface") if $VERBOSE && !Primitive.same?(output, $stderr)
+    if $VERBOSE && !Primitive.same?(output, $stderr)
+      Primitive::Warnings.deprecated("#{Primitive.class_of(output)}#write is outdated interface")
+    end
     true
   rescue NameError
     false

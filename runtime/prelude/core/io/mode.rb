@@ -108,7 +108,8 @@ module Primitive::Streams
       Primitive::Warnings.warn("BOM with non-UTF encoding #{external} is nonsense") unless parsed[:bom]
     end
     external = known_encoding(external)
-    encoding_pair(external, internal == "-" ? :none : internal && known_encoding(internal))
+    # A byte order mark may yet change the external one.
+    encoding_pair(external, parsed[:internal] = internal == "-" ? :none : internal && known_encoding(internal))
   end
 
   # What an IO stores. An internal encoding of nil is the default one, and :none forbids transcoding.
@@ -156,10 +157,11 @@ module Primitive::Streams
     set_flag(io, :text, parsed[:text])
     universal = converts_newlines?(conversion) ? conversion[:universal_newline] : parsed[:text]
     set_flag(io, :universal_newline, universal)
-    set_flag(io, :decorated, conversion)
-    io.instance_exec { @__conversion = conversion } if conversion
+    set_conversion(io, conversion)
     set_encodings(io, *parsed[:encodings])
-    skip_bom(io, parsed[:encodings][1]) if parsed[:bom] && flag?(io, :readable)
+    if parsed[:bom] && flag?(io, :readable) && skip_bom(io, parsed[:internal])
+      check_encodings({ **parsed, encodings: encodings(io) }, true)
+    end
     io
   end
 end

@@ -216,8 +216,6 @@ module Primitive::Streams
     Primitive::Sys.fcntl(fd, Primitive::Sys.c_constant(:F_SETFD), Primitive::Sys.c_constant(:FD_CLOEXEC)) if fd > 2
     copy_state(io, other)
     set_flag(io, :sync, true) if fd == 2
-    conversion = conversion(other)
-    io.instance_exec { @__conversion = conversion }
   end
 
   def self.reopen_stream(io, other)

@@ -47,7 +47,7 @@ class IO
     Primitive::Streams.check_readable(self)
     external, internal = Primitive::Streams.encodings(self)
     text = Integer === text ? text.chr(internal || external || Encoding.default_external) : Primitive.to_str(text)
-    Primitive::Streams.unget(self, internal ? text.dup.force_encoding(internal).encode(external) : text, true)
+    Primitive::Streams.unget(self, text, true)
   end
 
   def read_nonblock(length, buffer = nil, exception: true)

@@ -1,7 +1,6 @@
-# not yet closed
 class String
   def each_byte
-    return to_enum(:each_byte) { bytesize } unless block_given?
+    return Primitive::Enumerators.over(self, :each_byte) { bytesize } unless block_given?
     index = 0
     while index < bytesize
       yield getbyte(index)
@@ -11,7 +10,7 @@ class String
   end
 
   def each_char
-    return to_enum(:each_char) { size } unless block_given?
+    return Primitive::Enumerators.over(self, :each_char) { size } unless block_given?
     text = Primitive::Strings.copy(self)
     offset = 0
     while (char = Primitive::Strings.char_at(text, offset))
@@ -22,19 +21,19 @@ class String
   end
 
   def each_codepoint(&block)
-    return to_enum(:each_codepoint) { size } unless block
+    return Primitive::Enumerators.over(self, :each_codepoint) { size } unless block
     Primitive::Strings.copy(self).codepoints(&block)
     self
   end
 
   def each_grapheme_cluster(&block)
-    return to_enum(:each_grapheme_cluster) { grapheme_clusters.size } unless block
+    return Primitive::Enumerators.over(self, :each_grapheme_cluster) { grapheme_clusters.size } unless block
     Primitive::Strings.copy(self).grapheme_clusters(&block)
     self
   end
 
   def upto(last, exclusive = false, &block)
-    return to_enum(:upto, last, exclusive) unless block
+    return Primitive::Enumerators.over(self, :upto, last, *([exclusive] if exclusive)) unless block
     Primitive::Strings.upto(Primitive::Strings.copy(self), Primitive.to_str(last), exclusive, &block)
     self
   end
@@ -45,17 +44,16 @@ module Primitive::Strings
     encoding = Encoding.compatible?(first, last) || (first + last).encoding
     ascii = first.ascii_only? && last.ascii_only?
     if ascii && first.bytesize == 1 && last.bytesize == 1
-      Primitive::Strings.upto_numbered(first.ord, last.ord, exclusive) { |code| yield code.chr(encoding) }
-    elsif ascii && Primitive::Strings.plain_number?(first) && Primitive::Strings.plain_number?(last)
-      Primitive::Strings.upto_numbered(first.to_i, last.to_i, exclusive) { |number| yield number.to_s.force_encoding(encoding) }
+      upto_numbered(first.ord, last.ord, exclusive) { |code| yield code.chr(encoding) }
+    elsif ascii && digits?(first) && digits?(last)
+      width = first.bytesize
+      upto_numbered(first.to_i, last.to_i, exclusive) { |number| yield number.to_s.rjust(width, "0") }
     else
-      Primitive::Strings.upto_by_succ(first, last, exclusive, &block)
+      upto_by_succ(first, last, exclusive, &block)
     end
   end
 
-  def self.plain_number?(text)
-    !text.empty? && text.count("0-9") == text.bytesize && (text.bytesize == 1 || !text.start_with?("0"))
-  end
+  def self.digits?(text) = !text.empty? && text.count("0-9") == text.bytesize
 
   def self.upto_numbered(number, last, exclusive)
     last -= 1 if exclusive
@@ -68,9 +66,9 @@ module Primitive::Strings
   def self.upto_by_succ(current, last, exclusive)
     order = current <=> last
     return if order > 0 || (exclusive && order == 0)
-    beyond = last.succ
+    beyond = dispatch(last).succ
     until current == beyond
-      following = current.succ if exclusive || current != last
+      following = Primitive.to_str(dispatch(current).succ) if exclusive || current != last
       is_last = !exclusive && current == last
       yield current
       break if is_last
@@ -82,10 +80,10 @@ end
 
 module Primitive::Warnings
   def self.chilled(string, from_symbol)
-    return Primitive::Warnings.deprecated("string returned by :#{string}.to_s will be frozen in the future") if from_symbol
+    return deprecated("string returned by :#{string}.to_s will be frozen in the future") if from_symbol
     origin = Primitive.hidden(string, :"%origin")
     advice = " (run with --debug-frozen-string-literal for more information)" unless origin
-    Primitive::Warnings.deprecated("literal string will be frozen in the future#{advice}")
-    Primitive::Warnings.emit("#{origin}: info: the string was created here\n", :deprecated) if origin && !$VERBOSE.nil?
+    deprecated("literal string will be frozen in the future#{advice}")
+    emit("#{origin}: info: the string was created here\n", :deprecated) if origin && !$VERBOSE.nil?
   end
 end

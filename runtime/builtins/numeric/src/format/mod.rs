@@ -26,6 +26,12 @@ struct Formatter<'a> {
     out: Str,
 }
 
+/// The message keeps the encoding of the name.
+fn misplaced(name: Str, earlier: &[u8]) -> tancho_vm::Throw {
+    let message = Str::new(&[b"named", name.bytes(), b" after ", earlier].concat(), name.encoding());
+    error::raise_with(class::ARGUMENT_ERROR, message, &[])
+}
+
 impl Formatter<'_> {
     fn argument(&self, index: usize) -> R {
         self.args.get(index).copied().ok_or_else(|| error!(ARGUMENT_ERROR, "too few arguments"))
@@ -55,8 +61,8 @@ impl Formatter<'_> {
     /// `written` includes the brackets.
     fn named_argument(&mut self, written: Str) -> R {
         match self.selection {
-            Selection::InOrder(taken @ 1..) => bail!(ARGUMENT_ERROR, "named{written} after unnumbered({taken})"),
-            Selection::Numbered => bail!(ARGUMENT_ERROR, "named{written} after numbered"),
+            Selection::InOrder(taken @ 1..) => return Err(misplaced(written, format!("unnumbered({taken})").as_bytes())),
+            Selection::Numbered => return Err(misplaced(written, b"numbered")),
             _ => self.selection = Selection::Named,
         }
         let hash = if let [only] = self.args { only.try_to_hash()? } else { None };
@@ -90,9 +96,9 @@ impl Formatter<'_> {
     }
 
     /// The argument for a `*` or `*1$`, after the star.
-    fn starred(&mut self) -> R<i32> {
+    fn starred(&mut self, what: &str) -> R<i32> {
         let after_star = self.rest;
-        let number = self.number("val")?;
+        let number = self.number(what)?;
         let value = if self.take(b'$') {
             self.numbered_argument(number)?
         } else {
@@ -153,7 +159,7 @@ impl Formatter<'_> {
                 }
                 b'*' => {
                     check_width(field)?;
-                    let width = self.starred()?;
+                    let width = self.starred("width")?;
                     if width == i32::MIN {
                         bail!(ARGUMENT_ERROR, "width too big");
                     }
@@ -164,12 +170,12 @@ impl Formatter<'_> {
                 b'.' => {
                     has_precision = true;
                     field.precision =
-                        if self.take(b'*') { self.starred()?.try_into().ok() } else { Some(self.number("precision")?) };
+                        if self.take(b'*') { self.starred("prec")?.try_into().ok() } else { Some(self.number("precision")?) };
                 }
                 b'<' | b'{' => {
                     let written = self.bracketed_name(if byte == b'<' { b'>' } else { b'}' })?;
                     if let Some(earlier) = name {
-                        bail!(ARGUMENT_ERROR, "named{written} after {earlier}");
+                        return Err(misplaced(written, earlier.bytes()));
                     }
                     let found = self.named_argument(written)?;
                     if byte == b'{' {

@@ -1,10 +1,12 @@
 //! Reading lines.
 
 use super::Io;
+use super::conversion::Extent;
 use super::read::end_of_file;
 use super::standard::{self, LAST_LINE_NUMBER};
 use std::sync::atomic::Ordering::Relaxed;
-use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, frame, id, primitive, ruby, send};
+use tancho_transcode::convert_plainly;
+use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, error, frame, id, ruby};
 
 #[derive(Clone, Copy)]
 struct LineFormat {
@@ -44,29 +46,30 @@ impl LineFormat {
 }
 
 impl Io {
-    /// `text` as it would appear in the stream.
+    /// `text` as it would appear in a line. Only Ruby's own separators are converted.
     #[inline]
-    fn encode_separator(self, text: Str, encoding: Encoding) -> R<Str> {
-        if text.encoding() == encoding && self.0.internal.is_none() || text.is_ascii() && encoding.is_ascii_compatible()
-        {
+    fn encode_separator(text: Str, is_implied: bool, encoding: Encoding) -> R<Str> {
+        if text.encoding() == encoding || text.is_ascii() && encoding.is_ascii_compatible() {
             return Ok(text);
         }
-        send(primitive!(Streams), id!("encode_separator"), &[self.into(), text.value()])?.to_str()
+        let is_implied = is_implied || text.bytes() == b"\n" && text.value() == standard::input_separator()?;
+        let converted = is_implied.then(|| convert_plainly(text, encoding)).flatten();
+        converted.ok_or_else(|| error!(ARGUMENT_ERROR, "encoding mismatch: {encoding} IO with {} RS", text.encoding()))
     }
 
     fn skip_repeats(self, unit: Str) -> R<()> {
-        while self.has_text(unit.len())? && self.pending().starts_with(unit.bytes()) {
-            self.0.edit().consumed += unit.len();
+        while self.has_text(unit.len(), Extent::Character)? && self.text().starts_with(unit.bytes()) {
+            self.take_text(unit.len());
         }
         Ok(())
     }
 
     /// Buffers a line, and gives its length and whether it ends in the separator.
     #[inline]
-    fn find_line(self, separator: Option<Str>, limit: usize, encoding: Encoding) -> R<(usize, bool)> {
-        let mut searched = 0;
+    fn find_line(self, separator: Option<Str>, limit: usize, extent: Extent) -> R<(usize, bool)> {
+        let (encoding, mut searched) = (self.text_encoding(), 0);
         loop {
-            let window = &self.pending()[..limit.min(self.pending().len())];
+            let window = &self.text()[..limit.min(self.text().len())];
             let (rest, size) = (window.get(searched..).unwrap_or_default(), window.len());
             let width = separator.map_or(0, Str::len);
             let found = separator.and_then(|separator| match separator.bytes() {
@@ -79,9 +82,9 @@ impl Io {
                 }
                 searched = at + 1;
             } else if size == limit {
-                let last = encoding.char_start(self.pending(), limit - 1);
+                let last = encoding.char_start(self.text(), limit - 1);
                 return Ok((limit.max(last + self.character_length(last, encoding)?), false));
-            } else if self.has_text(size + 1)? {
+            } else if self.has_text(size + 1, extent)? {
                 searched = (size + 1).saturating_sub(width.max(1));
             } else {
                 return Ok((size, false));
@@ -91,24 +94,29 @@ impl Io {
 
     fn read_line(self, format: LineFormat) -> R<Option<Str>> {
         self.readable()?;
-        let encoding = self.source_encoding();
+        let encoding = self.text_encoding();
         if format.limit == Some(0) {
-            return Ok(Some(Str::new(b"", self.0.internal.unwrap_or(encoding))));
+            return Ok(Some(Str::new(b"", encoding)));
         }
         let (mut separator, mut blank_line) = (format.separator, None);
         if separator.is_some_and(Str::is_empty) {
-            blank_line = Some(self.encode_separator(Str::ascii("\n"), encoding)?);
+            blank_line = Some(Io::encode_separator(Str::ascii("\n"), true, encoding)?);
             separator = Some(Str::ascii("\n\n"));
         }
         let is_newline = separator.is_some_and(|separator| separator.bytes() == b"\n");
-        let separator = separator.map(|separator| self.encode_separator(separator, encoding)).transpose()?;
+        let separator = separator.map(|text| Io::encode_separator(text, blank_line.is_some(), encoding)).transpose()?;
         blank_line.map_or(Ok(()), |blank| self.skip_repeats(blank))?;
         let limit = format.limit.unwrap_or(usize::MAX);
-        let (length, is_complete) = self.find_line(separator, limit, encoding)?;
+        let extent = match (separator, format.limit) {
+            (None, None) => Extent::All,
+            (_, None) if is_newline || blank_line.is_some() => Extent::Line,
+            _ => Extent::Character,
+        };
+        let (length, is_complete) = self.find_line(separator, limit, extent)?;
         if length == 0 {
             return Ok(None);
         }
-        let line = self.take(length, encoding);
+        let line = self.take_text(length);
         if let Some(separator) = separator.filter(|_| format.chomp && is_complete) {
             let width = if is_newline && line.bytes().ends_with(b"\r\n") { 2 } else { separator.len() };
             line.resize(line.len().saturating_sub(width));
@@ -118,7 +126,7 @@ impl Io {
             self.0.edit().line_number += 1;
             LAST_LINE_NUMBER.store(self.0.line_number, Relaxed);
         }
-        self.decode_input(line).map(Some)
+        Ok(Some(line))
     }
 }
 

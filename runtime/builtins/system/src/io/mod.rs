@@ -1,6 +1,7 @@
-//! IO: buffers, reading and writing. Opening, modes, transcoding and the rarer methods are in the prelude.
+//! IO: buffers, reading and writing. Opening, modes and the rarer methods are in the prelude.
 
 mod control;
+mod conversion;
 mod descriptor;
 mod lines;
 mod memory;
@@ -18,6 +19,7 @@ mod write;
 use crate::concurrency::{Mutex, Users};
 use descriptor::{Descriptor, Kind};
 use std::rc::Rc;
+use tancho_transcode::{Converter, Options};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Encoding, Gc, Module, R, Throw, Value, bail, trace_fields, vm};
@@ -37,12 +39,8 @@ const DUPLEX: u32 = 1 << 7;
 const STANDARD: u32 = 1 << 8;
 /// CR and CR LF are read as LF.
 const UNIVERSAL_NEWLINE: u32 = 1 << 9;
-/// All output goes through the prelude's conversion, whatever its encoding.
+/// All output goes through conversion, whatever its encoding.
 const DECORATED: u32 = 1 << 10;
-/// The last byte read was a CR that became an LF.
-const AFTER_CR: u32 = 1 << 11;
-/// The read buffer was last used for characters that are converted.
-const HOLDS_CHARACTERS: u32 = 1 << 12;
 
 const BUFFER_SIZE: usize = 8192;
 
@@ -58,6 +56,10 @@ struct Stream {
     external: Option<Encoding>,
     /// What input is transcoded to.
     internal: Option<Encoding>,
+    /// What to do about newlines, markup and faults in conversion.
+    options: Options,
+    decoding: Option<Box<conversion::Decoding>>,
+    encoder: Option<Box<Converter>>,
     path: Value,
     timeout: Value,
     /// The other half of a two-way pipe.
@@ -67,7 +69,7 @@ struct Stream {
     write_lock: Option<Gc<Mutex>>,
 }
 
-trace_fields!(Stream { path, timeout, writer, users, write_lock });
+trace_fields!(Stream { options, path, timeout, writer, users, write_lock });
 
 /// An instance of IO.
 #[derive(Clone, Copy)]

@@ -1,9 +1,10 @@
 //! Reading bytes and characters, through the buffer.
 
-use super::{AFTER_CR, BUFFER_SIZE, Descriptor, HOLDS_CHARACTERS, Io, READABLE, UNIVERSAL_NEWLINE};
+use super::conversion::Extent;
+use super::{BUFFER_SIZE, Descriptor, Io, READABLE};
 use std::rc::Rc;
 use tancho_vm::encoding::CharLen;
-use tancho_vm::{Encoding, R, Str, Throw, Value, bail, error, id, interrupt, primitive, ruby, send};
+use tancho_vm::{Encoding, R, Str, Throw, Value, bail, error, interrupt, ruby};
 
 /// The most that one system call is asked for.
 const LARGEST_READ: usize = 1 << 24;
@@ -20,7 +21,7 @@ impl Io {
     }
 
     pub fn has_buffered_input(self) -> bool {
-        !self.pending().is_empty()
+        !self.pending().is_empty() || !self.decoded().is_empty()
     }
 
     pub(super) fn discard_input(self) {
@@ -49,17 +50,15 @@ impl Io {
 
     #[inline]
     pub(super) fn byte_readable(self) -> R<Rc<Descriptor>> {
-        if self.has(HOLDS_CHARACTERS) {
-            if !self.pending().is_empty() {
-                bail!(IO_ERROR, "byte oriented read for character buffered IO");
-            }
-            self.set(HOLDS_CHARACTERS, false);
+        let descriptor = self.readable()?;
+        if !self.decoded().is_empty() {
+            bail!(IO_ERROR, "byte oriented read for character buffered IO");
         }
-        self.readable()
+        Ok(descriptor)
     }
 
     /// Reads up to `limit` more bytes into the buffer, waiting for the first. False at the end of the file.
-    fn fill_bytes(self, limit: usize, place: &str) -> R<bool> {
+    pub(super) fn fill_bytes(self, limit: usize, place: &str) -> R<bool> {
         loop {
             let descriptor = self.open()?;
             let number = match self.read_once(&descriptor, limit.min(LARGEST_READ))? {
@@ -76,28 +75,23 @@ impl Io {
         }
     }
 
-    /// Like `fill_bytes`, with newlines translated if the mode asks for that.
-    pub(super) fn fill_text(self, limit: usize, place: &str) -> R<bool> {
-        interrupt::poll()?;
-        let kept = self.pending().len();
-        let more = self.fill_bytes(limit, place)?;
-        if more && self.has(UNIVERSAL_NEWLINE) {
-            let (input, mut after_cr) = (&mut self.0.edit().input, self.has(AFTER_CR));
-            for byte in input.split_off(kept.min(input.len())) {
-                if !(std::mem::replace(&mut after_cr, byte == b'\r') && byte == b'\n') {
-                    input.push(if byte == b'\r' { b'\n' } else { byte });
-                }
-            }
-            self.set(AFTER_CR, after_cr);
-        }
-        Ok(more)
+    /// Like `pending`, after any conversion.
+    #[inline]
+    pub(super) fn text<'a>(self) -> &'a [u8] {
+        if self.decodes() { self.decoded() } else { self.pending() }
     }
 
-    /// Whether `count` bytes are buffered, after reading as needed.
+    /// Like `fill_bytes`, for `text`.
+    fn fill_text(self, extent: Extent, limit: usize, place: &str) -> R<bool> {
+        interrupt::poll()?;
+        if self.decodes() { self.decode_more(extent) } else { self.fill_bytes(limit, place) }
+    }
+
+    /// Whether `text` has `count` bytes, after reading as needed.
     #[inline]
-    pub(super) fn has_text(self, count: usize) -> R<bool> {
-        while self.pending().len() < count {
-            if !self.fill_text(BUFFER_SIZE, "io_fillbuf")? {
+    pub(super) fn has_text(self, count: usize, extent: Extent) -> R<bool> {
+        while self.text().len() < count {
+            if !self.fill_text(extent, BUFFER_SIZE, "io_fillbuf")? {
                 return Ok(false);
             }
         }
@@ -116,27 +110,26 @@ impl Io {
         text
     }
 
+    /// Like `take`, for `text`.
     #[inline]
-    pub(super) fn source_encoding(self) -> Encoding {
-        self.0.external.unwrap_or_else(Encoding::default_external)
-    }
-
-    #[inline]
-    pub(super) fn decode_input(self, text: Str) -> R<Str> {
-        if self.0.internal.is_none() {
-            return Ok(text);
+    pub(super) fn take_text(self, count: usize) -> Str {
+        if !self.decodes() {
+            return self.take(count, self.text_encoding());
         }
-        send(primitive!(Streams), id!("convert_input"), &[self.into(), text.value()])?.to_str()
+        let decoded = self.decoded_mut();
+        let text = Str::new(decoded.drain(..count.min(decoded.len())).as_slice(), self.text_encoding());
+        decoded.shrink_to(8 * BUFFER_SIZE);
+        text
     }
 
     /// The length of the character that starts `at` bytes into the buffer. A broken one is a single byte.
     pub(super) fn character_length(self, at: usize, encoding: Encoding) -> R<usize> {
         let mut wanted = 1;
-        while self.has_text(at + wanted)? {
-            match encoding.precise_char_len(&self.pending()[at..]) {
+        while self.has_text(at + wanted, Extent::Character)? {
+            match encoding.precise_char_len(&self.text()[at..]) {
                 CharLen::Valid(length) => return Ok(length),
                 CharLen::Invalid => return Ok(1),
-                _ => wanted = self.pending().len() - at + 1,
+                _ => wanted = self.text().len() - at + 1,
             }
         }
         Ok((wanted - 1).max(1))
@@ -145,8 +138,8 @@ impl Io {
     fn read_all(self) -> R<Str> {
         let descriptor = self.readable()?;
         let size = crate::file::fstat(descriptor.fd.get()).map_or(0, |stat| stat.st_size as usize);
-        while self.fill_text(size.saturating_sub(self.pending().len()).max(BUFFER_SIZE), "io_fread")? {}
-        self.decode_input(self.take(usize::MAX, self.source_encoding()))
+        while self.fill_text(Extent::All, size.saturating_sub(self.pending().len()).max(BUFFER_SIZE), "io_fread")? {}
+        Ok(self.take_text(usize::MAX))
     }
 }
 
@@ -255,11 +248,10 @@ fn next_byte(_: Value, io: Io) -> R<Option<i64>> {
 #[ruby("IO#getc")]
 fn get_character(this: Io) -> R<Option<Str>> {
     this.readable()?;
-    if !this.has_text(1)? {
+    if !this.has_text(1, Extent::Character)? {
         return Ok(None);
     }
-    let encoding = this.source_encoding();
-    this.decode_input(this.take(this.character_length(0, encoding)?, encoding)).map(Some)
+    Ok(Some(this.take_text(this.character_length(0, this.text_encoding())?)))
 }
 
 #[ruby("Primitive::Streams.getc")]
@@ -270,13 +262,15 @@ fn next_character(_: Value, io: Io) -> R<Option<Str>> {
 #[ruby("IO#eof?", "IO#eof")]
 fn is_at_end(this: Io) -> R<bool> {
     this.readable()?;
-    Ok(!this.has_text(1)?)
+    Ok(!this.has_buffered_input() && !this.fill_bytes(BUFFER_SIZE, "io_fillbuf")?)
 }
 
 #[ruby("Primitive::Streams.unget")]
 fn unget(_: Value, io: Io, text: Str, as_characters: bool) -> R<()> {
-    io.readable()?;
-    io.set(HOLDS_CHARACTERS, as_characters && (io.0.internal.is_some() || io.has(UNIVERSAL_NEWLINE)));
+    if as_characters && io.decodes() {
+        return io.readable().map(|_| _ = io.decoded_mut().splice(..0, text.bytes().iter().copied()));
+    }
+    io.byte_readable()?;
     let stream = io.0.edit();
     let start = stream.consumed.saturating_sub(text.len());
     stream.input.splice(start..stream.consumed, text.bytes().iter().copied());

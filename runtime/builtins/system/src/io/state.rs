@@ -20,7 +20,6 @@ fn flag_named(name: Id) -> R<u32> {
         b"duplex" => DUPLEX,
         b"standard" => STANDARD,
         b"universal_newline" => UNIVERSAL_NEWLINE,
-        b"decorated" => DECORATED,
         _ => bail!(ARGUMENT_ERROR, "unknown IO flag: {name}"),
     })
 }
@@ -49,6 +48,7 @@ fn copy_state(_: Value, io: Io, source: Io) -> R<()> {
     let (stream, source) = (io.0.edit(), source.0.get());
     stream.flags = source.flags & !STANDARD | stream.flags & STANDARD;
     (stream.external, stream.internal) = (source.external, source.internal);
+    (stream.options, stream.decoding, stream.encoder) = (source.options, None, None);
     (stream.line_number, stream.timeout) = (source.line_number, source.timeout);
     if !source.path.is_nil() || stream.flags & STANDARD == 0 {
         stream.path = source.path;
@@ -112,6 +112,7 @@ fn encodings(_: Value, io: Io) -> Array {
 #[ruby("Primitive::Streams.set_encodings")]
 fn set_encodings(_: Value, io: Io, external: Value, internal: Value) {
     (io.0.edit().external, io.0.edit().internal) = (Encoding::of(external), Encoding::of(internal));
+    (io.0.edit().decoding, io.0.edit().encoder) = (None, None);
 }
 
 /// Flushes and closes the descriptor. It is closed even if the flush fails.
@@ -121,7 +122,7 @@ fn close(_: Value, io: Io) -> R<()> {
     if descriptor.fd.get() < 0 {
         return Ok(());
     }
-    unwind::ensure(io.flush_as(CLOSING), || {
+    unwind::ensure(io.finish_output().and_then(|()| io.flush_as(CLOSING)), || {
         // Another thread may have closed it during the flush.
         let fd = descriptor.fd.replace(-1);
         if fd < 0 {
@@ -214,6 +215,7 @@ fn seek(_: Value, io: Io, offset: i64, whence: Int) -> R<i64> {
     let position = outcome(io.open()?.seek(offset, whence.0).unwrap_or(-1));
     if position >= 0 {
         io.discard_input();
+        io.0.edit().decoding = None;
     }
     Ok(position)
 }
@@ -229,5 +231,5 @@ fn position(this: Io) -> R<i64> {
 #[ruby("Primitive::Streams.buffered")]
 fn buffered(_: Value, io: Io) -> R<Array> {
     let output = io.open()?.output.borrow().len();
-    Ok(Array::pair(io.pending().len() as i64, output as i64))
+    Ok(Array::pair((io.pending().len() + io.decoded().len()) as i64, output as i64))
 }

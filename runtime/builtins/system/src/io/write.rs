@@ -6,7 +6,7 @@ use crate::syscall::signed;
 use std::io::IoSlice;
 use std::rc::Rc;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Encoding, R, Str, Throw, Value, Values, bail, id, interrupt, primitive, ruby, send};
+use tancho_vm::{Encoding, R, Str, Throw, Value, Values, bail, id, interrupt, ruby};
 
 /// Where messages say that a write failed.
 const WRITING: &str = "rb_sys_fail_on_write";
@@ -108,7 +108,7 @@ impl Io {
         if !self.has(DECORATED) && self.0.external.is_none_or(is_fit) {
             return Ok(text);
         }
-        send(primitive!(Streams), id!("convert_output"), &[self.into(), text.value()])?.to_str()
+        self.convert_output(text)
     }
 
     /// Writes the objects as strings, and counts the bytes.

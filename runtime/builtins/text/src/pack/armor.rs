@@ -74,10 +74,10 @@ pub fn decode_strict_base64(text: &[u8]) -> Option<Vec<u8>> {
 }
 
 pub fn decode_uu(text: &mut &[u8]) -> Vec<u8> {
-    let mut out = Vec::new();
+    let (mut out, most) = (Vec::new(), text.len() * 3 / 4);
     while let Some((&length @ b'!'..b'a', rest)) = text.split_first() {
         *text = rest;
-        let end = out.len() + usize::from((length - b' ') & 63);
+        let end = most.min(out.len() + usize::from((length - b' ') & 63));
         while out.len() < end && !text.is_empty() {
             let group = [(); 4].map(|()| match text.split_first() {
                 Some((&digit @ ..b'a', rest)) if digit != b'\r' && digit != b'\n' => {

@@ -89,6 +89,7 @@ impl Directive {
 
 pub struct Template<'a> {
     whole: Str,
+    len: usize,
     rest: &'a [u8],
 }
 
@@ -97,7 +98,7 @@ impl Template<'_> {
         if !whole.encoding().is_ascii_compatible() {
             bail!(COMPATIBILITY_ERROR, "ASCII incompatible encoding: {}", whole.encoding());
         }
-        Ok(Template { whole, rest: whole.bytes() })
+        Ok(Template { whole, len: whole.len(), rest: whole.bytes() })
     }
 
     pub fn moves_back(&self) -> bool {
@@ -111,6 +112,9 @@ impl Template<'_> {
 
     #[inline]
     pub fn next_directive(&mut self) -> R<Option<Directive>> {
+        if !self.rest.is_empty() && self.whole.len() != self.len {
+            bail!(RUNTIME_ERROR, "format string modified");
+        }
         let letter = loop {
             match self.next_if(|_| true) {
                 None => return Ok(None),

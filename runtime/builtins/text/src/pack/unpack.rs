@@ -114,10 +114,7 @@ impl<'a, F: FnMut(Value) -> R<ControlFlow<Value>>> Unpacker<'a, F> {
                 Str::binary(&decoded.ok_or_else(|| error!(ARGUMENT_ERROR, "invalid base64"))?)
             }
             b'm' => Str::binary(&armor::decode_base64(self.take(left))),
-            b'M' => {
-                let decoded = armor::decode_quoted_printable(self.take(left));
-                Str::new(&decoded, if decoded.is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY })
-            }
+            b'M' => Str::binary(&armor::decode_quoted_printable(self.take(left))),
             b'u' => {
                 let mut rest = self.rest();
                 let decoded = armor::decode_uu(&mut rest);

@@ -1,7 +1,7 @@
 //! Changing case.
 
 use super::{assign_if_changed, check_not_dummy};
-use crate::transcode::Charset;
+use tancho_transcode::Table;
 use tancho_vm::encoding::Scheme;
 use tancho_vm::{Encoding, R, Str, Value, bail, id, ruby};
 
@@ -107,22 +107,19 @@ fn push_changed(letter: char, change: Change, rules: Rules, out: &mut String) {
 /// Changes one character at a time, by way of Unicode. Those that cannot go there and back stay.
 fn change_characters(this: Str, change: Change, rules: Rules) -> R<Str> {
     let encoding = this.encoding();
-    let charset = Charset::of(encoding).filter(|_| rules != Rules::Ascii && has_cased_letters(encoding));
+    let table = (rules != Rules::Ascii && has_cased_letters(encoding)).then(|| Table::of(encoding)).flatten();
     let (result, mut changed) = (Str::with_capacity(this.len(), encoding), String::new());
     for (index, bytes) in encoding.chars(this.bytes()).enumerate() {
         let Some((code, _)) = encoding.decode(bytes) else { bail!(ARGUMENT_ERROR, "input string invalid") };
         let change = if change == Change::Capitalize && index > 0 { Change::Down } else { change };
-        let letter = match charset {
+        let letter = match table {
             _ if code < 0x80 || (encoding.is_unicode() && rules != Rules::Ascii) => char::from_u32(code),
-            Some(charset) => charset.decode(bytes),
+            Some(table) => table.character(code),
             None => None,
         };
         changed.clear();
         letter.into_iter().for_each(|letter| push_changed(letter, change, rules, &mut changed));
-        let encode = |letter: char| match charset {
-            Some(charset) if !encoding.is_unicode() => charset.encode(letter),
-            _ => encoding.encode(letter as u32),
-        };
+        let encode = |letter: char| encoding.encode(table.map_or(Some(letter.into()), |table| table.code(letter))?);
         if letter.is_some() && changed.chars().all(|letter| encode(letter).is_some()) {
             changed.chars().filter_map(encode).for_each(|bytes| result.push_bytes(&bytes));
         } else {

@@ -3,7 +3,7 @@
 use super::case;
 use std::cmp::Ordering;
 use tancho_vm::call::responds_to;
-use tancho_vm::{R, Str, Value, guard_recursion, id, ruby, try_send};
+use tancho_vm::{R, Str, Value, guard_recursion, hashing, id, ruby, try_send};
 
 #[ruby("String#==", "String#===", intrinsic = StringOp::Equals)]
 #[inline]
@@ -21,7 +21,8 @@ fn eql(this: Str, other: Value) -> bool {
 
 #[ruby("String#hash")]
 fn hash(this: Str) -> i64 {
-    if this.is_empty() || this.is_ascii() { this.hash_code() } else { this.hash_code() ^ this.encoding().0 as i64 }
+    let code = this.hash_code();
+    if this.is_empty() || this.is_ascii() { code } else { hashing::combine(code, this.encoding().0.into()) }
 }
 
 #[inline]

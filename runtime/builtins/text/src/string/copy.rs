@@ -7,7 +7,7 @@ use tancho_vm::{Encoding, Keywords, R, Str, Value, class, id, ruby, send};
 const MOST_RESERVED: usize = 4096;
 
 #[ruby("String#initialize")]
-fn initialize(this: Str, source: Option<Str>, keywords: Keywords) -> R<Str> {
+fn initialize(this: Str, source: Option<Value>, keywords: Keywords) -> R<Str> {
     if let Some(source) = source {
         replace(this, source)?;
     }
@@ -34,7 +34,9 @@ fn try_convert(_: Value, object: Value) -> R<Option<Str>> {
 }
 
 #[ruby("String#replace", "String#initialize_copy")]
-fn replace(this: Str, other: Str) -> R<Str> {
+fn replace(this: Str, other: Value) -> R<Str> {
+    this.check_frozen()?;
+    let other = other.to_str()?;
     this.check_mutable()?;
     Ok(this.assign(other))
 }

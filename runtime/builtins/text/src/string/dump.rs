@@ -99,12 +99,12 @@ impl Reader<'_> {
     }
 
     fn forced_encoding(&mut self) -> R<Encoding> {
-        if self.has_unicode {
-            bail!(RUNTIME_ERROR, "dumped string contained Unicode escape but used force_encoding");
-        }
         self.eat(".dup");
         let name = self.rest.strip_prefix(b".force_encoding(\"").and_then(|rest| rest.strip_suffix(b"\")"));
         let Some(name) = name.filter(|name| !name.contains(&b'"')) else { bail!(RUNTIME_ERROR, "{MALFORMED}") };
+        if self.has_unicode {
+            bail!(RUNTIME_ERROR, "dumped string contained Unicode escape but used force_encoding");
+        }
         Encoding::find(&String::from_utf8_lossy(name))
             .ok_or_else(|| error!(RUNTIME_ERROR, "dumped string has unknown encoding name"))
     }

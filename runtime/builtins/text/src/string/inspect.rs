@@ -1,18 +1,16 @@
 //! Showing a string as a literal.
 
+use tancho_unicode::Property;
 use tancho_vm::{Encoding, Str, ruby};
-use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 /// Characters with an escape of their own, and the letters that stand for them.
 pub const NAMED_ESCAPES: (&[u8], &[u8]) = (b"\"\\\n\r\t\x0c\x0b\x08\x07\x1b", b"\"\\nrtfvbae");
 
 pub fn is_printable(code: u32, encoding: Encoding) -> bool {
-    use GeneralCategory::*;
     if code < 0x80 {
         (0x20..0x7f).contains(&code)
     } else if encoding.is_unicode() {
-        let category = char::from_u32(code).map(UnicodeGeneralCategory::general_category);
-        !matches!(category, None | Some(Control | Unassigned | LineSeparator | ParagraphSeparator))
+        Property::printable().contains(code)
     } else {
         encoding != Encoding::BINARY && encoding != Encoding::US_ASCII && code >= 0xa0
     }
@@ -60,6 +58,7 @@ pub fn inspect(this: Str) -> Str {
             Some((code, _)) if encoding.is_unicode() => push_unicode_escape(out, code),
             Some((code @ 0x100.., _)) => out.push_str(&format!("\\x{{{code:X}}}")),
             Some((code, _)) => push_byte_escape(out, code as u8),
+            None if encoding.is_dummy() && bytes[0].is_ascii_control() && push_ascii(out, bytes[0].into(), || None) => {}
             None => bytes.iter().for_each(|&byte| push_byte_escape(out, byte)),
         }
         rest = after;

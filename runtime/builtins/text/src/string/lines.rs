@@ -2,7 +2,8 @@
 
 use super::search::find_bytes;
 use super::{Pieces, between, encode_ascii};
-use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Value, globals, id, ruby, send};
+use tancho_transcode::{Options, convert};
+use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Value, globals, id, ruby};
 
 tancho_vm::shared! {
     static LINE_SEPARATOR: &'static globals::Global = globals::find(id!("$/"));
@@ -76,15 +77,8 @@ fn lines(this: Str, given: Option<Value>, keywords: Keywords, block: Block) -> R
         Some(_) if text.is_empty() => {}
         Some(separator) if separator.is_empty() => split_paragraphs(text, chomp, pieces)?,
         Some(separator) if given.is_none() && is_newline(separator) && !text.encoding().is_ascii_compatible() => {
-            let newline = send(
-                Str::binary(
-                    b"
-",
-                ),
-                id!("encode"),
-                &[text.encoding().value()],
-            )?;
-            split_lines(text, newline.to_str()?, chomp, pieces)?;
+            let newline = convert(Str::binary(b"\n"), text.encoding(), Options::default())?;
+            split_lines(text, newline, chomp, pieces)?;
         }
         Some(separator) => {
             text.check_compatible(separator)?;
@@ -104,7 +98,7 @@ fn each_line(this: Str, separator: Option<Value>, keywords: Keywords, block: Blo
     let args = tancho_vm::Args::new(args.as_slice());
     tancho_vm::send_with(
         this.value(),
-        id!("to_enum"),
+        id!("to_enum").closed(),
         if keywords.0.is_some() { args.with_keyword_hash() } else { args },
     )
 }

@@ -1,7 +1,7 @@
 //! `String#succ`.
 
+use tancho_unicode::Property;
 use tancho_vm::{Encoding, R, Str, ruby};
-use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -16,7 +16,7 @@ enum Step {
 
 fn class_of(code: u32, encoding: Encoding) -> Option<Class> {
     let character = char::from_u32(code).filter(|character| character.is_ascii() || encoding.is_unicode())?;
-    if character.is_ascii_digit() || (code > 0x7f && character.general_category() == GeneralCategory::DecimalNumber) {
+    if character.is_ascii_digit() || (code > 0x7f && Property::digits().contains(code)) {
         Some(Class::Digit)
     } else {
         character.is_alphabetic().then_some(Class::Letter)

@@ -106,6 +106,12 @@ fn chopped(this: Str) -> usize {
     trailing_newline(bytes, encoding).unwrap_or_else(|| encoding.char_start(bytes, bytes.len().saturating_sub(1)))
 }
 
+fn prefix_len(this: Str, prefix: Str) -> R<usize> {
+    let is_bytewise = prefix.is_broken() && [this, prefix].iter().all(|text| text.encoding().is_ascii_compatible());
+    let prefix = if is_bytewise { prefix.copy().set_encoding(this.encoding()) } else { prefix };
+    Ok(if has_prefix(this, prefix)? { prefix.len() } else { 0 })
+}
+
 fn without_suffix(this: Str, suffix: Str) -> R<usize> {
     Ok(this.len() - if !suffix.is_broken() && has_suffix(this, suffix)? { suffix.len() } else { 0 })
 }
@@ -124,7 +130,7 @@ trimmer!(chomp = "String#chomp", chomp_in_place = "String#chomp!", |this, separa
 });
 trimmer!(chop = "String#chop", chop_in_place = "String#chop!", |this| 0..chopped(this));
 trimmer!(delete_prefix = "String#delete_prefix", drop_prefix = "String#delete_prefix!", |this, prefix: [Str]| {
-    (if has_prefix(this, prefix)? { prefix.len() } else { 0 })..this.len()
+    prefix_len(this, prefix)?..this.len()
 });
 trimmer!(delete_suffix = "String#delete_suffix", drop_suffix = "String#delete_suffix!", |this, suffix: [Str]| {
     0..without_suffix(this, suffix)?

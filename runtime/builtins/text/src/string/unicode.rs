@@ -1,9 +1,9 @@
 //! Grapheme clusters and normal forms.
 
 use super::{Pieces, between, check_valid};
+use tancho_unicode::cluster_len;
 use tancho_vm::{Array, Block, Encoding, Id, R, Str, Value, bail, ruby};
 use unicode_normalization::UnicodeNormalization;
-use unicode_segmentation::UnicodeSegmentation;
 
 /// Valid bytes of a Unicode encoding, as Rust text.
 fn to_rust(bytes: &[u8], encoding: Encoding) -> String {
@@ -17,17 +17,13 @@ fn grapheme_clusters(this: Str, block: Block) -> R {
     let (bytes, encoding, mut at) = (text.bytes(), text.encoding(), 0);
     while at < bytes.len() {
         let rest = &bytes[at..];
-        let valid = if encoding.is_unicode() { encoding.valid_prefix_len(rest) } else { 0 };
-        let mut take = |len: usize| {
-            at += len;
-            pieces.add(between(text, at - len, at))
-        };
-        if valid == 0 {
-            take(encoding.char_len(rest))?;
-        }
-        for cluster in to_rust(&rest[..valid], encoding).graphemes(true) {
-            take(cluster.chars().filter_map(|it| encoding.encode(it as u32)).map(|bytes| bytes.len()).sum())?;
-        }
+        let code_points = std::iter::successors(encoding.decode(rest).map(|first| (first, 0)), |&((_, len), start)| {
+            Some((encoding.decode(&rest[start + len..])?, start + len))
+        });
+        let cluster = if encoding.is_unicode() { cluster_len(code_points.map(|(point, _)| point)) } else { 0 };
+        let len = cluster.max(encoding.char_len(rest));
+        pieces.add(between(text, at, at + len))?;
+        at += len;
     }
     pieces.finish(this)
 }
