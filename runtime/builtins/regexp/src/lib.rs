@@ -1,7 +1,9 @@
 //! Regexp and MatchData, and the String methods that are built on them.
 //!
-//! `syntax` parses Ruby's dialect to a tree, `engine` matches the tree, and `methods` is what programs see.
+//! `syntax` parses Ruby's dialect to a tree, `engine` matches the tree with what `characters` knows of the
+//! encoding, and `methods` is what programs see.
 
+mod characters;
 mod engine;
 mod globals;
 mod matched;

@@ -1,6 +1,7 @@
 //! A parsed source with its options and encoding. Equal Regexps share one, and with it their compiled matchers.
 
-use crate::engine::{Charset, Lookahead, Matcher, Outcome, Query, UNSET};
+use crate::characters::Charset;
+use crate::engine::{Lookahead, Matcher, Outcome, Query, UNSET, check_properties};
 use crate::syntax::{self, Node, Parsed, Tree};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -84,8 +85,11 @@ impl Pattern {
         };
         let charset = Charset::of(encoding);
         let mut state = State { matchers: Vec::new(), slots: vec![UNSET; tree.group_count * 2] };
-        // The engine finds the faults in these, so it cannot wait for the first match.
-        if tree.has_property || tree.root.contains(&|node| matches!(node, Node::Call(_))) {
+        if tree.has_property {
+            check_properties(&tree.root, charset)?;
+        }
+        // The compiler finds the faults in calls, so it cannot wait for the first match.
+        if tree.root.contains(&Node::is_call) {
             state.matchers.push((charset, Matcher::new(&tree, charset)?));
         }
         Ok(Pattern {

@@ -1,7 +1,8 @@
 //! The Regexp object, and searching a String with it.
 
 use crate::Match;
-use crate::engine::{Charset, Direction, Outcome, Query};
+use crate::characters::Charset;
+use crate::engine::{Direction, Outcome, Query};
 use crate::methods::describe;
 use crate::pattern::{ALL_OPTIONS, NO_ENCODING, Pattern};
 use std::cell::Cell;

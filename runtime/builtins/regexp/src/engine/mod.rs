@@ -1,19 +1,25 @@
-//! Matching a tree against text in one encoding.
+//! Matching a tree against text in one encoding, by backtracking.
 //!
-//! `backtrack` takes the everyday patterns on bytes and UTF-8. Oniguruma takes the rest (recursion,
-//! graphemes, Unicode case folding, other encodings), and supplies the character tables for both.
+//! It compiles in one pass and allocates nothing to match. A search that exhausts its budget starts again with a
+//! program that remembers what came of each choice at each position, which makes it linear in the text.
 
-mod backtrack;
-mod charset;
-mod oniguruma;
-mod spelling;
+mod class;
+mod compile;
+mod execute;
+mod program;
+mod sets;
+mod start;
 
-pub use backtrack::Lookahead;
-pub use charset::Charset;
+pub use class::check_properties;
+pub use sets::Lookahead;
 
+use crate::characters::Charset;
 use crate::syntax::{Node, Parsed, Tree};
-use backtrack::Backtracker;
-use oniguruma::Oniguruma;
+use compile::compile;
+use execute::{Execution, Memo, Scratch};
+use program::Program;
+use start::Start;
+use std::cell::OnceCell;
 
 /// In place of the offsets of a group that took no part in the match.
 pub const UNSET: u32 = u32::MAX;
@@ -43,40 +49,93 @@ pub enum Outcome {
     OutOfMemory,
 }
 
-/// Whether the time to match grows no faster than the text, apart from look-arounds that are tried again.
-pub fn is_linear(tree: &Tree, charset: Charset) -> bool {
-    let is_unbounded =
-        |node: &Node| matches!(node, Node::Backreference { .. } | Node::Condition { .. } | Node::Absent(_));
-    !tree.root.contains(&is_unbounded) && Backtracker::compile(tree, charset).is_some()
+/// Whether the time to match is sure to grow no faster than the text.
+pub fn is_linear(tree: &Tree) -> bool {
+    !tree.root.contains(&|node| match node {
+        Node::Look { body, .. } => body.contains(&Node::is_capture),
+        _ => node.reads_groups() || matches!(node, Node::Absent(_) | Node::Call(_)),
+    })
 }
 
-pub enum Matcher {
-    Fast(Box<Backtracker>),
-    General(Oniguruma),
+pub struct Matcher {
+    program: Program,
+    memoizing: OnceCell<Option<Program>>,
+    start: Start,
+    scratch: Scratch,
 }
 
 impl Matcher {
     pub fn new(tree: &Tree, charset: Charset) -> Parsed<Matcher> {
-        match Backtracker::compile(tree, charset) {
-            Some(fast) => Ok(Matcher::Fast(Box::new(fast))),
-            None => Oniguruma::compile(&tree.root, charset).map(Matcher::General),
-        }
+        let program = compile(tree, charset, false)?;
+        let start = Start::of(&program, &tree.root);
+        Ok(Matcher { program, memoizing: OnceCell::new(), start, scratch: Scratch::default() })
     }
 
     /// What the text must go on with where a match starts.
     pub fn opening(&self) -> Lookahead {
-        match self {
-            Matcher::Fast(fast) => fast.opening(),
-            Matcher::General(_) => Lookahead::ALL,
-        }
+        self.program.lookaheads[0]
     }
 
     /// On a match, `slots` begins with the start and end of each group.
     #[inline]
     pub fn run(&mut self, tree: &Tree, query: Query, budget: u64, slots: &mut Vec<u32>) -> Outcome {
-        match self {
-            Matcher::Fast(fast) => fast.run(tree, query, budget, slots),
-            Matcher::General(general) => general.run(query, budget, slots),
+        match search(&self.program, &self.start, query, budget, slots, &mut self.scratch) {
+            Outcome::OverBudget if !self.program.reads_groups => self.run_memoizing(tree, query, budget, slots),
+            outcome => outcome,
         }
     }
+
+    #[cold]
+    fn run_memoizing(&mut self, tree: &Tree, query: Query, budget: u64, slots: &mut Vec<u32>) -> Outcome {
+        let program = self.memoizing.get_or_init(|| compile(tree, self.program.charset, true).ok());
+        let Some((program, memo)) = program.as_ref().and_then(|it| Some((it, Memo::new(it, query.text.len())?))) else {
+            return Outcome::OverBudget;
+        };
+        self.scratch.memo = memo;
+        let outcome = search(program, &self.start, query, budget, slots, &mut self.scratch);
+        self.scratch.memo = Memo::default();
+        outcome
+    }
+}
+
+#[inline]
+fn search(
+    program: &Program,
+    start: &Start,
+    query: Query,
+    budget: u64,
+    slots: &mut Vec<u32>,
+    scratch: &mut Scratch,
+) -> Outcome {
+    let Query { text, position, direction } = query;
+    let promising_until = &mut 0;
+    let mut next =
+        if direction == Direction::Forward { start.find(query, position, promising_until) } else { Some(position) };
+    if next.is_none() {
+        return Outcome::Failed;
+    }
+    // A match sets the first two slots in any case.
+    if program.slot_count > 2 {
+        slots.truncate(2);
+        slots.resize(program.slot_count, UNSET);
+    }
+    let budget = i64::try_from(budget).unwrap_or(i64::MAX);
+    let mut execution = Execution { program, text, search_start: position, slots, scratch, budget, barrier: 0 };
+    let outcome = loop {
+        let Some(at) = next else { break Outcome::Failed };
+        execution.slots[0] = at as u32;
+        if let Some(end) = execution.run(0, at) {
+            execution.slots[1] = end as u32;
+            break Outcome::Matched;
+        }
+        next = match direction {
+            _ if execution.budget < 0 && execution.is_out_of_memory() => break Outcome::OutOfMemory,
+            _ if execution.budget < 0 => break Outcome::OverBudget,
+            Direction::Forward => start.find(query, program.next_attempt(text, at), promising_until),
+            Direction::Backward => execution.previous(at),
+            Direction::Anchored => None,
+        };
+    };
+    scratch.clear();
+    outcome
 }

@@ -121,7 +121,7 @@ fn set_global_timeout(_: Value, seconds: Value) -> R {
 #[ruby("Regexp.linear_time?")]
 fn is_linear_time(_: Value, source: Value, options: Option<Value>, keywords: Keywords) -> R<bool> {
     let regexp = initialize(Regexp::allocate(*class::REGEXP), source, options, keywords)?;
-    regexp.pattern().map(|pattern| crate::engine::is_linear(&pattern.tree, pattern.charset))
+    regexp.pattern().map(|pattern| crate::engine::is_linear(&pattern.tree))
 }
 
 #[ruby("Regexp#source")]

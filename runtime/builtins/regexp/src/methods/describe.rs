@@ -1,7 +1,7 @@
 //! Regexps as text: `inspect`, `to_s` and `escape`.
 
 use crate::Regexp;
-use crate::engine::Charset;
+use crate::characters::Charset;
 use crate::pattern::{EXTENDED, IGNORE_CASE, MULTILINE, NO_ENCODING};
 use crate::syntax;
 use tancho_vm::{CodeRange, Encoding, R, Str, Value, ruby};
@@ -22,15 +22,13 @@ fn push_source(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, target: Cha
     for character in charset.chars(source) {
         let code = charset.code(character);
         match code {
+            _ if !encoding.is_valid(character) => {
+                character.iter().for_each(|byte| push_ascii(out, target, &format!(r"\x{byte:02X}")))
+            }
             0x2f if !escaped => push_ascii(out, target, r"\/"),
             0x20..0x7f | 9..=13 => target.encode(code, out),
             0..0x80 if escaped => target.encode(code, out),
-            _ if code < 0x80 || !encoding.is_valid(character) => {
-                character
-                    .iter()
-                    .filter(|&&byte| byte != 0 || code == 0 && character.len() == 1)
-                    .for_each(|byte| push_ascii(out, target, &format!(r"\x{byte:02X}")));
-            }
+            0..0x80 => push_ascii(out, target, &format!(r"\x{code:02X}")),
             _ if keeps_foreign => out.extend(character),
             0..0x10000 if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{code:04X}")),
             _ if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{{{code:X}}}")),
@@ -100,7 +98,7 @@ pub fn escape(text: Str) -> Str {
     let is_bytewise = encoding == Encoding::UTF_8 || text.code_range() == CodeRange::Ascii;
     let charset = if is_bytewise { Charset::ASCII } else { Charset::of(encoding) };
     for character in charset.chars(text.bytes()) {
-        match u8::try_from(charset.code(character)).unwrap_or(0) {
+        match charset.0.decode(character).and_then(|(code, _)| u8::try_from(code).ok()).unwrap_or(0) {
             space @ b'\t'..=b'\r' => {
                 push_ascii(&mut out, charset, [r"\t", r"\n", r"\v", r"\f", r"\r"][usize::from(space - b'\t')])
             }

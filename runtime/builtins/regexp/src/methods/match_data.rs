@@ -9,11 +9,11 @@ type MatchData = Gc<Match>;
 #[ruby("MatchData#[]")]
 fn index(this: MatchData, key: Value, length: Option<Value>) -> R {
     if let Some(length) = length.and_then(Value::non_nil) {
-        send(this.texts(0), id!("[]"), &[key, length])
+        send(this.texts(0), id!("[]").closed(), &[key, length])
     } else if key.is_fixnum() || key.is_symbol() || key.is::<Str>() {
         Ok(this.group_by(key)?.map(|range| this.slice(range)).into())
     } else {
-        send(this.texts(0), id!("[]"), &[key])
+        send(this.texts(0), id!("[]").closed(), &[key])
     }
 }
 
@@ -22,7 +22,7 @@ fn values_at(this: MatchData, keys: &[Value]) -> R<Array> {
     let values = Array::new();
     for &key in keys {
         if Range::of(key).is_some() {
-            values.extend(send(this.texts(0), id!("values_at"), &[key])?.to_ary()?.as_slice());
+            values.extend(send(this.texts(0), id!("values_at").closed(), &[key])?.to_ary()?.as_slice());
         } else {
             values.push(this.group_by(key)?.map(|range| this.slice(range)));
         }

@@ -97,7 +97,9 @@ fn string_index_of(this: Value, pattern: Value) -> R {
 fn string_match(this: Value, args: Args) -> R {
     let Some((pattern, rest)) = args.split_first() else { return Err(error::arity_error(0, 1, Some(2))) };
     let regexp = Regexp::coerce(pattern)?;
-    rest.prepending(operand(this)?.value(), |args| send_with(regexp.value(), id!("match"), args))
+    let ask = |args: Args| send_with(regexp.value(), id!("match"), args.with_block(None));
+    let found = rest.prepending(operand(this)?.value(), ask)?;
+    args.block.filter(|_| !found.is_nil()).map_or(Ok(found), |block| block.call(&[found]))
 }
 
 #[ruby("String#match?", "Symbol#match?")]

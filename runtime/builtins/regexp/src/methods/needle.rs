@@ -1,6 +1,6 @@
 //! What `sub`, `gsub` and `scan` look for: a Regexp, or a String that stands for itself.
 
-use crate::engine::Charset;
+use crate::characters::{Charset, Layout};
 use crate::{Direction, Match, Regexp};
 use tancho_vm::{CodeRange, R, Str, Value, bail};
 
@@ -25,6 +25,10 @@ impl Needle {
         match self {
             Needle::Regexp(regexp) => regexp.search(subject, position, Direction::Forward),
             Needle::Text(text) => {
+                if text.is_broken() {
+                    // This raises the reason.
+                    Regexp::new(super::describe::escape(text), 0)?;
+                }
                 subject.check_compatible(text)?;
                 if subject.len() > i32::MAX as usize {
                     bail!(RANGE_ERROR, "string too long to match");
@@ -49,7 +53,7 @@ fn find_text(subject: Str, text: Str, position: usize) -> Option<usize> {
     let found = match text.bytes() {
         _ if text.code_range() == CodeRange::Broken => None,
         // Elsewhere a character's later bytes can look like the start of another.
-        wanted if charset != Charset::UTF_8 && !charset.is_single_byte() => {
+        wanted if matches!(charset.layout(), Layout::Mixed | Layout::Wide) => {
             let next = |&start: &usize| (start < rest.len()).then(|| start + charset.char_len(&rest[start..]));
             std::iter::successors(Some(0), next).find(|&start| rest[start..].starts_with(wanted))
         }

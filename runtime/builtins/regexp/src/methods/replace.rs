@@ -89,7 +89,7 @@ fn required_replacement(argument: Option<Value>, block: Block) -> R<Replacement>
 }
 
 fn enumerator(this: Str, method: Id, pattern: Value) -> R {
-    send(this, id!("to_enum"), &[method.into(), pattern])
+    send(this, id!("to_enum").closed(), &[method.into(), pattern])
 }
 
 #[ruby("String#sub")]

@@ -1,7 +1,7 @@
 //! Replacement strings, with their references such as `\1` and `\k<name>`.
 
 use crate::Match;
-use crate::engine::Charset;
+use crate::characters::Charset;
 use std::ops::Range;
 use tancho_vm::{Encoding, R, Str, bail};
 

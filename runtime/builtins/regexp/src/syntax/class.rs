@@ -5,8 +5,6 @@ use super::{Class, Node, Parsed, WORD};
 
 const UNFINISHED: &str = "premature end of char-class";
 
-pub const PUNCTUATION: &[(u8, u8)] = &[(b'!', b'/'), (b':', b'@'), (b'[', b'`'), (b'{', b'~')];
-
 /// Each POSIX bracket, with its part of ASCII.
 const POSIX: &[(&str, &[(u8, u8)])] = &[
     ("alnum", &[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z')]),
@@ -18,7 +16,7 @@ const POSIX: &[(&str, &[(u8, u8)])] = &[
     ("graph", &[(b'!', b'~')]),
     ("lower", &[(b'a', b'z')]),
     ("print", &[(b' ', b'~')]),
-    ("punct", PUNCTUATION),
+    ("punct", &[(b'!', b'/'), (b':', b'@'), (b'[', b'`'), (b'{', b'~')]),
     ("space", &[(b'\t', b'\r'), (b' ', b' ')]),
     ("upper", &[(b'A', b'Z')]),
     ("word", WORD),
@@ -28,7 +26,6 @@ const POSIX: &[(&str, &[(u8, u8)])] = &[
 fn posix_class(name: &str, ascii: bool) -> Option<Class> {
     let &(name, ranges) = POSIX.iter().find(|(known, _)| *known == name)?;
     Some(match name {
-        "lower" | "upper" if ascii => Class::Range(ranges[0].0.into(), ranges[0].1.into()),
         "ascii" | "xdigit" => Class::Ascii(ranges),
         _ if ascii => Class::Ascii(ranges),
         _ => Class::Posix(name),
@@ -42,20 +39,9 @@ enum Member {
 }
 
 impl Parser<'_> {
-    pub(super) fn class_node(&self, class: Class) -> Node {
-        let has_case = |part: &Class| match *part {
-            Class::Range(first, last) => last >= 0x80 || (first..=last).any(|code| (code as u8).is_ascii_alphabetic()),
-            Class::Posix(name) => matches!(name, "lower" | "upper"),
-            Class::Property(_) => true,
-            _ => false,
-        };
-        Node::Class { fold: self.mode.fold && class.has_part(&has_case), class }
-    }
-
     /// After `[`.
     pub(super) fn bracket_node(&mut self) -> Parsed<Node> {
-        let class = self.bracket()?;
-        Ok(self.class_node(class))
+        Ok(Node::Class { class: self.bracket()?, fold: self.mode.fold })
     }
 
     /// After a backslash.
@@ -83,7 +69,7 @@ impl Parser<'_> {
             name.push(letter.ok_or_else(|| format!("invalid character property name {{{name}}}"))?.into());
         }
         self.tree.has_property = true;
-        Ok(super::unicode::corrected_property(&name).unwrap_or(Class::Property(name)).negated_if(negated))
+        Ok(Class::Property(name).negated_if(negated))
     }
 
     fn bracket(&mut self) -> Parsed<Class> {

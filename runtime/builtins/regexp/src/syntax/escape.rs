@@ -3,14 +3,16 @@
 use super::parser::{Parser, Repertoire};
 use super::{Anchor, Node, Parsed};
 use tancho_vm::Encoding;
+use tancho_vm::encoding::CharLen;
 
 const TOO_SHORT: &str = "too short escape sequence";
 
 impl Parser<'_> {
     /// Outside brackets. All but the last character of `\u{61 62}` go to `preceding`.
     pub(super) fn escape(&mut self, preceding: &mut Vec<Node>) -> Parsed<Node> {
+        let is_property = matches!(self.peek(), Some(b'p' | b'P'));
         if let Some(class) = self.class_escape()? {
-            return Ok(self.class_node(class));
+            return Ok(Node::Class { fold: self.mode.fold && is_property && !class.is_ascii_set(), class });
         }
         let start = self.at;
         let ascii = self.mode.repertoire == Repertoire::Ascii;
@@ -96,7 +98,7 @@ impl Parser<'_> {
             return Ok(bytes[0].into());
         }
         let encoding = if self.encoding == Encoding::US_ASCII { Encoding::BINARY } else { self.encoding };
-        while bytes.len() < self.charset.len_by_lead(bytes[0]) {
+        while encoding.precise_char_len(&bytes) == CharLen::Incomplete {
             if self.peek().is_none() {
                 return Err("too short escaped multibyte character".into());
             } else if !self.eat("\\") {

@@ -34,8 +34,7 @@ impl Parser<'_> {
     fn look(&mut self, behind: bool, negated: bool) -> Parsed<Node> {
         let first_group = self.tree.group_count;
         let body = Box::new(self.group_body()?);
-        let is_measurable =
-            |branch: &Node| branch.fixed_len().is_some() || branch.contains(&|node| matches!(node, Node::Call(_)));
+        let is_measurable = |branch: &Node| branch.fixed_len(&|_| None).is_some() || branch.contains(&Node::is_call);
         let captures = negated && self.tree.group_count > first_group;
         // Only the second pass knows which groups capture, and where the calls are.
         if behind && (captures || !body.branches().iter().all(is_measurable)) {

@@ -1,4 +1,4 @@
-//! Ruby's regular expression dialect, parsed to a tree that every engine shares.
+//! Ruby's regular expression dialect, parsed to a tree.
 //!
 //! Options are resolved here, so each node says how it matches. Characters are code points of the pattern's encoding.
 
@@ -6,11 +6,9 @@ mod class;
 mod escape;
 mod group;
 mod parser;
-mod unicode;
 
-pub use parser::parse;
+pub use parser::{check_depth, parse};
 use tancho_vm::Encoding;
-pub use unicode::corrected_posix;
 
 /// The text of a RegexpError.
 pub type Parsed<T> = Result<T, String>;
@@ -102,7 +100,7 @@ pub enum Anchor {
 #[derive(Clone)]
 pub enum Class {
     Range(u32, u32),
-    /// A set such as `\w`, which case folding leaves alone.
+    /// A set such as `\w`, which case folding does not take beyond ASCII.
     Ascii(&'static [(u8, u8)]),
     /// A POSIX bracket that reaches beyond ASCII.
     Posix(&'static str),
@@ -130,19 +128,20 @@ impl Node {
         }
     }
 
-    /// The characters that it always takes, if it may stand in a look-behind.
-    pub fn fixed_len(&self) -> Option<u32> {
+    /// The characters that it always takes, if it may stand in a look-behind, given the same of the groups it calls.
+    pub fn fixed_len(&self, called: &impl Fn(usize) -> Option<u32>) -> Option<u32> {
         match self {
+            Node::Call(group) => called(*group),
             Node::Text { codes, .. } => Some(codes.len() as u32),
             Node::Class { .. } | Node::Any { .. } => Some(1),
             Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd) => None,
             Node::Anchor(_) | Node::Look { behind: true, .. } | Node::Keep => Some(0),
-            Node::Sequence(nodes) => nodes.iter().try_fold(0u32, |total, node| total.checked_add(node.fixed_len()?)),
+            Node::Sequence(nodes) => nodes.iter().try_fold(0u32, |total, node| total.checked_add(node.fixed_len(called)?)),
             Node::Choice(branches) => {
-                branches.iter().map(Node::fixed_len).reduce(|left, right| left.filter(|_| left == right))?
+                branches.iter().map(|branch| branch.fixed_len(called)).reduce(|left, right| left.filter(|_| left == right))?
             }
-            Node::Repeat { body, min, max, .. } if *max == Some(*min) => body.fixed_len()?.checked_mul(*min),
-            Node::Capture { body, .. } => body.fixed_len(),
+            Node::Repeat { body, min, max, .. } if *max == Some(*min) => body.fixed_len(called)?.checked_mul(*min),
+            Node::Capture { body, .. } => body.fixed_len(called),
             _ => None,
         }
     }
@@ -152,12 +151,22 @@ impl Node {
         if let Node::Choice(branches) = self { branches } else { std::slice::from_ref(self) }
     }
 
-    /// The group of this number.
-    pub fn capture(&self, wanted: usize) -> Option<&Node> {
-        match self {
-            Node::Capture { group, .. } if *group == wanted => Some(self),
-            _ => self.children().iter().find_map(|child| child.capture(wanted)),
-        }
+    pub fn is_capture(&self) -> bool {
+        matches!(self, Node::Capture { .. })
+    }
+
+    pub fn is_call(&self) -> bool {
+        matches!(self, Node::Call(_))
+    }
+
+    pub fn reads_groups(&self) -> bool {
+        matches!(self, Node::Backreference { .. } | Node::Condition { .. })
+    }
+
+    /// Shows this node and all below it to `visitor`.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Node)) {
+        visitor(self);
+        self.children().iter().for_each(|child| child.visit(visitor));
     }
 
     /// Whether this node or any below it passes `test`.
@@ -171,12 +180,12 @@ impl Class {
         if negated { Class::Not(Box::new(self)) } else { self }
     }
 
-    /// Whether any part that is not a combination of others passes `test`.
-    pub fn has_part(&self, test: &impl Fn(&Class) -> bool) -> bool {
+    /// Whether it is a set such as `\w`, or its opposite.
+    pub fn is_ascii_set(&self) -> bool {
         match self {
-            Class::Not(inner) => inner.has_part(test),
-            Class::Union(parts) | Class::Intersection(parts) => parts.iter().any(|part| part.has_part(test)),
-            part => test(part),
+            Class::Not(inner) => inner.is_ascii_set(),
+            Class::Property(name) => name.eq_ignore_ascii_case("ascii"),
+            _ => matches!(self, Class::Ascii(_)),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Alternatives, sequences and quantifiers.
 
 use super::{Anchor, Node, Parsed, Tree};
-use crate::engine::Charset;
+use crate::characters::Charset;
 use crate::pattern::{EXTENDED, IGNORE_CASE, MULTILINE};
 use tancho_vm::Encoding;
 
 const MAX_DEPTH: u32 = 1000;
 const MAX_STACKED_QUANTIFIERS: u32 = 8;
 const MAX_REPEAT: u32 = 100_000;
+const TOO_DEEP: &str = "parse depth limit over";
 
 /// What `(?d)`, `(?a)` and `(?u)` select.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +46,11 @@ pub fn parse(source: &[u8], encoding: Encoding, options: u32) -> Parsed<Tree> {
         return Ok(first);
     }
     Ok(Parser::new(&codes, encoding, options, Some(&numbered_by_names(first))).run()?.0)
+}
+
+/// Fails when the native stack is nearly full.
+pub fn check_depth() -> Parsed<()> {
+    tancho_vm::interrupt::check_stack().map_err(|throw| throw.take()).map_err(|_| TOO_DEEP.into())
 }
 
 /// Once a pattern has names, its other groups do not capture.
@@ -137,9 +143,10 @@ impl<'a> Parser<'a> {
 
     pub fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH || tancho_vm::interrupt::check_stack().map_err(|throw| throw.take()).is_err() {
-            return Err("parse depth limit over".into());
+        if self.depth > MAX_DEPTH {
+            return Err(TOO_DEEP.into());
         }
+        check_depth()?;
         let result = body(self);
         self.depth -= 1;
         result
@@ -227,7 +234,7 @@ impl<'a> Parser<'a> {
                 node = Node::Atomic(Box::new(node));
             }
         }
-        Err("parse depth limit over".into())
+        Err(TOO_DEEP.into())
     }
 
     fn quantifier(&mut self) -> Parsed<Option<Quantifier>> {

@@ -1,8 +1,9 @@
 //! Skipping to the positions where a match could start.
 
 use super::program::{Op, Program};
-use super::sets::{END, is_continuation};
-use crate::engine::{Charset, Query};
+use super::Query;
+use super::sets::{END, Lookahead, is_continuation};
+use crate::characters::{Charset, Layout};
 use crate::syntax::{Anchor, Node};
 use memchr::memmem::Finder;
 
@@ -21,6 +22,10 @@ enum Candidates {
     Prefix(Box<Finder<'static>>),
     /// One of three bytes, which need not differ.
     FewBytes([u8; 3]),
+    /// The characters of UTF-8 that end in one of three bytes, which tell letters apart better than their first.
+    LastBytes([u8; 3]),
+    /// In an encoding whose characters must be counted off.
+    Characters(Charset, Lookahead),
     Bytes {
         table: Box<[bool; 256]>,
         at_end: bool,
@@ -37,14 +42,15 @@ impl Program {
     #[inline]
     pub fn next_attempt(&self, text: &[u8], at: usize) -> usize {
         // An attempt from within an opening run could only end that run where this one already has.
-        let mut next = match self.first_op() {
-            Some(Op::Run { set, max: None, .. }) if !self.reads_groups => set.span(text, at) + 1,
-            _ => at + 1,
+        let last = match self.first_op() {
+            Some(Op::Run { set, max: None, .. }) if !self.reads_groups => set.span(text, at),
+            _ => at,
         };
-        while self.charset == Charset::UTF_8 && is_continuation(text, next) {
-            next += 1;
+        match self.layout {
+            Layout::Bytes => last + 1,
+            Layout::Utf8 => (last + 1..).find(|&next| !is_continuation(text, next)).unwrap_or(text.len()),
+            Layout::Mixed | Layout::Wide => last + self.charset.char_len(&text[last..]),
         }
-        next
     }
 }
 
@@ -58,8 +64,10 @@ fn distance_from_end(root: &Node) -> Option<usize> {
 /// An upper bound on the characters that a node takes.
 fn max_len(node: &Node) -> Option<usize> {
     match node {
-        Node::Text { codes, .. } => Some(codes.len()),
-        Node::Class { .. } | Node::Any { .. } => Some(1),
+        // No character folds to more than three.
+        Node::Text { codes, fold } => Some(codes.len() * if *fold { 3 } else { 1 }),
+        Node::Class { fold, .. } => Some(if *fold { 3 } else { 1 }),
+        Node::Any { .. } => Some(1),
         Node::Anchor(_) | Node::Look { .. } => Some(0),
         Node::Repeat { body, max, .. } => max_len(body)?.checked_mul((*max)? as usize),
         Node::Sequence(_) | Node::Choice(_) | Node::Capture { .. } | Node::Atomic(_) => {
@@ -87,7 +95,8 @@ impl Start {
     pub fn of(program: &Program, root: &Node) -> Start {
         let kind = Candidates::of(program);
         let required = required_byte(root).filter(|_| matches!(kind, Candidates::Bytes { .. } | Candidates::Lines));
-        Start { kind, reach: distance_from_end(root).unwrap_or(usize::MAX), required }
+        let reach = distance_from_end(root).filter(|_| !matches!(kind, Candidates::Characters(..)));
+        Start { kind, reach: reach.unwrap_or(usize::MAX), required }
     }
 
     /// `promising_until` starts as zero. Before that position, the required byte is known to lie ahead.
@@ -109,6 +118,16 @@ impl Candidates {
         let few: Vec<u8> = (0..=255).filter(|&byte| is_lead(byte)).take(4).collect();
         match program.first_op() {
             Some(Op::Anchor(Anchor::TextStart | Anchor::SearchStart)) => Candidates::FirstPosition,
+            _ if matches!(program.layout, Layout::Mixed | Layout::Wide) => {
+                Candidates::Characters(program.charset, *lookahead)
+            }
+            Some(Op::Spelled(spellings))
+                if let ways @ ([_] | [_, _] | [_, _, _]) = &spellings.steps()[0][..]
+                    && ways.iter().all(|way| way.bytes.len() > 1) =>
+            {
+                let last_byte = |index: usize| ways[index % ways.len()].bytes.last().copied().unwrap_or(0);
+                Candidates::LastBytes(std::array::from_fn(last_byte))
+            }
             Some(Op::Anchor(Anchor::LineStart)) => Candidates::Lines,
             Some(Op::Bytes(prefix)) => Candidates::Prefix(Box::new(Finder::new(prefix).into_owned())),
             _ if (1..=3).contains(&few.len()) && !lookahead.has(END) => {
@@ -130,6 +149,12 @@ impl Candidates {
             Candidates::Lines => memchr::memchr(b'\n', &text[from - 1..]),
             Candidates::Prefix(finder) => finder.find(rest),
             &Candidates::FewBytes([first, second, third]) => memchr::memchr3(first, second, third, rest),
+            &Candidates::LastBytes([first, second, third]) => memchr::memchr3_iter(first, second, third, rest)
+                .find_map(|last| (0..last).rfind(|&start| !is_continuation(rest, start))),
+            Candidates::Characters(charset, wanted) => {
+                let next = |&at: &usize| (at < rest.len()).then(|| at + charset.char_len(&rest[at..]));
+                std::iter::successors(Some(0), next).find(|&at| wanted.admits(rest, at))
+            }
             Candidates::Bytes { table, at_end } => {
                 rest.iter().position(|&byte| table[usize::from(byte)]).or(at_end.then_some(rest.len()))
             }
