@@ -186,7 +186,7 @@ fn scan_integer(_: Value, this: Scanner, hexadecimal: bool) -> R {
     }
     let digits = rest[start..].iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count();
     let text = consume(this, if digits > 0 { start + digits } else { 0 })?.and_then(|range| this.extract(range));
-    text.map_or(Ok(Value::NIL), |text| send(text, id!("to_i"), &[radix.into()]))
+    text.map_or(Ok(Value::NIL), |text| send(text, id!("to_i").closed(), &[radix.into()]))
 }
 
 #[ruby("StringScanner#peek", library = "strscan")]

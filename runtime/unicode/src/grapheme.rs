@@ -64,7 +64,8 @@ pub fn cluster_len(mut characters: impl Iterator<Item = (u32, usize)>) -> usize 
         if !continues {
             break;
         }
-        after_pictograph = kind == Pictograph || after_pictograph && before != Joiner && matches!(kind, Extend | Joiner);
+        after_pictograph =
+            kind == Pictograph || after_pictograph && before != Joiner && matches!(kind, Extend | Joiner);
         lone_region = kind == Region && before != Region;
         conjunct = match kind {
             Consonant => Some(false),

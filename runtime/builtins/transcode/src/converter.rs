@@ -186,7 +186,10 @@ impl Converter {
 
     fn insert_converted(&mut self, bytes: &[u8]) -> Option<()> {
         match self.stages.last_mut() {
-            Some(last) if leaves_ascii(last.leg) || matches!(last.leg, Leg::Decorator(it) if it.flag == flag::XML_ATTR_QUOTE) => {
+            Some(last)
+                if leaves_ascii(last.leg)
+                    || matches!(last.leg, Leg::Decorator(it) if it.flag == flag::XML_ATTR_QUOTE) =>
+            {
                 (last.step.convert_all(bytes, &mut self.queued) == bytes.len()).then_some(())
             }
             _ => {

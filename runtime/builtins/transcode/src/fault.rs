@@ -39,7 +39,8 @@ impl Fault {
             Status::Undefined => ("Encoding::UndefinedConversionError", self.undefined_message(converter)?),
             _ => {
                 let start = if self.status == Status::Incomplete { "incomplete " } else { "" };
-                let next = if self.again.is_empty() { "".into() } else { format!(" followed by {}", dump(&self.again)?) };
+                let next =
+                    if self.again.is_empty() { "".into() } else { format!(" followed by {}", dump(&self.again)?) };
                 ("Encoding::InvalidByteSequenceError", format!("{start}{}{next} on {from}", dump(&self.bytes)?))
             }
         };
@@ -63,7 +64,8 @@ impl Fault {
             _ => dump(&self.bytes)?.to_string(),
         };
         let (from, to) = (step_name(self.from), step_name(self.to));
-        let [source, destination] = [converter.source(), converter.destination()].map(|it| it.map_or("", Encoding::name));
+        let [source, destination] =
+            [converter.source(), converter.destination()].map(|it| it.map_or("", Encoding::name));
         if from == source && to == destination {
             return Ok(format!("{shown} from {from} to {to}"));
         }

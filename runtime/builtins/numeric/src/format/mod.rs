@@ -61,7 +61,9 @@ impl Formatter<'_> {
     /// `written` includes the brackets.
     fn named_argument(&mut self, written: Str) -> R {
         match self.selection {
-            Selection::InOrder(taken @ 1..) => return Err(misplaced(written, format!("unnumbered({taken})").as_bytes())),
+            Selection::InOrder(taken @ 1..) => {
+                return Err(misplaced(written, format!("unnumbered({taken})").as_bytes()));
+            }
             Selection::Numbered => return Err(misplaced(written, b"numbered")),
             _ => self.selection = Selection::Named,
         }
@@ -169,8 +171,11 @@ impl Formatter<'_> {
                 b'.' if has_precision => bail!(ARGUMENT_ERROR, "precision given twice"),
                 b'.' => {
                     has_precision = true;
-                    field.precision =
-                        if self.take(b'*') { self.starred("prec")?.try_into().ok() } else { Some(self.number("precision")?) };
+                    field.precision = if self.take(b'*') {
+                        self.starred("prec")?.try_into().ok()
+                    } else {
+                        Some(self.number("precision")?)
+                    };
                 }
                 b'<' | b'{' => {
                     let written = self.bracketed_name(if byte == b'<' { b'>' } else { b'}' })?;

@@ -23,7 +23,8 @@ fn pairs(charset: Charset) -> Vec<(u32, Folded)> {
     };
     let Some(table) = table else { return foldings().take_while(|&(code, _)| code < 0x80).collect() };
     let own = |point| table.code(char::from_u32(point)?).filter(|&code| code < 0x10000 && charset.has_case(code));
-    let pair = |(code, [first, second, third]): (u32, Folded)| Some((own(code)?, [own(first)?, own(second)?, own(third)?]));
+    let pair =
+        |(code, [first, second, third]): (u32, Folded)| Some((own(code)?, [own(first)?, own(second)?, own(third)?]));
     foldings().filter_map(pair).collect()
 }
 

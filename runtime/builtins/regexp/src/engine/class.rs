@@ -39,7 +39,9 @@ fn codes(class: &Class, charset: Charset, with_ascii_sets: bool) -> CodeSet {
         Class::Property(name) => charset.property(name).unwrap_or_default(),
         Class::Not(inner) => of(inner).complement(),
         Class::Union(parts) => parts.iter().flat_map(|part| of(part).into_ranges()).collect(),
-        Class::Intersection(parts) => parts.iter().map(of).reduce(|all, next| all.intersection(&next)).unwrap_or_default(),
+        Class::Intersection(parts) => {
+            parts.iter().map(of).reduce(|all, next| all.intersection(&next)).unwrap_or_default()
+        }
     }
 }
 
@@ -48,7 +50,9 @@ impl Members {
     pub fn of(class: &Class, fold: bool, charset: Charset) -> Members {
         match class {
             _ if !fold => Members { codes: codes(class, charset, true), expansions: Vec::new() },
-            Class::Not(inner) => Members { codes: Members::folded(inner, charset).codes.complement(), expansions: Vec::new() },
+            Class::Not(inner) => {
+                Members { codes: Members::folded(inner, charset).codes.complement(), expansions: Vec::new() }
+            }
             _ => Members::folded(class, charset),
         }
     }

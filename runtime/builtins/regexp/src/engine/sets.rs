@@ -101,7 +101,8 @@ impl CharSet {
 
     #[inline(never)]
     fn step_wide(&self, text: &[u8], at: usize) -> Option<usize> {
-        let (code, end) = if self.charset == Charset::UTF_8 { read_utf8(text, at) } else { self.charset.read(text, at)? };
+        let (code, end) =
+            if self.charset == Charset::UTF_8 { read_utf8(text, at) } else { self.charset.read(text, at)? };
         self.wide.as_ref().is_none_or(|wide| wide.contains(code)).then_some(end)
     }
 

@@ -1,7 +1,7 @@
 //! Skipping to the positions where a match could start.
 
-use super::program::{Op, Program};
 use super::Query;
+use super::program::{Op, Program};
 use super::sets::{END, Lookahead, is_continuation};
 use crate::characters::{Charset, Layout};
 use crate::syntax::{Anchor, Node};

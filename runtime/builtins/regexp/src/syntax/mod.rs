@@ -136,10 +136,13 @@ impl Node {
             Node::Class { .. } | Node::Any { .. } => Some(1),
             Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd) => None,
             Node::Anchor(_) | Node::Look { behind: true, .. } | Node::Keep => Some(0),
-            Node::Sequence(nodes) => nodes.iter().try_fold(0u32, |total, node| total.checked_add(node.fixed_len(called)?)),
-            Node::Choice(branches) => {
-                branches.iter().map(|branch| branch.fixed_len(called)).reduce(|left, right| left.filter(|_| left == right))?
+            Node::Sequence(nodes) => {
+                nodes.iter().try_fold(0u32, |total, node| total.checked_add(node.fixed_len(called)?))
             }
+            Node::Choice(branches) => branches
+                .iter()
+                .map(|branch| branch.fixed_len(called))
+                .reduce(|left, right| left.filter(|_| left == right))?,
             Node::Repeat { body, min, max, .. } if *max == Some(*min) => body.fixed_len(called)?.checked_mul(*min),
             Node::Capture { body, .. } => body.fixed_len(called),
             _ => None,

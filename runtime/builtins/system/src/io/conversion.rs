@@ -90,7 +90,10 @@ impl Io {
         let target = self.0.external.filter(|&external| external != Encoding::BINARY);
         if target.is_none() && options.flags & flag::NEWLINES != 0 && !text.encoding().is_ascii_compatible() {
             let name = text.encoding().name();
-            bail!(ARGUMENT_ERROR, "ASCII incompatible string written for text mode IO without encoding conversion: {name}");
+            bail!(
+                ARGUMENT_ERROR,
+                "ASCII incompatible string written for text mode IO without encoding conversion: {name}"
+            );
         }
         let last_leg = target.and_then(|target| Some((ascii_counterpart(target)?, target)));
         let plain = last_leg.map(|(plain, _)| plain).or(target).unwrap_or(text.encoding());

@@ -58,7 +58,8 @@ pub fn inspect(this: Str) -> Str {
             Some((code, _)) if encoding.is_unicode() => push_unicode_escape(out, code),
             Some((code @ 0x100.., _)) => out.push_str(&format!("\\x{{{code:X}}}")),
             Some((code, _)) => push_byte_escape(out, code as u8),
-            None if encoding.is_dummy() && bytes[0].is_ascii_control() && push_ascii(out, bytes[0].into(), || None) => {}
+            None if encoding.is_dummy() && bytes[0].is_ascii_control() && push_ascii(out, bytes[0].into(), || None) => {
+            }
             None => bytes.iter().for_each(|&byte| push_byte_escape(out, byte)),
         }
         rest = after;

@@ -64,7 +64,9 @@ impl Instance {
 /// The flags among `most` positional arguments, which exclude keywords.
 fn given_flags(flags: Option<Value>, keywords: Keywords, least: usize, most: usize) -> R<Option<u32>> {
     match flags.and_then(Value::non_nil) {
-        Some(_) if keywords.0.is_some_and(|hash| !hash.is_empty()) => Err(error::arity_error(most + 1, least, Some(most))),
+        Some(_) if keywords.0.is_some_and(|hash| !hash.is_empty()) => {
+            Err(error::arity_error(most + 1, least, Some(most)))
+        }
         flags => flags.map(|flags| Ok(flags.to_i64()? as u32)).transpose(),
     }
 }
@@ -80,10 +82,14 @@ fn open_along(path: Array) -> R<Converter> {
     for entry in path.iter() {
         let Some(pair) = entry.try_to_ary()? else {
             let name = entry.to_str()?;
-            legs.push(decorator_named(name.bytes()).ok_or_else(|| error!(ARGUMENT_ERROR, "decoration failed: {name}"))?);
+            legs.push(
+                decorator_named(name.bytes()).ok_or_else(|| error!(ARGUMENT_ERROR, "decoration failed: {name}"))?,
+            );
             continue;
         };
-        let &[source, destination] = pair.as_slice() else { bail!(ARGUMENT_ERROR, "not a 2-element array in convpath") };
+        let &[source, destination] = pair.as_slice() else {
+            bail!(ARGUMENT_ERROR, "not a 2-element array in convpath")
+        };
         let (source, destination) = (End::of(source)?, End::of(destination)?);
         match open(source, destination, Options::default()).map_err(|throw| throw.take()) {
             Ok(part) => legs.extend(part.legs()),
@@ -94,7 +100,13 @@ fn open_along(path: Array) -> R<Converter> {
 }
 
 #[ruby("Encoding::Converter#initialize")]
-fn initialize(this: Gc<Slot>, source: Value, destination: Option<Value>, flags: Option<Value>, keywords: Keywords) -> R {
+fn initialize(
+    this: Gc<Slot>,
+    source: Value,
+    destination: Option<Value>,
+    flags: Option<Value>,
+    keywords: Keywords,
+) -> R {
     if this.0.is_some() {
         bail!(TYPE_ERROR, "already initialized");
     }
@@ -141,7 +153,8 @@ fn destination_encoding(this: Instance) -> Option<Encoding> {
 #[ruby("Encoding::Converter#inspect")]
 fn inspect(this: Gc<Slot>) -> Str {
     let description = |converter: &Converter| {
-        let [source, destination] = [converter.source(), converter.destination()].map(|it| it.map_or("", Encoding::name));
+        let [source, destination] =
+            [converter.source(), converter.destination()].map(|it| it.map_or("", Encoding::name));
         match converter.legs().next() {
             Some(Leg::Decorator(only)) if source.is_empty() && converter.flags == 0 => only.name.into(),
             _ => describe(source, destination, converter.flags),
@@ -262,7 +275,11 @@ fn convert_some(
         bail!(ARGUMENT_ERROR, "output_byteoffset too big");
     }
     let (converter, mut input, mut out) = (this.converter(), source.map_or(&[][..], Str::bytes), Vec::new());
-    let status = converter.run(&mut input, &mut out, Pace { partial, after_output, room: room.unwrap_or(usize::MAX), exact: true });
+    let status = converter.run(
+        &mut input,
+        &mut out,
+        Pace { partial, after_output, room: room.unwrap_or(usize::MAX), exact: true },
+    );
     if let Some(source) = source {
         source.assign(source.part(source.len() - input.len(), input.len()));
     }

@@ -13,11 +13,9 @@ use crate::{Converter, Options};
 use tancho_vm::{Encoding, R, Str, Value, class};
 
 pub fn init() {
-    for name in [
-        "Encoding::ConverterNotFoundError",
-        "Encoding::InvalidByteSequenceError",
-        "Encoding::UndefinedConversionError",
-    ] {
+    for name in
+        ["Encoding::ConverterNotFoundError", "Encoding::InvalidByteSequenceError", "Encoding::UndefinedConversionError"]
+    {
         class::define(name, class::ENCODING_ERROR);
     }
     converter::init();

@@ -47,7 +47,11 @@ fn converted(text: Str, source: End, destination: End, options: Options) -> R<St
             let copy = text.copy();
             let copy = if copy.encoding() == to { copy } else { copy.set_encoding(to) };
             let scrubs = from == to && options.flags & flag::INVALID_MASK != 0 && copy.is_broken();
-            return if scrubs { send(copy, id!("scrub").closed(), &[options.replacement.into()])?.to_str() } else { Ok(copy) };
+            return if scrubs {
+                send(copy, id!("scrub").closed(), &[options.replacement.into()])?.to_str()
+            } else {
+                Ok(copy)
+            };
         }
         (End::Known(from), End::Known(to)) if from == to => match route::ascii_counterpart(to) {
             Some(plain) => {

@@ -14,8 +14,10 @@ fn is_decomposed(character: char) -> bool {
 
 /// Of two Greek letters that differ only in an accent's name, Apple's table has one.
 fn is_shadowed(character: char) -> bool {
-    matches!(u32::from(character), 0x390 | 0x3b0 | 0x1fbb | 0x1fc9 | 0x1fcb | 0x1fdb | 0x1feb | 0x1fee | 0x1ff9 | 0x1ffb)
-        || matches!(u32::from(character), odd @ 0x1f71..=0x1f7d if odd % 2 == 1)
+    matches!(
+        u32::from(character),
+        0x390 | 0x3b0 | 0x1fbb | 0x1fc9 | 0x1fcb | 0x1fdb | 0x1feb | 0x1fee | 0x1ff9 | 0x1ffb
+    ) || matches!(u32::from(character), odd @ 0x1f71..=0x1f7d if odd % 2 == 1)
 }
 
 pub struct Decompose;

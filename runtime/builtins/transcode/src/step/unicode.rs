@@ -35,7 +35,8 @@ impl Step for Encode {
     #[inline]
     fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Taken {
         let (character, len) = read_unicode(Scheme::Utf8, input)?;
-        for character in std::mem::take(&mut self.needs_mark).then_some(BYTE_ORDER_MARK).into_iter().chain([character]) {
+        for character in std::mem::take(&mut self.needs_mark).then_some(BYTE_ORDER_MARK).into_iter().chain([character])
+        {
             out.extend_from_slice(&self.scheme.encode(character.into()).unwrap_or_default());
         }
         Ok(len)

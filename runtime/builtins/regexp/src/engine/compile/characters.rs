@@ -19,7 +19,8 @@ impl Compiler<'_> {
         let Some(mut bytes) = self.encoded(codes) else {
             return self.push(Op::Char(Rc::new(CharSet::new(&CodeSet::default(), self.program.charset))));
         };
-        let spellings = (fold && self.program.charset != Charset::ASCII).then(|| Spellings::new(codes, self.program.charset));
+        let spellings =
+            (fold && self.program.charset != Charset::ASCII).then(|| Spellings::new(codes, self.program.charset));
         let steps = spellings.as_ref().map_or(&[][..], Spellings::steps);
         let is_bytewise = steps.iter().flatten().all(|way| matches!(*way.bytes, [..0x80]));
         self.lengths_vary |= steps.iter().flatten().any(|way| way.covers > 1);
@@ -50,11 +51,15 @@ impl Compiler<'_> {
         }
         let charset = self.program.charset;
         let members = match *node {
-            Node::Text { ref codes, fold } if let [code] = codes[..] => Members::of(&Class::Range(code, code), fold, charset),
-            Node::Class { ref class, fold } => Members::of(class, fold, charset),
-            Node::Any { newline } => {
-                Members::of(&Class::Ascii(if newline { &[] } else { &[(b'\n', b'\n')] }).negated_if(true), false, charset)
+            Node::Text { ref codes, fold } if let [code] = codes[..] => {
+                Members::of(&Class::Range(code, code), fold, charset)
             }
+            Node::Class { ref class, fold } => Members::of(class, fold, charset),
+            Node::Any { newline } => Members::of(
+                &Class::Ascii(if newline { &[] } else { &[(b'\n', b'\n')] }).negated_if(true),
+                false,
+                charset,
+            ),
             _ => return None,
         };
         let single = Rc::new(Single { set: Rc::new(CharSet::new(&members.codes, charset)), members });
@@ -75,8 +80,10 @@ impl Compiler<'_> {
         let of_len = |len| single.members.expansions.iter().filter(move |it| (it[2] != 0) == (len == 3)).copied();
         let expansions = [2, 3].map(|len| of_len(len).collect::<Rc<[_]>>()).into_iter();
         let expansions = expansions.filter(|texts| !texts.is_empty() && !self.looks_behind);
-        let ops: Vec<Op> =
-            [Op::Char(single.set.clone())].into_iter().chain(expansions.map(|it| Op::Rare(Rare::Expansion(it)))).collect();
+        let ops: Vec<Op> = [Op::Char(single.set.clone())]
+            .into_iter()
+            .chain(expansions.map(|it| Op::Rare(Rare::Expansion(it))))
+            .collect();
         self.choice(&ops, |this, op| {
             this.push(op.clone());
             Ok(())

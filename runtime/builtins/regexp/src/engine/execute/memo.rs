@@ -22,8 +22,12 @@ impl Memo {
     pub fn new(program: &Program, text_len: usize) -> Option<Memo> {
         let (failure_count, outcome_count) = (program.memo_count, program.inner_memo_count);
         let (words, outcomes) = ((failure_count * (text_len + 1)).div_ceil(64), outcome_count * (text_len + 1));
-        (words * size_of::<u64>() + outcomes * size_of::<u32>() <= MAX_BYTES)
-            .then(|| Memo { failures: vec![0; words], failure_count, outcomes: vec![UNKNOWN; outcomes], outcome_count })
+        (words * size_of::<u64>() + outcomes * size_of::<u32>() <= MAX_BYTES).then(|| Memo {
+            failures: vec![0; words],
+            failure_count,
+            outcomes: vec![UNKNOWN; outcomes],
+            outcome_count,
+        })
     }
 
     fn failure_bit(&self, place: u32, at: usize) -> (usize, u64) {

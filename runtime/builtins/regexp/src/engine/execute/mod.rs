@@ -218,7 +218,8 @@ impl Execution<'_> {
     fn shorter_end(&mut self, pc: usize, floor: usize, mut at: usize) -> Option<usize> {
         let (wanted, text, layout) = (&self.program.lookaheads[pc], self.text, self.program.layout);
         if matches!(layout, Layout::Bytes | Layout::Utf8) {
-            return (floor..at).rfind(|&end| wanted.admits(text, end) && !(layout == Layout::Utf8 && is_continuation(text, end)));
+            return (floor..at)
+                .rfind(|&end| wanted.admits(text, end) && !(layout == Layout::Utf8 && is_continuation(text, end)));
         }
         loop {
             at = self.previous(at).filter(|&end| end >= floor)?;
