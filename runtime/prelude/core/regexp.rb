@@ -21,7 +21,7 @@ class Regexp
     has_ascii = false
     sources = patterns.map do |pattern|
       regexp = Regexp.try_convert(pattern)
-      source = regexp ? regexp.to_s : Regexp.escape(pattern)
+      source = regexp ? Primitive::Regexps.grouped(regexp) : Regexp.escape(pattern)
       if regexp ? regexp.fixed_encoding? : !source.ascii_only?
         if fixed && fixed != source.encoding
           raise ArgumentError, "incompatible encodings: #{fixed} and #{source.encoding}"

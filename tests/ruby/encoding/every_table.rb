@@ -12,7 +12,7 @@ Encoding.list.each do |encoding|
   is_small = "\u4e00".encode(encoding, **options, replace: "").empty?
   written = (is_small ? low : spread).encode(encoding, **options)
   read = encoding.dummy? ? written : is_small ? bytes : pairs
-  puts "#{encoding} #{checksum(written)} #{checksum(read.encode("UTF-8", encoding, **options))}"
+  puts "#{encoding} #{checksum(written)} #{checksum(read.encode("UTF-8", encoding, **options, replace: "?"))}"
 rescue Encoding::ConverterNotFoundError
   puts "#{encoding} has no converter"
 end

@@ -3,7 +3,7 @@
 use crate::Regexp;
 use crate::engine::UNSET;
 use std::ops::Range;
-use tancho_vm::{Array, Gc, R, Str, Value, bail, class, frame, trace_fields};
+use tancho_vm::{Array, Encoding, Gc, R, Str, Value, class, error, frame, trace_fields};
 
 const INLINE_SLOTS: usize = 16;
 
@@ -97,17 +97,21 @@ impl Match {
     /// `None` if `key` is neither a String nor a Symbol.
     pub(crate) fn number_of_name(&self, key: Value) -> R<Option<usize>> {
         match (key.as_symbol(), key.cast::<Str>()) {
-            (Some(name), _) => self.number_of(&name.bytes()).map(Some),
-            (_, Some(name)) => self.number_of(name.bytes()).map(Some),
+            (Some(name), _) => self.number_of(&name.bytes(), Encoding(name.encoding_index())).map(Some),
+            (_, Some(name)) => self.number_of(name.bytes(), name.encoding()).map(Some),
             _ => Ok(None),
         }
     }
 
-    pub(crate) fn number_of(&self, name: &[u8]) -> R<usize> {
+    pub(crate) fn number_of(&self, name: &[u8], encoding: Encoding) -> R<usize> {
         let pattern = Regexp::of(self.pattern).map(Regexp::pattern).transpose()?;
+        let pattern = pattern.filter(|pattern| pattern.encoding == encoding || name.is_ascii());
         match pattern.and_then(|pattern| pattern.groups_named(name)) {
             Some(groups) => Ok(self.last_matched_of(groups)),
-            None => bail!(INDEX_ERROR, "undefined group name reference: {}", String::from_utf8_lossy(name)),
+            None => {
+                let message = Str::new(&[b"undefined group name reference: ", name].concat(), encoding);
+                Err(error::raise_with(class::INDEX_ERROR, message, &[]))
+            }
         }
     }
 

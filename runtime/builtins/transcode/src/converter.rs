@@ -61,6 +61,13 @@ impl Stage {
         }
     }
 
+    /// Whether the step had held anything back.
+    fn release(&mut self, out: &mut Vec<u8>) -> bool {
+        let before = out.len();
+        self.step.release(out);
+        out.len() > before
+    }
+
     /// Drops the bytes at fault.
     fn fault(&mut self, status: Status, len: usize, seen: usize) -> Fault {
         let (from, to) = self.leg.encodings().unwrap_or((Encoding::BINARY, Encoding::BINARY));
@@ -79,14 +86,16 @@ impl Stage {
             return Ok(len > 0);
         }
         let refusals = (1..=waiting.len()).map(|seen| (seen, step.convert(&waiting[..seen], out)));
-        match { refusals }.find(|(_, refusal)| *refusal != Err(Refusal::Incomplete)) {
+        let refused = { refusals }.find(|(_, refusal)| *refusal != Err(Refusal::Incomplete));
+        match refused {
+            Some(_) if self.release(out) => Ok(true),
             Some((_, Err(Refusal::Undefined(len)))) => Err(self.fault(Status::Undefined, len, len)),
             Some((seen, _)) => {
-                let unit = step.unit();
+                let unit = self.step.unit();
                 Err(self.fault(Status::Invalid, ((seen - 1) / unit * unit).max(unit), seen))
             }
             None => {
-                input.drain(..std::mem::take(taken));
+                self.input.drain(..std::mem::take(&mut self.taken));
                 Ok(false)
             }
         }
@@ -222,7 +231,7 @@ impl Converter {
             if written > pace.room {
                 self.queued = out.split_off(start + pace.room);
                 break Status::OutputFull;
-            } else if pace.after_output && written > 0 {
+            } else if pace.after_output && written > 0 && self.finished == 0 {
                 break Status::AfterOutput;
             }
             let progress = match self.advance_waiting(out) {
@@ -286,6 +295,7 @@ impl Converter {
         if let Some((stage, next)) = self.stage(self.finished, out) {
             match stage.waiting().len() {
                 0 => stage.step.finish(next),
+                _ if stage.release(next) => return Ok(()),
                 len => return Err(stage.fault(Status::Incomplete, len, len)),
             }
         }

@@ -26,6 +26,10 @@ struct Formatter<'a> {
     out: Str,
 }
 
+fn is_half_character(code: u32, encoding: Encoding) -> bool {
+    !encoding.is_unicode() && !encoding.is_single_byte() && encoding.encode(code).is_none()
+}
+
 /// The message keeps the encoding of the name.
 fn misplaced(name: Str, earlier: &[u8]) -> tancho_vm::Throw {
     let message = Str::new(&[b"named", name.bytes(), b" after ", earlier].concat(), name.encoding());
@@ -215,7 +219,10 @@ impl Formatter<'_> {
             return Ok(text);
         }
         let (code, encoding) = (Int32::from_value(value)?.0, self.out.encoding());
-        if code < 0 || (encoding == Encoding::UTF_8 && code > char::MAX as i32) {
+        if code < 0
+            || (encoding == Encoding::UTF_8 && code > char::MAX as i32)
+            || is_half_character(code as u32, encoding)
+        {
             bail!(ARGUMENT_ERROR, "invalid character");
         }
         character(code as u32, if encoding == Encoding::US_ASCII && code > 0x7f { Encoding::BINARY } else { encoding })

@@ -25,7 +25,9 @@ fn pairs(charset: Charset) -> Vec<(u32, Folded)> {
     let own = |point| table.code(char::from_u32(point)?).filter(|&code| code < 0x10000 && charset.has_case(code));
     let pair =
         |(code, [first, second, third]): (u32, Folded)| Some((own(code)?, [own(first)?, own(second)?, own(third)?]));
-    foldings().filter_map(pair).collect()
+    // The pages that have a dotted capital I have no combining dot.
+    let dotted_i = (u32::from('İ'), [u32::from('i'), 0, 0]);
+    foldings().chain([dotted_i]).filter_map(pair).collect()
 }
 
 impl Folding {

@@ -45,6 +45,9 @@ fn page_has(page: Encoding, name: &str, byte: u32, character: Option<char>) -> b
     let is_letter = |letter: char| letter.is_alphabetic() && !"ˆˇͺƒ".contains(letter) || ('ก'..='๛').contains(&letter);
     let has_controls = !matches!(page.name(), "KOI8-R" | "KOI8-U" | "Windows-1251");
     match (name, character) {
+        ("print" | "graph" | "cntrl", Some('€')) if matches!(page.name(), "Windows-1250" | "Windows-1252") => {
+            name != "cntrl"
+        }
         _ if has_controls && byte < 0xa0 && !character.is_some_and(is_letter) => name == "cntrl",
         ("alpha" | "alnum", Some(it)) => is_letter(it),
         ("word", Some(it)) => is_letter(it) || NUMERALS.contains(&it),
@@ -74,7 +77,8 @@ impl Charset {
     pub(super) fn has_case(self, code: u32) -> bool {
         match self.0.name() {
             "Windows-1251" => !(0x80..0xc0).contains(&code) || code == 0xa8 || code == 0xb8,
-            "ISO-8859-7" => code != 0xf2,
+            "ISO-8859-7" | "Windows-1253" => code != 0xf2 && code != 0xb5,
+            "Windows-1254" => !(0x80..0xa0).contains(&code),
             _ => true,
         }
     }
@@ -109,10 +113,14 @@ impl Charset {
         } else if let Some(known) = POSIX.iter().find(|known| known.eq_ignore_ascii_case(name)) {
             return Some(self.posix(known));
         }
-        let (_, euc, shifted) = JAPANESE.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
+        let (known, euc, shifted) = JAPANESE.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
         match self.0.scheme() {
             Scheme::EucJp => Some(euc.iter().copied().collect()),
-            Scheme::ShiftJis => Some(shifted.iter().copied().collect()),
+            Scheme::ShiftJis => {
+                let has_vendors = known == &"han" && !matches!(self.0.name(), "Shift_JIS" | "MacJapanese");
+                let vendors = [(0xed40, 0xeeec), (0xf040, 0xfcfc)].into_iter().filter(|_| has_vendors);
+                Some(shifted.iter().copied().chain(vendors).collect())
+            }
             _ => None,
         }
     }

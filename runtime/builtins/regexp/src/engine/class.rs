@@ -38,11 +38,29 @@ fn codes(class: &Class, charset: Charset, with_ascii_sets: bool) -> CodeSet {
         Class::Posix(name) => charset.posix(name),
         Class::Property(name) => charset.property(name).unwrap_or_default(),
         Class::Not(inner) => of(inner).complement(),
+        Class::Intersection(parts) if !with_ascii_sets => {
+            parts.iter().flat_map(|part| of(part).into_ranges()).collect()
+        }
         Class::Union(parts) => parts.iter().flat_map(|part| of(part).into_ranges()).collect(),
         Class::Intersection(parts) => {
             parts.iter().map(of).reduce(|all, next| all.intersection(&next)).unwrap_or_default()
         }
     }
+}
+
+/// Whether some bracket names a character twice.
+pub fn repeats_members(node: &Node, charset: Charset) -> bool {
+    fn repeats(class: &Class, charset: Charset) -> bool {
+        let size = |set: CodeSet| set.into_ranges().map(|(first, last)| u64::from(last - first) + 1).sum::<u64>();
+        let size_of = |class| size(codes(class, charset, true));
+        match class {
+            Class::Not(inner) => repeats(inner, charset),
+            Class::Union(parts) if parts.iter().map(size_of).sum::<u64>() > size_of(class) => true,
+            Class::Union(parts) | Class::Intersection(parts) => parts.iter().any(|part| repeats(part, charset)),
+            _ => false,
+        }
+    }
+    node.contains(&|node| matches!(node, Node::Class { class, .. } if repeats(class, charset)))
 }
 
 impl Members {

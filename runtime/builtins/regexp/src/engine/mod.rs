@@ -10,7 +10,7 @@ mod program;
 mod sets;
 mod start;
 
-pub use class::check_properties;
+pub use class::{check_properties, repeats_members};
 pub use sets::Lookahead;
 
 use crate::characters::Charset;

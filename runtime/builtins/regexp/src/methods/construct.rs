@@ -1,10 +1,11 @@
 //! Making Regexps, and asking how they were made.
 
 use crate::Regexp;
+use crate::engine::repeats_members;
 use crate::pattern::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING};
 use crate::regexp::GLOBAL_TIMEOUT;
 use std::time::Duration;
-use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby};
+use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby, vm};
 
 #[ruby("Primitive::Regexps.literal")]
 fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
@@ -16,12 +17,15 @@ fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
         _ => None,
     };
     let source = Str::with_capacity(0, forced.unwrap_or(Encoding::US_ASCII));
-    for (at, part) in parts.iter().enumerate() {
+    // While all is ASCII, the encoding still says what `\p{...}` means.
+    let rank = |encoding| (encoding == Encoding::UTF_8, encoding != Encoding::US_ASCII);
+    for part in parts {
         let part = part.to_s()?;
         let (ours, theirs) = (source.encoding(), part.encoding());
+        let is_better = forced.is_none() && source.is_ascii() && rank(theirs) > rank(ours);
         if !part.is_ascii() && !source.is_ascii() && ours != theirs {
             bail!(REGEXP_ERROR, "encoding mismatch in dynamic regexp: {ours} and {theirs}");
-        } else if !part.is_ascii() && (forced.is_none() || parts.len() > 1) || at == 0 && forced.is_none() {
+        } else if !part.is_ascii() && (forced.is_none() || parts.len() > 1) || is_better {
             source.set_encoding(theirs);
         }
         source.push_bytes(part.bytes());
@@ -32,7 +36,24 @@ fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
         let wider = if options & NO_ENCODING != 0 { Encoding::BINARY } else { Encoding::UTF_8 };
         source.set_encoding(if source.is_ascii() { Encoding::US_ASCII } else { wider });
     }
-    Ok(Regexp::new(source, options)?.value().freeze())
+    let regexp = Regexp::new(source, options)?;
+    if vm().verbose == Value::TRUE {
+        warn_about(regexp)?;
+    }
+    Ok(regexp.value().freeze())
+}
+
+fn warn_about(regexp: Regexp) -> R<()> {
+    let (pattern, is_verbose) = (regexp.pattern()?, vm().verbose == Value::TRUE);
+    let given = pattern.tree.warnings.iter().filter(|warning| is_verbose || !warning.only_if_verbose);
+    let has_duplicates = is_verbose && repeats_members(&pattern.tree.root, pattern.charset);
+    for text in
+        given.map(|warning| &*warning.text).chain(has_duplicates.then_some("character class has duplicated range"))
+    {
+        let source = regexp.source()?.to_text().replace('\n', "\\x0a");
+        tancho_vm::warning::warn(format!("{text}: /{source}/"))?;
+    }
+    Ok(())
 }
 
 fn parse_options(options: Value) -> R<u32> {
@@ -64,9 +85,7 @@ fn initialize(this: Regexp, source: Value, options: Option<Value>, keywords: Key
     } else {
         let options = parse_options(options)?;
         this.initialize(source.to_str()?, options)?;
-        for warning in &this.pattern()?.tree.warnings {
-            tancho_vm::warning::warn(format!("{warning}: /{}/", this.source()?))?;
-        }
+        warn_about(this)?;
     }
     this.set_timeout(parse_timeout(timeout.unwrap_or_default())?);
     Ok(this)

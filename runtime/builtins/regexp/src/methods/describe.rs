@@ -28,7 +28,7 @@ fn push_source(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, target: Cha
             0x2f if !escaped => push_ascii(out, target, r"\/"),
             0x20..0x7f | 9..=13 => target.encode(code, out),
             0..0x80 if escaped => target.encode(code, out),
-            0..0x80 => push_ascii(out, target, &format!(r"\x{code:02X}")),
+            _ if code < 0x80 => push_ascii(out, target, &format!(r"\x{code:02X}")),
             _ if keeps_foreign => out.extend(character),
             0..0x10000 if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{code:04X}")),
             _ if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{{{code:X}}}")),
@@ -79,11 +79,21 @@ fn unwrap_options(mut source: &[u8], mut options: u32, encoding: Encoding) -> Op
 
 #[ruby("Regexp#to_s")]
 fn to_s(this: Regexp) -> R<Str> {
+    group_with(this, |out, source, encoding| push_source(out, source, encoding, Charset::of(encoding), true))
+}
+
+/// Like `to_s`, with the source as it is.
+#[ruby("Primitive::Regexps.grouped")]
+fn grouped(_: Value, regexp: Regexp) -> R<Str> {
+    group_with(regexp, |out, source, _| out.extend(source))
+}
+
+fn group_with(this: Regexp, push: fn(&mut Vec<u8>, &[u8], Encoding)) -> R<Str> {
     let (source, options, encoding) = (this.source()?.bytes(), this.options()?, this.encoding());
     let (source, options) = unwrap_options(source, options, encoding).unwrap_or((source, options));
     let (charset, mut out, off) = (Charset::of(encoding), Vec::new(), letters(!options));
     push_ascii(&mut out, charset, &format!("(?{}{}{off}:", letters(options), if off.is_empty() { "" } else { "-" }));
-    push_source(&mut out, source, encoding, charset, true);
+    push(&mut out, source, encoding);
     push_ascii(&mut out, charset, ")");
     Ok(Str::new(&out, encoding))
 }

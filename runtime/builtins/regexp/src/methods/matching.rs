@@ -38,7 +38,13 @@ fn index_in(this: Regexp, subject: Value) -> R<Option<usize>> {
 
 #[ruby("Regexp#~")]
 fn index_in_last_line(this: Regexp) -> R<Option<usize>> {
-    index_in(this, frame::last_line().cast::<Str>().into())
+    match frame::last_line().cast::<Str>() {
+        Some(line) => index_in(this, line.value()),
+        None => {
+            record(None);
+            Ok(None)
+        }
+    }
 }
 
 #[ruby("Regexp#===")]

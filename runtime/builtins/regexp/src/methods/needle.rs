@@ -15,7 +15,11 @@ impl Needle {
     pub fn of(pattern: Value) -> R<Needle> {
         match Regexp::of(pattern) {
             Some(regexp) => Ok(Needle::Regexp(regexp)),
-            None => Ok(Needle::Text(pattern.try_to_str()?.ok_or_else(|| pattern.wrong_type("Regexp"))?)),
+            None => match pattern.try_to_str()?.ok_or_else(|| pattern.wrong_type("Regexp"))? {
+                // This raises the reason.
+                text if text.is_broken() => Regexp::new(super::describe::escape(text), 0).map(Needle::Regexp),
+                text => Ok(Needle::Text(text)),
+            },
         }
     }
 
@@ -25,10 +29,6 @@ impl Needle {
         match self {
             Needle::Regexp(regexp) => regexp.search(subject, position, Direction::Forward),
             Needle::Text(text) => {
-                if text.is_broken() {
-                    // This raises the reason.
-                    Regexp::new(super::describe::escape(text), 0)?;
-                }
                 subject.check_compatible(text)?;
                 if subject.len() > i32::MAX as usize {
                     bail!(RANGE_ERROR, "string too long to match");

@@ -52,7 +52,7 @@ pub fn expand(out: Str, template: Str, found: &Match) -> R<()> {
                 let (name_start, mut name_end) = (at, at);
                 loop {
                     match next(&mut at) {
-                        Some(b'>') => break found.group(found.number_of(&bytes[name_start..name_end])?),
+                        Some(b'>') => break found.group(found.number_of(&bytes[name_start..name_end], encoding)?),
                         Some(_) => name_end = at,
                         None => bail!(RUNTIME_ERROR, "invalid group name reference format"),
                     }

@@ -53,6 +53,10 @@ impl Parser<'_> {
             b's' => "space",
             b'h' => "xdigit",
             b'p' if self.peek_at(1) == Some(b'{') => return self.property(letter == b'P').map(Some),
+            b'p' => {
+                self.warn(format!("invalid Unicode Property \\{}", char::from(letter)), false);
+                return Ok(None);
+            }
             _ => return Ok(None),
         };
         self.at += 1;
@@ -79,7 +83,7 @@ impl Parser<'_> {
             if !self.codes[self.at + 1..].contains(&b']'.into()) {
                 return Err("empty char-class".into());
             }
-            self.tree.warnings.push("character class has ']' without escape".into());
+            self.warn("character class has ']' without escape", false);
             self.range(&mut members)?;
         }
         while !self.eat("]") {
@@ -106,6 +110,9 @@ impl Parser<'_> {
     fn range(&mut self, members: &mut Vec<Class>) -> Parsed<()> {
         let single = |code| Class::Range(code, code);
         let is_nested = self.at_nested_bracket();
+        if self.at_range_hyphen() && (!members.is_empty() || self.peek_at(1) == Some(b'-')) {
+            self.warn("character class has '-' without escape", false);
+        }
         let mut low = match self.member()? {
             Member::Characters(codes) => codes,
             Member::Set(class) => {

@@ -56,6 +56,9 @@ impl Parser<'_> {
             b'0'..=b'7' | b'x' | b'c' | b'C' | b'M' => self.escaped_bytes()?,
             letter => {
                 self.at += 1;
+                if letter.is_ascii_alphabetic() && !b"kgpP".contains(&letter) && control_character(letter).is_none() {
+                    self.warn(format!("Unknown escape \\{} is ignored", char::from(letter)), true);
+                }
                 control_character(letter).map_or_else(|| self.literal(), |byte| Ok(byte.into()))?
             }
         }])

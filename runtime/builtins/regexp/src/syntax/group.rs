@@ -134,7 +134,7 @@ impl Parser<'_> {
         if branches.len() == 1 {
             branches.push(Node::EMPTY);
         }
-        let branches = branches.try_into().map_err(|_| "invalid condition pattern")?;
+        let branches = branches.try_into().map_err(|_| "invalid conditional pattern")?;
         Ok(Node::Condition { group: groups[0], branches })
     }
 
@@ -168,7 +168,7 @@ impl Parser<'_> {
     pub(super) fn numbered_group(&mut self, number: i64) -> Parsed<Vec<usize>> {
         self.needs_survey = true;
         match self.survey {
-            Some(survey) if !survey.names.is_empty() => Err(NUMBERS_WITH_NAMES.into()),
+            Some(survey) if !survey.names.is_empty() && number <= MAX_GROUPS as i64 => Err(NUMBERS_WITH_NAMES.into()),
             Some(survey) if !(1..survey.group_count as i64).contains(&number) => {
                 Err("invalid backref number/name".into())
             }

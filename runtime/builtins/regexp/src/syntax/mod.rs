@@ -6,6 +6,7 @@ mod class;
 mod escape;
 mod group;
 mod parser;
+mod warning;
 
 pub use parser::{check_depth, parse};
 use tancho_vm::Encoding;
@@ -21,7 +22,7 @@ pub struct Tree {
     /// The encoding that characters beyond ASCII tie the pattern to.
     pub required_encoding: Option<Encoding>,
     pub has_property: bool,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<warning::Warning>,
 }
 
 #[derive(Clone)]

@@ -218,7 +218,10 @@ impl<'a> Parser<'a> {
             Some(b'.') => Node::Any { newline: self.mode.multiline },
             Some(b'^') => Node::Anchor(Anchor::LineStart),
             Some(b'$') => Node::Anchor(Anchor::LineEnd),
-            _ => {
+            letter => {
+                if letter == Some(b']') && self.at > 1 {
+                    self.warn("regular expression has ']' without escape", true);
+                }
                 let code = self.literal()?;
                 self.text(vec![code])
             }
@@ -230,6 +233,7 @@ impl<'a> Parser<'a> {
             self.skip_comments()?;
             let Some(Quantifier { min, max, greedy, possessive }) = self.quantifier()? else { return Ok(node) };
             node = Node::Repeat { body: Box::new(node), min, max, greedy };
+            self.warn_of_nested_repeat(&node);
             if possessive {
                 node = Node::Atomic(Box::new(node));
             }
@@ -265,10 +269,10 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let min = low.unwrap_or(0);
-        Ok(Some(match high {
-            Some(max) if max < min => Quantifier { min: max, max: Some(min), greedy: true, possessive: true },
-            max => Quantifier { min, max, greedy: !(has_comma && self.eat("?")), possessive: false },
-        }))
+        if high.is_some_and(|max| max < min) {
+            return Err("upper is smaller than lower in repeat range".into());
+        }
+        Ok(Some(Quantifier { min, max: high, greedy: !(has_comma && self.eat("?")), possessive: false }))
     }
 }
 

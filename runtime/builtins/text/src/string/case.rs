@@ -95,6 +95,10 @@ fn push_changed(letter: char, change: Change, rules: Rules, out: &mut String) {
         (Swap, 'ǈ') => out.push_str("lJ"),
         (Swap, 'ǋ') => out.push_str("nJ"),
         (Swap, 'ǲ') => out.push_str("dZ"),
+        // A capital with an iota beside it.
+        (Swap, 'ᾈ'..='ᾏ' | 'ᾘ'..='ᾟ' | 'ᾨ'..='ᾯ' | 'ᾼ' | 'ῌ' | 'ῼ') => {
+            out.extend(letter.to_uppercase().take(1).flat_map(char::to_lowercase).chain(['Ι']))
+        }
         (Swap, _) if letter.is_uppercase() => out.extend(letter.to_lowercase()),
         (Swap, _) => out.extend(letter.to_uppercase()),
         (Fold, 'ı') => out.push(letter),
@@ -119,6 +123,8 @@ fn change_characters(this: Str, change: Change, rules: Rules) -> R<Str> {
         };
         changed.clear();
         letter.into_iter().for_each(|letter| push_changed(letter, change, rules, &mut changed));
+        // No page has a combining dot for the small form of İ.
+        changed.retain(|letter| table.is_none() || letter != '\u{307}');
         let encode = |letter: char| encoding.encode(table.map_or(Some(letter.into()), |table| table.code(letter))?);
         if letter.is_some() && changed.chars().all(|letter| encode(letter).is_some()) {
             changed.chars().filter_map(encode).for_each(|bytes| result.push_bytes(&bytes));
@@ -142,7 +148,8 @@ fn change_utf8(text: &str, change: Change, rules: Rules) -> Str {
 }
 
 fn has_cased_letters(encoding: Encoding) -> bool {
-    encoding.name().starts_with("ISO-8859") || encoding.name().starts_with("Windows-125")
+    let name = encoding.name();
+    name.starts_with("ISO-8859") || name.starts_with("Windows-125") && name != "Windows-1256"
 }
 
 fn apply(this: Str, change: Change, rules: Rules) -> R<Str> {

@@ -3,15 +3,34 @@
 use super::code_points;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
-use tancho_vm::{R, Str, Value, bail};
+use tancho_vm::{Encoding, R, Str, Value, bail};
 
 const CARET: u32 = '^' as u32;
 const DASH: u32 = '-' as u32;
 const BACKSLASH: u32 = '\\' as u32;
 
+type Ranges = SmallVec<[RangeInclusive<u32>; 8]>;
+
+/// Leaves out the numbers in a range that are no characters, as there are in each row of a two-byte encoding.
+fn push_characters(ranges: &mut Ranges, range: RangeInclusive<u32>, encoding: Encoding) {
+    let (first, last) = (*range.start(), *range.end());
+    if encoding.is_unicode() && first < 0xd800 && last >= 0xe000 {
+        return ranges.extend([first..=0xd7ff, 0xe000..=last]);
+    } else if encoding.is_unicode() || !(0x100..0x10000).contains(&last) {
+        return ranges.push(range);
+    }
+    let start = ranges.len();
+    for code in range.filter(|&code| encoding.encode(code).is_some()) {
+        match ranges[start..].last_mut() {
+            Some(run) if *run.end() + 1 == code => *run = *run.start()..=code,
+            _ => ranges.push(code..=code),
+        }
+    }
+}
+
 pub struct Selector {
     pub negated: bool,
-    pub ranges: SmallVec<[RangeInclusive<u32>; 8]>,
+    pub ranges: Ranges,
 }
 
 impl Selector {
@@ -33,7 +52,7 @@ impl Selector {
                 [_, DASH, _, ..] => bail!(ARGUMENT_ERROR, "invalid range in string transliteration"),
                 [only, ..] => (only..=only, 1),
             };
-            ranges.push(range);
+            push_characters(&mut ranges, range, text.encoding());
             rest = &rest[len..];
         }
     }
@@ -92,7 +111,7 @@ impl CharSet {
     /// Whether the bytes of `subject` can be tested one by one, as if they were characters.
     pub fn works_on_bytes_of(&self, subject: Str) -> bool {
         let is_within_ascii = |selector: &Selector| !selector.negated && selector.names_only_ascii();
-        let is_utf8 = subject.encoding() == tancho_vm::Encoding::UTF_8;
+        let is_utf8 = subject.encoding() == Encoding::UTF_8;
         !subject.is_broken() && (subject.is_single_byte() || (is_utf8 && self.selectors.iter().any(is_within_ascii)))
     }
 }

@@ -143,6 +143,7 @@ fn set_slice(this: Str, index: Value, second: Value, third: Option<Value>) -> R 
             bail!(INDEX_ERROR, "negative length {count}");
         }
         let other = value.to_str()?;
+        this.check_compatible(other)?;
         let Some(span) = char_span(this, index, count) else { bail!(INDEX_ERROR, "index {index} out of string") };
         return replace_bytes(this, span, other).map(|_| value);
     };

@@ -48,6 +48,9 @@ fn retain(this: Str, set: &CharSet, mut wanted: impl FnMut(u32) -> bool) -> R<St
 
 #[ruby("String#delete")]
 fn delete(this: Str, selectors: &[Value]) -> R<Str> {
+    if this.is_empty() && !selectors.is_empty() {
+        return Ok(this.copy());
+    }
     let set = required_set(this, selectors)?;
     retain(this, &set, |code| !set.contains(code))
 }
@@ -106,6 +109,9 @@ fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
     }
     let (with_from, with_to) = (this.check_compatible(from)?, this.check_compatible(to)?);
     let encoding = if with_from == with_to { with_to } else { from.check_compatible(to)? };
+    if from.is_empty() {
+        return if this.is_single_byte() { Ok(None) } else { check_valid(this).map(|()| None) };
+    }
     let translation = Translation { from: Selector::parse(from, true)?, to: Selector::parse(to, false)? };
     let on_bytes = [this, from, to].into_iter().all(Str::is_single_byte)
         || (encoding == Encoding::UTF_8 && from.is_ascii() && to.is_ascii() && !this.is_broken());

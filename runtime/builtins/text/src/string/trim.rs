@@ -97,6 +97,7 @@ fn chomped(this: Str, separator: Option<Value>) -> R<usize> {
     } else if separator.len() > this.len() {
         this.len()
     } else {
+        this.check_compatible(separator)?;
         without_suffix(this, separator)?
     })
 }

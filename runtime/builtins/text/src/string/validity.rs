@@ -59,7 +59,7 @@ fn scrub(this: Str, replacement: Option<Value>, block: Block) -> R<Str> {
     } else if !this.is_broken() {
         return Ok(this.copy());
     }
-    let (encoding, mut rest) = (this.encoding(), this.copy().bytes());
+    let (encoding, len, mut rest) = (this.encoding(), this.len(), this.copy().bytes());
     let replacement = match replacement {
         Some(given) => check_replacement(given.to_str()?, encoding)?,
         None => {
@@ -85,6 +85,9 @@ fn scrub(this: Str, replacement: Option<Value>, block: Block) -> R<Str> {
             }
             .bytes(),
         );
+        if this.len() != len {
+            bail!(RUNTIME_ERROR, "string modified");
+        }
     }
 }
 

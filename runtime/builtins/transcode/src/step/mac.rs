@@ -49,7 +49,7 @@ impl Step for Compose {
         let (character, len) = read_unicode(Scheme::Utf8, input)?;
         let composed = self.base.and_then(|base| compose(base, character)).filter(|&both| is_decomposed(both));
         if composed.is_none() {
-            self.finish(out);
+            self.release(out);
         }
         self.base = Some(match composed.unwrap_or(character) {
             '\u{390}' if composed.is_some() => '\u{1fd3}',
@@ -59,7 +59,7 @@ impl Step for Compose {
         Ok(len)
     }
 
-    fn finish(&mut self, out: &mut Vec<u8>) {
+    fn release(&mut self, out: &mut Vec<u8>) {
         self.base.take().into_iter().for_each(|base| write_utf8(base, out));
     }
 }

@@ -38,8 +38,13 @@ pub trait Step {
         1
     }
 
+    /// Writes any character that it has held back, so that a replacement comes after it.
+    fn release(&mut self, _out: &mut Vec<u8>) {}
+
     /// Writes what the end of the text calls for.
-    fn finish(&mut self, _out: &mut Vec<u8>) {}
+    fn finish(&mut self, out: &mut Vec<u8>) {
+        self.release(out);
+    }
 
     /// Converts up to the first refusal, and says how many bytes that took.
     fn convert_all(&mut self, input: &[u8], out: &mut Vec<u8>) -> usize {
