@@ -64,7 +64,9 @@ module Primitive::Terminals
     Primitive::Streams.attach(klass.allocate, fd, access, path&.freeze).tap { |io| io.sync = true }
   end
 
-  def self.copy(klass, io, access, path) = stream(klass, io.fcntl(Primitive::Sys.c_constant(:F_DUPFD_CLOEXEC), 3), access, path)
+  def self.copy(klass, io, access, path)
+    stream(klass, io.fcntl(Primitive::Sys.c_constant(:F_DUPFD_CLOEXEC), 3), access, path)
+  end
 
   def self.spawn(command)
     master, slave = open_pair

@@ -2,7 +2,9 @@
 
 use crate::address::AddressBuffer;
 use crate::{outcome, status};
+use std::os::fd::{FromRawFd, OwnedFd};
 use tancho_system::concurrency::blocking_call;
+use tancho_system::io::{Io, Mode};
 use tancho_system::syscall::Int;
 use tancho_vm::{Array, R, Str, Value, ruby};
 
@@ -20,6 +22,14 @@ fn socketpair(_: Value, family: Int, kind: Int, protocol: Int) -> Value {
     // SAFETY: the call fills two integers.
     let result = unsafe { libc::socketpair(family.0, kind.0 | NEW_SOCKET, protocol.0, ends.as_mut_ptr()) };
     outcome(result as isize, |_| Array::pair(i64::from(ends[0]), i64::from(ends[1])))
+}
+
+/// Makes `io` the stream of a socket.
+#[ruby("Primitive::Sockets.attach", library = "socket")]
+fn attach(_: Value, io: Io, fd: Int) -> Io {
+    // SAFETY: the prelude hands over an open descriptor.
+    io.adopt(unsafe { OwnedFd::from_raw_fd(fd.0) }, Mode::SOCKET);
+    io
 }
 
 #[ruby("Primitive::Sockets.bind", library = "socket")]

@@ -4,7 +4,9 @@ module Primitive::Terminals
   def self.apply(io, settings) = Primitive::Errnos.check(Primitive::Sys.tcsetattr(io.fileno, settings), io.path)
 
   def self.raw(settings, min: nil, time: nil, intr: nil)
-    raise ArgumentError, "true or false expected as intr: #{Primitive.inspect(intr)}" unless [true, false, nil].include?(intr)
+    unless [true, false, nil].include?(intr)
+      raise ArgumentError, "true or false expected as intr: #{Primitive.inspect(intr)}"
+    end
     settings = changed(changed(settings, :raw), :minimum, min || (time ? 0 : 1))
     settings = changed(settings, :tenths, dispatch(time || 0) * 10)
     intr ? changed(settings, :interruptible) : settings
@@ -61,7 +63,9 @@ class IO
   end
 
   def self.console(*message, **options)
-    raise TypeError, "wrong argument type #{Primitive.type_name(message[0])} (expected Symbol)" unless message.first(1).all?(Symbol)
+    unless message.first(1).all?(Symbol)
+      raise TypeError, "wrong argument type #{Primitive.type_name(message[0])} (expected Symbol)"
+    end
     return @__console&.close if message == [:close]
     if @__console.nil? || @__console.closed?
       @__console = File.open("/dev/tty", "r+").tap { |terminal| terminal.sync = true }
@@ -75,7 +79,9 @@ class IO
   def console_mode = ConsoleMode.allocate.assign(Primitive::Terminals.settings(self))
 
   def console_mode=(mode)
-    raise TypeError, "wrong argument type #{Primitive.type_name(mode)} (expected console-mode)" unless ConsoleMode === mode
+    unless ConsoleMode === mode
+      raise TypeError, "wrong argument type #{Primitive.type_name(mode)} (expected console-mode)"
+    end
     Primitive::Terminals.apply(self, mode.settings)
   end
 
@@ -129,7 +135,10 @@ class IO
 
   # These two are for Windows.
   def pressed?(_key) = raise(NotImplementedError, "pressed?() function is unimplemented on this machine")
-  def check_winsize_changed = raise(NotImplementedError, "check_winsize_changed() function is unimplemented on this machine")
+
+  def check_winsize_changed
+    raise(NotImplementedError, "check_winsize_changed() function is unimplemented on this machine")
+  end
 
   def ttyname = tty? ? File.realpath("/dev/fd/#{fileno}") : nil
 

@@ -83,7 +83,7 @@ module Primitive::Sockets
   def self.describe_unix(address)
     path = path_of(address)
     return +"empty-path-AF_UNIX-sockaddr" if path.empty?
-    return "UNIX #{hexadecimal(path)}" unless path.each_byte.all? { |byte| byte.between?(0x21, 0x7e) }
+    return "UNIX:#{hexadecimal(path)}" unless path.each_byte.all? { |byte| byte.between?(0x21, 0x7e) }
     path.start_with?("/") ? path : "UNIX #{path}"
   end
 

@@ -1,6 +1,7 @@
 class Addrinfo
   def self.getaddrinfo(host, service, family = nil, type = nil, protocol = nil, flags = nil, timeout: nil)
-    answers = Primitive::Sockets.resolve(host, service, **Primitive::Sockets.hints(family, type, protocol, flags), timeout:)
+    hints = Primitive::Sockets.hints(family, type, protocol, flags)
+    answers = Primitive::Sockets.resolve(host, service, **hints, timeout:)
     answers.map { |answer| Addrinfo.allocate.assign(*answer).remember_query(host, service, answers[0][0]) }
   end
 
@@ -84,14 +85,17 @@ class Addrinfo
 
   def ipv6_to_ipv4
     return unless ipv6_v4mapped? || ipv6_v4compat?
-    Addrinfo.allocate.assign(Primitive::Sockets.ipv4_address(packed.byteslice(20, 4)), Socket::PF_INET, socktype, protocol)
+    address = Primitive::Sockets.ipv4_address(packed.byteslice(20, 4))
+    Addrinfo.allocate.assign(address, Socket::PF_INET, socktype, protocol)
   end
 
   def inspect_sockaddr = Primitive::Sockets.describe(packed)
 
   def inspect
     words = [inspect_sockaddr]
-    words << (Primitive::Sockets.full_name(pfamily, "PF_") || "PF_???(#{pfamily})") unless pfamily == 0 || pfamily == afamily
+    unless pfamily == 0 || pfamily == afamily
+      words << (Primitive::Sockets.full_name(pfamily, "PF_") || "PF_???(#{pfamily})")
+    end
     words.push(*transport_words, *canonname)
     words << "(#{@__query})" if @__query
     "#<#{Primitive.class_of(self)}: #{words.join(" ")}>"
@@ -101,7 +105,7 @@ class Addrinfo
     raise SocketError, "unknown protocol: #{protocol}" unless protocol == 0 || ip?
     [
       known_name(afamily, "AF_", "address family"),
-      unix? ? Primitive::Sockets.path_of(packed) : Primitive::Sockets.names_of(packed, Primitive::Sockets::NUMERIC_NAMES),
+      unix? ? Primitive::Sockets.path_of(packed) : getnameinfo(Primitive::Sockets::NUMERIC_NAMES),
       known_name(pfamily, "PF_", "protocol family"),
       socktype == 0 ? 0 : known_name(socktype, "SOCK_", "socktype"),
       protocol == 0 ? 0 : known_name(protocol, "IPPROTO_", "IP protocol"),
@@ -114,12 +118,15 @@ class Addrinfo
     address_family, address, family, type, protocol, canonical_name, query = Primitive.to_ary(parts)
     address_family, family = Primitive::Sockets.to_family(address_family), Primitive::Sockets.to_family(family)
     type = Primitive::Sockets.to_socket_type(type)
-    protocol = Primitive::Sockets.constant_argument(protocol, "protocol") { |name| Primitive::Sockets.number_named(name, "IPPROTO_") }
+    protocol = Primitive::Sockets.constant_argument(protocol, "protocol") do |name|
+      Primitive::Sockets.number_named(name, "IPPROTO_")
+    end
     address = if address_family == Socket::AF_UNIX
       Primitive::Sockets.unix_address(Primitive.to_str(address))
     else
       flags = Socket::AI_NUMERICHOST | Socket::AI_NUMERICSERV
-      Primitive::Sockets.resolve_any_type(*Primitive.to_ary(address).values_at(0, 1), family:, type:, protocol:, flags:)[0][0]
+      host, service = Primitive.to_ary(address)
+      Primitive::Sockets.resolve_any_type(host, service, family:, type:, protocol:, flags:)[0][0]
     end
     @__query = query && Primitive.to_str(query)
     assign(address, family, type, protocol, canonical_name && Primitive.to_str(canonical_name).dup)
@@ -128,7 +135,8 @@ class Addrinfo
   internal
 
   def assign(address, family, type, protocol, canonical_name = nil)
-    @__address, @__family, @__type, @__protocol, @__canonical_name = address, family, type, protocol, canonical_name.freeze
+    @__address, @__family, @__type, @__protocol = address, family, type, protocol
+    @__canonical_name = canonical_name.freeze
     self
   end
 
@@ -161,7 +169,9 @@ class Addrinfo
 
   def ipv4_within?(prefix, bits) = ipv4? && packed.bytesize >= 8 && packed.unpack1("@4N") >> (32 - bits) == prefix
 
-  def ipv6_within?(prefix, bits) = ipv6? && packed.bytesize >= 24 && packed.unpack1("@8H32").hex >> (128 - bits) == prefix
+  def ipv6_within?(prefix, bits)
+    ipv6? && packed.bytesize >= 24 && packed.unpack1("@8H32").hex >> (128 - bits) == prefix
+  end
 
   def multicast_scope = ipv6_multicast? && packed.getbyte(9) & 0xf
 

@@ -10,7 +10,9 @@ class Socket::AncillaryData
   end
 
   def self.ip_pktinfo(address, index, local_address = nil)
-    address, local = [address, local_address || address].map { |each| Primitive::Sockets.to_ip_bytes(each, Socket::AF_INET) }
+    address, local = [address, local_address || address].map do |each|
+      Primitive::Sockets.to_ip_bytes(each, Socket::AF_INET)
+    end
     data = [Primitive::Sys.to_c_int(index), local, address].pack("ia4a4")
     Socket::AncillaryData.new(Socket::AF_INET, Socket::IPPROTO_IP, Socket::IP_PKTINFO, data)
   end
@@ -46,7 +48,9 @@ class Socket::AncillaryData
 
   def timestamp
     unit = { Socket::SCM_TIMESTAMP => :microsecond, Socket::SCM_TIMESTAMPNS => :nanosecond }[type]
-    raise TypeError, "timestamp ancillary data expected" unless unit && level == Socket::SOL_SOCKET && data.bytesize == 16
+    unless unit && level == Socket::SOL_SOCKET && data.bytesize == 16
+      raise TypeError, "timestamp ancillary data expected"
+    end
     Time.at(*data.unpack("qq"), unit)
   end
 
@@ -72,7 +76,8 @@ class Socket::AncillaryData
   def ipv6_pktinfo_ifindex = ipv6_pktinfo[1]
 
   def inspect
-    protocol, name = Primitive::Sockets.level_name(family, level), Primitive::Sockets.name_at_level(family, level, type, "SCM_")
+    protocol = Primitive::Sockets.level_name(family, level)
+    name = Primitive::Sockets.name_at_level(family, level, type, "SCM_")
     words = [Primitive::Sockets.short_name(family, "AF_") || "family:#{family}", protocol || "cmsg_level:#{level}"]
     words.push(name || "cmsg_type:#{type}", *(describe_data("#{protocol} #{name}") || data.dump))
     "#<#{Primitive.class_of(self)}: #{words.join(" ")}>"
@@ -94,11 +99,14 @@ class Socket::AncillaryData
     return self unless rights?
     ios = data.unpack("i*").map do |fd|
       is_socket = String === Primitive::Sockets.getsockname(fd)
-      is_socket ? Primitive::Sockets.adopt(Socket.allocate, fd) : Primitive::Streams.attach(IO.allocate, fd, File::RDWR, nil)
+      next Primitive::Sockets.adopt(Socket.allocate, fd) if is_socket
+      Primitive::Streams.attach(IO.allocate, fd, File::RDWR, nil)
     end
     keeps ? hold_rights(ios) : ios.each { |io| io.close }
     self
   end
+
+  def interface(index) = Primitive::Sockets.interface_name(index) || "ifindex:#{index}"
 
   def describe_data(message)
     case [message, data.bytesize]
@@ -106,11 +114,10 @@ class Socket::AncillaryData
     in ["SOCKET CREDENTIALS", 12] then "pid=%u uid=%u gid=%u (ucred)" % data.unpack("III")
     in ["SOCKET TIMESTAMP", 16] then timestamp.strftime("%F %T.%6N")
     in ["SOCKET TIMESTAMPNS", 16] then timestamp.strftime("%F %T.%N")
-    in ["IP TTL" | "IPV6 HOPLIMIT", 4] then int
-    in ["IP PKTINFO", 12] | ["IPV6 PKTINFO", 20]
-      (level == Socket::IPPROTO_IP ? ip_pktinfo : ipv6_pktinfo).map do |part|
-        Addrinfo === part ? part.ip_address.split("%")[0] : Primitive::Sockets.interface_name(part) || part
-      end
+    in ["IP PKTINFO", 12]
+      address, index, local = ip_pktinfo
+      [address.ip_address, interface(index), "spec_dst:#{local.ip_address}"]
+    in ["IPV6 PKTINFO", 20] then [ipv6_pktinfo_addr.ip_address.split("%")[0], interface(ipv6_pktinfo_ifindex)]
     else nil
     end
   end
@@ -119,7 +126,9 @@ end
 module Primitive::Sockets
   def self.to_ip_bytes(address, family)
     address, name = to_address(address), full_name(family, "AF_")
-    raise ArgumentError, "addr size different to #{name} sockaddr" unless address.bytesize == (family == Socket::AF_INET ? 16 : 28)
+    unless address.bytesize == (family == Socket::AF_INET ? 16 : 28)
+      raise ArgumentError, "addr size different to #{name} sockaddr"
+    end
     raise ArgumentError, "addr is not #{name} sockaddr" unless family_of(address) == family
     bare_ip(address)
   end

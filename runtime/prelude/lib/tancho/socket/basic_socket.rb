@@ -13,7 +13,9 @@ class BasicSocket
     Primitive::Sockets.adopt(allocate, fd)
   end
 
-  def initialize(*) = raise(NoMethodError, "undefined method 'initialize' for an instance of #{Primitive.class_of(self)}")
+  def initialize(*)
+    raise(NoMethodError, "undefined method 'initialize' for an instance of #{Primitive.class_of(self)}")
+  end
 
   def do_not_reverse_lookup = fileno && !@__reverse_lookup
 
@@ -54,7 +56,9 @@ class BasicSocket
 
   def setsockopt(*arguments)
     if arguments.size == 1
-      raise TypeError, "wrong number of arguments (given 1, expected 3)" unless Socket::Option === (option = arguments[0])
+      unless Socket::Option === (option = arguments[0])
+        raise TypeError, "wrong number of arguments (given 1, expected 3)"
+      end
       arguments = [dispatch(option).level, dispatch(option).optname, dispatch(option).data]
     end
     Primitive.check_argument_count(arguments, 3, 3)
@@ -73,7 +77,8 @@ class BasicSocket
   def send(data, flags = nil, address = nil)
     data, flags = Primitive.to_str(data), Primitive::Sys.to_c_int(flags || 0)
     address &&= Primitive::Sockets.to_address(address)
-    Primitive::Sockets.check(Primitive::Sockets.transmit_data(self, data, flags, address), address ? "sendto(2)" : "send(2)")
+    count = Primitive::Sockets.transmit_data(self, data, flags, address)
+    Primitive::Sockets.check(count, address ? "sendto(2)" : "send(2)")
   end
 
   def recv(length, flags = nil, buffer = nil) = Primitive::Sockets.receive_data(self, length, flags, buffer, true)
@@ -100,27 +105,10 @@ class BasicSocket
     Primitive::Sockets.transmit_with_controls(self, data, flags, address, controls, false, exception)
   end
 
-  # Unlike IO's, these two leave the descriptor's blocking mode alone.
-  def __read_nonblock(length, buffer, exception)
-    length = Primitive.to_long(length)
-    raise ArgumentError, "negative length #{length} given" if length < 0
-    buffer = Primitive.to_str(buffer) unless buffer.nil?
-    Primitive::Streams.check_readable(self)
-    return readpartial(length, buffer) if length == 0 || Primitive::Streams.buffered(self)[0] > 0
-    data = Primitive::Sockets.receive(fileno, length, 0, buffer)
-    return Primitive::Sockets.would_block(:wait_readable, "read", exception) if data == Primitive::Sockets::AGAIN
-    return data unless Primitive::Errnos.check(data).empty?
-    raise EOFError, "end of file reached" if exception
-  end
+  # The library's Ruby half overrides IO's two methods, which already leave a socket's blocking mode alone.
+  def __read_nonblock(length, buffer, exception) = read_nonblock(length, buffer, exception: !!exception)
 
-  def __write_nonblock(data, exception)
-    data = Primitive.to_s(data)
-    Primitive::Streams.check_writable(self)
-    Primitive::Streams.flush(self)
-    count = Primitive::Sockets.transmit(fileno, data, 0, nil)
-    return Primitive::Errnos.check(count) unless count == Primitive::Sockets::AGAIN
-    Primitive::Sockets.would_block(:wait_writable, "write", exception)
-  end
+  def __write_nonblock(data, exception) = write_nonblock(data, exception: !!exception)
 
   internal
 

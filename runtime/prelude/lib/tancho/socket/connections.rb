@@ -28,12 +28,8 @@ module Primitive::Sockets
     @__reverse_lookup = on
   end
 
-  def self.adopt(socket, fd, path = nil)
-    Primitive::Streams.attach(socket, fd, File::RDWR, path)
-    Primitive::Streams.set_flag(socket, :sync, true)
-    Primitive::Streams.set_flag(socket, :binary, true)
-    Primitive::Streams.set_flag(socket, :duplex, true)
-    Primitive::Streams.set_encodings(socket, Encoding::BINARY, nil)
+  def self.adopt(socket, fd)
+    attach(socket, fd)
     socket.do_not_reverse_lookup = false if reverse_lookup? && BasicSocket === socket
     socket
   end
@@ -123,7 +119,8 @@ module Primitive::Sockets
     Primitive::Streams.set_nonblocking(fd(listener), true) if blocking?(fd(listener))
     result = making_descriptors { accept(fd(listener), false) }
     return yield(*result) if Array === result
-    result == AGAIN || ABANDONED.include?(result) ? would_block(:wait_readable, "accept(2)", exception) : check(result, "accept(2)")
+    return would_block(:wait_readable, "accept(2)", exception) if result == AGAIN || ABANDONED.include?(result)
+    check(result, "accept(2)")
   end
 
   # Connects to one of a host's addresses. Racing attempts start a moment apart, and the first to succeed wins.
@@ -166,7 +163,7 @@ module Primitive::Sockets
       return @failure ||= [-Errno::EHOSTUNREACH::Errno, "connect(2)", *@remote] if local_answers && !local
       fd = Primitive::Sockets.open_socket(family, type, protocol)
       return @failure = [fd, "socket(2)", *@remote] if fd < 0
-      @attempts << (attempt = Primitive::Streams.attach(IO.allocate, fd, File::RDWR, nil))
+      @attempts << (attempt = Primitive::Sockets.attach(IO.allocate, fd))
       result = local ? Primitive::Sockets.bind(fd, local[0]) : 0
       return give_up(attempt, result, "bind(2)", @local) if result < 0
       result = Primitive::Sockets.connect(fd, address)

@@ -24,7 +24,8 @@ class Socket
       shown = named.map { |bit| Primitive::Sockets.short_name(bit, "IFF_") }
       shown << "0x#{unnamed.sum.to_s(16)}" unless unnamed.empty?
       addresses = { "" => addr, "netmask=" => netmask, "broadcast=" => broadaddr, "dstaddr=" => dstaddr }.compact
-      words = [name, *(shown.join(",") unless shown.empty?), *addresses.map { |label, address| label + address.inspect_sockaddr }]
+      words = [name, *(shown.join(",") unless shown.empty?)]
+      addresses.each_pair { |label, address| words << label + address.inspect_sockaddr }
       "#<#{Primitive.class_of(self)} #{words.join(" ")}>"
     end
 

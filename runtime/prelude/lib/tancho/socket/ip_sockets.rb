@@ -46,7 +46,8 @@ class TCPSocket < IPSocket
     local_answers = Primitive::Sockets.resolve(local_host, local_service, **hints) if local_host || local_service
     races = answers.size > 1 && (fast_fallback.nil? ? Socket.tcp_fast_fallback : fast_fallback)
     dialer = Primitive::Sockets::Dialer.new(host, service, local_host, local_service)
-    Primitive::Sockets.adopt(self, dialer.dial(answers, local_answers, races:, each_timeout: connect_timeout, deadline:))
+    fd = dialer.dial(answers, local_answers, races:, each_timeout: connect_timeout, deadline:)
+    Primitive::Sockets.adopt(self, fd)
   end
 end
 
@@ -55,7 +56,8 @@ class TCPServer < TCPSocket
     Primitive.check_argument_count(arguments, 1, 2)
     host, service = arguments.size == 1 ? [nil, *arguments] : arguments
     result = nil
-    Primitive::Sockets.resolve(host, service, type: Socket::SOCK_STREAM, flags: Socket::AI_PASSIVE).each do |address, *kind|
+    answers = Primitive::Sockets.resolve(host, service, type: Socket::SOCK_STREAM, flags: Socket::AI_PASSIVE)
+    answers.each do |address, *kind|
       next if (result = Primitive::Sockets.open_socket(*kind.first(3))) < 0
       result = Primitive::Sockets.setting_up(Primitive::Sockets.adopt(self, result)) do
         setsockopt(Socket::SOL_SOCKET, Socket::SO_REUSEADDR, 1)
@@ -86,7 +88,9 @@ class UDPSocket < IPSocket
     Primitive::Sockets.adopt(self, Primitive::Sockets.check(fd, "socket(2) - udp"))
   end
 
-  def bind(host, service) = with_address("bind(2)", host, service) { |address| Primitive::Sockets.bind(fileno, address) }
+  def bind(host, service)
+    with_address("bind(2)", host, service) { |address| Primitive::Sockets.bind(fileno, address) }
+  end
 
   def connect(host, service)
     with_address("connect(2)", host, service) { |address| Primitive::Sockets.connect_and_wait(self, address) }
@@ -95,7 +99,9 @@ class UDPSocket < IPSocket
   def send(*arguments)
     return super unless arguments.size == 4
     data, flags = Primitive.to_str(arguments[0]), Primitive::Sys.to_c_int(arguments[1])
-    with_address("sendto(2)", *arguments.last(2)) { |address| Primitive::Sockets.transmit_data(self, data, flags, address) }
+    with_address("sendto(2)", *arguments.last(2)) do |address|
+      Primitive::Sockets.transmit_data(self, data, flags, address)
+    end
   end
 
   private
@@ -109,7 +115,8 @@ class UDPSocket < IPSocket
   # Tries the host's addresses until the block succeeds with one.
   def with_address(call, host, service)
     result = nil
-    Primitive::Sockets.resolve(host, service, family: Primitive::Sockets.family(self), type: Socket::SOCK_DGRAM).each do |answer|
+    family = Primitive::Sockets.family(self)
+    Primitive::Sockets.resolve(host, service, family:, type: Socket::SOCK_DGRAM).each do |answer|
       break if (result = yield answer[0]) >= 0
     end
     Primitive::Sockets.check_for_host(result, call, host, service)

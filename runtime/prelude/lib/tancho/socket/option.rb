@@ -1,7 +1,11 @@
 class Socket::Option
-  def self.int(family, level, name, number) = Socket::Option.new(family, level, name, [Primitive::Sys.to_c_int(number)].pack("i"))
+  def self.int(family, level, name, number)
+    Socket::Option.new(family, level, name, [Primitive::Sys.to_c_int(number)].pack("i"))
+  end
 
-  def self.byte(family, level, name, number) = Socket::Option.new(family, level, name, [Primitive::Sys.to_c_int(number)].pack("C"))
+  def self.byte(family, level, name, number)
+    Socket::Option.new(family, level, name, [Primitive::Sys.to_c_int(number)].pack("C"))
+  end
 
   def self.bool(family, level, name, on) = int(family, level, name, on ? 1 : 0)
 
@@ -48,7 +52,8 @@ class Socket::Option
   def ipv4_multicast_ttl = ipv4_number(Socket::IP_MULTICAST_TTL, "ipv4_multicast_ttl")
 
   def inspect
-    protocol, name = Primitive::Sockets.level_name(family, level), Primitive::Sockets.name_at_level(family, level, optname, "SO_")
+    protocol = Primitive::Sockets.level_name(family, level)
+    name = Primitive::Sockets.name_at_level(family, level, optname, "SO_")
     words = [Primitive::Sockets.short_name(family, "AF_") || "family:#{family}", protocol || "level:#{level}"]
     words << (name || "optname:#{optname}") << (describe_data("#{protocol} #{name}") || data.dump)
     "#<#{Primitive.class_of(self)}: #{words.join(" ")}>"
@@ -57,8 +62,10 @@ class Socket::Option
   internal
 
   NUMBERS = [
-    *%w[DEBUG ACCEPTCONN BROADCAST REUSEADDR REUSEPORT KEEPALIVE OOBINLINE SNDBUF RCVBUF DONTROUTE RCVLOWAT SNDLOWAT].map { |name| "SOCKET #{name}" },
-    "IP MULTICAST_LOOP", "IP MULTICAST_TTL", "IPV6 MULTICAST_HOPS", "IPV6 MULTICAST_LOOP", "IPV6 UNICAST_HOPS", "IPV6 V6ONLY",
+    "SOCKET DEBUG", "SOCKET ACCEPTCONN", "SOCKET BROADCAST", "SOCKET REUSEADDR", "SOCKET REUSEPORT", "SOCKET KEEPALIVE",
+    "SOCKET OOBINLINE", "SOCKET SNDBUF", "SOCKET RCVBUF", "SOCKET DONTROUTE", "SOCKET RCVLOWAT", "SOCKET SNDLOWAT",
+    "IP MULTICAST_LOOP", "IP MULTICAST_TTL",
+    "IPV6 MULTICAST_HOPS", "IPV6 MULTICAST_LOOP", "IPV6 UNICAST_HOPS", "IPV6 V6ONLY",
     "TCP NODELAY",
   ].freeze
 
@@ -81,7 +88,8 @@ class Socket::Option
     in ["SOCKET RCVTIMEO" | "SOCKET SNDTIMEO", 16] then "%d.%06dsec" % unpack("qq")
     in ["SOCKET PEERCRED", 12] then "pid=%u euid=%u egid=%u (ucred)" % unpack("III")
     in ["IP MULTICAST_IF", 4] | ["IP ADD_MEMBERSHIP" | "IP DROP_MEMBERSHIP", 8] then ipv4_addresses(data)
-    in ["IP MULTICAST_IF" | "IP ADD_MEMBERSHIP" | "IP DROP_MEMBERSHIP", 12] then "#{ipv4_addresses(data.byteslice(0, 8))} #{interface_at(8)}"
+    in ["IP MULTICAST_IF" | "IP ADD_MEMBERSHIP" | "IP DROP_MEMBERSHIP", 12]
+      "#{ipv4_addresses(data.byteslice(0, 8))} #{interface_at(8)}"
     in ["IPV6 MULTICAST_IF", 4] then interface_at(0)
     in ["IPV6 JOIN_GROUP" | "IPV6 LEAVE_GROUP", 20]
       "#{Primitive::Sockets.ip_of(Primitive::Sockets.ipv6_address(data))} #{interface_at(16)}"

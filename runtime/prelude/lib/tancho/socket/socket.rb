@@ -1,5 +1,7 @@
 class Socket
-  def self.pair(family, type = :STREAM, protocol = nil, &) = Primitive::Sockets.pair(self, family, type || :STREAM, protocol, &)
+  def self.pair(family, type = :STREAM, protocol = nil, &)
+    Primitive::Sockets.pair(self, family, type || :STREAM, protocol, &)
+  end
 
   def self.tcp_fast_fallback
     @__fast_fallback.nil? ? [nil, "", "0"].include?(ENV["RUBY_TCP_NO_FAST_FALLBACK"]) : @__fast_fallback
@@ -55,8 +57,11 @@ class Socket
     parts = Primitive.try_to_ary(address) or raise TypeError, "expecting String or Array"
     raise ArgumentError, "array size should be 3 or 4, #{parts.size} given" if parts.size < 3
     family, service, host, ip = parts
-    hints = Primitive::Sockets.hints(family, flags & NI_DGRAM == 0 ? SOCK_STREAM : SOCK_DGRAM, 0, ip ? AI_NUMERICHOST : 0)
-    names = Primitive::Sockets.resolve(ip || host, service, **hints).map { |answer| Primitive::Sockets.names_of(answer[0], flags) }
+    type = flags & NI_DGRAM == 0 ? SOCK_STREAM : SOCK_DGRAM
+    hints = Primitive::Sockets.hints(family, type, 0, ip ? AI_NUMERICHOST : 0)
+    names = Primitive::Sockets.resolve(ip || host, service, **hints).map do |answer|
+      Primitive::Sockets.names_of(answer[0], flags)
+    end
     names.uniq.size == 1 ? names[0] : raise(SocketError, "sockaddr resolved to multiple nodename")
   end
 
@@ -118,7 +123,9 @@ class Socket
   end
 
   def recvfrom(length, flags = nil, buffer = nil)
-    Primitive::Sockets.receive_from(self, length, flags, buffer, true) { |sender| Primitive::Sockets.addrinfo_for(self, sender) }
+    Primitive::Sockets.receive_from(self, length, flags, buffer, true) do |sender|
+      Primitive::Sockets.addrinfo_for(self, sender)
+    end
   end
 
   private
@@ -136,7 +143,8 @@ class Socket
     if result == Primitive::Sockets::IN_PROGRESS
       return exception ? raise(IO::EINPROGRESSWaitWritable, "connect(2) would block") : :wait_writable
     end
-    !exception && result == -Errno::EISCONN::Errno ? 0 : Primitive::Sockets.check_for_address(result, "connect(2)", packed)
+    return 0 if !exception && result == -Errno::EISCONN::Errno
+    Primitive::Sockets.check_for_address(result, "connect(2)", packed)
   end
 
   def __recvfrom_nonblock(length, flags, buffer, exception)

@@ -7,7 +7,7 @@ class UNIXSocket < BasicSocket
 
   def initialize(path) = open_at(path, false) { |address| Primitive::Sockets.connect_and_wait(self, address) }
 
-  def path = Primitive::Streams.path(self)&.dup || Primitive::Sockets.path_of(getsockname)
+  def path = @__path&.dup || Primitive::Sockets.path_of(getsockname)
 
   def addr = Primitive::Sockets.unix_row(getsockname)
 
@@ -50,7 +50,8 @@ class UNIXSocket < BasicSocket
     path = is_abstract ? path.dup : Primitive::Files.to_path(path).dup
     address = Primitive::Sockets.unix_address(path)
     fd = Primitive::Sockets.check(Primitive::Sockets.open_socket(Socket::AF_UNIX, Socket::SOCK_STREAM, 0), "socket(2)")
-    Primitive::Sockets.adopt(self, fd, (path.freeze if keeps_path && !path.empty?))
+    Primitive::Sockets.adopt(self, fd)
+    @__path = path if keeps_path && !path.empty?
     result = Primitive::Sockets.setting_up(self) { yield address }
     Primitive::Sockets.check(result, "connect(2) for #{is_abstract ? path.inspect : path}")
   end
@@ -63,6 +64,8 @@ class UNIXServer < UNIXSocket
       bound < 0 ? bound : start_listening(Socket::SOMAXCONN)
     end
   end
+
+  def inspect = @__path ? "#<#{Primitive.class_of(self)}:#{@__path}#{" (closed)" if closed?}>" : super
 
   def listen(backlog) = start_listening(backlog)
 
