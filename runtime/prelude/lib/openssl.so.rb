@@ -3,7 +3,7 @@ require "stringio"
 
 Primitive.define_builtins("openssl")
 unless Primitive::Crypto.respond_to?(:start)
-  raise LoadError, "cannot load such file -- openssl.so (Tancho was built without its feature `openssl`)"
+  raise LoadError, "cannot load such file -- openssl.so (Tancho was built without OpenSSL)"
 end
 
 module OpenSSL

@@ -28,7 +28,6 @@ module OpenSSL
 
       def assign(value, tag, tag_class)
         raise ASN1Error, "invalid tag class" unless Symbol === tag_class
-        raise ASN1Error, "tag number for :UNIVERSAL too large" if tag_class == :UNIVERSAL && ::Integer === tag && tag > 31
         @tag, @value, @tag_class, @indefinite_length = tag, value, tag_class, false
         self
       end
@@ -49,6 +48,7 @@ module OpenSSL
 
     class Primitive < ASN1Data
       attr_accessor :tagging
+      undef_method :indefinite_length=, :infinite_length=
 
       def initialize(value, *tagging) = assign_typed(value, *tagging)
 
@@ -116,7 +116,8 @@ module OpenSSL
     public
 
     {
-      EndOfContent: EOC, Boolean: BOOLEAN, Integer: INTEGER, BitString: BIT_STRING, OctetString: OCTET_STRING, Null: NULL,
+      EndOfContent: EOC, Boolean: BOOLEAN, Integer: INTEGER, Null: NULL,
+      BitString: BIT_STRING, OctetString: OCTET_STRING,
       ObjectId: OBJECT, Enumerated: ENUMERATED, UTF8String: UTF8STRING, Sequence: SEQUENCE, Set: SET,
       NumericString: NUMERICSTRING, PrintableString: PRINTABLESTRING, T61String: T61STRING,
       VideotexString: VIDEOTEXSTRING, IA5String: IA5STRING, UTCTime: UTCTIME, GeneralizedTime: GENERALIZEDTIME,

@@ -21,7 +21,8 @@ module Primitive::Crypto::Asn1
   def self.encode_primitive(object) = envelop(object, 0, false, body_of(object, default_tag(object), object.value))
 
   def self.encode_constructed(object)
-    items = Primitive.try_to_ary(object.value) || (dispatch(object.value).to_a if Primitive.responds_to?(object.value, :to_a))
+    items = Primitive.try_to_ary(object.value) ||
+      (dispatch(object.value).to_a if Primitive.responds_to?(object.value, :to_a))
     raise TypeError, "can't convert #{Primitive.type_name(object.value)} into Array" unless Array === items
     if object.indefinite_length && (last = items.index { |item| OpenSSL::ASN1::EndOfContent === item })
       refuse("illegal EOC octets in value") unless last == items.size - 1

@@ -10,7 +10,8 @@ module OpenSSL
     def self.rand_range(limit) = Lib.computed(self, :BN_rand_range, Lib.to_big(limit))
 
     def self.generate_prime(bits, safe = true, step = nil, remainder = nil)
-      Lib.computed(self, :BN_generate_prime_ex, bits, safe == false ? 0 : 1, step && Lib.to_big(step), step && remainder && Lib.to_big(remainder))
+      step, remainder = [step, step && remainder].map { |number| number && Lib.to_big(number) }
+      Lib.computed(self, :BN_generate_prime_ex, bits, safe == false ? 0 : 1, step, remainder)
     end
 
     class << self

@@ -27,7 +27,7 @@ module OpenSSL
     def block_size = Lib.call(:EVP_CIPHER_CTX_get_block_size, handle)
     def key_len = Lib.call(:EVP_CIPHER_CTX_get_key_length, handle)
     def iv_len = @__iv_length || Lib.call(:EVP_CIPHER_CTX_get_iv_length, handle)
-    def authenticated? = Lib.call(:EVP_CIPHER_get_flags, algorithm[0]) & AEAD_FLAG != 0
+    def authenticated? = flags & AEAD_FLAG != 0
 
     def encrypt = start(1)
     def decrypt = start(0)
@@ -67,7 +67,8 @@ module OpenSSL
       iterations = Primitive::Sys.to_c_int(iterations || 2048)
       raise ArgumentError, "iterations must be a positive integer" if iterations <= 0
       rooms = [[key_len, LONGEST_KEY].max, [iv_len, LONGEST_KEY].max]
-      key, iv = Lib.call(:EVP_BytesToKey, algorithm[0], Lib.to_digest(digest || "MD5"), salt, password, iterations, *rooms)
+      digest = Lib.to_digest(digest || "MD5")
+      key, iv = Lib.call(:EVP_BytesToKey, algorithm[0], digest, salt, password, iterations, *rooms)
       configure(key, iv, SAME_DIRECTION)
       @__has_key = true
       nil
@@ -92,13 +93,15 @@ module OpenSSL
     def auth_data=(data)
       data = Primitive.to_str(data)
       check_authenticated("AEAD not supported by this cipher")
-      Lib.try(:EVP_CipherUpdate, handle, nil, data) or Lib.fail(CipherError, "couldn't set additional authenticated data")
+      Lib.try(:EVP_CipherUpdate, handle, nil, data) or
+        Lib.fail(CipherError, "couldn't set additional authenticated data")
     end
 
     def auth_tag(length = nil)
       length = Primitive::Sys.to_c_int(length || @__tag_length || 16)
       check_authenticated("authentication tag not supported by this cipher")
-      Lib.try(:EVP_CIPHER_CTX_get_tag, handle, length) or Lib.fail(CipherError, "retrieving the authentication tag failed")
+      Lib.try(:EVP_CIPHER_CTX_get_tag, handle, length) or
+        Lib.fail(CipherError, "retrieving the authentication tag failed")
     end
 
     def auth_tag=(tag)
@@ -116,12 +119,15 @@ module OpenSSL
     end
 
     def ccm_data_len=(length)
+      raise CipherError, "not a cipher in CCM mode" unless flags & MODE_MASK == CCM_MODE
       Lib.call(:EVP_CipherUpdate_length, handle, length)
     end
 
     internal
 
     AEAD_FLAG = 0x200000
+    MODE_MASK = 0xf0007
+    CCM_MODE = 7
     LARGEST_BLOCK = 32
     LONGEST_KEY = 64
     SAME_DIRECTION = -1
@@ -129,6 +135,8 @@ module OpenSSL
     def handle = @__handle || raise("Cipher not initialized!")
 
     def algorithm = handle && @__algorithm
+
+    def flags = Lib.call(:EVP_CIPHER_get_flags, algorithm[0])
 
     def start(direction)
       @__has_key = false

@@ -36,7 +36,8 @@ module OpenSSL
     end
 
     def to_s
-      sections.map { |section| "[ #{section} ]\n#{settings(section).map { |name, value| "#{name}=#{value}\n" }.join}\n" }.join.b
+      lines = sections.map { |section| ["[ #{section} ]", settings(section).map { |pair| pair.join("=") }, ""] }
+      lines.flatten.map { |line| "#{line}\n" }.join.b
     end
 
     def inspect = "#<#{Primitive.class_of(self)} sections=#{sections.inspect}>"

@@ -61,7 +61,11 @@ module OpenSSL
         self
       end
 
-      def eql?(other) = !Lib.call(:EC_GROUP_cmp, self, other)
+      # OpenSSL cannot compare groups that have no generator yet.
+      def eql?(other)
+        are_whole = Lib.try(:EC_GROUP_get0_generator, other) && Lib.try(:EC_GROUP_get0_generator, self)
+        are_whole ? !Lib.call(:EC_GROUP_cmp, self, other) : equal?(other)
+      end
       alias == eql?
 
       def generator = dup.copy_of_point(Lib.try(:EC_GROUP_get0_generator, self))
@@ -144,7 +148,8 @@ module OpenSSL
 
       def to_octet_string(form)
         form = Lib.to_point_form(form)
-        size, bytes = Lib.call(:EC_POINT_point2oct, @group, self, form, Lib.call(:EC_POINT_point2oct, @group, self, form, nil))
+        size = Lib.call(:EC_POINT_point2oct, @group, self, form, nil)
+        size, bytes = Lib.call(:EC_POINT_point2oct, @group, self, form, size)
         size > 0 ? bytes : Lib.fail(Error, "EC_POINT_point2oct")
       end
 
@@ -189,6 +194,7 @@ module Primitive::Crypto
       nid = Primitive.to_str(curve).b.include?("\0") ? 0 : call(:OBJ_sn2nid, curve)
       curve = try(:EC_GROUP_new_by_curve_name, nid) or raise OpenSSL::PKey::PKeyError, "invalid curve name"
     end
-    decode_bare_key(call(:i2d_ECPKParameters, curve), "EC", KEY_PARAMETERS) or fail(OpenSSL::PKey::PKeyError, "invalid curve")
+    decode_bare_key(call(:i2d_ECPKParameters, curve), "EC", KEY_PARAMETERS) or
+      fail(OpenSSL::PKey::PKeyError, "invalid curve")
   end
 end

@@ -4,7 +4,8 @@ module OpenSSL
     end
 
     Lib.define_constants(self, "", {
-      NOCERTS: 1, NOINTERN: 2, NOSIGS: 4, NOCHAIN: 8, NOVERIFY: 0x10, NOEXPLICIT: 0x20, NOCASIGN: 0x40, NODELEGATED: 0x80,
+      NOCERTS: 1, NOINTERN: 2, NOSIGS: 4, NOCHAIN: 8, NOVERIFY: 0x10,
+      NOEXPLICIT: 0x20, NOCASIGN: 0x40, NODELEGATED: 0x80,
       NOCHECKS: 0x100, TRUSTOTHER: 0x200, RESPID_KEY: 0x400, NOTIME: 0x800, V_RESPID_NAME: 0, V_RESPID_KEY: 1,
     })
     Lib.define_constants(self, "V_CERTSTATUS_", { GOOD: 0, REVOKED: 1, UNKNOWN: 2 })
@@ -55,7 +56,9 @@ module OpenSSL
         Lib.ocsp_sign(:OCSP_request_sign, self, certificate, key, others, flags, digest)
       end
 
-      def verify(certificates, store, flags = nil) = Lib.ocsp_verify(:OCSP_request_verify, self, certificates, store, flags)
+      def verify(certificates, store, flags = nil)
+        Lib.ocsp_verify(:OCSP_request_verify, self, certificates, store, flags)
+      end
     end
 
     class Response
@@ -99,7 +102,9 @@ module OpenSSL
         Lib.ocsp_sign(:OCSP_basic_sign, self, certificate, key, others, flags, digest)
       end
 
-      def verify(certificates, store, flags = nil) = Lib.ocsp_verify(:OCSP_basic_verify, self, certificates, store, flags)
+      def verify(certificates, store, flags = nil)
+        Lib.ocsp_verify(:OCSP_basic_verify, self, certificates, store, flags)
+      end
 
       internal
 
@@ -129,7 +134,8 @@ module OpenSSL
       end
 
       def check_validity(leeway = nil, greatest_age = nil)
-        Lib.call(:OCSP_check_validity, *Lib.call(:OCSP_single_get0_status, self).last(2), leeway || 0, greatest_age || -1)
+        updates = Lib.call(:OCSP_single_get0_status, self).last(2)
+        Lib.call(:OCSP_check_validity, *updates, leeway || 0, greatest_age || -1)
       end
 
       internal
@@ -137,7 +143,8 @@ module OpenSSL
       # The status, the reason for a revocation, and three times.
       def state
         status, reason, *times = Lib.call(:OCSP_single_get0_status, self)
-        [status, status == V_CERTSTATUS_REVOKED ? reason : REVOKED_STATUS_NOSTATUS, *times.map { |time| Lib.from_asn1_time(time) }]
+        reason = REVOKED_STATUS_NOSTATUS unless status == V_CERTSTATUS_REVOKED
+        [status, reason, *times.map { |time| Lib.from_asn1_time(time) }]
       end
 
       def revoked_state = cert_status == V_CERTSTATUS_REVOKED ? state : raise(OCSPError, "certificate is not revoked")

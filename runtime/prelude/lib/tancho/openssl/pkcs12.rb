@@ -23,7 +23,8 @@ module OpenSSL
       return @__handle = Lib.call(:PKCS12_new) if is_blank
       handle = Lib.call(:d2i_PKCS12, Lib.to_input(input))
       key, certificate, authorities = Lib.call(:PKCS12_parse, handle, password)
-      adopt(handle, Lib.wrap_key(key), Lib.wrap(X509::Certificate, certificate), Lib.wrap_each(X509::Certificate, authorities))
+      authorities = Lib.wrap_each(X509::Certificate, authorities)
+      adopt(handle, Lib.wrap_key(key), Lib.wrap(X509::Certificate, certificate), authorities)
     end
 
     def initialize_copy(other)
@@ -34,7 +35,8 @@ module OpenSSL
     def to_der = Lib.call(:i2d_PKCS12, self)
 
     def set_mac(password, salt = nil, iterations = nil, digest = nil)
-      Lib.call(:PKCS12_set_mac, Primitive.check_frozen(self), password, salt, iterations || 0, Lib.to_digest_or_nil(digest))
+      Primitive.check_frozen(self)
+      Lib.call(:PKCS12_set_mac, self, password, salt, iterations || 0, Lib.to_digest_or_nil(digest))
       nil
     end
 

@@ -21,11 +21,12 @@ module OpenSSL
 
     def self.sign(certificate, key, content, others = nil, flags = nil)
       content = Lib.to_input(content)
-      PKCS7.allocate.adopt(Lib.call(:PKCS7_sign, certificate, Lib.to_private_key(key), others, content, flags || 0), content)
+      handle = Lib.call(:PKCS7_sign, certificate, Lib.to_private_key(key), others, content, flags || 0)
+      PKCS7.allocate.adopt(handle, content)
     end
 
     def self.encrypt(certificates, content, cipher = nil, flags = nil)
-      raise ArgumentError, "#encrypt requires a cipher, such as \"aes-128-cbc\"" unless cipher
+      raise ArgumentError, "name a cipher, such as aes-128-cbc: RC2-40-CBC is no longer the default" unless cipher
       content, cipher = Lib.to_input(content), Lib.to_cipher(cipher)
       PKCS7.allocate.adopt(Lib.call(:PKCS7_encrypt, certificates, content, cipher, flags || 0), content, cipher)
     end
@@ -34,7 +35,8 @@ module OpenSSL
     attr_accessor :error_string
 
     def initialize(input = (is_blank = true))
-      is_blank ? adopt(Lib.call(:PKCS7_new), nil) : adopt_parsed(Lib.decode(input, :d2i_PKCS7, :PEM_read_bio_PKCS7), nil)
+      return adopt(Lib.call(:PKCS7_new), nil) if is_blank
+      adopt_parsed(Lib.decode(input, :d2i_PKCS7, :PEM_read_bio_PKCS7), nil)
     end
 
     def initialize_copy(other)
@@ -50,7 +52,8 @@ module OpenSSL
     def type = TYPES.key(Lib.call(:PKCS7_get_type, self))
 
     def type=(name)
-      number = TYPES[Symbol === name ? name : Primitive.to_str(name).to_sym] or raise PKCS7Error, "unknown type \"#{name}\""
+      number = TYPES[Symbol === name ? name : Primitive.to_str(name).to_sym] or
+        raise PKCS7Error, "unknown type \"#{name}\""
       Lib.call(:PKCS7_set_type, self, number)
     end
 
@@ -91,7 +94,8 @@ module OpenSSL
       bytes = Lib.to_input(content)
       Lib.call(:PKCS7_content_new, self, TYPES[:data]) if type == :signed
       sink = Lib.call(:PKCS7_dataInit, self)
-      (bytes.empty? || Lib.try(:BIO_write, sink, bytes)) && Lib.try(:BIO_flush, sink) or Lib.fail(PKCS7Error, "BIO_write")
+      (bytes.empty? || Lib.try(:BIO_write, sink, bytes)) && Lib.try(:BIO_flush, sink) or
+        Lib.fail(PKCS7Error, "BIO_write")
       Lib.call(:PKCS7_dataFinal, self, sink)
       @data = nil
       content
@@ -105,7 +109,9 @@ module OpenSSL
       result == 1
     end
 
-    def decrypt(key, certificate = nil, flags = nil) = Lib.call(:PKCS7_decrypt, self, Lib.to_private_key(key), certificate, flags || 0)
+    def decrypt(key, certificate = nil, flags = nil)
+      Lib.call(:PKCS7_decrypt, self, Lib.to_private_key(key), certificate, flags || 0)
+    end
 
     class SignerInfo
       def initialize(certificate, key, digest)
@@ -119,7 +125,9 @@ module OpenSSL
 
       def signed_time
         attributes = fields.find { |field| field.tag_class == :CONTEXT_SPECIFIC && field.tag == 0 }
-        _, times = attributes&.value&.map { |attribute| attribute.value }&.find { |name, _| name.value == "signingTime" }
+        _, times = attributes&.value&.map { |attribute| attribute.value }&.find do |name, _|
+          name.value == "signingTime"
+        end
         times ? times.value[0].value : raise(PKCS7Error, "the signer gave no time")
       end
 
@@ -128,7 +136,9 @@ module OpenSSL
       def fields = ASN1.decode(Lib.call(:i2d_PKCS7_SIGNER_INFO, self)).value
 
       # A copy through DER would lose the key that is yet to sign.
-      def join(document) = @__means ? Lib.call(:PKCS7_add_signature, document, *@__means) : Lib.call(:PKCS7_add_signer, document, self)
+      def join(document)
+        @__means ? Lib.call(:PKCS7_add_signature, document, *@__means) : Lib.call(:PKCS7_add_signer, document, self)
+      end
     end
 
     class RecipientInfo
@@ -146,7 +156,8 @@ module OpenSSL
       def fields = ASN1.decode(Lib.call(:i2d_PKCS7_RECIP_INFO, self)).value
 
       def join(document)
-        @__certificate ? Lib.call(:PKCS7_add_recipient, document, @__certificate) : Lib.call(:PKCS7_add_recipient_info, document, self)
+        return Lib.call(:PKCS7_add_recipient, document, @__certificate) if @__certificate
+        Lib.call(:PKCS7_add_recipient_info, document, self)
       end
     end
 

@@ -17,7 +17,9 @@ module OpenSSL
       Lib.wrap_key(Lib.generate(:EVP_PKEY_keygen_init, :EVP_PKEY_keygen, algorithm, options, block))
     end
 
-    def new_raw_private_key(algorithm, bytes) = Lib.wrap_key(Lib.call(:EVP_PKEY_new_raw_private_key_ex, algorithm, bytes))
+    def new_raw_private_key(algorithm, bytes)
+      Lib.wrap_key(Lib.call(:EVP_PKEY_new_raw_private_key_ex, algorithm, bytes))
+    end
 
     def new_raw_public_key(algorithm, bytes) = Lib.wrap_key(Lib.call(:EVP_PKEY_new_raw_public_key_ex, algorithm, bytes))
   end
@@ -43,11 +45,14 @@ module OpenSSL
     end
 
     def to_text
-      Lib.try(:EVP_PKEY_print_private, self) || Lib.try(:EVP_PKEY_print_public, self) || Lib.call(:EVP_PKEY_print_params, self)
+      Lib.try(:EVP_PKEY_print_private, self) || Lib.try(:EVP_PKEY_print_public, self) ||
+        Lib.call(:EVP_PKEY_print_params, self)
     end
 
     def compare?(other)
-      raise TypeError, "cannot match different PKey types" if Lib.call(:EVP_PKEY_get_id, self) != Lib.call(:EVP_PKEY_get_id, other)
+      if Lib.call(:EVP_PKEY_get_id, self) != Lib.call(:EVP_PKEY_get_id, other)
+        raise TypeError, "cannot match different PKey types"
+      end
       Lib.call(:EVP_PKEY_eq, self, other)
     end
 
@@ -64,7 +69,8 @@ module OpenSSL
     end
 
     def verify(digest, signature, data, options = nil)
-      Lib.call(:EVP_DigestVerify, digest_context(:EVP_DigestVerifyInit, Lib.to_public_key(self), digest, options), signature, data)
+      context = digest_context(:EVP_DigestVerifyInit, Lib.to_public_key(self), digest, options)
+      Lib.call(:EVP_DigestVerify, context, signature, data)
     end
 
     def sign_raw(digest, data, options = nil)
@@ -72,7 +78,8 @@ module OpenSSL
     end
 
     def verify_raw(digest, signature, data, options = nil)
-      Lib.call(:EVP_PKEY_verify, Lib.to_public_key(self).operation(:EVP_PKEY_verify_init, digest, options), signature, data)
+      context = Lib.to_public_key(self).operation(:EVP_PKEY_verify_init, digest, options)
+      Lib.call(:EVP_PKEY_verify, context, signature, data)
     end
 
     def verify_recover(digest, signature, options = nil)
@@ -98,7 +105,9 @@ module OpenSSL
 
     def refuse(message) = raise(PKey::PKeyError, message)
 
-    def refuse_change(name = nil) = refuse("#{"#{name} is incompatible with OpenSSL 3.0; " if name}pkeys are immutable on OpenSSL 3.0")
+    def refuse_change(name = nil)
+      refuse("#{"#{name} is incompatible with OpenSSL 3.0; " if name}pkeys are immutable on OpenSSL 3.0")
+    end
 
     def number(name) = Lib.wrap(BN, Lib.try(:EVP_PKEY_get_bn_param, self, name))
 

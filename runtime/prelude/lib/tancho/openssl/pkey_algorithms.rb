@@ -24,7 +24,9 @@ module OpenSSL
     def set_factors(_p, _q) = refuse_change("rsa#set_factors=")
     def set_crt_params(_dmp1, _dmq1, _iqmp) = refuse_change("rsa#set_crt_params=")
 
-    def export(cipher = nil, password = nil, &block) = whole? ? export_traditional(cipher, password, block) : public_to_pem
+    def export(cipher = nil, password = nil, &block)
+      whole? ? export_traditional(cipher, password, block) : public_to_pem
+    end
     alias to_pem export
     alias to_s export
 
@@ -49,11 +51,14 @@ module OpenSSL
   class PKey::DSA < PKey::PKey
     def initialize(input = (no_input = true), password = nil, &block)
       load_key(PKey::DSA, !no_input) do
-        Lib.decode_key(Lib.to_input(input), password, block) || Lib.fail(PKey::PKeyError, "Neither PUB key nor PRIV key")
+        Lib.decode_key(Lib.to_input(input), password, block) ||
+          Lib.fail(PKey::PKeyError, "Neither PUB key nor PRIV key")
       end
     end
 
-    def export(cipher = nil, password = nil, &block) = private? ? export_traditional(cipher, password, block) : public_to_pem
+    def export(cipher = nil, password = nil, &block)
+      private? ? export_traditional(cipher, password, block) : public_to_pem
+    end
     alias to_pem export
     alias to_s export
 

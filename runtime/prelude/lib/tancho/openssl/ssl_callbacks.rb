@@ -41,7 +41,9 @@ module OpenSSL
       def choose_context
         name = Lib.try(:SSL_get_servername, self) or return
         return if (chosen = notify(@context.server_name_callback, [self, name])).nil?
-        raise ArgumentError, "servername_cb must return an OpenSSL::SSL::SSLContext object or nil" unless SSLContext === chosen
+        unless SSLContext === chosen
+          raise ArgumentError, "servername_cb must return an OpenSSL::SSL::SSLContext object or nil"
+        end
         chosen.setup
         Lib.call(:SSL_set_SSL_CTX, self, chosen)
         @context = chosen

@@ -89,7 +89,8 @@ module OpenSSL
 
       def add_certificate(certificate, key, chain = nil)
         Primitive.check_frozen(self)
-        public_key = Lib.try(:X509_get_pubkey, certificate) or raise ArgumentError, "certificate does not contain public key"
+        public_key = Lib.try(:X509_get_pubkey, certificate) or
+          raise ArgumentError, "certificate does not contain public key"
         raise ArgumentError, "public key mismatch" unless Lib.try(:EVP_PKEY_eq, public_key, Lib.to_private_key(key))
         change(:SSL_CTX_use_certificate, certificate)
         change(:SSL_CTX_use_PrivateKey, key)
@@ -101,7 +102,10 @@ module OpenSSL
       def session_remove(session) = on_cache(:SSL_CTX_remove_session, session)
       def session_cache_mode = Lib.call(:SSL_CTX_get_session_cache_mode, handle)
       def session_cache_size = Lib.call(:SSL_CTX_sess_get_cache_size, handle)
-      def session_cache_stats = STATISTICS.transform_values { |command| Lib.call(:SSL_CTX_sess_statistic, handle, command) }
+
+      def session_cache_stats
+        STATISTICS.transform_values { |command| Lib.call(:SSL_CTX_sess_statistic, handle, command) }
+      end
 
       def session_cache_mode=(mode)
         Lib.call(:SSL_CTX_set_session_cache_mode, handle, mode)
@@ -164,7 +168,9 @@ module OpenSSL
       end
 
       def use_certificates
-        dispatch(@extra_chain_cert).each { |certificate| change(:SSL_CTX_add_extra_chain_cert, certificate) } if @extra_chain_cert
+        if @extra_chain_cert
+          dispatch(@extra_chain_cert).each { |certificate| change(:SSL_CTX_add_extra_chain_cert, certificate) }
+        end
         Lib.to_private_key(@key) if @key
         return unless @cert && @key
         change(:SSL_CTX_use_certificate, @cert)
@@ -174,7 +180,9 @@ module OpenSSL
 
       def use_trust
         change(:SSL_CTX_set1_cert_store, Lib.to_store(@cert_store)) if @cert_store
-        (Array === @client_ca ? @client_ca : [@client_ca].compact).each { |authority| change(:SSL_CTX_add_client_CA, authority) }
+        (Array === @client_ca ? @client_ca : [@client_ca].compact).each do |authority|
+          change(:SSL_CTX_add_client_CA, authority)
+        end
         change(:SSL_CTX_load_verify_file, @ca_file) if @ca_file
         change(:SSL_CTX_load_verify_dir, @ca_path) if @ca_path
         change(:SSL_CTX_set_verify, @verify_mode || VERIFY_NONE)

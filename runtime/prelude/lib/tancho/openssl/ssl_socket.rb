@@ -146,7 +146,8 @@ module OpenSSL
         if errors.last&.at(3) == "certificate verify failed"
           errors.last[4] = Lib.call(:X509_verify_cert_error_string, verify_result)
         end
-        progress = "returned=#{code} errno=#{errno} peeraddr=#{peer_name} state=#{Lib.call(:SSL_state_string_long, self)}"
+        stage = Lib.call(:SSL_state_string_long, self)
+        progress = "returned=#{code} errno=#{errno} peeraddr=#{peer_name} state=#{stage}"
         raise Lib.error(SSLError, "#{call}#{" SYSCALL" if code == FAILED_SYSTEM_CALL} #{progress}", errors)
       end
 

@@ -2,6 +2,8 @@
 
 module Primitive::Crypto
   LONGEST_PASSWORD = 1024
+  # From the year 0 to 9999, which is what ASN.1 can write.
+  TIMES = [-62_167_219_200, 253_402_300_799].freeze
 
   def self.debug? = !!@__debug
 
@@ -25,7 +27,9 @@ module Primitive::Crypto
 
   def self.fail(klass, message) = raise(error(klass, message))
 
-  def self.wrap(klass, handle) = handle && klass.allocate.tap { |object| Primitive.set_hidden(object, :"%handle", handle) }
+  def self.wrap(klass, handle)
+    handle && klass.allocate.tap { |object| Primitive.set_hidden(object, :"%handle", handle) }
+  end
 
   def self.wrap_each(klass, handles) = handles&.map { |handle| wrap(klass, handle) }
 
@@ -74,7 +78,9 @@ module Primitive::Crypto
   end
 
   # For a function that first tells how much room its output needs.
-  def self.call_with_room(function, object, *input) = call(function, object, call(function, object, nil, *input), *input)
+  def self.call_with_room(function, object, *input)
+    call(function, object, call(function, object, nil, *input), *input)
+  end
 
   def self.object_names(type)
     names = []
@@ -120,7 +126,9 @@ module Primitive::Crypto
     size > 0 ? text.byteslice(0, size).force_encoding(Encoding::US_ASCII) : fail(OpenSSL::OpenSSLError, "OBJ_obj2txt")
   end
 
-  def self.oid_name(oid, naming = :OBJ_nid2sn) = (nid = call(:OBJ_obj2nid, oid)) == 0 ? dotted_oid(oid) : call(naming, nid)
+  def self.oid_name(oid, naming = :OBJ_nid2sn)
+    (nid = call(:OBJ_obj2nid, oid)) == 0 ? dotted_oid(oid) : call(naming, nid)
+  end
 
   def self.to_asn1_integer(number)
     raise TypeError, "nil given" if number.nil?
@@ -129,7 +137,10 @@ module Primitive::Crypto
 
   def self.from_asn1_integer(integer) = wrap(OpenSSL::BN, call(:ASN1_INTEGER_to_BN, integer))
 
-  def self.to_asn1_time(time, form = :ASN1_TIME_set) = call(form, Integer(time))
+  def self.to_asn1_time(time, form = :ASN1_TIME_set)
+    seconds = Integer(time)
+    seconds.between?(*TIMES) ? call(form, seconds) : raise(OpenSSL::ASN1::ASN1Error, "year out of range")
+  end
 
   def self.from_asn1_time(time)
     return unless time

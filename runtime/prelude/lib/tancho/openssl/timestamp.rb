@@ -9,11 +9,15 @@ module OpenSSL
       def initialize(input = (is_blank = true))
         @__version, @__algorithm, @__imprint, @__wants_certificate = 1, "NULL", "".b, true
         return if is_blank
-        handle = Lib.try(:d2i_TS_REQ, Lib.to_input(input)) or Lib.fail(TimestampError, "Error when decoding the timestamp request")
+        handle = Lib.try(:d2i_TS_REQ, Lib.to_input(input)) or
+          Lib.fail(TimestampError, "Error when decoding the timestamp request")
         @__der = Lib.call(:i2d_TS_REQ, handle)
         version, imprint, *rest = ASN1.decode(@__der).value
-        @__version, @__algorithm, @__imprint = version.value.to_i, imprint.value[0].value[0].value, imprint.value[1].value
-        @__policy, @__nonce, @__wants_certificate = [ASN1::ObjectId, ASN1::Integer, ASN1::Boolean].map { |type| rest.grep(type)[0]&.value }
+        algorithm, digest = imprint.value
+        @__version, @__algorithm, @__imprint = version.value.to_i, algorithm.value[0].value, digest.value
+        @__policy, @__nonce, @__wants_certificate = [ASN1::ObjectId, ASN1::Integer, ASN1::Boolean].map do |type|
+          rest.grep(type)[0]&.value
+        end
         @__extensions = rest.find { |field| field.tag_class == :CONTEXT_SPECIFIC }
       end
 
@@ -73,7 +77,8 @@ module OpenSSL
       })
 
       def initialize(input)
-        @__handle = Lib.try(:d2i_TS_RESP, Lib.to_input(input)) or Lib.fail(TimestampError, "Error when decoding the timestamp response")
+        @__handle = Lib.try(:d2i_TS_RESP, Lib.to_input(input)) or
+          Lib.fail(TimestampError, "Error when decoding the timestamp response")
       end
 
       def to_der = Lib.call(:i2d_TS_RESP, self)
@@ -154,9 +159,12 @@ module OpenSSL
         Lib.try(:TS_RESP_CTX_set_signer_cert, context, certificate) or
           Lib.fail(TimestampError, "Certificate does not contain the timestamping extension")
         Lib.call(:TS_RESP_CTX_set_signer_key, context, Lib.to_private_key(key))
-        Lib.call(:TS_RESP_CTX_set_certs, context, Array === @additional_certs ? @additional_certs : [@additional_certs].compact)
+        others = Array === @additional_certs ? @additional_certs : [@additional_certs].compact
+        Lib.call(:TS_RESP_CTX_set_certs, context, others)
         Lib.call(:TS_RESP_CTX_set_def_policy, context, Lib.to_oid(policy))
-        @allowed_digests.each { |digest| Lib.call(:TS_RESP_CTX_add_md, context, Lib.to_digest(digest)) } if Array === @allowed_digests
+        if Array === @allowed_digests
+          @allowed_digests.each { |digest| Lib.call(:TS_RESP_CTX_add_md, context, Lib.to_digest(digest)) }
+        end
         Lib.call(:TS_RESP_CTX_set_serial_cb, context)
         Lib.call(:TS_RESP_CTX_set_time_cb, context)
         context

@@ -132,12 +132,17 @@ module OpenSSL
         Lib.call(:X509_REQ_add1_attr, self, Lib.check_kind(attribute, Attribute).encoded) && attribute
       end
 
-      def sign(key, digest) = Lib.call(:X509_REQ_sign, self, Lib.to_private_key(key), Lib.to_digest_or_nil(digest)) && self
+      def sign(key, digest)
+        Lib.call(:X509_REQ_sign, self, Lib.to_private_key(key), Lib.to_digest_or_nil(digest)) && self
+      end
+
       def verify(key) = Lib.call(:X509_REQ_verify, self, Lib.to_public_key(key))
     end
   end
 end
 
 module Primitive::Crypto
-  def self.to_version(version, error) = (version = Primitive.to_long(version)) < 0 ? raise(error, "version must be >= 0!") : version
+  def self.to_version(version, error)
+    (version = Primitive.to_long(version)) < 0 ? raise(error, "version must be >= 0!") : version
+  end
 end

@@ -61,7 +61,10 @@ module OpenSSL
 
       def add_extension(extension) = Lib.call(:X509_CRL_add_ext, self, extension) && extension
 
-      def sign(key, digest) = Lib.call(:X509_CRL_sign, self, Lib.to_private_key(key), Lib.to_digest_or_nil(digest)) && self
+      def sign(key, digest)
+        Lib.call(:X509_CRL_sign, self, Lib.to_private_key(key), Lib.to_digest_or_nil(digest)) && self
+      end
+
       def verify(key) = Lib.call(:X509_CRL_verify, self, Lib.to_public_key(key))
     end
 
@@ -92,7 +95,9 @@ module OpenSSL
       end
 
       def extensions=(extensions)
-        Lib.replace_parts(self, :X509_REVOKED_delete_ext, extensions, Extension) { |extension| add_extension(extension) }
+        Lib.replace_parts(self, :X509_REVOKED_delete_ext, extensions, Extension) do |extension|
+          add_extension(extension)
+        end
       end
 
       def add_extension(extension) = Lib.call(:X509_REVOKED_add_ext, self, extension) && extension

@@ -17,12 +17,17 @@ module OpenSSL
 
       def oid = Lib.oid_name(Lib.call(:X509_EXTENSION_get_object, self))
       def critical? = Lib.call(:X509_EXTENSION_get_critical, self)
-      def value = Lib.try(:X509V3_EXT_print, self) || Lib.call(:ASN1_STRING_print, Lib.call(:X509_EXTENSION_get_data, self))
+
+      def value
+        Lib.try(:X509V3_EXT_print, self) || Lib.call(:ASN1_STRING_print, Lib.call(:X509_EXTENSION_get_data, self))
+      end
+
       def value_der = Lib.octets(Lib.call(:X509_EXTENSION_get_data, self))
       def to_der = Lib.call(:i2d_X509_EXTENSION, self)
 
       def oid=(name)
-        Lib.call(:X509_EXTENSION_set_object, self, Lib.try(:OBJ_txt2obj, name) || Lib.fail(ExtensionError, "OBJ_txt2obj"))
+        oid = Lib.try(:OBJ_txt2obj, name) || Lib.fail(ExtensionError, "OBJ_txt2obj")
+        Lib.call(:X509_EXTENSION_set_object, self, oid)
       end
 
       def value=(der)
@@ -66,7 +71,8 @@ module OpenSSL
       def create_ext(oid, value, critical = false)
         value = "#{"critical," if critical}#{Primitive.to_str(value)}"
         name = (nid = Lib.call(:OBJ_ln2nid, oid)) == 0 ? oid : Lib.call(:OBJ_nid2sn, nid)
-        made = Lib.try(:X509V3_EXT_nconf, @config, @issuer_certificate, @subject_certificate, @subject_request, @crl, name, value)
+        sources = [@config, @issuer_certificate, @subject_certificate, @subject_request, @crl]
+        made = Lib.try(:X509V3_EXT_nconf, *sources, name, value)
         Lib.wrap(Extension, made || Lib.fail(ExtensionError, "#{oid} = #{value}"))
       end
     end

@@ -38,11 +38,15 @@ module OpenSSL
         Array.new(Lib.call(:X509_NAME_entry_count, self)) do |index|
           entry = Lib.call(:X509_NAME_get_entry, self, index)
           data = Lib.call(:X509_NAME_ENTRY_get_data, entry)
-          [Lib.oid_name(Lib.call(:X509_NAME_ENTRY_get_object, entry)), Lib.octets(data), Lib.call(:ASN1_STRING_type, data)]
+          field = Lib.oid_name(Lib.call(:X509_NAME_ENTRY_get_object, entry))
+          [field, Lib.octets(data), Lib.call(:ASN1_STRING_type, data)]
         end
       end
 
-      def to_s(format = nil) = format ? Lib.call(:X509_NAME_print_ex, self, format)[1] : Lib.call(:X509_NAME_oneline, self)
+      def to_s(format = nil)
+        format ? Lib.call(:X509_NAME_print_ex, self, format)[1] : Lib.call(:X509_NAME_oneline, self)
+      end
+
       def to_utf8 = to_s(RFC2253 & ~ESCAPE_HIGH_BYTES).force_encoding(Encoding::UTF_8)
       def to_der = Lib.call(:i2d_X509_NAME, self)
       def inspect = "#<#{Primitive.class_of(self)} #{to_utf8}>"
@@ -89,7 +93,9 @@ module OpenSSL
 
       internal
 
-      def encoded = Lib.call(:d2i_X509_ATTRIBUTE, ASN1::Sequence.new([Lib.call(:i2d_ASN1_OBJECT, @__oid), @__values]).to_der)
+      def encoded
+        Lib.call(:d2i_X509_ATTRIBUTE, ASN1::Sequence.new([Lib.call(:i2d_ASN1_OBJECT, @__oid), @__values]).to_der)
+      end
     end
   end
 end

@@ -15,7 +15,7 @@ module OpenSSL
         @verify_callback = @error = @error_string = @chain = nil
       end
 
-      def initialize_copy(_) = raise(TypeError, "can't copy a certificate store")
+      undef_method :initialize_copy
 
       def flags=(flags)
         Lib.call(:X509_STORE_set_flags, Primitive.check_frozen(self), flags)
@@ -44,7 +44,8 @@ module OpenSSL
         Primitive.check_frozen(self)
         Lib.try(:X509_STORE_load_path, self, ENV[DEFAULT_CERT_DIR_ENV] || DEFAULT_CERT_DIR)
         file = ENV[DEFAULT_CERT_FILE_ENV] || DEFAULT_CERT_FILE
-        @__unread.frozen? || ENV.key?(DEFAULT_CERT_FILE_ENV) ? Lib.try(:X509_STORE_load_file, self, file) : @__unread << file
+        can_wait = file == DEFAULT_CERT_FILE && !@__unread.frozen?
+        can_wait ? @__unread << file : Lib.try(:X509_STORE_load_file, self, file)
         nil
       end
 
@@ -70,6 +71,8 @@ module OpenSSL
     end
 
     class StoreContext
+      undef_method :initialize_copy
+
       def initialize(store, certificate = nil, chain = nil)
         handle = Lib.call(:X509_STORE_CTX_new)
         Lib.call(:X509_STORE_CTX_init, handle, Lib.to_store(store), certificate, chain)
