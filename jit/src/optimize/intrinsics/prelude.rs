@@ -7,7 +7,7 @@ use crate::optimize::{Builder, Flow};
 use crate::runtime::{self, helper};
 use tancho_vm::heap::Header;
 use tancho_vm::intrinsic::PreludeOp::{self, *};
-use tancho_vm::{Value, class, id};
+use tancho_vm::{class, id};
 
 impl<'a> Builder<'a> {
     pub fn prelude_helper(&mut self, op: PreludeOp, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
@@ -38,7 +38,7 @@ impl<'a> Builder<'a> {
                 let is_heap = builder.test(Test::Heap, value);
                 builder.require(is_heap, Reason::NotWritable)?;
                 let is_thawed = builder.lacks_flags(value, Header::FROZEN);
-                builder.require(is_thawed, Reason::NotWritable).map(|()| builder.constant(Value::NIL))
+                builder.require(is_thawed, Reason::NotWritable).map(|()| value)
             }),
             (IsPlainArray, &[value]) => match self.known_class(value) {
                 Some(class::ARRAY) if self.assume_core(class::ARRAY, id!("each")) => Ok(self.truth(true)),
