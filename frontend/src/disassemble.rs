@@ -15,10 +15,7 @@ fn write_iseq(out: &mut String, iseq: &Iseq, path: &str) -> fmt::Result {
         write!(out, " {name}")?;
     }
     write!(out, " (line {}, {} registers", iseq.first_line, iseq.register_count)?;
-    for (present, flag) in [(iseq.needs_env, ", env"), (iseq.uses_frame_variables, ", frame variables")] {
-        out.push_str(if present { flag } else { "" });
-    }
-    out.push_str(")\n");
+    out.push_str(if iseq.needs_env { ", env)\n" } else { ")\n" });
     let mut line = None;
     for (pc, insn) in iseq.insns.iter().enumerate() {
         let text = format!("{pc:4}  {}", describe(iseq, insn));

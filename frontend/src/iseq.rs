@@ -178,12 +178,9 @@ pub struct Iseq {
     pub handlers: Vec<Handler>,
     pub literals: Vec<Literal>,
     pub children: Vec<Rc<Iseq>>,
-    /// The registers live on the heap: the body makes a block, may be reflected on (`binding`, `eval`),
-    /// or owns frame variables. Always true of `Top` and `Eval`.
+    /// The registers live on the heap: the body makes a block, or may be reflected on (`binding`, `eval`).
+    /// Always true of `Top` and `Eval`.
     pub needs_env: bool,
-    /// The enclosing method (or file or class body), or a block anywhere in it, may read `$~`, `$_` or frame state.
-    /// It is the same for that body and all of its blocks. Where it is false, matches need not record `$~`.
-    pub uses_frame_variables: bool,
 }
 
 impl Iseq {

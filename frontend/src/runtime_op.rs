@@ -40,7 +40,7 @@ pub enum RuntimeOp {
     /// () A named group of `$~`, or nil if there is no match.
     NamedRef(Id),
     /// () State that lasts as long as the method's activation, such as a flip-flop's. Nil at first.
-    /// The iseq must have `uses_frame_variables`. The key is unique in the process.
+    /// The key is unique in the process.
     GetFrameState(u32),
     /// (value)
     SetFrameState(u32),

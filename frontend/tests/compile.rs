@@ -65,10 +65,8 @@ fn eval_reaches_the_locals_around_it() {
 }
 
 #[test]
-fn frame_variables_belong_to_the_method() {
-    let method = first_child("def m = each { $1 }");
-    assert!(method.uses_frame_variables && method.children[0].uses_frame_variables);
-    assert!(!first_child("def m(text) = text =~ /a/").needs_env);
+fn matching_needs_no_environment() {
+    assert!(!first_child("def m(text) = text =~ /(a)/ && $1").needs_env);
 }
 
 #[test]

@@ -84,7 +84,10 @@ pub(crate) fn link_frame(code: Gc<Code>, caller: *mut Link, env: Option<Env>, to
     let registers = env.map_or(frame.wrapping_add(1).cast(), Env::registers);
     let flags = flags | if env.is_some() { Frame::HAS_ENV } else { 0 };
     // SAFETY: `top` is within the stack.
-    unsafe { frame.write(Frame { link: Link { caller, place: op as usize }, code, registers, flags }) };
+    unsafe {
+        let link = Link { caller, place: op as usize };
+        frame.write(Frame { link, code, registers, flags, variables: std::mem::MaybeUninit::uninit() });
+    }
     (vm().frame, vm().stack_top) = (frame.cast(), top);
     At { op, registers, frame }
 }

@@ -6,7 +6,7 @@ use crate::runtime::NativeFrame;
 use crate::unit::Unit;
 use crate::{driver, wide};
 use tancho_frontend::{Pc, Reg};
-use tancho_vm::frame::Frame;
+use tancho_vm::frame::{self, Frame};
 use tancho_vm::heap::Header;
 use tancho_vm::object::{self, Shape, Slot};
 use tancho_vm::unwind::Unwind;
@@ -38,6 +38,7 @@ pub struct FrameRecipe {
     pub code: Gc<Code>,
     pub pc: Pc,
     pub env: Option<Operand>,
+    pub variables: Option<Operand>,
     pub registers: Box<[(Reg, Operand)]>,
     pub is_constructor: bool,
 }
@@ -113,8 +114,13 @@ impl Rebuilder {
             // SAFETY: each object was just made to have these fields.
             unsafe {
                 match *kind {
-                    ObjectKind::Env { finished, .. } => object.cast().into_iter().for_each(|env: Env| {
-                        (0..).map(Reg).zip(values.clone()).for_each(|(slot, value)| env.set(slot, value));
+                    ObjectKind::Env { code, finished } => object.cast().into_iter().for_each(|env: Env| {
+                        let mut values = values.clone();
+                        (0..code.fixed_registers)
+                            .map(Reg)
+                            .zip(&mut values)
+                            .for_each(|(slot, value)| env.set(slot, value));
+                        values.filter_map(Value::cast).for_each(|table| env.set_variables(table));
                         finished.then(|| env.finish());
                     }),
                     ObjectKind::String { .. } => {}
@@ -171,6 +177,9 @@ impl Rebuilder {
                 .registers
                 .iter()
                 .for_each(|&(reg, operand)| unsafe { *frame.registers.add(reg.index()) = self.value(operand) });
+            if let Some(table) = state.variables.and_then(|table| self.value(table).cast()) {
+                frame.set_variables(table);
+            }
             innermost = Some(frame);
         }
         innermost
@@ -225,6 +234,9 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     rebuilder.make_integers(recipe);
     rebuilder.make_objects(recipe);
     let frame = rebuilder.make_frames(recipe, running).expect("a frame");
+    if let Resumption::AfterCall { .. } = recipe.resumption {
+        frame::adopted_variables(&native.frame).into_iter().for_each(frame::install_variables);
+    }
     crate::insight::note_exit(frame, reason);
     if let Resumption::AfterCall { result, .. } = recipe.resumption
         && !has_thrown

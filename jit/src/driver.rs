@@ -53,6 +53,7 @@ pub fn start(options: Options) {
     vm().hot_threshold = options.threshold.min(i32::MAX as u32) as i32;
     vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
     vm().heap.leave_compiled_loop = leave_loop;
+    frame::ABANDON_UNIT.get_or_init(|| |unit| unit.cast().into_iter().for_each(invalidate));
     tancho_interp::install_tier(Tier { hot_call, hot_loop, changed });
     // SAFETY: as in `current`.
     unsafe {
@@ -88,7 +89,9 @@ fn hot_call(code: Gc<Code>) {
 fn hot_loop(frame: &mut Frame) -> LoopOutcome {
     collect_finished();
     let (code, head) = (frame.code, frame.pc());
-    if frame.env().is_some() != code.needs_env {
+    // An open frame has its locals in an environment, and this one has not.
+    let is_closed = !code.needs_env && !code.is_prelude() && tancho_vm::reflection::opens_frames();
+    if frame.env().is_some() != code.needs_env || is_closed {
         return LoopOutcome::Resume;
     }
     let history = History::of(code);

@@ -41,7 +41,6 @@ pub struct Scope<'pr> {
     /// A block that Prism does not count as a scope: `for`, `END` or `/#{}/o`.
     transparent: bool,
     reflective: bool,
-    uses_frame_variables: bool,
     locals: Vec<Option<Id>>,
     slots: HashMap<Id, Reg>,
     writes: HashMap<Reg, Writes>,
@@ -71,7 +70,6 @@ impl Scope<'_> {
             body_start: None,
             transparent: false,
             reflective: false,
-            uses_frame_variables: false,
             locals: Vec::new(),
             slots: HashMap::default(),
             writes: HashMap::default(),
@@ -111,7 +109,6 @@ impl Scope<'_> {
             literals: self.literals,
             children: self.children,
             needs_env: self.needs_env,
-            uses_frame_variables: self.uses_frame_variables,
         })
     }
 
@@ -129,7 +126,6 @@ impl<'pr> Compiler<'pr> {
         self.scope.first_line = self.lines.line_at(0);
         self.adopt_facts(0);
         self.scope.needs_env = true;
-        self.scope.uses_frame_variables |= open_to_reflection;
         self.declare_locals(program.locals());
         if open_to_reflection && !self.scope.locals.is_empty() {
             self.runtime(None, RuntimeOp::ExposeScope, &[]);
@@ -144,10 +140,6 @@ impl<'pr> Compiler<'pr> {
         let facts = &self.survey.facts[index];
         self.scope.facts = Some(index);
         self.scope.reflective = facts.reflective;
-        if self.scope.kind != IseqKind::Block {
-            self.scope.uses_frame_variables = facts.uses_frame_variables && !self.source.prelude;
-            self.scope.needs_env = self.scope.uses_frame_variables;
-        }
         self.scope.needs_env |= facts.reflective && !self.source.prelude;
     }
 
@@ -158,7 +150,6 @@ impl<'pr> Compiler<'pr> {
         }
         let position = self.position;
         let mut scope = Scope::new(kind);
-        scope.uses_frame_variables = self.scope.uses_frame_variables;
         scope.transparent = node.is_none();
         self.scope.needs_env |= kind == IseqKind::Block;
         self.enclosing.push(std::mem::replace(&mut self.scope, scope));

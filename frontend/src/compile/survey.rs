@@ -1,7 +1,7 @@
 //! A walk ahead of compilation, for facts about a scope that depend on code not yet reached.
 
 use crate::stack::StackLimit;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use ruby_prism::*;
 
 /// The start and end offsets of some source text.
@@ -24,8 +24,6 @@ pub struct Facts<'pr> {
     pub writes: HashMap<&'pr [u8], Writes>,
     /// This scope or a block in it may hand out its binding.
     pub reflective: bool,
-    /// Meaningful for a scope that is no block.
-    pub uses_frame_variables: bool,
 }
 
 struct OpenScope {
@@ -43,19 +41,12 @@ pub struct Survey<'pr> {
     pub begin_blocks: Vec<StatementsNode<'pr>>,
     pub too_deep: bool,
     open: Vec<OpenScope>,
-    globals: Vec<(usize, &'pr [u8])>,
-    aliased: HashSet<&'pr [u8]>,
     limit: StackLimit,
 }
 
+/// A guess, which only saves work: a frame that is reflected on under another name gets its environment then.
 fn is_reflective(name: &[u8]) -> bool {
     matches!(name, b"binding" | b"eval" | b"local_variables" | b"irb")
-}
-
-fn is_frame_global(name: &[u8]) -> bool {
-    matches!(name, b"$~" | b"$_" | b"$&" | b"$`" | b"$'" | b"$+")
-        || matches!(name, b"$MATCH" | b"$PREMATCH" | b"$POSTMATCH")
-        || matches!(name, b"$LAST_MATCH_INFO" | b"$LAST_PAREN_MATCH" | b"$LAST_READ_LINE")
 }
 
 impl<'pr> Survey<'pr> {
@@ -66,14 +57,9 @@ impl<'pr> Survey<'pr> {
             begin_blocks: Vec::new(),
             too_deep: false,
             open: vec![OpenScope { index: 0, owner: 0, detached: 0 }],
-            globals: Vec::new(),
-            aliased: HashSet::default(),
             limit,
         };
         survey.visit_program_node(program);
-        for (owner, name) in &survey.globals {
-            survey.facts[*owner].uses_frame_variables |= is_frame_global(name) || survey.aliased.contains(name);
-        }
         survey
     }
 
@@ -101,13 +87,7 @@ impl<'pr> Survey<'pr> {
         self.current().detached -= 1;
     }
 
-    fn note_frame_variables(&mut self) {
-        let owner = self.current().owner;
-        self.facts[owner].uses_frame_variables = true;
-    }
-
     fn note_reflection(&mut self) {
-        self.note_frame_variables();
         let owner = self.current().owner;
         for scope in self.open.iter().rev().take_while(|scope| scope.owner == owner) {
             self.facts[scope.index].reflective = true;
@@ -122,19 +102,11 @@ impl<'pr> Survey<'pr> {
         }
     }
 
-    fn note_global(&mut self, name: ConstantId<'pr>) {
-        let owner = self.current().owner;
-        self.globals.push((owner, name.as_slice()));
-    }
-
     fn note_call(&mut self, call: &CallNode<'pr>) {
-        let (function, arguments) = (call.receiver().is_none(), call.arguments().is_some());
+        let arguments = call.arguments().is_some();
         match call.name().as_slice() {
             name if is_reflective(name) => self.note_reflection(),
             b"instance_eval" | b"class_eval" | b"module_eval" if arguments => self.note_reflection(),
-            b"last_match" | b"~" => self.note_frame_variables(),
-            b"print" if !arguments => self.note_frame_variables(),
-            b"sub" | b"gsub" | b"chomp" | b"chop" if function => self.note_frame_variables(),
             _ => {}
         }
     }
@@ -161,7 +133,8 @@ impl<'pr> Visit<'pr> for Survey<'pr> {
         visit_while_node: WhileNode, visit_until_node: UntilNode, visit_rescue_node: RescueNode,
         visit_rescue_modifier_node: RescueModifierNode, visit_constant_path_node: ConstantPathNode,
         visit_alternation_pattern_node: AlternationPatternNode, visit_capture_pattern_node: CapturePatternNode,
-        visit_multi_target_node: MultiTargetNode, visit_range_node: RangeNode,
+        visit_multi_target_node: MultiTargetNode, visit_range_node: RangeNode, visit_match_write_node: MatchWriteNode,
+        visit_flip_flop_node: FlipFlopNode,
     }
     visitors! { |this, node| this.note_call(node); visit_call_node: CallNode }
     visitors! { |this, node| this.note_write(node.name(), node.depth(), node.location());
@@ -171,33 +144,11 @@ impl<'pr> Visit<'pr> for Survey<'pr> {
         visit_local_variable_or_write_node: LocalVariableOrWriteNode,
         visit_local_variable_operator_write_node: LocalVariableOperatorWriteNode,
     }
-    visitors! { |this, node| this.note_global(node.name());
-        visit_global_variable_read_node: GlobalVariableReadNode,
-        visit_global_variable_write_node: GlobalVariableWriteNode,
-        visit_global_variable_target_node: GlobalVariableTargetNode,
-        visit_global_variable_and_write_node: GlobalVariableAndWriteNode,
-        visit_global_variable_or_write_node: GlobalVariableOrWriteNode,
-        visit_global_variable_operator_write_node: GlobalVariableOperatorWriteNode,
-    }
-    visitors! { |this, node| this.note_frame_variables();
-        visit_back_reference_read_node: BackReferenceReadNode,
-        visit_numbered_reference_read_node: NumberedReferenceReadNode,
-        visit_match_last_line_node: MatchLastLineNode,
-        visit_interpolated_match_last_line_node: InterpolatedMatchLastLineNode,
-        visit_match_write_node: MatchWriteNode,
-        visit_flip_flop_node: FlipFlopNode,
-    }
 
     fn visit_symbol_node(&mut self, node: &SymbolNode<'pr>) {
-        match node.unescaped() {
-            name if is_reflective(name) => self.note_reflection(),
-            b"last_match" => self.note_frame_variables(),
-            _ => {}
+        if is_reflective(node.unescaped()) {
+            self.note_reflection();
         }
-    }
-
-    fn visit_alias_global_variable_node(&mut self, node: &AliasGlobalVariableNode<'pr>) {
-        self.aliased.insert(node.new_name().location().as_slice());
     }
 
     fn visit_pre_execution_node(&mut self, node: &PreExecutionNode<'pr>) {

@@ -6,7 +6,7 @@ use super::objects::{PROC_CODE, PROC_SELF};
 use super::state::ObjectKind;
 use super::{Builder, Flow};
 use crate::history::History;
-use crate::ir::{Callee, Cond, Kinds, Op, Reason, Repr, Type, Val, Width};
+use crate::ir::{Callee, Cond, Kinds, Reason, Repr, Type, Val, Width};
 use crate::runtime::{self, helper};
 use std::mem::offset_of;
 use tancho_frontend::{CallKind, Insn, Reg};
@@ -14,7 +14,7 @@ use tancho_interp::profile::{IvarAccess, IvarSite};
 use tancho_vm::builtin::{Builtin, Effects, KeywordUse};
 use tancho_vm::call::{CallSite, Plan, Source};
 use tancho_vm::foreign::Foreign;
-use tancho_vm::frame::{COMPILED_TAG, CompiledFrame, CompiledSite, Location, PARAMS_IN_REGISTERS};
+use tancho_vm::frame::{COMPILED_TAG, CompiledSite, Location, PARAMS_IN_REGISTERS, Reach};
 use tancho_vm::heap::Kind;
 use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value, Visibility, reflection};
 
@@ -158,16 +158,10 @@ impl Builder<'_> {
         self.leave(Reason::Reflection)
     }
 
-    /// Tells the callee where `$~` is, if the program's innermost frame uses it.
-    fn publish_home(&mut self) {
-        let Some(index) = self.state.frames.iter().rposition(|frame| !frame.code.is_prelude()) else { return };
-        let code = self.state.frames[index].code;
-        if code.iseq.uses_frame_variables {
-            let depth = code.lexical_chain().take_while(|code| code.iseq.is_nested() && code.parent.is_some()).count();
-            let home = self.outer_env(index, depth).map_or_else(|| self.word(0), |(env, _)| env);
-            let frame = self.pure(Op::FrameAddress, &[], Repr::Word, Type::WORD);
-            self.initialise(frame, Field::value(Alias::Other, offset_of!(CompiledFrame, home), Type::OBJECT), home);
-        }
+    fn is_program_code(&self, code: Val) -> bool {
+        // SAFETY: a constant that is called as code is the address of some, which the unit keeps alive.
+        let code = self.built.graph.constant(code).map(|address| unsafe { Gc::<Code>::from_address(address as usize) });
+        code.is_some_and(|code| !code.is_prelude())
     }
 
     /// A call that may do anything. `check_call` must follow.
@@ -181,9 +175,11 @@ impl Builder<'_> {
     ) -> Val {
         let frames = self.state.frames.iter().rev().map(|frame| Location::Ruby(frame.code, frame.pc));
         let locations = builtin.map(Location::Builtin).into_iter().chain(frames).collect();
-        let site = Gc::internal(CompiledSite { locations, unit: self.request.unit.value() });
+        // The program's own code has a frame of its own, and never looks at its caller's.
+        let is_program = matches!(callee, Callee::Code | Callee::Itself) && self.is_program_code(operands[0]);
+        let reach = if is_program { Reach::Nothing } else { self.publish_scope() };
+        let site = Gc::internal(CompiledSite { locations, unit: self.request.unit.value(), reach });
         self.built.roots.push(site.value());
-        self.publish_home();
         let op = self.add_call(callee, name, site.value().bits() | COMPILED_TAG as u64);
         self.calls_made += !self.built.graph.blocks[self.block.index()].is_cold as usize;
         (self.state.checkpoint, self.state.newest) = (None, None);

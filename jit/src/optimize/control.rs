@@ -73,17 +73,19 @@ impl Builder<'_> {
         });
         let mut registers = vec![None; code.register_count as usize];
         registers[..Reg::FIRST_LOCAL.index()].copy_from_slice(&[Some(this), Some(context)]);
-        self.state.frames.push(FrameState { code, pc: 0, registers, env, is_constructor });
+        self.state.frames.push(FrameState { code, pc: 0, registers, env, variables: None, is_constructor });
     }
 
     pub fn push_scope(&mut self, code: Gc<Code>, this: Val, context: Val, params: &[Val], is_constructor: bool) {
         let mut fixed = [&[this, context], params].concat();
         fixed.resize(code.fixed_registers as usize, self.constant(Value::NIL));
-        let env = code.needs_env.then(|| self.new_object(ObjectKind::Env { code, finished: false }, &fixed));
+        let has_env = code.needs_env || super::scopes::is_open(code);
+        let env = has_env.then(|| self.new_object(ObjectKind::Env { code, finished: false }, &fixed));
         self.push_empty_scope(code, this, context, env, is_constructor);
         if env.is_none() {
             self.frame_mut().registers.iter_mut().zip(fixed).for_each(|(register, value)| *register = Some(value));
         }
+        self.add_variables();
     }
 
     /// Walks the innermost frame from `pc` until every path has left it, and returns those that returned.

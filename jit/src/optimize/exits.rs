@@ -90,6 +90,7 @@ impl Builder<'_> {
                 code: frame.code,
                 pc: frame.pc,
                 env,
+                variables: frame.variables.map(|table| gatherer.operand(table)),
                 registers,
                 is_constructor: frame.is_constructor,
             });

@@ -23,6 +23,7 @@ mod memory;
 mod merging;
 mod module_variables;
 mod objects;
+mod scopes;
 mod state;
 mod unwinding;
 mod variables;

@@ -82,8 +82,7 @@ impl Builder<'_> {
             ObjectKind::Hash => 5,
         };
         let site = self.place_key().wrapping_add(salt);
-        let is_watched =
-            matches!(kind, ObjectKind::Env { code, .. } if code.iseq.uses_frame_variables && !code.iseq.is_nested());
+        let is_watched = matches!(kind, ObjectKind::Env { code, .. } if super::scopes::is_open(code));
         (!is_watched && fields.len() <= MOST_VIRTUAL_FIELDS && !self.plan.escaping.contains(&site)).then(|| {
             let id = self.add_node(Op::Virtual, &[], Repr::Tagged, ty);
             self.state.objects.push(VirtualObject { id, site, kind, fields: fields.to_vec() });
@@ -160,7 +159,7 @@ impl Builder<'_> {
         block
     }
 
-    fn allocate_array(&mut self, items: &[Val], ty: Type) -> Val {
+    pub fn allocate_array(&mut self, items: &[Val], ty: Type) -> Val {
         type Cell = Sequence<Value>;
         let len = self.word(items.len() as i64);
         if items.len() > Cell::MOST_EMBEDDED {

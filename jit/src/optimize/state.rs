@@ -12,13 +12,15 @@ pub struct FrameState {
     /// `None` where dead. With an environment, the locals are in that instead.
     pub registers: Vec<Option<Val>>,
     pub env: Option<Val>,
+    /// The table of `$~`, for a frame without an environment.
+    pub variables: Option<Val>,
     /// It runs `initialize` for `new`.
     pub is_constructor: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ObjectKind {
-    /// The fields are the registers that are no temporaries.
+    /// The fields are the registers that are no temporaries, and then the table of `$~` if there is one.
     Env {
         code: Gc<Code>,
         finished: bool,

@@ -56,6 +56,8 @@ pub struct Code {
     pub ruby2_keywords: Cell<bool>,
     /// Its frame has been reflected on in a way that compiled code could not foresee.
     pub needs_interpreter: Cell<bool>,
+    /// An activation has set `$~`, `$_` or a flip-flop, itself or in a block.
+    pub has_variables: Cell<bool>,
     pub intrinsic: Option<crate::intrinsic::Intrinsic>,
     /// For `RuntimeOp::CountCall`.
     pub counted_calls: Cell<u64>,
@@ -102,6 +104,7 @@ impl Code {
             register_count: iseq.register_count,
             ruby2_keywords: Cell::new(false),
             needs_interpreter: Cell::new(false),
+            has_variables: Cell::new(false),
             intrinsic: None,
             counted_calls: Cell::new(0),
             iseq,

@@ -96,15 +96,14 @@ impl Env {
         self.write_barrier();
     }
 
-    pub(crate) fn variable(self, index: usize) -> Value {
-        self.cell().variables.and_then(|variables| variables.get(index)).into()
+    #[inline]
+    pub(crate) fn variables(self) -> Option<Array> {
+        self.cell().variables
     }
 
-    pub(crate) fn set_variable(self, index: usize, value: Value) {
-        let variables = self.cell().variables.unwrap_or_default();
-        self.cell().variables = Some(variables);
+    pub fn set_variables(self, table: Array) {
+        self.cell().variables = Some(table);
         self.write_barrier();
-        variables.set(index, value);
     }
 
     pub(crate) fn trace_contents(self, marker: &mut Marker) {

@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 static NAMES: Mutex<Vec<Id>> = Mutex::new(Vec::new());
 static HAS_OBJECTS: AtomicBool = AtomicBool::new(false);
 static ANY_CALL_READS_LOCALS: AtomicBool = AtomicBool::new(false);
+static OPENS_FRAMES: AtomicBool = AtomicBool::new(false);
 
 /// The name that changes when an answer of this module does.
 pub fn trigger() -> Id {
@@ -28,6 +29,19 @@ fn switch_on(flag: &AtomicBool) {
 #[inline]
 pub fn has_objects() -> bool {
     HAS_OBJECTS.load(Relaxed)
+}
+
+/// Whether compiled code has to keep the locals of every frame in an environment, where any callee can find them.
+pub fn opens_frames() -> bool {
+    OPENS_FRAMES.load(Relaxed)
+}
+
+/// Notes that built-in code has been handed `callable`, and may call it at any time, with no frame of the program
+/// in between.
+pub fn note_handed_over(callable: Value) {
+    if has_objects() && behind(callable).ivar(id!("%reads_locals")).is_truthy() {
+        switch_on(&OPENS_FRAMES);
+    }
 }
 
 /// Whether code that calls methods of these names may have its locals read.
@@ -60,13 +74,18 @@ pub fn note_method_object(object: Value, builtin: &Builtin) {
         switch_on(&HAS_OBJECTS);
     }
     if builtin.effects.has(Effects::LOCALS) {
+        object.init_ivar(id!("%reads_locals"), Value::TRUE);
         switch_on(&ANY_CALL_READS_LOCALS);
     }
+}
+
+/// The Method of a Proc that was made from one.
+fn behind(callable: Value) -> Value {
+    callable.cast().and_then(Proc::native_data).unwrap_or(callable)
 }
 
 /// Whether `value` is such an object, or its Proc.
 #[inline]
 pub fn is_reader(value: Value) -> bool {
-    let method = || value.cast().and_then(Proc::native_data).unwrap_or(value);
-    has_objects() && method().ivar(id!("%reads_frame")).is_truthy()
+    has_objects() && behind(value).ivar(id!("%reads_frame")).is_truthy()
 }

@@ -30,11 +30,6 @@ fn apply(_: Value, receiver: Value, operator: Id, operand: Value) -> R {
 fn matches_for_block(_: Value, pattern: Value, item: Value, block: Block) -> R {
     let Some(block) = block.filter(|_| pattern.is_a(class::REGEXP)) else { return send(pattern, id!("==="), &[item]) };
     let matched = send(pattern, id!("==="), &[item])?;
-    let found = if matched.is_truthy() && pattern.class_id().runs_built_in(id!("===")) {
-        send(pattern, id!("match"), &[item])?
-    } else {
-        frame::last_match()
-    };
-    frame::set_last_match_for(block, found);
+    frame::set_last_match_for(block, frame::last_match());
     Ok(matched)
 }

@@ -22,12 +22,10 @@ pub struct Match {
 
 trace_fields!(Match { pattern, subject, overflow });
 
-/// Sets `$~`, unless nothing can read it.
+/// Sets `$~`.
 #[inline]
 pub fn record(found: Option<&Match>) {
-    if frame::wants_last_match() {
-        frame::set_last_match(found.map(Match::to_data).into());
-    }
+    frame::set_last_match(found.map(Match::to_data).into());
 }
 
 impl Match {

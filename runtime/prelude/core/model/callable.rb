@@ -32,6 +32,8 @@ module Primitive::Callables
   def self.compose_after(callable, first) = compose(check_callable(first), callable, !(Proc === first) || first.lambda?)
 
   def self.compose(first, second, strict)
+    first = Primitive::Callables.kept(first)
+    second = Primitive::Callables.kept(second)
     return ->(*args, **keywords, &block) { second.call(first.call(*args, **keywords, &block)) } if strict
     proc { |*args, **keywords, &block| second.call(first.call(*args, **keywords, &block)) }
   end

@@ -99,9 +99,10 @@ fn raise_in(code: Gc<Code>, raise: impl FnOnce() -> Throw) -> Throw {
     let site = Gc::internal(CompiledSite {
         locations: [Location::Ruby(code, tancho_frontend::Pc::MAX)].into(),
         unit: Value::NIL,
+        reach: crate::frame::Reach::NoProgram,
     });
     let link = Link { caller: vm().frame, place: site.value().bits() as usize | COMPILED_TAG };
-    let mut frame = crate::frame::CompiledFrame { link, callee: None, home: None };
+    let mut frame = crate::frame::CompiledFrame { link, callee: None, scope: 0 };
     vm().frame = &raw mut frame.link;
     let throw = raise();
     vm().frame = frame.link.caller;

@@ -5,7 +5,7 @@ mod definition;
 mod matching;
 
 use crate::class::constants::{self, Search};
-use crate::{Array, Hash, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, primitive, send, vm};
+use crate::{Array, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, primitive, send, vm};
 use tancho_frontend::RuntimeOp;
 
 /// Whether `op` reads `Scope::context` or `Scope::env`. Compiled code passes nil and `None` to the others.
@@ -50,8 +50,8 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         SetClassVariable(name) => cref.class_variable_base()?.set_class_variable(name, first).map(|()| first)?,
         NthRef(number) => match_group(Value::fixnum(number.into()))?,
         NamedRef(name) => match_group(name.into())?,
-        GetFrameState(key) => frame::frame_state().get_immediate(Value::fixnum(key.into())).into(),
-        SetFrameState(key) => Hash::insert(frame::frame_state(), Value::fixnum(key.into()), first).map(|()| first)?,
+        GetFrameState(key) => frame::frame_state(key),
+        SetFrameState(key) => frame::set_frame_state(key, first).map(|()| first)?,
         ExposeScope => {
             scope.context.non_nil().unwrap_or(vm().main).init_ivar(id!("%activation"), scope.env.into());
             Value::NIL

@@ -50,7 +50,6 @@ fn empty_iseq(scopes: &[Rc<Iseq>], local: Option<Id>) -> Rc<Iseq> {
     let iseq = Rc::get_mut(&mut shared).expect("a fresh iseq");
     iseq.locals.push(local);
     iseq.register_count += 1;
-    iseq.uses_frame_variables = true;
     shared
 }
 

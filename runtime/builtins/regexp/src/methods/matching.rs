@@ -54,9 +54,6 @@ fn case_equals(this: Regexp, subject: Value) -> R<bool> {
         record(None);
         return Ok(false);
     };
-    if !frame::wants_last_match() {
-        return this.is_match(subject, 0);
-    }
     let found = this.search(subject, 0, Direction::Forward)?;
     record(found.as_ref());
     Ok(found.is_some())

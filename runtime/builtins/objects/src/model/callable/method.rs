@@ -166,6 +166,7 @@ fn call(this: Gc<MethodObject>, args: Args) -> R {
 #[ruby("Method#to_proc")]
 fn to_proc(this: Gc<MethodObject>) -> Proc {
     let run = |data: Value, args: Args| call(tancho_vm::builtin::FromValue::from_value(data)?, args);
+    tancho_vm::reflection::note_handed_over(this.value());
     Proc::native(run, this.value(), true)
 }
 
@@ -267,4 +268,11 @@ fn qualifier(_: Value, this: Gc<MethodObject>) -> R<String> {
         None if class == definer => format!("{}#", shown(class.value())?),
         None => format!("{}({})#", shown(class.value())?, shown(definer.value())?),
     })
+}
+
+/// Gives back a callable object that built-in Ruby is going to keep.
+#[ruby("Primitive::Callables.kept")]
+fn kept(_: Value, callable: Value) -> Value {
+    tancho_vm::reflection::note_handed_over(callable);
+    callable
 }

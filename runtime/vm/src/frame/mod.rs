@@ -1,7 +1,15 @@
 //! The chain of activations. Interpreted frames live on the value stack; the others on the native stack.
 
+mod variables;
+
+pub use variables::{
+    ABANDON_UNIT, adopted_variables, frame_state, install_variables, last_line, last_match, set_frame_state,
+    set_last_line, set_last_match, set_last_match_for,
+};
+
 use crate::heap::Marker;
-use crate::{Code, Cref, Env, Gc, Hash, Method, Op, Proc, R, Trace, Value, vm};
+use crate::{Array, Code, Cref, Env, Gc, Method, Op, Proc, R, Trace, Value, vm};
+use std::mem::MaybeUninit;
 use tancho_frontend::{IseqKind, Pc, Reg};
 
 /// How every activation starts. The low bits of `place` tell its kind.
@@ -23,6 +31,8 @@ pub struct Frame {
     pub code: Gc<Code>,
     pub registers: *mut Value,
     pub flags: usize,
+    /// The table of `$~` and `$_`, once `HAS_VARIABLES` is set. A frame with an `Env` keeps it there.
+    pub variables: MaybeUninit<Array>,
 }
 
 /// What compiled code keeps on its native stack. It sets the fields only before a call that may read them.
@@ -31,8 +41,8 @@ pub struct CompiledFrame {
     pub link: Link,
     /// The code being called, for `enter_interpreter`.
     pub callee: Option<Gc<Code>>,
-    /// The home of `$~` at this site, if the site's code uses frame variables.
-    pub home: Option<Env>,
+    /// What `CompiledSite::reach` says.
+    pub scope: usize,
 }
 
 /// A call in compiled code.
@@ -41,6 +51,35 @@ pub struct CompiledSite {
     pub locations: Box<[Location]>,
     /// Keeps the machine code alive while a frame is at this site.
     pub unit: Value,
+    pub reach: Reach,
+}
+
+/// How much a callee can find of the innermost frame of the program that a `CompiledSite` stands for.
+/// `CompiledFrame::scope` leads there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// All of the site's frames are the prelude's.
+    NoProgram,
+    /// Nothing has been allocated for it, and its method has never set `$~` or `$_`.
+    Nothing,
+    /// Its own `Env`.
+    Scope,
+    /// An `Env` or a Proc on the way to its method's `Env`.
+    Outer,
+    /// Its method's table of `$~` and `$_`.
+    Variables,
+    /// Such a table, which the callee made on finding `Nothing`.
+    Adopted,
+    /// The interpreter's `Frame`, which the unit was entered from.
+    Frame,
+}
+
+impl CompiledFrame {
+    /// The object that a site with a `Reach` to one has stored.
+    fn published(&self) -> Value {
+        // SAFETY: compiled code stores it before the call, and the native stack keeps it alive.
+        unsafe { Value::from_bits(self.scope as u64) }
+    }
 }
 
 /// Code is entered with its caller, `self`, its context and its bound parameters. Of more than
@@ -81,6 +120,7 @@ impl Frame {
     pub const HAS_ENV: usize = 2;
     /// It runs `initialize` for `new`, so its result is `self`.
     pub const CONSTRUCTOR: usize = 4;
+    const HAS_VARIABLES: usize = 8;
 
     #[inline(always)]
     pub fn env(&self) -> Option<Env> {
@@ -105,6 +145,7 @@ impl Frame {
             let env = Env::new(self.code, Value::NIL, Value::NIL);
             // SAFETY: both have `register_count` registers, and the interpreter reloads its pointer after a call.
             unsafe { env.registers().copy_from(self.registers, self.code.register_count as usize) };
+            self.own_variables().into_iter().for_each(|table| env.set_variables(table));
             self.registers = env.registers();
             self.flags |= Frame::HAS_ENV;
             env
@@ -143,7 +184,7 @@ crate::trace_fields!(CompiledSite { locations, unit });
 pub enum Activation {
     Interpreted(&'static mut Frame),
     Builtin(Gc<Method>),
-    Compiled(&'static CompiledFrame, Gc<CompiledSite>),
+    Compiled(&'static mut CompiledFrame, Gc<CompiledSite>),
 }
 
 /// The activations from `top` outwards. `top` is `vm().frame`, or the saved frame of a context.
@@ -157,7 +198,7 @@ pub fn activations(top: *mut Link) -> impl Iterator<Item = Activation> {
         let place = link.as_ref().place;
         match place & TAG_MASK {
             BUILTIN_TAG => Activation::Builtin(Gc::from_address(place & !TAG_MASK)),
-            COMPILED_TAG => Activation::Compiled(link.cast().as_ref(), Gc::from_address(place & !TAG_MASK)),
+            COMPILED_TAG => Activation::Compiled(link.cast().as_mut(), Gc::from_address(place & !TAG_MASK)),
             _ => Activation::Interpreted(link.cast().as_mut()),
         }
     })
@@ -227,7 +268,8 @@ impl Scope {
     }
 }
 
-fn caller_frame() -> R<&'static mut Frame> {
+/// The interpreter's frame of the innermost code of the program, or the environment that compiled code gave it.
+fn caller_frame() -> R<Result<&'static mut Frame, Env>> {
     // The prelude's methods look native, but its class bodies have their own `private`.
     let is_body = |kind| matches!(kind, IseqKind::Class | IseqKind::Module | IseqKind::SingletonClass);
     for (depth, activation) in activations(vm().frame).enumerate() {
@@ -235,9 +277,12 @@ fn caller_frame() -> R<&'static mut Frame> {
             Activation::Interpreted(frame) if !frame.code.is_prelude() || is_body(frame.code.iseq.kind) => {
                 // Compiled code hands over only for a call that it makes itself.
                 frame.code.needs_interpreter.update(|needed| needed || depth > 1);
-                return Ok(frame);
+                return Ok(Ok(frame));
             }
-            Activation::Compiled(_, site) if site.locations.iter().any(|location| location.in_program().is_some()) => {
+            Activation::Compiled(frame, site) if site.reach == Reach::Scope => {
+                return Ok(Err(frame.published().cast().expect("an environment")));
+            }
+            Activation::Compiled(_, site) if site.reach != Reach::NoProgram => {
                 crate::bail!(
                     NOT_IMPLEMENTED_ERROR,
                     "the caller's frame cannot be read through an indirect call from compiled code"
@@ -251,90 +296,18 @@ fn caller_frame() -> R<&'static mut Frame> {
 
 /// The innermost scope of the program. Only a builtin declared with `frame` may ask.
 pub fn caller() -> R<Scope> {
-    Ok(caller_frame()?.scope())
+    Ok(caller_frame()?.map_or_else(Scope::of_env, |frame| frame.scope()))
 }
 
-/// The environment of `caller()`, which gets one if it has none.
+/// The environment of `caller()`, which gets one if it has none. Only a builtin declared with `locals` may ask.
 pub fn caller_env() -> R<Env> {
-    let frame = caller_frame()?;
-    frame.code.needs_interpreter.update(|needed| needed || frame.env().is_none());
-    Ok(frame.ensure_env())
-}
-
-/// Where the innermost code of the program keeps `$~`, unless it never reads it.
-#[inline]
-fn variables_home() -> Option<Env> {
-    shared_variables_home().map(private_to_context)
-}
-
-/// The block of a Thread or Fiber does not share `$~` and `$_` with the method that it was written in.
-fn private_to_context(home: Env) -> Env {
-    let context = crate::context::current();
-    if context.origin.is_none_or(|origin| origin.home() != home) {
-        return home;
-    }
-    let own = context.origin_variables.unwrap_or_else(|| Env::new(home.code(), Value::NIL, Value::NIL));
-    context.edit().origin_variables = Some(own);
-    own
-}
-
-#[inline]
-fn shared_variables_home() -> Option<Env> {
-    for activation in activations(vm().frame) {
-        match activation {
-            Activation::Interpreted(frame) if !frame.code.is_prelude() => {
-                return frame.code.iseq.uses_frame_variables.then(|| frame.scope().home().env)?;
-            }
-            Activation::Compiled(frame, site) => {
-                if let Some((code, _)) = site.locations.iter().find_map(|location| location.in_program()) {
-                    return code.iseq.uses_frame_variables.then_some(frame.home)?;
-                }
-            }
-            _ => {}
-        }
-    }
-    None
-}
-
-const LAST_MATCH: usize = 0;
-const LAST_LINE: usize = 1;
-const STATE: usize = 2;
-
-/// `$~`. Any builtin may read and set it, and `$_`.
-pub fn last_match() -> Value {
-    variables_home().map(|env| env.variable(LAST_MATCH)).into()
-}
-
-/// Whether `set_last_match` would have any effect.
-pub fn wants_last_match() -> bool {
-    variables_home().is_some()
-}
-
-pub fn set_last_match(value: Value) {
-    variables_home().into_iter().for_each(|env| env.set_variable(LAST_MATCH, value));
-}
-
-/// Sets the `$~` that `block` sees, which need not be the caller's.
-pub fn set_last_match_for(block: Proc, value: Value) {
-    let env = block.env().filter(|env| env.code().iseq.uses_frame_variables);
-    env.into_iter().for_each(|env| private_to_context(env.home()).set_variable(LAST_MATCH, value));
-}
-
-/// `$_`.
-pub fn last_line() -> Value {
-    variables_home().map(|env| env.variable(LAST_LINE)).into()
-}
-
-pub fn set_last_line(value: Value) {
-    variables_home().into_iter().for_each(|env| env.set_variable(LAST_LINE, value));
-}
-
-/// The table behind `RuntimeOp::GetFrameState`.
-pub fn frame_state() -> Hash {
-    let Some(env) = variables_home() else { return Hash::new() };
-    let state = env.variable(STATE).cast().unwrap_or_default();
-    env.set_variable(STATE, Value::from(state));
-    state
+    Ok(caller_frame()?.map_or_else(
+        |env| env,
+        |frame| {
+            frame.code.needs_interpreter.update(|needed| needed || frame.env().is_none());
+            frame.ensure_env()
+        },
+    ))
 }
 
 /// Marks the registers of running frames that are on the heap. They hold temporaries, and have no barrier.
