@@ -39,10 +39,19 @@ fn running_out_of_memory_can_be_rescued() {
         r#"all = []; loop { all << "x" * 9_000_000 }"#,
         "all = []; loop { all << (1 << 2**31) }",
         r#"last = nil; loop { last = [last, "x" * 999] }"#,
+        "all = []; loop { all << 1 }",
+        "[1].cycle.to_a",
+        "all = {}; 1.step { all[it] = 1 }",
     ] {
         let program = format!("begin; {growth}; rescue NoMemoryError; print :rescued; end");
         assert_prints(&format!("ulimit -v 2000000; tancho -e '{program}'"), "rescued");
     }
+}
+
+#[test]
+fn the_heap_keeps_within_a_data_limit() {
+    let program = r#"begin; all = []; loop { all << "x" * 999 }; rescue NoMemoryError; p all.size > 100_000; end"#;
+    assert_prints(&format!("ulimit -d 400000; tancho -e '{program}'"), "true\n");
 }
 
 #[test]

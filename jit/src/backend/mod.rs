@@ -26,8 +26,6 @@ use std::time::{Duration, Instant};
 use tancho_vm::frame::Entry;
 use target_lexicon::Triple;
 
-const PAGE: usize = 4096;
-
 static CODE_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// The memory that live code takes.
@@ -188,7 +186,12 @@ impl Backend {
         let is_usable = catching_panics(|| module.finalize_definitions().ok()).is_some();
         let locate = |(id, len, time, lines)| (module.get_finalized_function(id) as usize, len, time, lines);
         let located: Vec<_> = defined.into_iter().map(|function| function.filter(|_| is_usable).map(locate)).collect();
-        let bytes = located.iter().flatten().map(|function| function.1).sum::<usize>().next_multiple_of(PAGE);
+        let bytes = located
+            .iter()
+            .flatten()
+            .map(|function| function.1)
+            .sum::<usize>()
+            .next_multiple_of(tancho_vm::heap::page_size());
         CODE_BYTES.fetch_add(bytes, Relaxed);
         let pages = Arc::new(Pages { module: Some(module), bytes });
         let own = |(address, len, compile_time, line_table)| MachineCode {

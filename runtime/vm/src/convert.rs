@@ -155,14 +155,14 @@ impl Value {
         self.to_name().map(Id::pin)
     }
 
-    /// A Symbol or String as a name to look up. It may be collected, so it must not be kept.
+    /// A Symbol or String as a name to look up. The stack keeps it alive, but a table has to pin it.
     #[inline]
     pub fn to_name(self) -> R<Id> {
         if let Some(name) = self.as_symbol() {
             return Ok(name);
         }
         match self.try_to_str()? {
-            Some(text) => text.to_symbol()?.to_id(),
+            Some(text) => text.to_symbol()?.to_name(),
             None => bail!(TYPE_ERROR, "{} is not a symbol nor a string", self.inspect()?),
         }
     }

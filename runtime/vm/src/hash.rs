@@ -368,6 +368,8 @@ impl Hash {
             key = text.frozen_copy().value();
         }
         if self.cell().used == self.cell().capacity {
+            // The check allows for doubling. An entry has up to four slots of the index.
+            heap::check_allocation(self.len() * size_of::<Entry>() * 5 / 3)?;
             self.rebuild(self.cell().entries(), (self.len() * 2).max(SMALL / 2));
         }
         self.append(Entry { key, value, code });

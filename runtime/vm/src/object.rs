@@ -373,6 +373,9 @@ impl Value {
             }
             return removed;
         };
+        if !shape.is_overflowing() {
+            return self.remove_shaped_ivar(shape, name);
+        }
         let names = self.all_ivar_names();
         let values: crate::Array = names.iter().map(|&name| self.ivar(name)).collect();
         let removed = self.ivar(name);
@@ -386,6 +389,30 @@ impl Value {
             .zip(values.iter())
             .filter(|&(&kept, _)| kept != name)
             .for_each(|(&kept, value)| self.init_ivar(kept, value));
+        Some(removed)
+    }
+
+    /// Goes back to the shape before `name`, and adds the later variables again.
+    fn remove_shaped_ivar(self, shape: Shape, name: Id) -> Option<Value> {
+        let (mut later, mut before) = (crate::Values::new(), shape);
+        for (index, known) in shape.lineage() {
+            later.extend(&[known.into(), self.ivar_at(shape, index)?]);
+            before = before.data().parent;
+            if known == name {
+                break;
+            }
+        }
+        // SAFETY: the earlier shape has the same slots, but that its last one may have been spilled.
+        unsafe {
+            if let Some(last) = before.count().checked_sub(1) {
+                *before.slot_at(last).address(self) = *shape.slot_at(last).address(self);
+            }
+            set_layout(self, before.layout() | (self.header()?.layout() & Header::FROZEN));
+        }
+        let (&[_, removed], others) = later.as_chunks().0.split_last()?;
+        for &[name, value] in others.iter().rev() {
+            self.init_ivar(name.as_symbol()?, value);
+        }
         Some(removed)
     }
 

@@ -14,6 +14,10 @@ pub struct Sequence<T> {
 }
 
 const LARGEST_EMBEDDING: usize = 256;
+/// A buffer of this many bytes hides a part of its capacity. Growing cannot raise, so if the heap has no room for a
+/// larger buffer, that part serves until the next poll does.
+const HUGE: usize = 1 << 20;
+const HIDDEN_FRACTION: usize = 64;
 /// The most items in a string or array.
 pub const LONGEST: usize = u32::MAX as usize;
 
@@ -50,8 +54,14 @@ impl<T: Copy> Sequence<T> {
         if capacity > LONGEST {
             heap::out_of_memory();
         }
-        let (start, capacity) = heap::allocate_buffer(Self::BUFFER, capacity);
-        (start, capacity.min(LONGEST) as u32)
+        let hidden = Self::hidden_room(capacity);
+        let (start, capacity) = heap::allocate_buffer(Self::BUFFER, capacity + hidden);
+        (start, (capacity - hidden).min(LONGEST) as u32)
+    }
+
+    #[inline]
+    fn hidden_room(capacity: usize) -> usize {
+        if capacity * size_of::<T>() < HUGE { 0 } else { capacity / HIDDEN_FRACTION }
     }
 
     /// Raises unless a sequence of `len` items can be had.
@@ -124,12 +134,32 @@ impl<T: Copy> Sequence<T> {
     pub(crate) fn reserve(&mut self, extra: usize) {
         let needed = self.len as usize + extra;
         if needed > self.capacity as usize {
-            let grown = self.len as usize + if self.len < 1 << 20 { self.len } else { self.len / 2 } as usize;
-            self.relocate(0, needed.max(grown.min(LONGEST)).max(64 / size_of::<T>() - 1));
+            self.grow(needed);
         }
     }
 
     #[inline(never)]
+    fn grow(&mut self, needed: usize) {
+        let grown = self.len as usize + if self.len < 1 << 20 { self.len } else { self.len / 2 } as usize;
+        let wanted = needed.max(grown.min(LONGEST)).max(64 / size_of::<T>() - 1);
+        let hidden = Self::hidden_room(wanted);
+        if hidden == 0 || heap::has_room((wanted + hidden) * size_of::<T>()) || !self.uncover_room(needed) {
+            self.relocate(0, wanted);
+        }
+    }
+
+    /// Uses half of what is left of the hidden room, if that makes room for `needed` items.
+    #[cold]
+    fn uncover_room(&mut self, needed: usize) -> bool {
+        let is_own = !self.is_embedded() && !self.header.has(Header::SHARED);
+        let room = if is_own { (heap::room_from(self.start.cast()) / size_of::<T>()).min(LONGEST) } else { 0 };
+        if room >= needed {
+            self.capacity = needed.midpoint(room) as u32;
+            heap::report_exhaustion();
+        }
+        room >= needed
+    }
+
     fn relocate(&mut self, room_before: usize, capacity: usize) {
         let (buffer, capacity) = Self::buffer(room_before + capacity);
         // SAFETY: the buffer is fresh, and has room for the items after `room_before`.

@@ -25,10 +25,13 @@ pub enum Change {
 #[inline(always)]
 pub fn name_version(name: Id) -> &'static Cell<u32> {
     // SAFETY: the index is masked to the reservation, which is never freed.
-    unsafe { &*vm().classes.versions.add(name.index() % MOST_NAMES) }
+    unsafe { &*vm().classes.versions.start().cast::<Cell<u32>>().add(name.index() % MOST_NAMES) }
 }
 
 fn expire_caches(name: Id) {
+    if !vm().classes.versions.commit((name.index() % MOST_NAMES + 1) * size_of::<u32>()) {
+        crate::heap::out_of_memory();
+    }
     name_version(name).update(|version| version.wrapping_add(1));
 }
 

@@ -25,7 +25,6 @@ pub use module::{Allocator, Module, ModuleData, ModuleKind};
 pub use refinement::{Refinements, find_lexically, find_super, is_refined, refined_symbol_proc};
 
 use crate::{Gc, Id, heap, vm};
-use std::cell::Cell;
 
 /// The number of a class or module, as object headers hold it. Numbers are never reused.
 /// It dereferences to the `Module`.
@@ -47,10 +46,10 @@ struct CachedLookup {
 
 pub(crate) struct Classes {
     /// By id. The entries are weak, and have stable addresses.
-    table: *mut Option<Module>,
+    table: heap::Reservation,
     count: u32,
     /// By name: how often a method or constant of that name has changed.
-    versions: *const Cell<u32>,
+    versions: heap::Reservation,
     lookups: Box<[CachedLookup; LOOKUP_CACHE_SIZE]>,
 }
 
@@ -58,11 +57,11 @@ const MOST_CLASSES: usize = 1 << 25;
 
 impl Classes {
     pub fn new() -> Classes {
-        let reserve = |bytes| heap::reserve(bytes).unwrap_or_else(|| heap::out_of_address_space());
+        let reserve = |bytes| heap::Reservation::new(bytes).unwrap_or_else(|| heap::out_of_address_space());
         Classes {
-            table: reserve(MOST_CLASSES * size_of::<Module>()).cast(),
+            table: reserve(MOST_CLASSES * size_of::<Module>()),
             count: 1,
-            versions: reserve(MOST_NAMES * size_of::<u32>()).cast(),
+            versions: reserve(MOST_NAMES * size_of::<u32>()),
             // SAFETY: all zeroes is an entry without a name, which matches nothing.
             lookups: unsafe { Box::new_zeroed().assume_init() },
         }
@@ -74,7 +73,8 @@ impl ClassId {
     pub const INTERNAL: ClassId = ClassId(0);
 
     fn next() -> ClassId {
-        if vm().classes.count as usize == MOST_CLASSES {
+        let count = vm().classes.count as usize;
+        if count == MOST_CLASSES || !vm().classes.table.commit((count + 1) * size_of::<Module>()) {
             heap::out_of_memory();
         }
         vm().classes.count += 1;
@@ -89,7 +89,7 @@ impl ClassId {
     #[inline(always)]
     fn slot(self) -> &'static mut Option<Module> {
         // SAFETY: ids are below `MOST_CLASSES`, and the table is never freed.
-        unsafe { &mut *vm().classes.table.add(self.0 as usize) }
+        unsafe { &mut *vm().classes.table.start().cast::<Option<Module>>().add(self.0 as usize) }
     }
 
     #[inline(always)]

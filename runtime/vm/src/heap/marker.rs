@@ -60,7 +60,7 @@ impl Marker {
                 self.pending.push(value);
             }
         } else if value.is_symbol() && self.symbols.is_some() {
-            self.mark_symbol(value.bits());
+            self.mark_name((value.bits() >> 8) as u32);
         }
     }
 
@@ -73,9 +73,9 @@ impl Marker {
     }
 
     #[inline(never)]
-    fn mark_symbol(&mut self, bits: u64) {
+    fn mark_name(&mut self, bits: u32) {
         // A stray word on a stack can look like a Symbol with any index.
-        if let (Some(seen), Some(id)) = (&mut self.symbols, Id::from_bits((bits >> 8) as u32))
+        if let (Some(seen), Some(id)) = (&mut self.symbols, Id::from_bits(bits))
             && let Some(is_seen) = seen.get_mut(id.index())
         {
             *is_seen = true;
@@ -130,8 +130,9 @@ impl Marker {
             // SAFETY: the caller's promise. Volatile, as the word may be one that Rust deems uninitialised.
             let word = unsafe { (address as *const usize).read_volatile() };
             let Some((cell, size)) = self.space.cell_around(word) else {
-                if word as u64 & 0xffff_ff00_0000_00ff == Value::SYMBOL_TAG {
-                    self.mark_symbol(word as u64);
+                if self.symbols.is_some() {
+                    // Rust code holds a name as a Symbol, or as a bare `Id` in either half of a word.
+                    [0, 8, 32].into_iter().for_each(|shift| self.mark_name((word >> shift) as u32));
                 }
                 continue;
             };

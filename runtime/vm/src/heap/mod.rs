@@ -9,6 +9,7 @@ mod collect;
 mod gc;
 mod header;
 mod marker;
+mod memory;
 mod scrub;
 mod space;
 mod verify;
@@ -19,8 +20,9 @@ pub use gc::{Gc, Trace};
 pub(crate) use gc::{NativeCell, allocate_native};
 pub use header::{Header, Kind};
 pub use marker::Marker;
+pub use memory::{Reservation, control_group_limit, page_size, reserve};
 pub use scrub::{clear_stack_below, clear_unused_stacks};
-pub use space::{SIZES, reserve, size_class};
+pub use space::{SIZES, size_class};
 
 use crate::{ClassId, R, Value, error, vm};
 use space::{BLOCK, LARGEST_SMALL, Space, Usage};
@@ -194,11 +196,16 @@ fn with_full_collection<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
         attempt().or_else(|| {
             // Allocation cannot raise, so the spare part serves until the next poll does.
             vm().heap.space.open_spare().then_some(())?;
-            vm().heap.is_exhausted = true;
-            crate::interrupt::request();
+            report_exhaustion();
             attempt()
         })
     })
+}
+
+/// Has the next poll raise NoMemoryError.
+pub(crate) fn report_exhaustion() {
+    vm().heap.is_exhausted = true;
+    crate::interrupt::request();
 }
 
 /// Allocates a cell of a size class whose run is used up.
@@ -262,17 +269,24 @@ pub(crate) fn room_before(payload: *const u8) -> usize {
     if is_buffer { payload as usize - cell - size_of::<Header>() } else { 0 }
 }
 
+/// How many bytes of its buffer lie at and after `payload`.
+pub(crate) fn room_from(payload: *const u8) -> usize {
+    vm().heap.space.cell_around(payload as usize - 1).map_or(0, |(cell, size)| cell + size - payload as usize)
+}
+
+/// Whether `bytes` can be had in one piece, if need be after a collection, and leave room to go on.
+pub(crate) fn has_room(bytes: usize) -> bool {
+    let fits = || vm().heap.space.has_room(bytes.saturating_add(collect::SMALLEST_NURSERY));
+    fits() || {
+        collect(true);
+        fits()
+    }
+}
+
 /// Raises NoMemoryError if `bytes` more cannot be had. Call it before allocating a size that a program chose.
 pub fn check_allocation(bytes: usize) -> R<()> {
-    // A growing buffer asks for more than it needs, and the program needs room to handle the error.
-    let fits = || vm().heap.space.has_room(bytes.saturating_mul(2).saturating_add(collect::SMALLEST_NURSERY));
-    if bytes >= LARGEST_SMALL && !fits() {
-        collect(true);
-        if !fits() {
-            return Err(error::no_memory());
-        }
-    }
-    Ok(())
+    // A growing buffer asks for more than it needs.
+    if bytes < LARGEST_SMALL || has_room(bytes.saturating_mul(2)) { Ok(()) } else { Err(error::no_memory()) }
 }
 
 /// Counts memory from `malloc` towards the next collection. A new `Gc`'s `outside_bytes` are counted already.

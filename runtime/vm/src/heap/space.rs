@@ -3,6 +3,8 @@
 //! A marked cell is live and an unmarked one is free, so nothing is swept: the allocator bumps through the
 //! runs of unmarked cells. A block holds cells of one size; a large cell takes a span of blocks.
 
+use super::memory::{self, Reservation};
+
 pub(super) const BLOCK: usize = 32 << 10;
 const GRANULE: usize = 8;
 const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
@@ -10,6 +12,8 @@ const LARGEST_RESERVATION: usize = 64 << 30;
 const HUGE_PAGE: usize = 2 << 20;
 const SMALL_HEAP: usize = 8 * HUGE_PAGE;
 const SPARE_FRACTION: usize = 16;
+/// Pages are committed this far ahead, so that there are some for raising NoMemoryError when the system has no more.
+const COMMITTED_AHEAD: usize = 2 * HUGE_PAGE;
 
 pub const SIZES: [usize; 35] = [
     16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 896, 1024,
@@ -55,79 +59,77 @@ pub(super) struct Block {
 
 pub(super) struct Space {
     pub base: usize,
+    cells: Reservation,
+    bitmap: Reservation,
+    /// The size of the address space, and how much of it the limits on memory allow.
     reserved: usize,
-    /// How much of the reservation may be used. The rest is kept for raising NoMemoryError.
-    usable: usize,
+    limit: usize,
+    /// Whether the last part of `limit`, which is kept for raising NoMemoryError, may be used.
+    is_spare_open: bool,
     pub marks: *mut u64,
     pub blocks: Vec<Block>,
     /// No block below this one is free.
     first_free: usize,
 }
 
-/// Zeroed pages that cost nothing until they are touched.
-pub fn reserve(bytes: usize) -> Option<*mut u8> {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: a fresh anonymous mapping aliases nothing.
-    let start = unsafe { libc::mmap(std::ptr::null_mut(), bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-    (start != libc::MAP_FAILED).then_some(start.cast())
-}
-
-fn physical_memory() -> usize {
-    // SAFETY: `sysconf` only reads.
-    unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as usize * libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
-/// About how much more can be mapped under `ulimit -v`.
-fn address_space_left() -> usize {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: `limit` is valid for writes.
-    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
-    let mut left = limit.rlim_cur as usize;
-    // SAFETY: the mapping was made just to see that it could be.
-    let can_map = |bytes| reserve(bytes).map(|start| unsafe { libc::munmap(start.cast(), bytes) }).is_some();
-    while limit.rlim_cur != libc::RLIM_INFINITY && left > HUGE_PAGE && !can_map(left) {
-        left -= left / 8;
-    }
-    left
-}
-
 impl Space {
     pub fn new() -> Space {
-        let mut reserved = LARGEST_RESERVATION.min(physical_memory()).min(address_space_left() / 2) & !(HUGE_PAGE - 1);
-        let start = loop {
-            match reserve(HUGE_PAGE + reserved + reserved / GRANULE / 8) {
-                Some(start) => break start as usize,
+        let available = memory::physical().min(memory::address_space_left() / 2);
+        let mut reserved = LARGEST_RESERVATION.min(available) & !(HUGE_PAGE - 1);
+        let cells = loop {
+            match Reservation::new(HUGE_PAGE + reserved) {
+                Some(cells) => break cells,
                 None if reserved > 2 * SMALL_HEAP => reserved = (reserved / 2) & !(HUGE_PAGE - 1),
                 None => super::out_of_address_space(),
             }
         };
-        let base = start.next_multiple_of(HUGE_PAGE);
+        let bitmap = Reservation::new(reserved / GRANULE / 8).unwrap_or_else(|| super::out_of_address_space());
+        let (base, marks) = ((cells.start() as usize).next_multiple_of(HUGE_PAGE), bitmap.start().cast());
         // Small heaps do not pay for rounding up to huge pages.
         #[cfg(target_os = "linux")]
         // SAFETY: advice about a part of our own mapping.
         unsafe {
             libc::madvise((base + SMALL_HEAP) as *mut _, reserved.saturating_sub(SMALL_HEAP), libc::MADV_HUGEPAGE)
         };
-        let usable = reserved - reserved / SPARE_FRACTION;
-        Space { base, reserved, usable, marks: (base + reserved) as *mut u64, blocks: Vec::new(), first_free: 0 }
+        let (limit, blocks) = (reserved, Vec::new());
+        Space { base, cells, bitmap, reserved, limit, is_spare_open: false, marks, blocks, first_free: 0 }
+    }
+
+    /// How far the heap may reach, given that it is about to reach `end`. A small one does not ask for the limits.
+    fn usable(&mut self, end: usize) -> usize {
+        if end > SMALL_HEAP && self.commitment(end) > self.cells.committed() {
+            self.limit = self.reserved.min(memory::heap_limit(self.cells.committed()));
+        }
+        if self.is_spare_open { self.limit } else { self.limit - self.limit / SPARE_FRACTION }
+    }
+
+    /// How much of `cells` to commit for a heap that reaches `end`.
+    fn commitment(&self, end: usize) -> usize {
+        // Whole huge pages are committed, or the system would have to use small ones.
+        let end = (end + if self.is_spare_open { 0 } else { COMMITTED_AHEAD }).next_multiple_of(HUGE_PAGE);
+        self.base - self.cells.start() as usize + end
+    }
+
+    fn commit(&mut self, end: usize) -> bool {
+        let bytes = self.commitment(end);
+        self.cells.commit(bytes) && self.bitmap.commit(bytes / GRANULE / 8)
     }
 
     /// Lets the spare part be used. False if it already could be.
     pub fn open_spare(&mut self) -> bool {
-        std::mem::replace(&mut self.usable, self.reserved) != self.reserved
+        !std::mem::replace(&mut self.is_spare_open, true)
     }
 
     /// Sets the spare part aside again, if what is live leaves ample room without it.
     pub fn close_spare(&mut self, live_bytes: usize) {
-        if live_bytes < self.reserved / 2 {
-            self.usable = self.reserved - self.reserved / SPARE_FRACTION;
-        }
+        self.is_spare_open &= live_bytes >= self.limit.min(self.cells.committed()) / 2;
     }
 
     /// Whether `bytes` are free in one piece.
-    pub fn has_room(&self, bytes: usize) -> bool {
+    pub fn has_room(&mut self, bytes: usize) -> bool {
+        let touched = self.blocks.len() * BLOCK;
+        let untouched = self.usable(touched.saturating_add(bytes).min(self.reserved)).saturating_sub(touched);
         let mut gaps = self.blocks.split(|block| block.usage != Usage::Free);
-        let untouched = self.usable.saturating_sub(self.blocks.len() * BLOCK);
         bytes <= untouched
             || gaps.next_back().is_some_and(|last| bytes <= last.len() * BLOCK + untouched)
             || gaps.any(|gap| bytes <= gap.len() * BLOCK)
@@ -157,7 +159,8 @@ impl Space {
                 start = end;
             }
         }
-        if start + count > self.usable / BLOCK {
+        let end = (start + count) * BLOCK;
+        if end > self.usable(end) || !self.commit(end) {
             return None;
         }
         let rest = Block { usage: Usage::SpanRest { start: start as u32 }, allocated: 0, live_bytes: 0, reciprocal: 0 };
@@ -175,7 +178,7 @@ impl Space {
         self.first_free = self.first_free.min(start);
         if count * BLOCK >= 2 * HUGE_PAGE {
             // SAFETY: nothing lives in the blocks.
-            unsafe { libc::madvise(self.start_of(start) as *mut _, count * BLOCK, libc::MADV_DONTNEED) };
+            unsafe { memory::discard(self.start_of(start), count * BLOCK) };
         }
     }
 

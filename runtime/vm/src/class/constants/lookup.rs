@@ -114,7 +114,7 @@ fn or_missing(found: Option<Found>, module: Module, name: Id) -> R<Found> {
 pub fn missing(module: Module, name: Id) -> R {
     match module.class_id().find_method(id!("const_missing")) {
         Some(handler) if handler.is_core() && handler.owner == *class::MODULE => Err(missing_error(module, name)),
-        _ => send(module, id!("const_missing"), &[name.pin().into()]),
+        _ => send(module, id!("const_missing"), &[name.into()]),
     }
 }
 

@@ -101,7 +101,7 @@ fn find_entry(class: Module, name: Id) -> Option<Gc<Method>> {
 }
 
 fn look_up(class: Module, receiver: Option<Value>, name: Id, public_only: bool) -> R<Gc<MethodObject>> {
-    let (name, entry) = (name.pin(), find_entry(class, name));
+    let entry = find_entry(class, name);
     if let Some(entry) = entry.filter(|entry| public_only && entry.visibility != Visibility::Public) {
         let kind = if class.is_class() { "class" } else { "module" };
         let visibility = format!("{:?}", entry.visibility).to_lowercase();
@@ -115,7 +115,7 @@ fn look_up(class: Module, receiver: Option<Value>, name: Id, public_only: bool) 
     }
     match receiver {
         Some(object) if call::responds_by_default(object, name, !public_only)? => {
-            let (visibility, body) = (Visibility::Public, Body::Undefined);
+            let (name, visibility, body) = (name.pin(), Visibility::Public, Body::Undefined);
             let method = Gc::internal(Method { name, original_name: name, owner: class, visibility, body });
             Ok(MethodObject { method, owner: class, class, receiver }.allocate())
         }
