@@ -100,6 +100,28 @@ fn hot_code_stays_compiled() {
 }
 
 #[test]
+fn each_optimisation_can_be_switched_off() {
+    for (name, script) in [
+        ("value-numbers", "value_numbering.rb"),
+        ("ranges", "range_analysis.rb"),
+        ("memory", "iterator_and_block.rb"),
+        ("virtual-objects", "escape_analysis.rb"),
+        ("inlining", "inlining.rb"),
+        ("intrinsics", "constant_folding.rb"),
+        ("peeling", "iterator_and_block.rb"),
+    ] {
+        let dump = |extra: &[&str]| run(&[&["--jit-threshold=1", "--jit-dump=ir"], extra, &[script]].concat());
+        let without = format!("--jit-without={name}");
+        assert_ne!(dump(&[]).1, dump(&[&without]).1, "{name}");
+        for program in ["../ruby/speculation/intrinsics_through_aliases", "../ruby/programs/value_tags"] {
+            let expected = std::fs::read_to_string(format!("{}/tests/ir/{program}.out", env!("CARGO_MANIFEST_DIR")));
+            let (out, _) = run(&["--jit-threshold=1", "--jit-sync", &without, &format!("{program}.rb")]);
+            assert_eq!(out, expected.unwrap(), "{name}");
+        }
+    }
+}
+
+#[test]
 fn redefinition_invalidates_running_code() {
     let program = "def step = 1; sum = 0; 5_000.times { |i| sum += step; Object.define_method(:step) { 2 } if i == 3_999 }; p sum";
     let (out, report) = run(&["--jit-sync", "--jit-stats", "-e", program]);

@@ -157,7 +157,14 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
     let unit = Unit::new(code, running.map(Frame::pc), history.compilations);
     // The builder keeps objects in memory that the collector does not scan.
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
-    let job = prepare(&Request { code, unit, running, history, stress: jit().options.stress_deopt });
+    let job = prepare(&Request {
+        code,
+        unit,
+        running,
+        history,
+        stress: jit().options.stress_deopt,
+        switches: jit().options.switches,
+    });
     vm().heap.disabled = was_disabled;
     jit().stats.build_time += started.elapsed();
     let Some(job) = job else {
@@ -225,7 +232,14 @@ pub fn disassemble(code: Gc<Code>) -> Option<String> {
     let unit = Unit::new(code, None, 0);
     unit.mark_invalid();
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
-    let job = prepare(&Request { code, unit, running: None, history: History::of(code), stress: None });
+    let job = prepare(&Request {
+        code,
+        unit,
+        running: None,
+        history: History::of(code),
+        stress: None,
+        switches: jit().options.switches,
+    });
     vm().heap.disabled = was_disabled;
     jit().stats.inlined = inlined;
     if jit().backend.is_none() {

@@ -1,6 +1,6 @@
 //! The optimising compiler: hot code goes through Tancho's SSA IR to Cranelift.
 //!
-//! `build` makes the graph on the thread that runs Ruby code, and `backend` compiles it on another. Compiled code
+//! `optimize` makes the graph on the thread that runs Ruby code, and `backend` compiles it on another. Compiled code
 //! bets on the profile; when it loses, `deopt` hands over to the interpreter and `driver` compiles again.
 
 mod backend;
@@ -14,6 +14,7 @@ mod optimize;
 mod passes;
 mod runtime;
 mod stats;
+mod switches;
 mod unit;
 mod wide;
 mod worker;
@@ -21,6 +22,7 @@ mod worker;
 pub use backend::is_catching_panics;
 pub use driver::disassemble;
 pub use stats::Stats;
+pub use switches::Switches;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dump {
@@ -44,6 +46,7 @@ pub struct Options {
     pub verify: bool,
     /// Nothing more is compiled while live code takes this many bytes.
     pub memory_limit: usize,
+    pub switches: Switches,
 }
 
 impl Default for Options {
@@ -58,6 +61,7 @@ impl Default for Options {
             stress_deopt: None,
             verify: false,
             memory_limit: 128 << 20,
+            switches: Switches::default(),
         }
     }
 }

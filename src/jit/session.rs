@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use tancho_frontend::Source;
-use tancho_jit::{Dump, insight};
+use tancho_jit::{Dump, Switches, insight};
 
 struct Session {
     options: JitOptions,
@@ -43,12 +43,14 @@ fn jit_options(options: &JitOptions) -> tancho_jit::Options {
         stress_deopt: options.stress_deopt,
         verify: options.stress_deopt.is_some() || options.sync,
         memory_limit: options.mem_size.map_or(defaults.memory_limit, |mebibytes| (mebibytes as usize) << 20),
+        switches: options.without.as_deref().and_then(|list| Switches::without(list).ok()).unwrap_or_default(),
     }
 }
 
 /// The VM must have booted.
 pub fn start(options: &Options, script: &Script) -> Result<(), String> {
     let jit = &options.jit;
+    jit.without.as_deref().map(Switches::without).transpose()?;
     let report = jit.report_path.as_ref().map(|path| Report::prepare(path, script)).transpose()?;
     if options.features.jit.unwrap_or(jit.profile) {
         tancho_jit::enable(jit_options(jit));

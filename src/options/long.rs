@@ -106,6 +106,7 @@ impl Reader<'_> {
             "--jit-threshold" => jit.threshold = Some(positive(option, given)?),
             "--jit-mem-size" => jit.mem_size = Some(positive(option, given)?),
             "--jit-stress-deopt" => jit.stress_deopt = Some(positive(option, value.unwrap_or("50"))?),
+            "--jit-without" => jit.without = Some(given.into()),
             "--jit-dump" => jit.dump = Some(one_of(option, value.unwrap_or("asm"), &["asm", "clif", "ir"])?),
             "--jit-dump-only" if value.is_some() => jit.dump_only = Some(given.into()),
             "--jit-dump-target" => jit.dump_target = Some(one_of(option, given, &["x86_64", "aarch64"])?),

@@ -45,6 +45,8 @@ pub struct JitOptions {
     pub dump_target: Option<String>,
     /// About one in this many guards fails.
     pub stress_deopt: Option<u32>,
+    /// The optimisations to leave out, with commas.
+    pub without: Option<String>,
     /// The most code memory, in MiB.
     pub mem_size: Option<u32>,
 }

@@ -73,11 +73,15 @@ impl Builder<'_> {
         Ok((0..count as i64).map(item).collect())
     }
 
+    fn counts_from_end(&self, index: Val) -> bool {
+        self.seen() & seen::NEGATIVE_INDEX != 0 || self.type_of(index).max < 0 || self.is_cautious()
+    }
+
     /// A Fixnum index as a word, counted from the end if it is negative and such have been seen.
     fn position(&mut self, sequence: Val, index: Val) -> Flow {
         self.require_fixnum(index)?;
         let index = self.untag(index);
-        if self.seen() & seen::NEGATIVE_INDEX == 0 && self.type_of(index).max >= 0 && !self.is_cautious() {
+        if !self.counts_from_end(index) {
             return Ok(index);
         }
         let (len, is_negative) = (self.array_len(sequence), self.compare_with(Cond::Lt, index, 0));
@@ -99,7 +103,7 @@ impl Builder<'_> {
     pub fn read_element(&mut self, array: Val, index: Val, may_miss: bool) -> Flow {
         if may_miss {
             let position = self.position(array, index)?;
-            if position == self.untag(index) {
+            if !self.counts_from_end(index) {
                 let is_negative = self.compare_with(Cond::Lt, position, 0);
                 let is_from_start = self.not(is_negative);
                 self.require(is_from_start, Reason::OutOfBounds)?;

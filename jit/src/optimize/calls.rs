@@ -3,7 +3,7 @@
 use super::exits::Outcome;
 use super::memory::{Alias, Field};
 use super::objects::{PROC_CODE, PROC_SELF};
-use super::state::ObjectKind;
+use super::tables::ObjectKind;
 use super::{Builder, Flow};
 use crate::history::History;
 use crate::ir::{Callee, Cond, Kinds, Reason, Repr, Type, Val, Width};
@@ -183,7 +183,7 @@ impl Builder<'_> {
         let op = self.add_call(callee, name, site.value().bits() | COMPILED_TAG as u64);
         self.calls_made += !self.built.graph.blocks[self.block.index()].is_cold as usize;
         (self.state.checkpoint, self.state.newest) = (None, None);
-        self.state.known.clear();
+        self.state.memory.clear();
         self.emit(op, operands, Repr::Tagged, ty)
     }
 

@@ -1,6 +1,7 @@
 //! The order of the walk, and every way of leaving an instruction other than falling through.
 
-use super::state::{Edge, FrameState, ObjectKind};
+use super::state::{Edge, FrameState};
+use super::tables::ObjectKind;
 use super::{Analysis, Builder, Ended, Flow, MOST_NODES};
 use crate::ir::{End, OriginId, Reason, Test, Type, Val};
 use crate::runtime::{self, helper};

@@ -38,12 +38,12 @@ impl Builder<'_> {
 
     /// The node with this key, if one dominates the current block.
     pub fn find_numbered(&self, op: Op, args: &[Val], repr: Repr) -> Option<Val> {
-        let found = self.numbered.get(&(op, repr, args.into())).copied();
-        found.filter(|&value| self.dominators.dominates(self.node(value).block, self.block))
+        self.numbers.find((op, repr, args), self.block, &self.dominators)
     }
 
     pub fn number(&mut self, op: Op, args: &[Val], value: Val) -> Val {
-        self.numbered.insert((op, self.node(value).repr, args.into()), value);
+        let &Node { repr, block, .. } = self.node(value);
+        self.numbers.insert((op, repr, args), value, block);
         value
     }
 
@@ -135,24 +135,18 @@ impl Builder<'_> {
 
     pub fn type_of(&self, value: Val) -> Type {
         let node = self.node(value);
-        let narrower = self
-            .refinements
-            .get(value.index())
-            .and_then(|all| all.iter().rfind(|entry| self.dominators.dominates(entry.0, self.block)));
-        let ty = narrower.map_or(node.ty, |entry| entry.1);
+        let ty = self.ranges.find(value, self.block, &self.dominators).unwrap_or(node.ty);
         if node.op == Op::Untag { ty.intersect(self.type_of(node.args[0])) } else { ty }
     }
 
     /// Records what is true of `value` from here on.
     pub fn refine(&mut self, value: Val, ty: Type) {
         let before = self.type_of(value);
-        let after = before.intersect(ty);
-        if after != before && self.built.graph.constant(value).is_none() {
-            self.refinements.resize(self.built.graph.nodes.len(), Vec::new());
-            self.refinements[value.index()].push((self.block, after));
-            if self.node(value).op == Op::Untag {
-                self.refine(self.node(value).args[0], after);
-            }
+        if self.built.graph.constant(value).is_none()
+            && let Some(after) = self.ranges.narrow(value, self.block, before, ty)
+            && self.node(value).op == Op::Untag
+        {
+            self.refine(self.node(value).args[0], after);
         }
     }
 

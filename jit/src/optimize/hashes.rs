@@ -2,7 +2,7 @@
 
 use super::calls::Invocation;
 use super::memory::{Alias, Field};
-use super::state::ObjectKind;
+use super::tables::ObjectKind;
 use super::{Builder, Flow};
 use crate::ir::{Cond, IntOp, Reason, Type, Val, Width};
 use std::mem::offset_of;

@@ -4,6 +4,7 @@ use super::calls::{Activation, Invocation};
 use super::{Builder, Flow};
 use crate::history::History;
 use crate::ir::Val;
+use crate::switches::Optimization;
 use tancho_frontend::Insn;
 
 /// Code this small costs less than the call to it.
@@ -29,6 +30,7 @@ impl Builder<'_> {
         let history = History::existing(code);
         let graph_size = history.map_or(0, |history| history.graph_size);
         if code.threaded.is_none()
+            || !self.request.switches.is_on(Optimization::Inlining)
             || code.needs_interpreter.get()
             || tancho_vm::events::needs_interpreter(code)
             || history.is_some_and(|history| history.resists_inlining)

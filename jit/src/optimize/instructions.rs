@@ -1,6 +1,6 @@
 //! The translation of one instruction.
 
-use super::state::ObjectKind;
+use super::tables::ObjectKind;
 use super::{Builder, Ended, Flow};
 use crate::ir::{Kinds, Reason, Type, Val};
 use crate::runtime::{self, helper};

@@ -8,6 +8,7 @@ use super::merging::Demand;
 use super::state::{Edge, State, Variable};
 use super::{Builder, Flow};
 use crate::ir::{Op, Repr, Type};
+use crate::switches::Optimization;
 use foldhash::HashMap;
 use tancho_frontend::Pc;
 
@@ -62,7 +63,8 @@ impl Builder<'_> {
         let has_back_edge = self.build_turns(key, head, end)?;
         if self.loop_plan(key).peels.is_none() {
             let is_simple = (self.loops_built, self.calls_made) == (before.1, before.2);
-            let peels = has_back_edge && is_simple && self.built.graph.nodes.len() - before.0 <= LARGEST_PEELED;
+            let is_wanted = has_back_edge && is_simple && self.request.switches.is_on(Optimization::Peeling);
+            let peels = is_wanted && self.built.graph.nodes.len() - before.0 <= LARGEST_PEELED;
             self.loop_plan(key).peels = Some(peels);
             self.plan.has_changed |= peels;
         }
@@ -124,7 +126,7 @@ impl Builder<'_> {
     fn check_back_edge(&mut self, key: u64, supposed: &State, header: crate::ir::BlockId, edge: Edge) -> bool {
         self.resume(edge);
         let mut agrees = true;
-        for object in &supposed.objects {
+        for object in supposed.objects.iter() {
             if self.state.object(object.id).is_some_and(|now| now.kind != object.kind) {
                 self.mark_escaping(object.site);
             }

@@ -1,14 +1,12 @@
 //! Loads and stores. The state remembers what memory holds until a store that may alias, or a call.
 
 use super::Builder;
-use super::state::{Address, Variable};
+use super::tables::Address;
 use crate::ir::{Kinds, Op, Repr, Type, Val, Width};
 use std::mem::offset_of;
 use tancho_vm::heap::Header;
 use tancho_vm::sequence::{LONGEST, Sequence};
 use tancho_vm::{ClassId, Value};
-
-const MOST_KNOWN: usize = 96;
 
 /// Places with different aliases never overlap.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,19 +83,15 @@ impl Builder<'_> {
     }
 
     pub fn recall(&self, base: Val, alias: Alias) -> Option<Val> {
-        self.state.read(Variable::Memory(Address { base, alias }))
+        self.state.memory.recall(Address { base, alias })
     }
 
     pub fn remember(&mut self, base: Val, alias: Alias, value: Val) {
-        if self.state.known.len() >= MOST_KNOWN {
-            let oldest_element = self.state.known.iter().position(|entry| entry.0.alias == Alias::Element);
-            self.state.known.remove(oldest_element.unwrap_or(0));
-        }
-        self.state.write(Variable::Memory(Address { base, alias }), Some(value));
+        self.state.memory.remember(Address { base, alias }, value);
     }
 
     pub fn forget(&mut self, alias: Alias) {
-        self.state.known.retain(|entry| entry.0.alias != alias);
+        self.state.memory.forget_if(|address, _| address.alias == alias);
     }
 
     pub fn load(&mut self, base: Val, field: Field) -> Val {

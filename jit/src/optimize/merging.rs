@@ -1,6 +1,7 @@
 //! Joining paths.
 
-use super::state::{Edge, ObjectKind, Variable, VirtualObject};
+use super::state::{Edge, Variable};
+use super::tables::{ObjectKind, VirtualObject};
 use super::{Builder, Ended, Flow};
 use crate::ir::{BlockId, End, Kinds, Op, Repr, Type, Val};
 
@@ -82,12 +83,12 @@ impl Builder<'_> {
         state.checkpoint =
             state.checkpoint.filter(|_| edges.iter().all(|edge| edge.state.checkpoint == state.checkpoint));
         state.newest = None;
-        for object in &edges[0].state.objects {
+        for object in edges[0].state.objects.iter() {
             if edges.iter().any(|edge| edge.state.object(object.id).is_some_and(|other| other.kind != object.kind)) {
                 self.mark_escaping(object.site);
             }
         }
-        state.objects.retain(|object| edges.iter().all(|edge| edge.state.object(object.id).is_some()));
+        state.objects.retain(|id| edges.iter().all(|edge| edge.state.object(id).is_some()));
 
         let mut join = Join { edges: &edges, target, passed: vec![Vec::new(); edges.len()], objects: Vec::new() };
         for (variable, before) in state.variables() {
@@ -100,7 +101,7 @@ impl Builder<'_> {
         }
         let value = self.join(&mut join, &|_, edge| edge.value);
         let Join { passed, objects, .. } = join;
-        state.objects.extend(objects.into_iter().map(|(_, object)| object));
+        objects.into_iter().for_each(|(_, object)| state.objects.insert(object));
         for (edge, values) in edges.into_iter().zip(passed) {
             self.resume(edge);
             self.jump_with(target, &values);

@@ -25,22 +25,24 @@ mod module_variables;
 mod objects;
 mod scopes;
 mod state;
+mod tables;
 mod unwinding;
 mod variables;
 mod wide;
 
 pub use inlining::LARGEST_BLOCK_GRAPH;
-pub use state::ObjectKind;
+pub use tables::ObjectKind;
 
 use crate::deopt::Recipe;
 use crate::history::History;
 use crate::ir::{BlockId, Dominators, Graph, Kinds, Op, OriginId, Repr, Type, Val};
+use crate::switches::{Optimization, Switches};
 use crate::unit::{Assumption, Unit};
 use analysis::Analysis;
 use foldhash::{HashMap, HashSet};
-use smallvec::SmallVec;
 use state::{Edge, State};
 use std::rc::Rc;
+use tables::{KnownMemory, Ranges, ValueNumbers, VirtualObjects};
 use tancho_frontend::{Pc, Reg};
 use tancho_vm::call::CallSite;
 use tancho_vm::frame::{Frame, PARAMS_IN_REGISTERS};
@@ -62,6 +64,7 @@ pub struct Request<'a> {
     pub running: Option<&'a Frame>,
     pub history: &'a History,
     pub stress: Option<u32>,
+    pub switches: Switches,
 }
 
 /// A graph, and what the runtime needs to know of it.
@@ -102,9 +105,8 @@ struct Builder<'a> {
     /// One for each frame of `state`.
     scopes: Vec<control::Scope>,
     origin: OriginId,
-    numbered: HashMap<(Op, Repr, SmallVec<[Val; 4]>), Val>,
-    /// Narrower types for a value, each true in the blocks that one dominates.
-    refinements: Vec<Vec<(BlockId, Type)>>,
+    numbers: ValueNumbers,
+    ranges: Ranges,
     /// The parts of Procs that this unit allocates.
     made_procs: HashMap<Val, objects::KnownProc>,
     deferred: HashMap<Val, wide::Deferred>,
@@ -139,17 +141,22 @@ pub fn build(request: &Request) -> Option<Built> {
 
 impl<'a> Builder<'a> {
     fn new(request: &'a Request, plan: &'a mut Plan) -> Builder<'a> {
+        let is_on = |optimization| request.switches.is_on(optimization);
         let mut builder = Builder {
             request,
             plan,
             built: Built { origins: vec![(request.code, request.running.map_or(0, Frame::pc))], ..Built::default() },
             dominators: Dominators::default(),
             block: BlockId(0),
-            state: State::default(),
+            state: State {
+                objects: VirtualObjects::new(is_on(Optimization::VirtualObjects)),
+                memory: KnownMemory::new(is_on(Optimization::Memory)),
+                ..State::default()
+            },
             scopes: Vec::new(),
             origin: OriginId(0),
-            numbered: HashMap::default(),
-            refinements: Vec::new(),
+            numbers: ValueNumbers::new(is_on(Optimization::ValueNumbers)),
+            ranges: Ranges::new(is_on(Optimization::Ranges)),
             made_procs: HashMap::default(),
             deferred: HashMap::default(),
             slow_edges: None,

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::memory::{Alias, Field};
-use super::state::{ObjectKind, VirtualObject};
+use super::tables::{ObjectKind, VirtualObject};
 use crate::ir::{IntOp, Op, Repr, Type, Val, Width};
 use crate::runtime::{self, helper};
 use crate::unit::Assumption;
@@ -15,7 +15,6 @@ use tancho_vm::sequence::Sequence;
 use tancho_vm::{Array, ClassId, Code, Env, EnvCell, Gc, Proc, Str, Value, class};
 
 const WORD: usize = size_of::<Value>();
-const MOST_VIRTUAL_FIELDS: usize = 64;
 
 pub const PROC_CODE: Field = Field::raw(Alias::Other, offset_of!(ProcCell, code), Width::Word, Type::WORD);
 pub const PROC_ENV: Field = Field::value(Alias::Other, offset_of!(ProcCell, env), Type::OBJECT);
@@ -83,9 +82,9 @@ impl Builder<'_> {
         };
         let site = self.place_key().wrapping_add(salt);
         let is_watched = matches!(kind, ObjectKind::Env { code, .. } if super::scopes::is_open(code));
-        (!is_watched && fields.len() <= MOST_VIRTUAL_FIELDS && !self.plan.escaping.contains(&site)).then(|| {
+        (!is_watched && self.state.objects.admits(fields.len()) && !self.plan.escaping.contains(&site)).then(|| {
             let id = self.add_node(Op::Virtual, &[], Repr::Tagged, ty);
-            self.state.objects.push(VirtualObject { id, site, kind, fields: fields.to_vec() });
+            self.state.objects.insert(VirtualObject { id, site, kind, fields: fields.to_vec() });
             id
         })
     }
@@ -191,8 +190,7 @@ impl Builder<'_> {
             self.initialise(string, Field::word(fields / WORD + index, Type::WORD), word);
         }
         // Appending changes the code range, and nothing here would notice.
-        self.state
-            .write(super::state::Variable::Memory(super::state::Address { base: string, alias: Alias::Layout }), None);
+        self.state.memory.forget_if(|address, _| address.base == string && address.alias == Alias::Layout);
         string
     }
 

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::memory::{Alias, Field};
-use super::state::ObjectKind;
+use super::tables::ObjectKind;
 use crate::ir::{Op, Repr, Type, Val};
 use std::mem::offset_of;
 use tancho_frontend::Reg;

@@ -1,9 +1,9 @@
 //! The abstract machine state at one point of the walk.
 
-use super::memory::Alias;
+use super::tables::{Address, KnownMemory, VirtualObject, VirtualObjects};
 use crate::ir::{BlockId, SnapshotId, Val};
 use tancho_frontend::Pc;
-use tancho_vm::{ClassId, Code, Gc, Str, class};
+use tancho_vm::{Code, Gc};
 
 #[derive(Clone)]
 pub struct FrameState {
@@ -18,67 +18,6 @@ pub struct FrameState {
     pub is_constructor: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum ObjectKind {
-    /// The fields are the registers that are no temporaries, and then the table of `$~` if there is one.
-    Env {
-        code: Gc<Code>,
-        finished: bool,
-    },
-    /// The fields are the environment and `self`.
-    Proc {
-        code: Gc<Code>,
-        lambda: bool,
-    },
-    Array,
-    /// The fields alternate constant keys and their values.
-    Hash,
-    /// A copy of a literal.
-    String {
-        template: Str,
-        chilled: bool,
-    },
-    /// Why an `ensure` body is running. The fields are the block or environment that names the target, and the value.
-    Unwind {
-        is_break: bool,
-    },
-    /// The fields are the inline slots.
-    Plain {
-        class: ClassId,
-        layout: u32,
-    },
-}
-
-impl ObjectKind {
-    pub fn class(self) -> Option<ClassId> {
-        match self {
-            ObjectKind::Proc { .. } => Some(class::PROC),
-            ObjectKind::Array => Some(class::ARRAY),
-            ObjectKind::Hash => Some(class::HASH),
-            ObjectKind::String { .. } => Some(class::STRING),
-            ObjectKind::Plain { class, .. } => Some(class),
-            ObjectKind::Env { .. } | ObjectKind::Unwind { .. } => None,
-        }
-    }
-}
-
-/// An object that has not been allocated.
-#[derive(Clone)]
-pub struct VirtualObject {
-    pub id: Val,
-    /// Where it is made, as a key of the plan.
-    pub site: u64,
-    pub kind: ObjectKind,
-    pub fields: Vec<Val>,
-}
-
-/// A place in memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Address {
-    pub base: Val,
-    pub alias: Alias,
-}
-
 /// Anything in a state that holds a value.
 #[derive(Clone, Copy)]
 pub enum Variable {
@@ -91,9 +30,8 @@ pub enum Variable {
 pub struct State {
     /// Outermost first.
     pub frames: Vec<FrameState>,
-    pub objects: Vec<VirtualObject>,
-    /// What memory is known to hold.
-    pub known: Vec<(Address, Val)>,
+    pub objects: VirtualObjects,
+    pub memory: KnownMemory,
     /// A snapshot that guards may share, as nothing has had an effect since it was taken.
     pub checkpoint: Option<SnapshotId>,
     /// The latest allocation, while it is stored nowhere and no collection can have happened since.
@@ -110,11 +48,11 @@ pub struct Edge {
 
 impl State {
     pub fn object(&self, id: Val) -> Option<&VirtualObject> {
-        self.objects.iter().find(|object| object.id == id)
+        self.objects.get(id)
     }
 
     pub fn object_mut(&mut self, id: Val) -> Option<&mut VirtualObject> {
-        self.objects.iter_mut().find(|object| object.id == id)
+        self.objects.get_mut(id)
     }
 
     pub fn variables(&self) -> Vec<(Variable, Val)> {
@@ -123,7 +61,7 @@ impl State {
             let live = state.registers.iter().enumerate().filter_map(|(index, value)| Some((index, (*value)?)));
             all.extend(live.map(|(index, value)| (Variable::Register { frame, index }, value)));
         }
-        for object in &self.objects {
+        for object in self.objects.iter() {
             all.extend(
                 object
                     .fields
@@ -132,7 +70,7 @@ impl State {
                     .map(|(index, &value)| (Variable::Field { object: object.id, index }, value)),
             );
         }
-        all.extend(self.known.iter().map(|&(address, value)| (Variable::Memory(address), value)));
+        all.extend(self.memory.iter().map(|(address, value)| (Variable::Memory(address), value)));
         all
     }
 
@@ -140,7 +78,7 @@ impl State {
         match variable {
             Variable::Register { frame, index } => self.frames[frame].registers[index],
             Variable::Field { object, index } => self.object(object)?.fields.get(index).copied(),
-            Variable::Memory(address) => self.known.iter().find(|entry| entry.0 == address).map(|entry| entry.1),
+            Variable::Memory(address) => self.memory.recall(address),
         }
     }
 
@@ -152,26 +90,14 @@ impl State {
                 self.object_mut(object).into_iter().for_each(|object| object.fields[index] = value)
             }
             (Variable::Field { .. }, None) => {}
-            (Variable::Memory(address), _) => {
-                self.known.retain(|entry| entry.0 != address);
-                self.known.extend(value.map(|value| (address, value)));
-            }
+            (Variable::Memory(address), Some(value)) => self.memory.remember(address, value),
+            (Variable::Memory(address), None) => self.memory.forget_if(|known, _| known == address),
         }
     }
 
     /// Drops the virtual objects that neither a frame nor `extra` leads to.
     pub fn forget_unreachable(&mut self, extra: Option<Val>) {
-        if self.objects.is_empty() {
-            return;
-        }
         let roots = self.frames.iter().flat_map(|frame| frame.registers.iter().chain([&frame.env])).flatten();
-        let (mut pending, mut reached): (Vec<Val>, Vec<Val>) = (roots.copied().chain(extra).collect(), Vec::new());
-        while let Some(value) = pending.pop() {
-            if let Some(object) = self.object(value).filter(|_| !reached.contains(&value)) {
-                reached.push(value);
-                pending.extend(&object.fields);
-            }
-        }
-        self.objects.retain(|object| reached.contains(&object.id));
+        self.objects.retain_reachable(roots.copied().chain(extra));
     }
 }

@@ -1,7 +1,8 @@
 //! `break` and `return` out of blocks. Within the unit they are jumps, through any `ensure` bodies on the way.
 
 use super::memory::{Alias, Field};
-use super::state::{FrameState, ObjectKind};
+use super::state::FrameState;
+use super::tables::ObjectKind;
 use super::{Builder, Ended, Flow};
 use crate::ir::{Kinds, Reason, Type, Val};
 use crate::runtime::{self, helper};

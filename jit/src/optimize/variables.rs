@@ -2,7 +2,7 @@
 
 use super::memory::{Alias, Field};
 use super::objects::{PROC_ENV, ivar_field, local_field};
-use super::state::{ObjectKind, VirtualObject};
+use super::tables::{ObjectKind, VirtualObject};
 use super::{Builder, Flow};
 use crate::ir::{Cond, IntOp, Kinds, Reason, Repr, Test, Type, Val, Width};
 use crate::runtime::{self, helper};
@@ -244,11 +244,9 @@ impl Builder<'_> {
             let may_be_stale = |builder: &Self, known: Val| {
                 builder.known_int(known).is_none_or(|layout| layout == access.layout as i64)
             };
-            let known = std::mem::take(&mut self.state.known);
-            self.state.known = known
-                .into_iter()
-                .filter(|&(address, known)| address.alias != Alias::Layout || !may_be_stale(self, known))
-                .collect();
+            let mut memory = std::mem::take(&mut self.state.memory);
+            memory.forget_if(|address, known| address.alias == Alias::Layout && may_be_stale(self, known));
+            self.state.memory = memory;
             self.remember(object, Alias::Layout, next);
         }
         self.write_barrier(object, value);

@@ -2,7 +2,7 @@
 
 use crate::ir::Val;
 use crate::optimize::calls::{Activation, Invocation};
-use crate::optimize::state::ObjectKind;
+use crate::optimize::tables::ObjectKind;
 use crate::optimize::{Builder, Flow};
 use crate::unit::Assumption;
 use tancho_vm::heap::Header;

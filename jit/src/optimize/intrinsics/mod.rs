@@ -9,6 +9,7 @@ mod prelude;
 use super::calls::Invocation;
 use super::{Builder, Flow};
 use crate::ir::Kinds;
+use crate::switches::Optimization;
 use crate::unit::Assumption;
 use tancho_frontend::{Insn, UnaryOp};
 use tancho_vm::intrinsic::Intrinsic;
@@ -46,7 +47,7 @@ impl<'a> Builder<'a> {
     /// Calls `method` on an instance of `class`, or does its work.
     pub fn intrinsic(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
         let is_fixnum = class == class::INTEGER && !self.type_of(call.receiver).may_be(Kinds::OBJECT);
-        match method.intrinsic() {
+        match method.intrinsic().filter(|_| self.request.switches.is_on(Optimization::Intrinsics)) {
             Some(Intrinsic::Call(op)) => {
                 self.forwarding_method(op, (method, class), call).unwrap_or_else(|| plain(self))
             }

@@ -3,7 +3,7 @@
 use super::Plain;
 use crate::ir::{Cond, FloatOp, Kinds, Test, Type, Val};
 use crate::optimize::calls::Invocation;
-use crate::optimize::state::ObjectKind;
+use crate::optimize::tables::ObjectKind;
 use crate::optimize::{Builder, Flow};
 use crate::runtime::{self, helper};
 use tancho_frontend::BinaryOp;

@@ -4,7 +4,7 @@ use super::Plain;
 use crate::ir::{IntOp, Kinds, Reason, Repr, Test, Type, Val};
 use crate::optimize::calls::Invocation;
 use crate::optimize::memory::{Alias, Field};
-use crate::optimize::state::ObjectKind;
+use crate::optimize::tables::ObjectKind;
 use crate::optimize::{Builder, Flow};
 use crate::runtime::{self, helper};
 use crate::unit::Assumption;
