@@ -84,6 +84,9 @@ fn hot_code_stays_compiled() {
         "{ [i] => 1, 'a' => 2 }.fetch([i])",
         "case i % 3 when 0 then :a when 1 then \"#{i}\" else [i].map(&:succ) end",
         "a, b = i.divmod(-3); a + b",
+        "begin; Integer(i.odd? ? 'x' : '1'); rescue ArgumentError; 0; end",
+        "[1, 0].sum { |n| begin; i / n; ensure; @seen = n; end } rescue -1",
+        "i.to_s =~ /(\\d)\\z/ && $1",
         "@count = (@count || 0) + 1; $last = i",
     ];
     for body in bodies {

@@ -5,7 +5,7 @@ use crate::optimize::ObjectKind;
 use crate::runtime::NativeFrame;
 use crate::unit::Unit;
 use crate::{driver, wide};
-use tancho_frontend::{Pc, Reg};
+use tancho_frontend::{HandlerKind, Pc, Reg};
 use tancho_vm::frame::{self, Frame};
 use tancho_vm::heap::Header;
 use tancho_vm::object::{self, Shape, Slot};
@@ -187,6 +187,11 @@ impl Rebuilder {
 }
 
 impl Recipe {
+    fn rescues(&self) -> bool {
+        let mut handlers = self.frames.iter().flat_map(|frame| frame.code.iseq.handlers_at(frame.pc));
+        handlers.any(|handler| handler.kind == HandlerKind::Rescue)
+    }
+
     /// Whether unwinding has anything to do in these frames.
     fn is_seen_by_unwinding(&self) -> bool {
         let is_real = |env| !matches!(env, Operand::Object(_));
@@ -222,6 +227,9 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     };
     unit.note_leaving();
     driver::count_exit(unit, reason, exit.origin);
+    if has_thrown && matches!(vm().unwind, Unwind::Raise(_)) && recipe.rescues() {
+        driver::count_rescue(unit, exit.origin);
+    }
     if !is_running
         && ((has_thrown && !recipe.is_seen_by_unwinding() && !events::is_wanted(events::RAISE | events::EXITS))
             || (reason == Reason::StackCheck && interrupt::check_stack().is_err()))

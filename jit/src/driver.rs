@@ -345,6 +345,12 @@ pub fn count_exit(unit: Gc<Unit>, reason: Reason, origin: OriginId) {
     }
 }
 
+/// An exception is about to be rescued in frames that were the unit's. Its successor will do that itself.
+pub fn count_rescue(unit: Gc<Unit>, origin: OriginId) {
+    History::of(unit.code).record_raise(unit.origins[origin.index()]);
+    unit.failures.set(unit.failures.get().saturating_add(1));
+}
+
 /// Each compilation has to fail more often than the last before it is replaced.
 fn needs_recompiling(unit: Gc<Unit>) -> bool {
     unit.failures.get() >= jit().options.threshold.clamp(2, 8) << unit.generation.min(10)

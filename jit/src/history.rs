@@ -1,7 +1,7 @@
 //! What the JIT remembers about one `Code`.
 
 use crate::unit::Unit;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::any::Any;
 use tancho_frontend::Pc;
 use tancho_vm::{Attachment, Code, Gc, Marker, Trace};
@@ -31,6 +31,8 @@ pub struct History {
     /// For each instruction of this code's units whose guards failed: the last unit in which they did, and how many
     /// bets it has lost.
     failures: HashMap<(u64, Pc), (u32, u8)>,
+    /// The calls in this code's units that have raised into a `rescue` of the same unit.
+    raising: HashSet<(u64, Pc)>,
 }
 
 impl History {
@@ -63,6 +65,14 @@ impl History {
 
     pub fn is_unreliable(&self, code: Gc<Code>, pc: Pc) -> bool {
         self.lost_bets(code, pc) > 1
+    }
+
+    pub fn record_raise(&mut self, (code, pc): (Gc<Code>, Pc)) {
+        self.raising.insert((code.value().bits(), pc));
+    }
+
+    pub fn has_raised(&self, code: Gc<Code>, pc: Pc) -> bool {
+        self.raising.contains(&(code.value().bits(), pc))
     }
 
     pub fn skips_unreached_code(&self) -> bool {

@@ -10,6 +10,7 @@ use tancho_vm::class::constants;
 use tancho_vm::frame::CompiledFrame;
 use tancho_vm::globals::Global;
 use tancho_vm::heap::{self, Header};
+use tancho_vm::unwind::{Throw, Unwind};
 use tancho_vm::{
     Args, Array, Body, Code, Cref, Encoding, Env, Gc, Hash, Id, Module, R, Range, Scope, Str, Value, class, reflection,
     runtime_op, vm,
@@ -113,6 +114,17 @@ pub extern "C" fn yield_to(site: &mut CallSite, block: Value, _: Value, _: Value
         tancho_interp::symbol_blocks::record(name, receiver);
     }
     raw(site.call_block(block, values))
+}
+
+/// The exception that a call has just thrown, unless it threw something else or the unit has to leave anyway.
+pub extern "C" fn take_exception(validity: &u64) -> Value {
+    match vm().unwind {
+        Unwind::Raise(exception) if *validity != 0 => {
+            Throw::pending().take();
+            exception
+        }
+        _ => Value::UNDEF,
+    }
 }
 
 pub extern "C" fn is_frame_reader(value: Value) -> Value {

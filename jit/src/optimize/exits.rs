@@ -200,7 +200,7 @@ impl Builder<'_> {
 
     /// Leaves compiled code if the call threw or declined, or made an assumption false.
     pub fn check_call(&mut self, outcome: Outcome) {
-        let snapshot = self.snapshot(Some(outcome));
+        self.catch_exceptions(outcome);
         let undef_or_thrown = (Value::UNDEF.bits() ^ Value::THROWN.bits()) as i64;
         let returned = if outcome.may_decline {
             self.bits(IntOp::Or, outcome.returned, undef_or_thrown)
@@ -213,9 +213,16 @@ impl Builder<'_> {
         let validity = self.emit(Op::Load(Width::Word, 0), &[validity], Repr::Word, Type::WORD);
         // One branch and one exit serve both, as the result tells which it was.
         let both = self.emit(Op::Int(IntOp::And), &[difference, validity], Repr::Word, Type::WORD);
-        let (must_leave, exit) = (self.compare_with(Cond::Eq, both, 0), self.add_exit(snapshot, Reason::Raised));
+        let must_leave = self.compare_with(Cond::Eq, both, 0);
         let goes_on = self.not(must_leave);
-        self.emit(Op::Guard(exit), &[goes_on], Repr::Nothing, Type::WORD);
+        self.guard_after_call(goes_on, outcome);
+    }
+
+    /// Unless `condition` holds, the interpreter takes over with what the call gave.
+    pub fn guard_after_call(&mut self, condition: Val, outcome: Outcome) {
+        let snapshot = self.snapshot(Some(outcome));
+        let exit = self.add_exit(snapshot, Reason::Raised);
+        self.emit(Op::Guard(exit), &[condition], Repr::Nothing, Type::WORD);
     }
 
     pub fn check_stack(&mut self) -> Flow<()> {

@@ -262,6 +262,8 @@ impl Builder<'_> {
             && let Some(result) = self.access_module_variable(base, name, values.first().copied())
         {
             return result;
+        } else if let RuntimeOp::RestoreError = *op {
+            return Ok(self.restore_error(values[0]));
         } else if let RuntimeOp::DefinedIvar(name) = *op {
             let operands = [self.get(Reg::SELF)?, self.constant(name)];
             return Ok(self.call_leaf(helper!(runtime::has_ivar), &operands, Type::BOOL));

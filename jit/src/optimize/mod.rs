@@ -23,6 +23,7 @@ mod memory;
 mod merging;
 mod module_variables;
 mod objects;
+mod rescue;
 mod scopes;
 mod state;
 mod tables;
@@ -110,6 +111,8 @@ struct Builder<'a> {
     /// The parts of Procs that this unit allocates.
     made_procs: HashMap<Val, objects::KnownProc>,
     deferred: HashMap<Val, wide::Deferred>,
+    /// The exceptions that compiled code catches.
+    exceptions: Vec<Val>,
     /// While set, a failed requirement goes to a slow path instead of leaving compiled code.
     slow_edges: Option<Vec<Edge>>,
     /// The address of the interpreter's frame, if the unit is entered in a loop.
@@ -159,6 +162,7 @@ impl<'a> Builder<'a> {
             ranges: Ranges::new(is_on(Optimization::Ranges)),
             made_procs: HashMap::default(),
             deferred: HashMap::default(),
+            exceptions: Vec::new(),
             slow_edges: None,
             running_frame: None,
             inlined_size: 0,

@@ -9,7 +9,7 @@ use crate::runtime::{self, helper};
 use tancho_frontend::{HandlerKind, IseqKind, Reg};
 use tancho_vm::vm;
 
-const CURRENT_ERROR: Field = Field::value(Alias::Global(0), 0, Type::VALUE);
+pub const CURRENT_ERROR: Field = Field::value(Alias::Global(0), 0, Type::VALUE);
 
 /// An exit in progress: to the call that was given the block `tag`, or out of the frame whose environment that is.
 #[derive(Clone, Copy)]
@@ -76,10 +76,11 @@ impl Builder<'_> {
         }
     }
 
-    /// The end of an `ensure` body.
+    /// The end of an `ensure` body, or of `rescue` clauses that did not match.
     pub fn rethrow(&mut self, stored: Val) -> Flow<()> {
         match self.state.object(stored).map(|object| (object.kind, &object.fields[..])) {
             Some((ObjectKind::Unwind { is_break }, &[tag, value])) => self.unwind(Exit { is_break, tag, value }),
+            _ if self.exceptions.contains(&stored) => self.deliver(stored),
             _ => self.leave(Reason::Unwinding),
         }
     }
