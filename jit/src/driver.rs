@@ -4,6 +4,7 @@ use crate::backend::{Backend, Job, MachineCode};
 use crate::history::History;
 use crate::ir::{OriginId, Reason};
 use crate::optimize::{self, Request};
+use crate::payback::{self, Budget};
 use crate::stats::Stats;
 use crate::unit::{self, Unit};
 use crate::worker::Worker;
@@ -23,6 +24,8 @@ const POLL_INTERVAL: i32 = 64;
 pub const MOST_COMPILATIONS: u32 = 24;
 /// A loop is cheaper than a call, so it has to turn this many times more.
 const TURNS_PER_CALL: u32 = 4;
+/// A side exit takes as long as this many calls in the interpreter.
+const CALLS_PER_EXIT: u32 = 8;
 /// While the worker has this many nodes to compile, hot code has to ask again. The hottest asks most often.
 const MOST_NODES_IN_FLIGHT: usize = 20_000;
 
@@ -35,6 +38,7 @@ pub struct Jit {
     /// The units that the worker has, by address.
     in_flight: HashMap<u64, Gc<Unit>>,
     nodes_in_flight: usize,
+    budget: Budget,
 }
 
 static mut JIT: Option<Jit> = None;
@@ -64,17 +68,32 @@ pub fn start(options: Options) {
             worker: None,
             in_flight: HashMap::default(),
             nodes_in_flight: 0,
+            budget: Budget::new(),
         })
     };
+}
+
+/// Whether to compile code now that has cost the interpreter as much as this many calls.
+fn pays_back(code: Gc<Code>, calls: u32) -> bool {
+    let Jit { options, budget, stats, nodes_in_flight, .. } = jit();
+    !options.economises || budget.allows(code, (calls, options.threshold), stats, *nodes_in_flight)
+}
+
+/// Has `code` compiled at its next call but one, however seldom it is called.
+fn urge(code: Gc<Code>) {
+    History::of(code).calls = u32::MAX;
+    code.calls_left.set(code.calls_left.get().min(1));
 }
 
 fn hot_call(code: Gc<Code>) {
     collect_finished();
     let history = History::of(code);
     if history.entry.is_none() && history.pending.is_none() && code.threaded.is_some() {
-        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT {
+        history.calls = history.calls.saturating_add(jit().options.threshold);
+        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT || !pays_back(code, history.calls) {
             return code.calls_left.set(vm().hot_threshold);
         }
+        history.calls = 0;
         compile(code, None);
     }
     if let Some(pending) = history.pending {
@@ -100,10 +119,15 @@ fn hot_loop(frame: &mut Frame) -> LoopOutcome {
     let interval = if has_other_units { 0 } else { POLL_INTERVAL.min(vm().hot_threshold) };
     let entry = history.loop_at(head);
     entry.turns = entry.turns.saturating_add(interval.max(1) as u32);
-    let is_due = entry.turns >= jit().options.threshold.saturating_sub(1).saturating_mul(TURNS_PER_CALL);
-    if is_due && entry.unit.is_none_or(needs_recompiling) && history.pending.is_none() {
+    let calls = entry.turns / TURNS_PER_CALL;
+    let is_weighed = !jit().options.economises || entry.turns % POLL_INTERVAL as u32 <= interval as u32;
+    let is_due = match entry.unit {
+        Some(unit) => needs_recompiling(unit),
+        None => calls >= jit().options.threshold.saturating_sub(1) && is_weighed && pays_back(code, calls),
+    };
+    if is_due && history.pending.is_none() {
         compile(code, Some(frame));
-        code.calls_left.set(code.calls_left.get().min(1));
+        urge(code);
     }
     history.pending.into_iter().for_each(|pending| _ = pending.heat.fetch_add(1, Relaxed));
     let Some(unit) = history.loop_at(head).unit else {
@@ -147,10 +171,17 @@ fn enter_loop(unit: Gc<Unit>, frame: &mut Frame) -> LoopOutcome {
 fn compile(code: Gc<Code>, running: Option<&Frame>) {
     let history = History::of(code);
     history.compilations += 1;
+    if history.compilations == 1 {
+        jit().budget.count_copy(code);
+    }
     if code.needs_interpreter.get()
         || history.compilations > MOST_COMPILATIONS
         || crate::backend::code_bytes() >= jit().options.memory_limit
     {
+        return give_up(code);
+    }
+    if payback::is_too_large(code, running.map_or(0, Frame::pc)) {
+        jit().stats.refused += 1;
         return give_up(code);
     }
     let (started, _compiling) = (Instant::now(), insight::Compiling::start());
@@ -302,7 +333,7 @@ fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
     // A hot block is best compiled into the code around it, if that runs again.
     let is_inlinable = history.graph_size <= optimize::LARGEST_BLOCK_GRAPH;
     if let Some(parent) = code.parent.filter(|parent| is_inlinable && parent.calls_left.get() <= vm().hot_threshold) {
-        parent.calls_left.set(parent.calls_left.get().min(1));
+        urge(parent);
     }
 }
 
@@ -353,7 +384,10 @@ pub fn count_rescue(unit: Gc<Unit>, origin: OriginId) {
 
 /// Each compilation has to fail more often than the last before it is replaced.
 fn needs_recompiling(unit: Gc<Unit>) -> bool {
-    unit.failures.get() >= jit().options.threshold.clamp(2, 8) << unit.generation.min(10)
+    let (failures, enough) = (unit.failures.get(), jit().options.threshold.clamp(2, 8) << unit.generation.min(10));
+    // Weighing it takes time too, so that is not done at every failure.
+    let is_weighed = !jit().options.economises || failures.is_multiple_of(enough.min(64));
+    failures >= enough && is_weighed && pays_back(unit.code, failures.saturating_mul(CALLS_PER_EXIT))
 }
 
 /// Replaces a unit whose guards keep failing. It stays in use until its successor is ready.

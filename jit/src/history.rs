@@ -24,6 +24,8 @@ pub struct History {
     /// The unit that is being compiled. There is one at a time.
     pub pending: Option<Gc<Unit>>,
     pub compilations: u32,
+    /// About how often it has been called while it waited to be compiled.
+    pub calls: u32,
     /// The nodes of its latest graph.
     pub graph_size: usize,
     /// It hands over to the interpreter in the ordinary course of things.

@@ -12,6 +12,7 @@ pub mod insight;
 mod ir;
 mod optimize;
 mod passes;
+mod payback;
 mod runtime;
 mod stats;
 mod switches;
@@ -34,6 +35,8 @@ pub enum Dump {
 pub struct Options {
     /// Calls before code is compiled.
     pub threshold: u32,
+    /// Code that is past the threshold may have to wait until compiling it pays back.
+    pub economises: bool,
     /// Compile on the running thread. A dump does so too, so that it shows everything that got hot.
     pub sync: bool,
     pub dump: Option<Dump>,
@@ -54,6 +57,7 @@ impl Default for Options {
         let (dump, dump_only, dump_target) = Default::default();
         Options {
             threshold: 200,
+            economises: true,
             sync: false,
             dump,
             dump_only,

@@ -36,6 +36,7 @@ fn jit_options(options: &JitOptions) -> tancho_jit::Options {
     let narrows_dump = options.dump_only.is_some() || options.dump_target.is_some();
     tancho_jit::Options {
         threshold: options.threshold.unwrap_or(defaults.threshold),
+        economises: options.threshold.is_none() && !options.sync && options.dump.is_none() && !narrows_dump,
         sync: options.sync,
         dump: dump.or(narrows_dump.then_some(Dump::Asm)),
         dump_only: options.dump_only.clone(),
