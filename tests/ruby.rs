@@ -42,7 +42,8 @@ fn check(script: &Path, flags: &[&str]) -> Option<String> {
     })
 }
 
-fn run_all(flags: &[&str]) {
+/// Runs every `step`th script.
+fn run_all(flags: &[&str], step: usize) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ruby");
     let mut scripts = scripts(&root);
     assert!(!scripts.is_empty());
@@ -51,6 +52,8 @@ fn run_all(flags: &[&str]) {
         std::io::stderr().write_all(b"skipped tests/ruby/installed: no Ruby 4.0 was found\n").unwrap();
         scripts.retain(|script| !script.starts_with(root.join("installed")));
     }
+    scripts.sort();
+    let scripts: Vec<_> = scripts.into_iter().step_by(step).collect();
     let (pending, failures) = (Mutex::new(scripts), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().pop();
     thread::scope(|scope| {
@@ -68,17 +71,33 @@ fn run_all(flags: &[&str]) {
 
 #[test]
 fn interpreted() {
-    run_all(&[]);
+    run_all(&[], 1);
 }
 
 #[test]
 #[cfg(feature = "jit")]
 fn with_the_jit() {
-    run_all(&["--jit"]);
+    run_all(&["--jit"], 1);
 }
 
 #[test]
 #[cfg(feature = "jit")]
 fn compiled_eagerly() {
-    run_all(&["--jit", "--jit-threshold=1", "--jit-sync"]);
+    run_all(&["--jit", "--jit-threshold=1", "--jit-sync"], 1);
+}
+
+#[cfg(feature = "jit")]
+const COLLECTING_OFTEN: &[&str] = &["--jit", "--gc-stress=1000", "--gc-verify"];
+
+#[test]
+#[cfg(feature = "jit")]
+fn a_slice_while_collecting_often() {
+    run_all(COLLECTING_OFTEN, 8);
+}
+
+#[test]
+#[cfg(feature = "jit")]
+#[ignore = "it takes many minutes"]
+fn all_while_collecting_often() {
+    run_all(COLLECTING_OFTEN, 1);
 }
