@@ -63,6 +63,9 @@ impl Module {
     }
 
     pub(super) fn define_built_in(self, method: Method, is_internal: bool) -> Gc<Method> {
+        if let Body::Builtin(builtin) = method.body {
+            crate::reflection::note_definition(builtin, method.name);
+        }
         let (name, entry) = (method.name.pin(), Gc::internal(method));
         if is_internal || !method.is_core() {
             self.edit_kept().methods.insert(name, entry);

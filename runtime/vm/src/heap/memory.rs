@@ -47,6 +47,14 @@ impl Reservation {
         bytes <= self.committed || self.extend(bytes.next_multiple_of(COMMIT_STEP).min(self.len))
     }
 
+    /// Gives back the address space beyond the first `bytes`, or beyond the committed part.
+    pub(super) fn truncate(&mut self, bytes: usize) {
+        let len = bytes.next_multiple_of(COMMIT_STEP).clamp(self.committed, self.len);
+        // SAFETY: the pages are part of this mapping, and have never been written.
+        unsafe { libc::munmap(self.start.wrapping_add(len).cast(), self.len - len) };
+        self.len = len;
+    }
+
     #[cold]
     fn extend(&mut self, end: usize) -> bool {
         let (from, protection) = (self.start.wrapping_add(self.committed), libc::PROT_READ | libc::PROT_WRITE);

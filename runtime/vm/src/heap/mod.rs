@@ -202,6 +202,11 @@ fn with_full_collection<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
     })
 }
 
+/// Leaves room for stacks and `malloc` in a process that has just limited its address space to `bytes`.
+pub fn fit_address_space(bytes: usize) {
+    vm().heap.space.shrink(bytes / 3);
+}
+
 /// Has the next poll raise NoMemoryError.
 pub(crate) fn report_exhaustion() {
     vm().heap.is_exhausted = true;

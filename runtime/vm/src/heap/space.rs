@@ -115,6 +115,14 @@ impl Space {
         self.cells.commit(bytes) && self.bitmap.commit(bytes / GRANULE / 8)
     }
 
+    /// Shrinks the reservation to `bytes`, or to what is in use.
+    pub fn shrink(&mut self, bytes: usize) {
+        self.reserved = self.reserved.min(bytes.max(self.cells.committed()).max(SMALL_HEAP)) & !(HUGE_PAGE - 1);
+        self.limit = self.limit.min(self.reserved);
+        self.cells.truncate(HUGE_PAGE + self.reserved);
+        self.bitmap.truncate(self.reserved / GRANULE / 8);
+    }
+
     /// Lets the spare part be used. False if it already could be.
     pub fn open_spare(&mut self) -> bool {
         !std::mem::replace(&mut self.is_spare_open, true)

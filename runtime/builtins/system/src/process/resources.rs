@@ -28,8 +28,13 @@ fn get_limit(_: Value, resource: Int) -> Value {
 
 #[ruby("Primitive::Sys.setrlimit")]
 fn set_limit(_: Value, resource: Int, soft: Value, hard: Value) -> R<i64> {
+    let limit = limit(soft, hard)?;
     // SAFETY: the call reads the structure.
-    Ok(outcome(unsafe { libc::setrlimit(resource.0 as _, &limit(soft, hard)?) }))
+    let result = outcome(unsafe { libc::setrlimit(resource.0 as _, &limit) });
+    if result == 0 && resource.0 == libc::RLIMIT_AS as i32 {
+        tancho_vm::heap::fit_address_space(limit.rlim_cur as usize);
+    }
+    Ok(result)
 }
 
 #[ruby("Process#getpriority", module_function)]
