@@ -125,6 +125,16 @@ fn each_optimisation_can_be_switched_off() {
 }
 
 #[test]
+fn stubs_stop_costing_compiled_code() {
+    let program = "def rate = 1; def total = 300.times.sum { rate * RATE }
+        p 100.times.sum { |n| define_singleton_method(:rate) { n }; Object.const_set(:RATE, n)
+          total.tap { Object.send(:remove_const, :RATE) } }";
+    let (out, report) = run(&["--jit-sync", "--jit-stats", "-e", program]);
+    assert_eq!(out, "98505000\n");
+    assert!(statistic(&report, "invalidations") < 25, "{report}");
+}
+
+#[test]
 fn redefinition_invalidates_running_code() {
     let program = "def step = 1; sum = 0; 5_000.times { |i| sum += step; Object.define_method(:step) { 2 } if i == 3_999 }; p sum";
     let (out, report) = run(&["--jit-sync", "--jit-stats", "-e", program]);

@@ -14,6 +14,7 @@ mod optimize;
 mod passes;
 mod payback;
 mod runtime;
+mod stability;
 mod stats;
 mod switches;
 mod unit;

@@ -12,8 +12,8 @@ use tancho_vm::globals::Global;
 use tancho_vm::heap::{self, Header};
 use tancho_vm::unwind::{Throw, Unwind};
 use tancho_vm::{
-    Args, Array, Body, Code, Cref, Encoding, Env, Gc, Hash, Id, Module, R, Range, Scope, Str, Value, class, reflection,
-    runtime_op, vm,
+    Args, Array, Body, Code, Cref, Encoding, Env, Gc, Hash, Id, Method, Module, R, Range, Scope, Str, Value, class,
+    reflection, runtime_op, vm,
 };
 
 /// The name and address of a function that compiled code calls.
@@ -65,6 +65,11 @@ pub extern "C" fn remember(_: &mut NativeFrame, object: Value) {
     heap::remember(object);
 }
 
+/// The method that the site would call, if its caches know.
+pub extern "C" fn cached_method(site: &mut CallSite, receiver: Value) -> Option<Gc<Method>> {
+    site.cached(receiver.class_id())
+}
+
 /// Returns `UNDEF`, having done nothing, if the call has to be made from an interpreted frame.
 pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, caller_self: Value, args: Packed) -> Value {
     let values = args.take(site.call.args.len());
@@ -77,6 +82,10 @@ pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, calle
             }
         } else if let (Body::Reader(name), Some([])) = (method.body, args) {
             return receiver.ivar(name);
+        } else if let Body::Proc(body) = method.body
+            && let Some((code, args)) = body.code().zip(args).filter(|(code, args)| args.len() == code.simple_arity)
+        {
+            return raw(tancho_vm::call::enter(code, receiver, body.value(), args));
         } else if let Some(args) = args
             && let Some(callee) = tancho_interp::called_proc(method, receiver)
             && callee.code().is_some()

@@ -3,7 +3,8 @@
 use crate::backend::MachineCode;
 use crate::deopt::Recipe;
 use crate::ir::Exit;
-use foldhash::HashMap;
+use crate::stability::{self, Subject};
+use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
@@ -21,6 +22,13 @@ pub enum Assumption {
         name: Id,
         method: Option<Gc<Method>>,
     },
+    /// What a `super`, or a call among refinements, finds. The unit keeps the site's code alive.
+    Target {
+        site: *const CallSite,
+        name: Id,
+        class: ClassId,
+        method: Option<Gc<Method>>,
+    },
     LexicalConstant {
         cref: Gc<Cref>,
         name: Id,
@@ -31,7 +39,7 @@ pub enum Assumption {
         name: Id,
         value: Value,
     },
-    /// No method of this name changes in any class that is relied on.
+    /// The name does not change at all.
     Unchanged(Id),
     /// No class has its own `!`, or `nil?`.
     BuiltInEverywhere(Id),
@@ -58,6 +66,7 @@ impl Assumption {
         use Assumption::*;
         match self {
             Method { name, .. }
+            | Target { name, .. }
             | LexicalConstant { name, .. }
             | ScopedConstant { name, .. }
             | Unchanged(name)
@@ -73,7 +82,11 @@ impl Assumption {
     fn subscribe(self) {
         use Assumption::*;
         match self {
-            Method { class, .. } | NoSingletons(class) | NoSubclasses(class) | Excludes(class, _) => class.rely_on(),
+            Method { class, .. }
+            | Target { class, .. }
+            | NoSingletons(class)
+            | NoSubclasses(class)
+            | Excludes(class, _) => class.rely_on(),
             ScopedConstant { module, .. } | RootShape(module, _) => module.rely_on(),
             LexicalConstant { cref, name, .. } => constants::lexical_modules(cref, name).for_each(Module::rely_on),
             VariableCell { module, .. } => module.class_variable_scopes().for_each(Module::rely_on),
@@ -85,6 +98,8 @@ impl Assumption {
     pub fn holds(self) -> bool {
         match self {
             Assumption::Method { class, name, method } => class.find_method(name) == method,
+            // SAFETY: the site lives as long as its code.
+            Assumption::Target { site, class, method, .. } => unsafe { &*site }.find_any(class) == method,
             Assumption::LexicalConstant { cref, name, value } => constants::peek_lexical(cref, name) == Some(value),
             Assumption::ScopedConstant { module, name, value } => constants::peek_scoped(module, name) == Some(value),
             Assumption::BuiltInEverywhere(name) => tancho_vm::class::is_built_in_everywhere(name),
@@ -99,9 +114,20 @@ impl Assumption {
         }
     }
 
+    fn subject(self) -> Option<Subject> {
+        use Assumption::*;
+        match self {
+            Method { class, name, .. } | Target { class, name, .. } => Some(Subject::Method(class, name)),
+            LexicalConstant { name, .. } | ScopedConstant { name, .. } => Some(Subject::Constant(name)),
+            _ => None,
+        }
+    }
+
     fn objects(self) -> [Value; 2] {
         match self {
-            Assumption::Method { class, method, .. } => [class.into(), method.into()],
+            Assumption::Method { class, method, .. } | Assumption::Target { class, method, .. } => {
+                [class.into(), method.into()]
+            }
             Assumption::LexicalConstant { cref, value, .. } => [cref.into(), value],
             Assumption::ScopedConstant { module, value, .. } => [module.into(), value],
             Assumption::Untraced(code) => [code.into(), Value::NIL],
@@ -224,11 +250,14 @@ impl Unit {
 /// Calls `invalidate` for each unit that `change` has made wrong.
 pub fn find_broken(change: Change, invalidate: impl Fn(Gc<Unit>)) {
     let watchers = WATCHERS.with(|watchers| watchers.borrow().get(&change).cloned());
+    let mut subjects = HashSet::default();
     for unit in watchers.iter().flatten().filter_map(watched_unit) {
-        if unit.assumptions.iter().any(|assumption| assumption.trigger() == change && !assumption.holds()) {
+        if let Some(broken) = unit.assumptions.iter().find(|it| it.trigger() == change && !it.holds()) {
+            subjects.extend(broken.subject());
             invalidate(unit);
         }
     }
+    subjects.into_iter().for_each(stability::note_change);
 }
 
 impl Trace for Unit {

@@ -49,6 +49,20 @@ class Pixel < Point
   def norm = super - 1
 end
 
+# More classes than a call site holds, which share their methods.
+class Shape
+  attr_reader :sides
+
+  def initialize(sides) = @sides = sides
+  def area(n) = n + sides
+end
+
+class Polygon < Shape
+  include Module.new { def area(n) = super * 2 }
+end
+
+SHAPES = Array.new(7) { Class.new(Polygon).new(it) }.freeze
+
 # Its last field does not fit in the object's own cell.
 class Wide
   attr_accessor :last_field
@@ -74,6 +88,8 @@ class Base
   end
 
   def twice(n) = n + n
+  def checked(n) = n.odd? ? raise(Trouble) : n
+  def last_group(&block) = block.binding.eval("$1")
   def relay(n) = yield(n)
   def forwarding(...) = relay(...)
   def spread(*all) = yield(*all)

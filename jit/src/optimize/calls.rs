@@ -201,7 +201,7 @@ impl Builder<'_> {
         if is_refined { plain(self) } else { self.intrinsic(method, class, call, &plain) }
     }
 
-    fn call_body(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
+    pub fn call_body(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
         let activation =
             |code, context| Activation { code, this: call.receiver, context, strict: true, is_constructor: false };
         match (method.body, &call.args[..]) {

@@ -5,12 +5,17 @@ use super::memory::{Alias, Field};
 use super::tables::ObjectKind;
 use super::{Builder, Flow};
 use crate::ir::{Cond, IntOp, Kinds, Reason, Test, Type, Val};
+use crate::runtime::{self, helper};
+use crate::stability::{self, Subject};
 use crate::unit::Assumption;
 use tancho_frontend::CallKind;
 use tancho_interp::profile::seen;
 use tancho_vm::call::CallSite;
 use tancho_vm::heap::{Header, Kind};
 use tancho_vm::{ClassId, Gc, Id, Method, Value, Visibility, class};
+
+/// Among more classes than this, the first few that a site saw are not worth testing for.
+const MOST_OTHER_CLASSES: u32 = 16;
 
 /// The kind of cell that every instance of `class` is, for the classes where that is certain.
 fn kind_of_class(class: ClassId) -> Option<Kind> {
@@ -148,8 +153,7 @@ impl Builder<'_> {
     /// The method that `site` reaches for instances of `class`, unless the call is refused.
     fn assume_target(&mut self, site: &CallSite, class: ClassId) -> Option<Gc<Method>> {
         if matches!(site.call.kind, CallKind::Super | CallKind::ImplicitSuper) || site.code.cref.has_refinements() {
-            class.rely_on();
-            self.assume(Assumption::Unchanged(site.name));
+            self.assume(Assumption::Target { site, name: site.name, class, method: site.find_any(class) });
         } else {
             self.assume_method(class, site.lookup_name(class));
         }
@@ -165,7 +169,7 @@ impl Builder<'_> {
         let (profile, ty) = (self.seen(), self.type_of(receiver));
         let mut classes: Vec<ClassId> = site.classes().collect();
         let has_bignums = profile & seen::OTHER != 0 && classes.contains(&class::INTEGER);
-        if site.is_megamorphic && site.code.is_prelude() {
+        if (site.is_megamorphic && site.code.is_prelude()) || site.overflowing_classes() > MOST_OTHER_CLASSES {
             classes.clear();
         }
         classes.extend((profile & (seen::INT_INT | seen::INT_FLOAT) != 0).then_some(class::INTEGER));
@@ -178,14 +182,28 @@ impl Builder<'_> {
         (classes, needs_general)
     }
 
+    /// Calls a method that many classes share, requiring the receiver's class to be one of them.
+    fn call_inherited(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
+        let (site, expected) = (self.site_address(), self.internal(method, "method"));
+        let found = self.call_leaf(helper!(runtime::cached_method), &[site, call.receiver], Type::WORD);
+        let is_expected = self.compare(Cond::Eq, found, expected);
+        self.require(is_expected, Reason::OtherClass)?;
+        self.method_of_any_object(method, call).unwrap_or_else(|| self.call_body(method, call))
+    }
+
     /// Builds the call of `site`.
     pub fn dispatch(&mut self, site: &CallSite, call: &Invocation) -> Flow {
-        let case = |builder: &mut Self, class| match builder.assume_target(site, class) {
-            Some(method) => builder.call_method(method, class, call),
-            None => builder.call_generally(),
+        let case = |builder: &mut Self, class| {
+            let is_stable = !stability::keeps_changing(Subject::Method(class, site.lookup_name(class)));
+            match is_stable.then(|| builder.assume_target(site, class)).flatten() {
+                Some(method) => builder.call_method(method, class, call),
+                None => builder.call_generally(),
+            }
         };
         if let Some(class) = self.known_class(call.receiver) {
             return case(self, class);
+        } else if let Some(method) = site.only_method().filter(|_| self.seen() & seen::NUMBERS == 0) {
+            return self.attempt(true, |builder| builder.call_inherited(method, call), Self::call_generally);
         }
         let (classes, needs_general) = self.expected_classes(site, call.receiver);
         self.attempt(needs_general, |builder| builder.by_class(call.receiver, &classes, &case), Self::call_generally)

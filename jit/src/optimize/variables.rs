@@ -6,6 +6,7 @@ use super::tables::{ObjectKind, VirtualObject};
 use super::{Builder, Flow};
 use crate::ir::{Cond, IntOp, Kinds, Reason, Repr, Test, Type, Val, Width};
 use crate::runtime::{self, helper};
+use crate::stability::{self, Subject};
 use crate::unit::Assumption;
 use std::mem::offset_of;
 use tancho_frontend::Reg;
@@ -15,6 +16,10 @@ use tancho_vm::globals::{self, Global};
 use tancho_vm::heap::Header;
 use tancho_vm::object::{Shape, Slot};
 use tancho_vm::{Code, Gc, Id, Module, Value};
+
+fn is_stable(constant: Id) -> bool {
+    !stability::keeps_changing(Subject::Constant(constant))
+}
 
 impl Builder<'_> {
     /// The environment that holds `reg`, if it is a local of a frame that has one.
@@ -277,7 +282,7 @@ impl Builder<'_> {
 
     pub fn get_constant(&mut self, name: Id) -> Flow {
         let (cref, name) = (self.frame().code.cref, self.frame().code.bound_name(name));
-        if let Some(value) = constants::peek_lexical(cref, name) {
+        if let Some(value) = constants::peek_lexical(cref, name).filter(|_| is_stable(name)) {
             self.assume(Assumption::LexicalConstant { cref, name, value });
             return Ok(self.constant(value));
         }
@@ -293,7 +298,7 @@ impl Builder<'_> {
             .constant_site(self.frame().pc)
             .map(|site| site.scope)
             .filter(|scope| scope.is_alive() && !self.is_cautious());
-        let module = self.known_value(scope).map_or(cached.map(Module::from), Value::cast);
+        let module = self.known_value(scope).map_or(cached.map(Module::from), Value::cast).filter(|_| is_stable(name));
         if let Some((module, value)) = module.and_then(|module| Some((module, constants::peek_scoped(module, name)?))) {
             let is_same = self.is_value(scope, module.value());
             self.guard(is_same, Reason::OtherValue)?;

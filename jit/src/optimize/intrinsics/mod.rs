@@ -44,10 +44,14 @@ impl<'a> Builder<'a> {
         self.attempt(is_unsure || self.is_cautious(), fast, plain)
     }
 
+    fn intrinsic_of(&self, method: Gc<Method>) -> Option<Intrinsic> {
+        method.intrinsic().filter(|_| self.request.switches.is_on(Optimization::Intrinsics))
+    }
+
     /// Calls `method` on an instance of `class`, or does its work.
     pub fn intrinsic(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation, plain: Plain<'_, 'a>) -> Flow {
         let is_fixnum = class == class::INTEGER && !self.type_of(call.receiver).may_be(Kinds::OBJECT);
-        match method.intrinsic().filter(|_| self.request.switches.is_on(Optimization::Intrinsics)) {
+        match self.intrinsic_of(method) {
             Some(Intrinsic::Call(op)) => {
                 self.forwarding_method(op, (method, class), call).unwrap_or_else(|| plain(self))
             }

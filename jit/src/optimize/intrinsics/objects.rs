@@ -10,8 +10,8 @@ use crate::runtime::{self, helper};
 use crate::unit::Assumption;
 use tancho_frontend::BinaryOp;
 use tancho_vm::heap::{Header, Kind};
-use tancho_vm::intrinsic::ObjectOp;
-use tancho_vm::{ClassId, Module, Value, Visibility, class, id};
+use tancho_vm::intrinsic::{Intrinsic, ObjectOp};
+use tancho_vm::{ClassId, Gc, Method, Module, Value, Visibility, class, id};
 
 /// The layout of a Struct or Data that has just its members.
 fn record_layout(class: ClassId) -> Option<u32> {
@@ -115,6 +115,19 @@ impl<'a> Builder<'a> {
                 builder.require_slots(this, layout).map(|members| builder.new_object(ObjectKind::Array, &members))
             }),
             _ => plain(self),
+        }
+    }
+
+    /// Does the work of `method`, if that takes no knowledge of the receiver's class.
+    pub fn method_of_any_object(&mut self, method: Gc<Method>, call: &Invocation) -> Option<Flow> {
+        let is_plain = call.is_plain() && self.known_value(call.block) == Some(Value::NIL);
+        let Intrinsic::Object(op) = self.intrinsic_of(method).filter(|_| is_plain)? else { return None };
+        match (op, &call.args[..]) {
+            (ObjectOp::Identical, &[other]) => Some(Ok(self.identical(call.receiver, other))),
+            (ObjectOp::IsA, &[module]) => self.is_a(call.receiver, None, module),
+            (ObjectOp::IsNotNil, []) => Some(Ok(self.truth(false))),
+            (ObjectOp::Initialize, []) => Some(Ok(self.constant(Value::NIL))),
+            _ => None,
         }
     }
 

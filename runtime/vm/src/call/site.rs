@@ -40,9 +40,19 @@ pub struct CallSite {
     entries: [Option<CacheEntry>; CallSite::WAYS],
     /// It has seen more classes than it can hold, or one that it cannot cache.
     pub is_megamorphic: bool,
-    /// The entries are full, and the lookup is an ordinary one.
-    uses_global_cache: bool,
+    overflow: Option<Overflow>,
     pub binding: Binding,
+}
+
+/// The entries are full, so the site uses the global cache.
+#[derive(Clone, Copy)]
+struct Overflow {
+    /// Absent if the lookup is an ordinary one, by name.
+    selector: Option<class::Selector>,
+    /// The one method that all classes so far have led to.
+    only_method: Option<Gc<Method>>,
+    /// A bit for each class seen, by its hash code.
+    classes: u64,
 }
 
 impl CallSite {
@@ -60,7 +70,7 @@ impl CallSite {
             version: 0,
             entries: [None; _],
             is_megamorphic: false,
-            uses_global_cache: false,
+            overflow: None,
         }
     }
 
@@ -108,29 +118,53 @@ impl CallSite {
         if is_closed { closed } else { self.name }
     }
 
+    /// The method of a site that has seen many classes, if all of them have inherited the same.
+    pub fn only_method(&self) -> Option<Gc<Method>> {
+        // The method may be dead, but one that a live class still finds is not.
+        self.find(self.classes().next()?)
+            .filter(|&method| self.overflow.is_some_and(|it| it.only_method == Some(method)))
+    }
+
+    /// At least how many more classes it has seen than it holds.
+    pub fn overflowing_classes(&self) -> u32 {
+        self.overflow.map_or(0, |overflow| overflow.classes.count_ones())
+    }
+
+    /// The method for instances of `class`, if the caches settle it.
+    #[inline(always)]
+    pub fn cached(&mut self, class: ClassId) -> Option<Gc<Method>> {
+        if self.version != class::name_version(self.name).get() {
+            return None;
+        }
+        let Some(Overflow { selector, .. }) = self.overflow else {
+            return self.entries.iter().flatten().find(|entry| entry.class == class).map(|entry| entry.method);
+        };
+        let found = match selector {
+            Some(selector) => class::find_cached(class, selector, self.name, || self.find(class)),
+            None => class
+                .find_method(if self.binding == Binding::Closed { self.name.closed() } else { self.name })
+                .filter(|method| self.call.kind != CallKind::Public || method.visibility == Visibility::Public),
+        };
+        let overflow = self.overflow.as_mut()?;
+        overflow.classes |= 1 << (class.index().wrapping_mul(0x9e37_79b9) >> (u32::BITS - u64::BITS.ilog2()));
+        overflow.only_method.take_if(|only| Some(*only) != found);
+        found
+    }
+
     #[inline(always)]
     pub fn resolve(&mut self, receiver: Value, caller_self: Value) -> R<Target> {
         let class = receiver.class_id();
-        if self.version == class::name_version(self.name).get() {
-            let known = if self.uses_global_cache {
-                class
-                    .find_method(if self.binding == Binding::Closed { self.name.closed() } else { self.name })
-                    .filter(|method| self.call.kind != CallKind::Public || method.visibility == Visibility::Public)
-            } else {
-                self.entries.iter().flatten().find(|entry| entry.class == class).map(|entry| entry.method)
-            };
-            if let Some(method) = known {
-                return Ok(Target::Method(method));
-            }
+        match self.cached(class) {
+            Some(method) => Ok(Target::Method(method)),
+            None => self.resolve_afresh(class, caller_self),
         }
-        self.resolve_afresh(class, caller_self)
     }
 
     #[inline(never)]
     fn resolve_afresh(&mut self, class: ClassId, caller_self: Value) -> R<Target> {
         let version = class::name_version(self.name).get();
         if std::mem::replace(&mut self.version, version) != version {
-            (self.entries, self.uses_global_cache) = ([None; _], false);
+            (self.entries, self.overflow) = ([None; _], None);
         }
         let Some(method) = self.find_any(class) else {
             self.is_megamorphic = true;
@@ -146,11 +180,15 @@ impl CallSite {
         }
         match self.entries.iter_mut().find(|entry| entry.is_none()) {
             Some(free) => *free = Some(CacheEntry { class, method }),
+            None if self.overflow.is_some() => {}
             None => {
                 let is_super = matches!(self.call.kind, CallKind::Super | CallKind::ImplicitSuper);
+                let is_special =
+                    is_super || self.binding == Binding::ClosedForImmediates || self.code.cref.has_refinements();
+                let only_method = self.entries.iter().flatten().all(|entry| entry.method == method).then_some(method);
                 self.is_megamorphic = true;
-                self.uses_global_cache =
-                    !(is_super || self.binding == Binding::ClosedForImmediates || self.code.cref.has_refinements());
+                self.overflow =
+                    Some(Overflow { selector: is_special.then(class::Selector::unique), only_method, classes: 0 });
             }
         }
         Ok(Target::Method(method))

@@ -9,6 +9,7 @@ pub mod constants;
 mod core;
 mod cref;
 mod definition;
+mod lookups;
 mod method;
 mod module;
 mod refinement;
@@ -20,11 +21,12 @@ pub use core::*;
 pub use cref::Cref;
 use definition::warn;
 pub use definition::{call_hook, check_superclass};
+pub(crate) use lookups::{Selector, find_cached};
 pub use method::{Body, Method, Visibility, is_always_private};
 pub use module::{Allocator, Module, ModuleData, ModuleKind};
 pub use refinement::{Refinements, find_lexically, find_super, is_refined, refined_symbol_proc};
 
-use crate::{Gc, Id, heap, vm};
+use crate::{heap, vm};
 
 /// The number of a class or module, as object headers hold it. Numbers are never reused.
 /// It dereferences to the `Module`.
@@ -34,15 +36,6 @@ pub struct ClassId(u32);
 
 /// The most names that can be interned at once.
 const MOST_NAMES: usize = 1 << 25;
-const LOOKUP_CACHE_SIZE: usize = 1 << 11;
-
-#[derive(Clone, Copy)]
-struct CachedLookup {
-    class: ClassId,
-    name: Option<Id>,
-    version: u32,
-    method: Option<Gc<Method>>,
-}
 
 pub(crate) struct Classes {
     /// By id. The entries are weak, and have stable addresses.
@@ -50,7 +43,7 @@ pub(crate) struct Classes {
     count: u32,
     /// By name: how often a method or constant of that name has changed.
     versions: heap::Reservation,
-    lookups: Box<[CachedLookup; LOOKUP_CACHE_SIZE]>,
+    lookups: lookups::Lookups,
 }
 
 const MOST_CLASSES: usize = 1 << 25;
@@ -62,8 +55,7 @@ impl Classes {
             table: reserve(MOST_CLASSES * size_of::<Module>()),
             count: 1,
             versions: reserve(MOST_NAMES * size_of::<u32>()),
-            // SAFETY: all zeroes is an entry without a name, which matches nothing.
-            lookups: unsafe { Box::new_zeroed().assume_init() },
+            lookups: lookups::Lookups::new(),
         }
     }
 }
@@ -100,18 +92,6 @@ impl ClassId {
     /// False once the class has been collected.
     pub fn is_alive(self) -> bool {
         self.slot().is_some()
-    }
-
-    /// The method that instances would run, through the global cache.
-    #[inline]
-    pub fn find_method(self, name: Id) -> Option<Gc<Method>> {
-        let slot = (self.0.wrapping_mul(0x9e37_79b9) >> 21) as usize ^ name.index();
-        let (cached, version) = (&mut vm().classes.lookups[slot % LOOKUP_CACHE_SIZE], name_version(name).get());
-        if cached.class != self || cached.name != Some(name) || cached.version != version {
-            let method = self.search_method(name);
-            *cached = CachedLookup { class: self, name: Some(name), version, method };
-        }
-        cached.method
     }
 }
 
