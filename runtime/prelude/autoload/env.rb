@@ -1,5 +1,4 @@
 # defines: ENV
-# not yet closed
 
 module Primitive::Environment
   def self.text(value, role)
@@ -17,15 +16,18 @@ module Primitive::Environment
 
   def self.set(name, value)
     name = text(name, "name")
-    return Primitive::Sys.unsetenv(name) if value.nil?
+    return Primitive::Sys.unsetenv(name) if nil == value
     Primitive::Errnos.check(Primitive::Sys.setenv(name, text(value, "value")), "setenv(#{name})")
   end
 
-  def self.pairs = Primitive::Sys.environ.map { |name, value| [string(name), string(value)] }
+  def self.pairs
+    return locale_pairs unless Encoding.default_internal
+    Primitive::Sys.environ.map { |name, value| [string(name), string(value)] }
+  end
 
   # Removes the variables for which the block's answer is `verdict`, and tells whether there were any.
   def self.remove_if(verdict)
-    Primitive::Environment.pairs.count { |name, value| !yield(name, value) != verdict && Primitive::Sys.unsetenv(name) } > 0
+    pairs.count { |name, value| !yield(name, value) != verdict && Primitive::Sys.unsetenv(name) } > 0
   end
 end
 
@@ -151,6 +153,6 @@ class << ENV
     if freeze.nil? || freeze == false || freeze == true
       raise TypeError, "Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash"
     end
-    raise ArgumentError, "unexpected value for freeze: #{freeze.class}"
+    raise ArgumentError, "unexpected value for freeze: #{Primitive.class_of(freeze)}"
   end
 end
