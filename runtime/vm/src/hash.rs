@@ -237,7 +237,7 @@ impl Hash {
 
     #[inline(always)]
     fn has_identity(self, key: Value) -> bool {
-        !key.is_heap() || self.is_by_identity()
+        key.equals_only_itself() || self.is_by_identity()
     }
 
     /// The key's hash code, and its entry.

@@ -26,6 +26,12 @@ pub fn combine(whole: i64, part: i64) -> i64 {
 }
 
 impl Value {
+    /// Whether it is `eql?` to nothing else. The immediate 0.0 is to -0.0, which is on the heap.
+    #[inline(always)]
+    pub(crate) fn equals_only_itself(self) -> bool {
+        !self.is_heap() && self != Value::from(0.0)
+    }
+
     /// The hash code of an immediate, a number or a plain String, which no program can override.
     #[inline(always)]
     pub fn plain_hash_code(self) -> Option<i64> {
@@ -34,7 +40,9 @@ impl Value {
         }
         match self.class_id() {
             class::STRING => self.cast::<Str>().map(Str::hash_code),
-            class::FLOAT => self.as_float().map(|float| hash_word(float.to_bits())),
+            class::FLOAT => self
+                .as_float()
+                .map(|float| hash_word(if float == 0.0 { Value::from(0.0).bits() } else { float.to_bits() })),
             class::INTEGER => self.as_bignum().map(|big| hash_bytes(&big.to_signed_bytes_le())),
             _ => None,
         }
@@ -72,8 +80,10 @@ impl Value {
     /// Identity, or else `eql?`.
     #[inline]
     pub fn eql(self, other: Value) -> R<bool> {
-        if self == other || !self.is_heap() {
+        if self == other || self.equals_only_itself() {
             return Ok(self == other);
+        } else if let Some(float) = self.as_float() {
+            return Ok(other.as_float() == Some(float));
         }
         if let Some((ours, theirs)) = self.plain_strings(other) {
             return Ok(ours.equals(theirs));
