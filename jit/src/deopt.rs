@@ -227,7 +227,11 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     };
     unit.note_leaving();
     driver::count_exit(unit, reason, exit.origin);
-    if has_thrown && matches!(vm().unwind, Unwind::Raise(_)) && recipe.rescues() {
+    if has_thrown
+        && matches!(vm().unwind, Unwind::Raise(_))
+        && recipe.rescues()
+        && !events::is_wanted(events::RAISE | events::EXITS)
+    {
         driver::count_rescue(unit, exit.origin);
     }
     if !is_running

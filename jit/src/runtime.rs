@@ -13,7 +13,7 @@ use tancho_vm::heap::{self, Header};
 use tancho_vm::unwind::{Throw, Unwind};
 use tancho_vm::{
     Args, Array, Body, Code, Cref, Encoding, Env, Gc, Hash, Id, Method, Module, R, Range, Scope, Str, Value, class,
-    reflection, runtime_op, vm,
+    events, reflection, runtime_op, vm,
 };
 
 /// The name and address of a function that compiled code calls.
@@ -125,10 +125,10 @@ pub extern "C" fn yield_to(site: &mut CallSite, block: Value, _: Value, _: Value
     raw(site.call_block(block, values))
 }
 
-/// The exception that a call has just thrown, unless it threw something else or the unit has to leave anyway.
+/// The exception that a call has just thrown, unless it threw something else or the interpreter has to see it.
 pub extern "C" fn take_exception(validity: &u64) -> Value {
     match vm().unwind {
-        Unwind::Raise(exception) if *validity != 0 => {
+        Unwind::Raise(exception) if *validity != 0 && !events::is_wanted(events::RAISE | events::EXITS) => {
             Throw::pending().take();
             exception
         }
