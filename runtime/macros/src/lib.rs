@@ -9,7 +9,7 @@ use syn::{Error, Expr, ExprLit, FnArg, ItemFn, Lit, Token, parse::Parser};
 ///
 /// Further names are aliases. The options are `private`, `module_function`, `arity = N`, `library = "name"` (defined
 /// when that library loads), `intrinsic = ArrayOp::Size` (see `tancho_vm::intrinsic`), and the effects `frame`,
-/// `locals`, `locals_unless_block`, `forwards` and `refinements` (see `tancho_vm::builtin::Effects`).
+/// `locals`, `locals_unless_block`, `forwards`, `refinements` and `frameless` (see `tancho_vm::builtin::Effects`).
 ///
 /// The first parameter is the receiver. It and the arguments have types that implement `FromValue`.
 /// `Option<T>` is an optional argument, `&[Value]` the rest, `Keywords` the keywords and `Block` the block.
@@ -20,7 +20,7 @@ pub fn ruby(options: TokenStream, item: TokenStream) -> TokenStream {
     [item, declaration.into()].into_iter().collect()
 }
 
-const EFFECTS: [&str; 5] = ["frame", "locals", "locals_unless_block", "forwards", "refinements"];
+const EFFECTS: [&str; 6] = ["frame", "locals", "locals_unless_block", "forwards", "refinements", "frameless"];
 
 #[derive(Default)]
 struct Options {

@@ -1,10 +1,11 @@
 //! Backtraces. Raising only copies the locations; they are filtered and worded when a program asks.
 
+use crate::builtin::Effects;
 use crate::frame::{self, Link, Location};
-use crate::{Code, Encoding, Gc, Id, MethodIdentity, Module, Str, Value, class, id, trace_fields, vm};
+use crate::{Code, Encoding, Gc, MethodIdentity, Module, Str, Value, id, trace_fields, vm};
 use std::cell::OnceCell;
 use std::rc::Rc;
-use tancho_frontend::{IseqKind, Pc, Source};
+use tancho_frontend::{CallKind, Insn, IseqKind, Pc, Source};
 
 /// Every location of a stack, innermost first. An exception keeps one in `%frames`.
 pub struct Backtrace {
@@ -102,22 +103,19 @@ fn native_method(location: Location) -> Option<MethodIdentity> {
 
 /// Whether CRuby would have a frame for this native one, given what called it.
 fn is_shown(location: Location, caller: Option<Location>) -> bool {
-    let Some(MethodIdentity { name, owner }) = native_method(location) else { return false };
-    let is_among = |names: &[Id]| names.contains(&name);
-    let owner = owner.attached().and_then(Value::cast).unwrap_or(owner).id();
-    let is_frameless = match owner {
-        class::KERNEL => is_among(&[id!("raise"), id!("fail"), id!("send")]),
-        class::BASIC_OBJECT => is_among(&[id!("__send__"), id!("method_missing")]),
-        class::PROC => is_among(&[id!("call"), id!("yield"), id!("[]"), id!("===")]),
-        class::CLASS => name == id!("new"),
-        class::MODULE => name == id!("const_missing"),
-        _ => false,
-    };
+    let Some(MethodIdentity { name, .. }) = native_method(location) else { return false };
+    let is_frameless = matches!(location, Location::Builtin(method) if method.has_effects(Effects::FRAMELESS));
     let is_detail = caller.is_some_and(|caller| match caller {
-        Location::Ruby(..) => visible_place(caller).is_none(),
+        Location::Ruby(code, pc) => visible_place(caller).is_none() && !dispatches(code, pc),
         Location::Builtin(_) => native_method(caller).is_none(),
     });
+    // Enumerable may reach `each` by a shortcut, where CRuby dispatches.
     !is_frameless && (!is_detail || name == id!("each"))
+}
+
+/// Whether built-in Ruby is making a call that Ruby promises, as opposed to using a helper of its own.
+fn dispatches(code: Gc<Code>, pc: Pc) -> bool {
+    matches!(code.iseq.insns.get(pc as usize), Some(Insn::Call { call, .. }) if call.kind == CallKind::Dispatch)
 }
 
 /// What programs see of `locations`, which run from the innermost outwards.

@@ -37,6 +37,8 @@ impl Effects {
     pub const FORWARDS: Effects = Effects(1 << 3);
     /// It looks methods up through the refinements that its caller uses.
     pub const REFINEMENTS: Effects = Effects(1 << 4);
+    /// Backtraces leave it out.
+    pub const FRAMELESS: Effects = Effects(1 << 5);
 
     pub const fn with(self, other: Effects) -> Effects {
         Effects(self.0 | other.0)

@@ -134,7 +134,7 @@ fn prepare_exception(_: Value, args: Args) -> R {
     })
 }
 
-#[ruby("Kernel#raise", "Kernel#fail", module_function)]
+#[ruby("Kernel#raise", "Kernel#fail", module_function, frameless)]
 fn raise(this: Value, args: Args) -> R {
     let exception = prepare_exception(this, args)?;
     let overrides = |name| !exception.class_id().runs_built_in(name);

@@ -21,7 +21,7 @@ fn differs(this: Value, other: Value) -> R<bool> {
     Ok(!send(this, id!("=="), &[other])?.is_truthy())
 }
 
-#[ruby("BasicObject#method_missing", private)]
+#[ruby("BasicObject#method_missing", private, frameless)]
 fn method_missing(this: Value, args: &[Value]) -> R {
     let named = args.split_first().and_then(|(name, args)| Some((name.as_symbol()?, args)));
     let Some((name, args)) = named else { bail!(ARGUMENT_ERROR, "no method name given") };
@@ -41,7 +41,7 @@ pub(super) fn find_for_caller(class: class::ClassId, name: Id) -> Option<tancho_
     }
 }
 
-#[ruby("BasicObject#__send__", "Kernel#send", forwards, refinements, intrinsic = CallOp::Send)]
+#[ruby("BasicObject#__send__", "Kernel#send", forwards, refinements, frameless, intrinsic = CallOp::Send)]
 fn send_any(this: Value, args: Args) -> R {
     let (name, args) = split_name(args)?;
     match find_for_caller(this.class_id(), name) {

@@ -53,7 +53,7 @@ fn new(class: Module, args: Args) -> R<Proc> {
     send_with(block.value(), id!("initialize"), args).map(|_| block)
 }
 
-#[ruby("Proc#call", "Proc#yield", "Proc#[]", "Proc#===", intrinsic = CallOp::Proc)]
+#[ruby("Proc#call", "Proc#yield", "Proc#[]", "Proc#===", frameless, intrinsic = CallOp::Proc)]
 fn call(this: Proc, args: Args) -> R {
     this.call_with(args)
 }

@@ -82,7 +82,7 @@ fn const_set(this: Module, name: Value, value: Value) -> R {
     constants::set(this, constant_name(this, name)?, value).map(|()| value)
 }
 
-#[ruby("Module#const_missing")]
+#[ruby("Module#const_missing", frameless)]
 fn const_missing(this: Module, name: Id) -> R {
     Err(constants::missing_error(this, name))
 }

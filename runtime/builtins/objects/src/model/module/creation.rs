@@ -20,7 +20,7 @@ fn allocate(this: Module) -> R {
     this.allocate()
 }
 
-#[ruby("Class#new", intrinsic = CallOp::New)]
+#[ruby("Class#new", frameless, intrinsic = CallOp::New)]
 fn new(this: Module, args: Args) -> R {
     check_initialized(this, "can't instantiate uninitialized class")?;
     let object = this.allocate()?;
