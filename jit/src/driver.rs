@@ -157,7 +157,7 @@ fn enter_loop(unit: Gc<Unit>, frame: &mut Frame) -> LoopOutcome {
             [frame as *mut Frame as u64, frame.registers as u64].map(|word| Value::from_bits(word));
         machine_code.entry()(frame.link.caller, scope.self_value, scope.context, address, registers, Value::NIL)
     };
-    std::hint::black_box(unit);
+    tancho_vm::heap::keep_alive(unit);
     match result {
         Value::UNDEF => LoopOutcome::Resume,
         Value::THROWN => LoopOutcome::Thrown,

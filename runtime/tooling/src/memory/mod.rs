@@ -58,7 +58,7 @@ fn references_of(_: Value, object: Value) -> R<Option<Array>> {
     let references = object
         .is_heap()
         .then(|| [class].into_iter().chain(found.into_iter().filter(|&other| other != class)).collect());
-    std::hint::black_box(object);
+    tancho_vm::heap::keep_alive(object);
     Ok(references)
 }
 

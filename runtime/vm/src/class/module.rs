@@ -268,7 +268,7 @@ impl Module {
     #[inline]
     pub fn new_object(self) -> Value {
         let object = object::allocate(self.id(), self.root_shape());
-        std::hint::black_box(self);
+        crate::heap::keep_alive(self);
         object
     }
 

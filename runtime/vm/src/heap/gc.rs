@@ -144,7 +144,7 @@ impl<T: Trace + 'static> Gc<T> {
     pub fn new(class: impl Into<Module>, data: T) -> Gc<T> {
         let class = class.into();
         let object = Gc(allocate_native(Header::new(Kind::Native, 0, class.id()), data));
-        std::hint::black_box(class);
+        super::keep_alive(class);
         object
     }
 

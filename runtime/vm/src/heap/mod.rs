@@ -312,6 +312,13 @@ pub(crate) fn account_symbol(len: usize) {
     vm().heap.major_threshold = vm().heap.major_threshold.saturating_sub(TABLE_COST + len);
 }
 
+/// Keeps `values` alive up to here. Call it after using what they own through something that the collector does not
+/// see, such as a `Vec` or a pointer to memory from `malloc`.
+#[inline(always)]
+pub fn keep_alive<T>(values: T) {
+    std::hint::black_box(values);
+}
+
 /// Keeps `value` alive for good.
 pub fn keep_forever<T: Copy + Into<Value>>(value: T) -> T {
     vm().heap.roots.push(value.into());

@@ -113,7 +113,7 @@ fn sort_by_keys(_: Value, items: Array, keys: Array) -> R<Array> {
     let mut entries = keyed(items, keys);
     merge::sort(&mut entries, &mut |left, right| comparator.compare(left.key, right.key))?;
     let sorted = entries.iter().map(|entry| entry.item).collect();
-    std::hint::black_box((items, keys));
+    tancho_vm::heap::keep_alive((items, keys));
     Ok(sorted)
 }
 

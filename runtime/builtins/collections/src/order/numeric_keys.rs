@@ -24,7 +24,7 @@ fn sort_as<K: PartialOrd + Copy>(items: Array, keys: Array, read: impl Fn(Value)
         introsort(&mut entries, depth);
     }
     let sorted = entries.iter().map(|entry| entry.item).collect();
-    std::hint::black_box(items);
+    tancho_vm::heap::keep_alive(items);
     Some(sorted)
 }
 

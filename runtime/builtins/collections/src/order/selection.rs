@@ -31,7 +31,7 @@ pub fn extremes(items: Array, keys: Array, count: usize, wanted: Ordering, compa
         candidates.reverse();
     }
     let best = candidates.iter().map(|entry| entry.item).collect();
-    std::hint::black_box((items, keys));
+    tancho_vm::heap::keep_alive((items, keys));
     Ok(best)
 }
 

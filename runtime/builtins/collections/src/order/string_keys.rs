@@ -20,6 +20,6 @@ pub fn sort(items: Array, keys: Array) -> Option<Array> {
         left.0.cmp(&right.0).then_with(|| left.1.bytes().cmp(right.1.bytes()))
     });
     let sorted = entries.iter().map(|entry| entry.item).collect();
-    std::hint::black_box(items);
+    tancho_vm::heap::keep_alive(items);
     Some(sorted)
 }

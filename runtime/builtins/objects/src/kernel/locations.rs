@@ -122,7 +122,7 @@ fn context_locations(_: Value, context: Gc<Context>, start: Value, count: Value)
     let frames = backtrace::Backtrace::capture(top);
     let lines = select(frames.lines(), start, Some(count))?;
     let locations = lines.map(|lines| lines.into_iter().map(as_location).collect());
-    std::hint::black_box(frames);
+    tancho_vm::heap::keep_alive(frames);
     Ok(locations)
 }
 

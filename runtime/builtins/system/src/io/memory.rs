@@ -62,7 +62,7 @@ fn read(_: Value, memory: Value, offset: i64, length: i64) -> R<Str> {
     let range = window(bytes.len(), offset, length)?;
     Str::check_len(range.len())?;
     let text = Str::binary(&bytes[range]);
-    std::hint::black_box(memory);
+    tancho_vm::heap::keep_alive(memory);
     Ok(text)
 }
 

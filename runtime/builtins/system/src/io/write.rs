@@ -86,7 +86,7 @@ impl Io {
                 }
             }
         });
-        std::hint::black_box(texts);
+        tancho_vm::heap::keep_alive(texts);
         result
     }
 
