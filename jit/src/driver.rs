@@ -248,6 +248,8 @@ fn prepare(request: &Request) -> Option<Job> {
     // What is inlined may never be called again once this unit runs, so it has to prove hot afresh.
     for code in built.inlined.iter().filter(|code| !code.is_compiled.get() && !jit().options.sync) {
         code.calls_left.update(|left| left.max(vm().hot_threshold));
+        // Having a history tells it from code that has hardly run.
+        History::of(*code);
     }
     jit().stats.inlined += built.inlined.len();
     tancho_vm::heap::account(built.graph.nodes.len() * 16);

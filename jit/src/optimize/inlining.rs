@@ -6,6 +6,7 @@ use crate::history::History;
 use crate::ir::Val;
 use crate::switches::Optimization;
 use tancho_frontend::Insn;
+use tancho_vm::{Code, Gc, vm};
 
 /// Code this small costs less than the call to it.
 const TINY: usize = 12;
@@ -21,6 +22,13 @@ const HARD_BUDGET: usize = 1500;
 const LARGEST_GRAPH: usize = 400;
 pub const LARGEST_BLOCK_GRAPH: usize = 900;
 const DEEPEST: usize = 12;
+const RARE_FRACTION: i32 = 20;
+
+/// Whether `code` has run so much less often than any warm caller that it lies on a rare path.
+fn is_seldom_called(code: Gc<Code>) -> bool {
+    let threshold = vm().hot_threshold;
+    History::existing(code).is_none() && threshold.saturating_sub(code.calls_left.get()) < threshold / RARE_FRACTION
+}
 
 impl Builder<'_> {
     pub fn should_inline(&self, callee: Activation, call: &Invocation) -> bool {
@@ -56,6 +64,7 @@ impl Builder<'_> {
             () if takes_block || callee.is_constructor || code.iseq.is_nested() => LARGEST_WITH_VIRTUALS,
             () if code.iseq.insns.iter().any(|insn| matches!(insn, Insn::LoopBack { .. })) => LARGEST_RECURSIVE,
             () if has_virtuals => LARGEST_WITH_VIRTUALS,
+            () if is_seldom_called(code) => TINY,
             () => LARGEST_METHOD,
         };
         size <= largest
