@@ -1,4 +1,5 @@
 require "digest"
+require "openssl"
 require "rubygems/package"
 require "socket"
 
@@ -12,13 +13,18 @@ class GemServer
     listener = TCPServer.new("127.0.0.1", 0)
     @url = "#{certificate ? "https" : "http"}://127.0.0.1:#{listener.addr[1]}"
     listener = secure(listener, certificate) if certificate
-    Thread.new { loop { Thread.new(listener.accept) { answer(it) } } }
+    Thread.new do
+      loop do
+        Thread.new(listener.accept) { answer(it) }
+      rescue OpenSSL::SSL::SSLError
+        # The client did not trust the certificate.
+      end
+    end
   end
 
   private
 
   def secure(listener, path)
-    require "openssl"
     key, certificate = OpenSSL::PKey::EC.generate("prime256v1"), OpenSSL::X509::Certificate.new
     certificate.version, certificate.serial, certificate.public_key = 2, 1, key
     certificate.subject = certificate.issuer = OpenSSL::X509::Name.parse("/CN=gems")
@@ -32,7 +38,7 @@ class GemServer
     verb, path = client.gets("\r\n\r\n").to_s.split
     body = pages[path]
     client.write "HTTP/1.1 #{body ? "200 OK" : "404 Not Found"}\r\nConnection: close\r\n"
-    client.write "Content-Length: #{body.to_s.bytesize}\r\n\r\n", (body unless verb == "HEAD")
+    client.write "Content-Length: #{body.to_s.bytesize}\r\n\r\n", verb == "HEAD" ? "" : body.to_s
   ensure
     client.close
   end

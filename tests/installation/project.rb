@@ -43,7 +43,7 @@ def publish(name, version, **details)
 end
 
 FileUtils.mkdir_p(%w[home served tools links])
-File.symlink(ARGV[0], "tools/git") if ARGV[0]
+write "tools/git" => "#!/bin/sh\nPATH=/usr/bin:/bin exec '#{ARGV[0]}' \"$@\"\n" if ARGV[0]
 ENV.update("HOME" => "#{HERE}/home", "PATH" => "#{BIN}:#{HERE}/tools", "LC_ALL" => "C.UTF-8")
 server = GemServer.new("#{HERE}/served")
 write "home/.gemrc" => ":sources:\n- #{server.url}\n:prevent_update_suggestion: true\n"
@@ -64,6 +64,13 @@ expect run("gem", "list", "--local", "bellows"), /^bellows \(1\.0\)/
 run "gem", "uninstall", "--executables", "bellows", "anvil"
 expect File.exist?("#{BIN}/anvil"), false
 
+# Over TLS, only a server that is trusted will do.
+secure = GemServer.new("#{HERE}/served", certificate: "#{HERE}/server.pem")
+fetch = ["gem", "install", "anvil", "--no-document", "--install-dir", "elsewhere", "--clear-sources", "--source", secure.url]
+expect Open3.capture2e(*fetch).first, /certificate verify failed/
+ENV["SSL_CERT_FILE"] = "#{HERE}/server.pem"
+expect run(*fetch), /Successfully installed anvil-1\.0$/
+
 # A project with a served gem, one from a folder and one from a repository.
 if ARGV[0]
   repository = lay_out_gem("dolly", "1.0")
@@ -71,13 +78,14 @@ if ARGV[0]
   [%w[init -q], %w[add .], [*identity, "commit", "-qm", "Start"]].each { run "git", *it, chdir: repository }
 end
 write "project/Gemfile" => <<~GEMFILE, "project/Rakefile" => <<~'RAKEFILE', "project/test/forge_test.rb" => <<~TEST
-  source "#{server.url}"
+  source "#{secure.url}"
   gem "bellows"
   gem "chisel", path: #{lay_out_gem("chisel", "1.0").dump}
   #{"gem 'dolly', git: #{repository.dump}" if repository}
 GEMFILE
   require "rake/testtask"
-  Rake::TestTask.new { it.pattern = "test/*_test.rb" }
+  # Rake does not quote the path of its own loader, which has a space here.
+  Rake::TestTask.new { it.pattern, it.loader, it.libs = "test/*_test.rb", :direct, ["."] }
   task(:engines) do
     puts "rake on #{RUBY_ENGINE}"
     $stdout.flush
@@ -110,11 +118,15 @@ run "bundle", "update", "bellows"
 expect run("bundle", "exec", "bellows"), "1.1 for ruby on tancho\n"
 
 # CRuby would have locked the binary alone. That lockfile is deployed as it is.
-lockfile = File.read("Gemfile.lock").sub(/^CHECKSUMS\n.*?\n\n/m, "").sub(/^PLATFORMS\n.*?\n\n/m, "PLATFORMS\n  #{Gem::Platform.local}\n\n")
-lockfile = lockfile.gsub(/^    anvil \(.*\n/, "").sub(/^(?=    bellows \()/, "    anvil (1.0-#{Gem::Platform.local})\n")
+binary = "anvil (1.0-#{Gem::Platform.local})"
+checksum = Digest::SHA256.file("#{HERE}/served/anvil-1.0-#{Gem::Platform.local}.gem").hexdigest
+lockfile = File.read("Gemfile.lock").sub(/^PLATFORMS\n.*?\n\n/m, "PLATFORMS\n  #{Gem::Platform.local}\n\n")
+lockfile = lockfile.sub(/(?:^    anvil \(.*\n)+/, "    #{binary}\n")
+lockfile = lockfile.sub(/(?:^  anvil \(.*\n)+/, "  #{binary} sha256=#{checksum}\n")
 File.write("Gemfile.lock", lockfile)
-ENV["BUNDLE_DEPLOYMENT"] = "true"
-run "bundle", "install"
-expect run("bundle", "exec", "anvil"), "1.0 for ruby on tancho\n"
+[{ "BUNDLE_DEPLOYMENT" => "true" }, {}].each do |settings|
+  run settings, "bundle", "install"
+  expect run(settings, "bundle", "exec", "anvil"), "1.0 for ruby on tancho\n"
+  expect File.read("Gemfile.lock"), lockfile
+end
 expect Dir.children("vendor/bundle"), ["tancho"]
-expect File.read("Gemfile.lock"), lockfile

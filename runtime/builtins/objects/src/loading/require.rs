@@ -44,10 +44,13 @@ fn not_found(name: Str) -> Throw {
 }
 
 #[ruby("Kernel#require", module_function)]
-fn require(_: Value, name: Value) -> R {
+fn require(this: Value, name: Value) -> R {
     let name = to_path(name)?;
     rubygems::prepare_for(name.bytes())?;
-    if rubygems::stage() != Stage::Running {
+    if rubygems::stage() == Stage::Running && this == class::KERNEL.value() {
+        // RubyGems leaves `Kernel.require` alone.
+        return require_plainly(this, name.value()).map(Value::from);
+    } else if rubygems::stage() != Stage::Running {
         let Some(found) = locate(name)? else { return Ok(Value::FALSE) };
         // Consulting the gems may have taken RubyGems itself.
         if rubygems::stage() != Stage::Running {

@@ -1,4 +1,4 @@
-# A lockfile may list a gem's binaries for CRuby. Bundler then takes the source gem of that version.
+# A gem for one platform holds binaries for CRuby, so Bundler is to take the source gem.
 module Bundler::ForcePlatform
   remove_method :default_force_ruby_platform
 
