@@ -33,6 +33,8 @@ impl Step for Relayout {
             StatelessToEuc => stateless_len(input)?,
         };
         match (self, &input[..len]) {
+            // These would be taken for shifts in ISO-2022-JP.
+            (EucToStateless, [0x0e | 0x0f | 0x1b]) => return Err(Refusal::Undefined(len)),
             (_, &[byte @ ..0x80]) | (EucToShifted, &[0x8e, byte @ ..=0xdf]) => out.push(byte),
             (ShiftedToEuc, &[kana]) => out.extend([0x8e, kana]),
             (EucToShifted, &[row @ 0xa1..=0xfe, cell]) => {
@@ -53,7 +55,7 @@ impl Step for Relayout {
     }
 
     fn unchanged_len(&self, input: &[u8]) -> usize {
-        ascii_len(input)
+        if matches!(self, Relayout::EucToStateless) { 0 } else { ascii_len(input) }
     }
 }
 

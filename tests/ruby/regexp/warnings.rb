@@ -1,0 +1,7 @@
+def Warning.warn(message, **) = puts(message[/warning: (.*)/, 1])
+
+[false, true].each do |verbose|
+  $VERBOSE = verbose
+  ['[a-c-e]', '[]a]', '[-a-]', '[aa]', '[\w\d]', '[\s\S]', '\y'].each { Regexp.new(it) }
+end
+['a]', '(?:a+)?', 'a**', '(?:a+)??', 'a++'].each { Regexp.new(it) }
