@@ -8,11 +8,10 @@ def checksum(text) = "#{text.bytesize}:#{text.b.to_enum(:unpack, "N*").sum(0) % 
 
 Encoding.list.each do |encoding|
   next if encoding == Encoding::UTF_8 || encoding.name.start_with?("UTF-16", "UTF-32")
-  options = { invalid: :replace, undef: :replace }
-  is_small = "\u4e00".encode(encoding, **options, replace: "").empty?
-  written = (is_small ? low : spread).encode(encoding, **options)
+  is_small = "\u4e00".encode(encoding, undef: :replace, replace: "").empty?
+  written = (is_small ? low : spread).encode(encoding, invalid: :replace, undef: :replace)
   read = encoding.dummy? ? written : is_small ? bytes : pairs
-  puts "#{encoding} #{checksum(written)} #{checksum(read.encode("UTF-8", encoding, **options, replace: "?"))}"
+  puts "#{encoding} #{checksum(written)} #{checksum(read.encode("UTF-8", encoding, invalid: :replace, undef: :replace, replace: "?"))}"
 rescue Encoding::ConverterNotFoundError
   puts "#{encoding} has no converter"
 end

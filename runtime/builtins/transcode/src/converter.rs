@@ -208,6 +208,11 @@ impl Converter {
         }
     }
 
+    /// Returns to ASCII, if the destination has shifts. More text may follow.
+    pub fn unshift(&mut self, out: &mut Vec<u8>) {
+        self.stages.last_mut().filter(|last| leaves_ascii(last.leg)).into_iter().for_each(|last| last.step.finish(out));
+    }
+
     /// Takes back up to `limit` of the bytes that the first step would read again.
     pub fn put_back(&mut self, limit: usize) -> Vec<u8> {
         let again = self.fault.as_ref().map_or(0, |fault| fault.again.len());

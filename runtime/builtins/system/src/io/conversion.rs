@@ -102,19 +102,26 @@ impl Io {
             return Ok(text);
         }
         let lasting = Options { flags: options.flags & (!flag::DECORATORS | flag::XML_ATTR_QUOTE), ..options };
-        let converter = match &mut self.0.edit().encoder {
-            Some(converter) => converter,
-            slot => slot.insert(Box::new(Converter::open(last_leg, lasting)?)),
-        };
-        converter.convert(text, None, Pace::PARTIAL).map(|bytes| Str::binary(&bytes))
+        let descriptor = self.open()?;
+        let mut converter = descriptor.encoder.take().map_or_else(|| Converter::open(last_leg, lasting).map(Box::new), Ok)?;
+        let converted = converter.convert(text, None, Pace::PARTIAL);
+        descriptor.encoder.set(Some(converter));
+        // This lists it among those to flush at exit.
+        descriptor.buffer(b"");
+        converted.map(|bytes| Str::binary(&bytes))
     }
 
     /// Buffers what must end the output, such as a return to ASCII.
     pub(super) fn finish_output(self) -> R<()> {
-        if let Some(mut converter) = self.0.edit().encoder.take() {
-            self.open()?.buffer(&converter.convert(Str::binary(b""), None, Pace::WHOLE)?);
+        let descriptor = self.open()?;
+        if let Some(mut converter) = descriptor.encoder.take() {
+            descriptor.buffer(&converter.convert(Str::binary(b""), None, Pace::WHOLE)?);
         }
         Ok(())
+    }
+
+    pub(super) fn drop_encoder(self) {
+        self.0.descriptor.iter().for_each(|descriptor| descriptor.encoder.set(None));
     }
 }
 

@@ -4,6 +4,7 @@ use crate::syscall;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::Duration;
+use tancho_transcode::Converter;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -17,6 +18,8 @@ pub struct Descriptor {
     /// Negative once closed.
     pub fd: Cell<i32>,
     pub output: RefCell<Vec<u8>>,
+    /// The converter of output, if it has a state that lasts from one write to the next.
+    pub encoder: Cell<Option<Box<Converter>>>,
     pub autoclose: Cell<bool>,
     /// How many writes have borrowed buffered output, and may yet give some of it back.
     pub flushes: Cell<u32>,
@@ -34,6 +37,7 @@ impl Descriptor {
         Rc::new(Descriptor {
             fd: Cell::new(fd),
             output: RefCell::default(),
+            encoder: Cell::new(None),
             autoclose: Cell::new(fd > 2),
             flushes: Cell::new(0),
             kind: Cell::new(None),
@@ -83,6 +87,15 @@ impl Descriptor {
         self.output.borrow_mut().extend_from_slice(bytes);
     }
 
+    /// Writes what would otherwise be lost, such as the return to ASCII that ends a text in ISO-2022-JP.
+    fn settle(&self) {
+        if let Some(mut encoder) = self.encoder.take() {
+            self.output.try_borrow_mut().into_iter().for_each(|mut output| encoder.unshift(&mut output));
+            self.encoder.set(Some(encoder));
+        }
+        self.drain();
+    }
+
     pub fn seek(&self, offset: i64, whence: i32) -> Option<i64> {
         // SAFETY: the call takes only integers.
         Some(unsafe { libc::lseek(self.fd.get(), offset, whence) }).filter(|&position| position >= 0)
@@ -100,7 +113,7 @@ impl Descriptor {
 
 impl Drop for Descriptor {
     fn drop(&mut self) {
-        self.drain();
+        self.settle();
         if self.fd.get() > 2 && self.autoclose.get() {
             // SAFETY: this owns the descriptor.
             unsafe { libc::close(self.fd.get()) };
@@ -112,6 +125,6 @@ impl Drop for Descriptor {
 pub fn flush_all() {
     BUFFERING.with(|list| {
         let Ok(list) = list.try_borrow() else { return };
-        list.iter().filter_map(Weak::upgrade).for_each(|descriptor| descriptor.drain());
+        list.iter().filter_map(Weak::upgrade).for_each(|descriptor| descriptor.settle());
     });
 }

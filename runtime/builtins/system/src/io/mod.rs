@@ -19,7 +19,7 @@ mod write;
 use crate::concurrency::{Mutex, Users};
 use descriptor::{Descriptor, Kind};
 use std::rc::Rc;
-use tancho_transcode::{Converter, Options};
+use tancho_transcode::Options;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Encoding, Gc, Module, R, Throw, Value, bail, trace_fields, vm};
@@ -59,7 +59,6 @@ struct Stream {
     /// What to do about newlines, markup and faults in conversion.
     options: Options,
     decoding: Option<Box<conversion::Decoding>>,
-    encoder: Option<Box<Converter>>,
     path: Value,
     timeout: Value,
     /// The other half of a two-way pipe.

@@ -48,7 +48,8 @@ fn copy_state(_: Value, io: Io, source: Io) -> R<()> {
     let (stream, source) = (io.0.edit(), source.0.get());
     stream.flags = source.flags & !STANDARD | stream.flags & STANDARD;
     (stream.external, stream.internal) = (source.external, source.internal);
-    (stream.options, stream.decoding, stream.encoder) = (source.options, None, None);
+    (stream.options, stream.decoding) = (source.options, None);
+    io.drop_encoder();
     (stream.line_number, stream.timeout) = (source.line_number, source.timeout);
     if !source.path.is_nil() || stream.flags & STANDARD == 0 {
         stream.path = source.path;
@@ -112,7 +113,8 @@ fn encodings(_: Value, io: Io) -> Array {
 #[ruby("Primitive::Streams.set_encodings")]
 fn set_encodings(_: Value, io: Io, external: Value, internal: Value) {
     (io.0.edit().external, io.0.edit().internal) = (Encoding::of(external), Encoding::of(internal));
-    (io.0.edit().decoding, io.0.edit().encoder) = (None, None);
+    io.0.edit().decoding = None;
+    io.drop_encoder();
 }
 
 /// Flushes and closes the descriptor. It is closed even if the flush fails.

@@ -86,7 +86,7 @@ impl Step for Encode {
     fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Taken {
         let len = stateless_len(input)?;
         match &input[..len] {
-            [ESCAPE | SHIFT_OUT | SHIFT_IN] => return Err(Refusal::Undefined(1)),
+            [ESCAPE | SHIFT_OUT | SHIFT_IN] => return Err(Refusal::Invalid),
             [OLD_KANJI, bytes @ ..] => self.0.write(Set::OldKanji, bytes, out),
             [KANJI, bytes @ ..] => self.0.write(Set::Kanji, bytes, out),
             bytes => self.0.write(Set::Ascii, bytes, out),
