@@ -4,3 +4,5 @@ p [/#{number}/, /#{word}\p{L}/].map(&:encoding)
 p Regexp.union(%r{/}, "a").source, ~Regexp.allocate
 p((Regexp.new("a{3,2}") rescue $!.message))
 p(("abc".sub("\xff", "") rescue $!.class))
+p [/(?#é)/, /a #é
+/x].map(&:fixed_encoding?)

@@ -6,7 +6,9 @@ use crate::syntax::Anchor;
 use std::rc::Rc;
 use tancho_unicode::Folded;
 
+/// It has a plain tag, so that dispatch is one jump.
 #[derive(Clone)]
+#[repr(u8)]
 pub enum Op {
     Byte(u8),
     Bytes(Box<[u8]>),

@@ -186,6 +186,7 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_comments(&mut self) -> Parsed<()> {
+        let start = self.at;
         loop {
             if self.eat("(?#") {
                 while !self.eat(")") {
@@ -197,7 +198,8 @@ impl<'a> Parser<'a> {
             } else if self.mode.extended && matches!(self.peek(), Some(b' ' | b'\t' | b'\n' | b'\r' | 0x0c)) {
                 self.at += 1;
             } else {
-                return Ok(());
+                let is_ascii = self.codes[start..self.at].iter().all(|&code| code < 0x80);
+                return if is_ascii { Ok(()) } else { self.require(self.encoding) };
             }
         }
     }

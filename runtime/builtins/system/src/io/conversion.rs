@@ -103,7 +103,8 @@ impl Io {
         }
         let lasting = Options { flags: options.flags & (!flag::DECORATORS | flag::XML_ATTR_QUOTE), ..options };
         let descriptor = self.open()?;
-        let mut converter = descriptor.encoder.take().map_or_else(|| Converter::open(last_leg, lasting).map(Box::new), Ok)?;
+        let mut converter =
+            descriptor.encoder.take().map_or_else(|| Converter::open(last_leg, lasting).map(Box::new), Ok)?;
         let converted = converter.convert(text, None, Pace::PARTIAL);
         descriptor.encoder.set(Some(converter));
         // This lists it among those to flush at exit.

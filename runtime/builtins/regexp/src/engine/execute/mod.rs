@@ -20,6 +20,7 @@ const NO_STACK: i64 = i64::MIN / 2;
 
 /// Something to try, or to undo, on failure.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 enum Frame {
     Resume {
         pc: u32,
