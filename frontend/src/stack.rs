@@ -2,13 +2,15 @@
 //! So they run on a stack of their own, of which only the touched pages cost memory.
 
 use corosensei::stack::DefaultStack;
-use std::cell::Cell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const SIZES: [usize; 2] = [256 << 20, 32 << 20];
 const MARGIN: usize = 1 << 20;
 
-thread_local! {
-    static SPARE: Cell<Option<(DefaultStack, usize)>> = const { Cell::new(None) };
+/// One for all threads, which mostly take turns.
+fn spare() -> MutexGuard<'static, Option<(DefaultStack, usize)>> {
+    static SPARE: Mutex<Option<(DefaultStack, usize)>> = Mutex::new(None);
+    SPARE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The address below which recursion must stop.
@@ -28,10 +30,11 @@ fn stack_address() -> usize {
 
 pub fn with_large_stack<T>(action: impl FnOnce(StackLimit) -> T) -> T {
     let allocate = || SIZES.into_iter().find_map(|size| Some((DefaultStack::new(size).ok()?, size)));
-    let Some((mut stack, size)) = SPARE.take().or_else(allocate) else {
+    let kept = spare().take();
+    let Some((mut stack, size)) = kept.or_else(allocate) else {
         return action(StackLimit(stack_address() - MARGIN / 4));
     };
     let result = corosensei::on_stack(&mut stack, || action(StackLimit(stack_address() - size + MARGIN)));
-    SPARE.set(Some((stack, size)));
+    *spare() = Some((stack, size));
     result
 }

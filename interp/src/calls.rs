@@ -191,7 +191,7 @@ pub fn invoke(at: At, site: &mut Site, target: Target, receiver: Value, values: 
             (Body::Code(code), _) if code.simple_arity == values.len() => {
                 return call_code(at, code, receiver, block, values, 0);
             }
-            (Body::Reader(name), []) => return at.complete(Ok(read_ivar(site.attribute(name), receiver, name))),
+            (Body::Reader(name), []) => return at.complete(read_ivar(site.attribute(name), receiver, name)),
             (Body::Writer(name), &[value]) => {
                 return at.complete(write_ivar(site.attribute(name), receiver, name, value).map(|()| value));
             }
@@ -227,7 +227,10 @@ pub fn called_proc(method: Gc<Method>, receiver: Value) -> Option<Proc> {
 fn call_method(at: At, method: Gc<Method>, receiver: Value, args: Args, flags: usize) -> Step {
     match method.body {
         Body::Code(code) => return bind_and_call(at, code, receiver, args.block.into(), args, true, flags),
-        Body::Proc(block) if let Some(code) = block.code() => {
+        Body::Proc(block)
+            if let Some(code) = block.code()
+                && tancho_vm::isolation::is_callable_anywhere(block) =>
+        {
             return bind_and_call(at, code, receiver, block.value(), args, true, flags);
         }
         Body::Builtin(builtin)

@@ -81,8 +81,9 @@ pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, calle
                 return raw(tancho_vm::call::enter(code, receiver, block, args));
             }
         } else if let (Body::Reader(name), Some([])) = (method.body, args) {
-            return receiver.ivar(name);
+            return raw(receiver.read_ivar(name));
         } else if let Body::Proc(body) = method.body
+            && tancho_vm::isolation::is_callable_anywhere(body)
             && let Some((code, args)) = body.code().zip(args).filter(|(code, args)| args.len() == code.simple_arity)
         {
             return raw(tancho_vm::call::enter(code, receiver, body.value(), args));
@@ -207,7 +208,7 @@ pub extern "C" fn splat(value: Value) -> Value {
 }
 
 pub extern "C" fn get_ivar(object: Value, name: Value) -> Value {
-    object.ivar(name_of(name))
+    raw(object.read_ivar(name_of(name)))
 }
 
 pub extern "C" fn has_ivar(object: Value, name: Value) -> Value {

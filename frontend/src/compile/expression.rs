@@ -189,7 +189,7 @@ impl<'pr> Compiler<'pr> {
             as_embedded_variable_node(embedded) => self.expression(&embedded.variable(), dst),
             as_pinned_variable_node(pin) => self.expression(&pin.variable(), dst),
             as_pinned_expression_node(pin) => self.expression(&pin.expression(), dst),
-            as_shareable_constant_node(constant) => self.expression(&constant.write(), dst),
+            as_shareable_constant_node(constant) => self.shareable_constant(&constant, dst),
             _ => self.definition(node, dst),
         }
     }

@@ -56,6 +56,8 @@ struct Compiler<'pr> {
     lines: Lines<'pr>,
     frozen_string_literal: Option<bool>,
     traces_string_literals: bool,
+    /// The helper that `# shareable_constant_value` asks for, while a constant's assignment is compiled.
+    constant_sharing: Option<&'static str>,
     survey: Survey<'pr>,
     scope: Scope<'pr>,
     /// Outermost first, starting with those around an `eval`.
@@ -89,6 +91,7 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         lines: parser.lines(),
         frozen_string_literal: if options.prelude { Some(true) } else { parser.frozen_string_literal() },
         traces_string_literals: options.traces_string_literals,
+        constant_sharing: None,
         survey: Survey::new(&program, stack_limit),
         scope: Scope::new(if is_eval { IseqKind::Eval } else { IseqKind::Top }),
         enclosing: options.scopes.iter().rev().map(|iseq| Scope::around_eval(iseq)).collect(),

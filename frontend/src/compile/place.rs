@@ -137,7 +137,30 @@ impl<'pr> Compiler<'pr> {
         }
     }
 
-    pub(super) fn write(&mut self, place: &Place<'pr>, src: Reg) {
+    pub(super) fn shareable_constant(&mut self, node: &ruby_prism::ShareableConstantNode<'pr>, dst: Dst) {
+        use ruby_prism::Node::{ArrayNode, HashNode, InterpolatedStringNode, StringNode};
+        let is_computed = node.write().as_constant_write_node().is_some_and(|write| {
+            !matches!(
+                write.value(),
+                ArrayNode { .. } | HashNode { .. } | StringNode { .. } | InterpolatedStringNode { .. }
+            )
+        });
+        let helper = match () {
+            () if node.is_experimental_copy() => "shareable_copy",
+            () if node.is_literal() && is_computed => "check_shareable",
+            () => "make_shareable",
+        };
+        let outer = self.constant_sharing.replace(helper);
+        self.expression(&node.write(), dst);
+        self.constant_sharing = outer;
+    }
+
+    pub(super) fn write(&mut self, place: &Place<'pr>, mut src: Reg) {
+        if let (Some(helper), Place::Constant(name) | Place::ScopedConstant(_, name)) = (self.constant_sharing, place) {
+            let (name, shared) = (self.immediate(crate::Immediate::Symbol(*name)), self.temporary());
+            self.primitive(Some(shared), helper, &[src, name]);
+            src = shared;
+        }
         match *place {
             Place::Local(Variable { depth: 0, slot }) => self.copy(Some(slot), src),
             Place::Local(Variable { depth, slot }) => self.emit(Insn::SetOuter { depth, slot, src }),

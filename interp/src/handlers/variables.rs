@@ -24,11 +24,11 @@ pub(crate) fn has_layout(object: Value, layout: u32) -> bool {
 }
 
 #[inline]
-pub(crate) fn read_ivar(site: &mut IvarSite, object: Value, name: Id) -> Value {
+pub(crate) fn read_ivar(site: &mut IvarSite, object: Value, name: Id) -> R {
     match site.access(object, name, false) {
         // SAFETY: the access is for this object's layout.
-        Some(access) => access.slot.map(|slot| unsafe { *slot.address(object) }).into(),
-        None => object.ivar(name),
+        Some(access) => Ok(access.slot.map(|slot| unsafe { *slot.address(object) }).into()),
+        None => object.read_ivar(name),
     }
 }
 
@@ -117,7 +117,7 @@ steps! {
             (at.op().data, at.op().c) = (access.layout as u64, word);
             at.install(get_inline_ivar);
         }
-        at.complete(Ok(value))
+        at.complete(value)
     }
 
     fn set_ivar(at) {

@@ -206,7 +206,10 @@ impl Builder<'_> {
             |code, context| Activation { code, this: call.receiver, context, strict: true, is_constructor: false };
         match (method.body, &call.args[..]) {
             (Body::Code(code), _) => self.call_code(activation(code, call.block), call),
-            (Body::Proc(block), _) if let Some(code) = block.code() => {
+            (Body::Proc(block), _)
+                if let Some(code) = block.code()
+                    && tancho_vm::isolation::is_callable_anywhere(block) =>
+            {
                 let block = self.constant(block);
                 self.inspect_constant_proc(block);
                 self.call_code(activation(code, block), call)

@@ -201,6 +201,10 @@ impl Builder<'_> {
         };
         let general = |builder: &mut Self| {
             let name = builder.constant(name);
+            // Only a Ractor can be refused a variable.
+            if tancho_vm::isolation::is_on() {
+                return builder.call_runtime(helper!(runtime::get_ivar), &[object, name], Type::VALUE);
+            }
             Ok(builder.call_leaf(helper!(runtime::get_ivar), &[object, name], Type::VALUE))
         };
         self.by_layout((object, name, false), site, &read, &|builder| {

@@ -9,6 +9,13 @@ module Primitive::Syntax
     result
   end
 
+  def self.make_shareable(value, _name) = Ractor.make_shareable(value)
+  def self.shareable_copy(value, _name) = Ractor.make_shareable(value, copy: true)
+
+  def self.check_shareable(value, name)
+    Ractor.shareable?(value) ? value : raise(Ractor::IsolationError, "cannot assign unshareable object to #{name}")
+  end
+
   def self.deconstructed_hash(result)
     raise TypeError, "deconstruct_keys must return Hash" unless Hash === result
     result

@@ -1,6 +1,6 @@
 //! Global variables.
 
-use crate::{Array, Id, IdMap, Proc, R, Trace, Value, error, id, primitive, send, vm};
+use crate::{Array, Id, IdMap, Proc, R, Trace, Value, error, id, isolation, primitive, send, vm};
 use std::cell::{Cell, RefCell};
 
 /// A global variable. It is never freed, so instructions and compiled code hold its address.
@@ -63,6 +63,11 @@ pub fn names() -> Vec<Id> {
     GLOBALS.with(|all| all.borrow().keys().copied().collect())
 }
 
+/// Sends every access through `get` and `set`, now that they have Ractors to check.
+pub(crate) fn stop_direct_access() {
+    GLOBALS.with(|all| all.borrow().values().for_each(|global| global.is_plain.set(false)));
+}
+
 /// `defined?($name)`.
 pub fn is_defined(name: Id) -> bool {
     existing(name).is_some_and(Global::is_defined)
@@ -102,7 +107,7 @@ pub fn read_only(name: Id, _: Value) -> R {
 impl Global {
     fn set_kind(&self, kind: Kind) {
         self.kind.set(kind);
-        self.is_plain.set(matches!(kind, Kind::Stored) && self.tracers.get().is_none());
+        self.is_plain.set(matches!(kind, Kind::Stored) && self.tracers.get().is_none() && !isolation::is_on());
     }
 
     fn original(&self) -> &Global {
@@ -118,6 +123,7 @@ impl Global {
             Kind::Virtual(get, _) => get(),
             Kind::Hooked(get, _) => get.call(&[]),
             Kind::Alias(other) => other.get(),
+            _ if let Err(throw) = isolation::check_global(self.name) => Err(throw),
             Kind::Unassigned if vm().verbose.is_truthy() => {
                 let message = format!("global variable '{}' not initialized", self.name);
                 crate::warning::warn(message).map(|_| self.value.get())
@@ -128,6 +134,9 @@ impl Global {
 
     pub fn set(&self, value: Value) -> R<()> {
         let target = self.original();
+        if !matches!(target.kind.get(), Kind::Virtual(..)) {
+            isolation::check_global(target.name)?;
+        }
         match target.kind.get() {
             Kind::Checked(check) => target.value.set(check(self.name, value)?),
             Kind::Virtual(_, Some(set)) => set(value)?,

@@ -26,6 +26,7 @@ pub mod hashing;
 pub mod heap;
 pub mod interrupt;
 pub mod intrinsic;
+pub mod isolation;
 mod literal;
 pub mod number;
 pub mod object;

@@ -313,6 +313,7 @@ impl Value {
 
     pub fn set_ivar(self, name: Id, value: impl Into<Value>) -> R<()> {
         self.check_frozen()?;
+        crate::isolation::check_ivar_write(self, name)?;
         self.init_ivar(name, value.into());
         Ok(())
     }

@@ -132,6 +132,12 @@ impl Proc {
         self.cell().env
     }
 
+    /// The new environment must be of the same code, as must those around it.
+    pub(crate) fn set_env(self, env: Option<Env>) {
+        self.cell().env = env;
+        self.write_barrier();
+    }
+
     /// Meaningful if there is `code`.
     #[inline(always)]
     pub fn self_value(self) -> Value {

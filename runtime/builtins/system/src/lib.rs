@@ -6,6 +6,7 @@ pub mod errno;
 mod file;
 pub mod io;
 mod process;
+mod ractor;
 pub mod syscall;
 
 use tancho_vm::{Id, Module, class::constants};

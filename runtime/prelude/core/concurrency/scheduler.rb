@@ -30,6 +30,14 @@ module Primitive::Fibers
     set_scheduler(scheduler)
   end
 
+  # Lets the scheduler run the block on another thread, so that its other fibers go on meanwhile.
+  def self.offload
+    return yield unless (scheduler = scheduler_with(:blocking_operation_wait))
+    results = []
+    scheduler.blocking_operation_wait(-> { results << yield })
+    results.empty? ? yield : results[0]
+  end
+
   # The bytes that the hook read, or the negated errno.
   def self.read_through(scheduler, io, size, position = nil)
     buffer = IO::Buffer.new(size, IO::Buffer::INTERNAL)

@@ -1,9 +1,13 @@
 class Thread
   def self.exit = current.kill
-  def self.kill(thread) = thread.kill
   def self.abort_on_exception = Primitive.state.fetch(:thread_aborts, false)
   def self.report_on_exception = Primitive.state.fetch(:thread_reports, true)
   def self.pending_interrupt?(error = nil) = current.pending_interrupt?(error)
+
+  def self.kill(thread)
+    raise TypeError, "wrong argument type #{Primitive.type_name(thread)} (expected VM/thread)" unless Thread === thread
+    thread.kill
+  end
 
   def self.abort_on_exception=(enabled)
     Primitive.state[:thread_aborts] = enabled ? true : false
@@ -120,11 +124,14 @@ module Primitive::Threads
     thread.report_on_exception = false unless Thread.report_on_exception
   end
 
+  def self.report(thread, exception)
+    return unless thread.report_on_exception
+    dispatch($stderr).write("#{thread.inspect} terminated with exception (report_on_exception is true):\n")
+    Primitive::Exceptions.report(exception)
+  end
+
   def self.failed(thread, exception)
-    if thread.report_on_exception
-      dispatch($stderr).write("#{thread.inspect} terminated with exception (report_on_exception is true):\n")
-      Primitive::Exceptions.report(exception)
-    end
+    report(thread, exception)
   ensure
     Thread.main.raise(exception) if thread.abort_on_exception || Thread.abort_on_exception || $DEBUG
   end

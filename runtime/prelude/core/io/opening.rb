@@ -179,7 +179,8 @@ module Primitive::Streams
   end
 
   def self.open_descriptor(path, parsed)
-    Primitive::Errnos.check(Primitive::Sys.open(path, parsed[:flags], parsed[:permissions]), path, "rb_sysopen")
+    fd = Primitive::Fibers.offload { Primitive::Sys.open(path, parsed[:flags], parsed[:permissions]) }
+    Primitive::Errnos.check(fd, path, "rb_sysopen")
   end
 
   def self.open_file(io, path, parsed)

@@ -14,6 +14,8 @@ class IO
     begin
       yield io
     ensure
+      # A thread that is being killed does not wait for the command.
+      io.instance_exec { @__pid = nil } if io && Thread.current.status == "aborting"
       io ? Primitive::Streams.close_quietly(io) : Primitive::Processes.flush_standard_streams && Primitive::Sys.exit(0)
     end
   end

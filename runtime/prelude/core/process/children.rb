@@ -97,8 +97,6 @@ module Process
     Primitive::Processes.flush_standard_streams
     Primitive::Sys.exit(0) unless Primitive::Errnos.check(Primitive::Sys.fork, "daemon") == 0
     Primitive::Errnos.check(Primitive::Sys.setsid, "daemon")
-    # A session's leader could acquire a terminal again.
-    Primitive::Sys.exit(0) unless Primitive::Errnos.check(Primitive::Sys.fork, "daemon") == 0
     Primitive::Sys.chdir("/") unless keep_directory
     File.open(File::NULL, "r+") { |null| 3.times { |fd| Primitive::Sys.dup2(null.fileno, fd) } } unless keep_streams
     0

@@ -80,7 +80,7 @@ module Primitive::Commands
 
   def self.parse_limit(key, value)
     raise ArgumentError, "wrong exec option symbol: #{key}" unless key.start_with?("rlimit_")
-    unless key.downcase == key && Process.const_defined?(key.upcase)
+    unless key.downcase == key && Process.constants.include?(key.upcase)
       raise ArgumentError, "wrong exec rlimit option: #{key}"
     end
     limits = Primitive.try_to_ary(value) || [value]

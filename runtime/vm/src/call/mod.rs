@@ -211,10 +211,12 @@ impl Gc<Method> {
         match self.body {
             Body::Builtin(builtin) => in_builtin_frame(self, || call_builtin_with_keywords(builtin, this, args)),
             Body::Foreign(foreign) => in_builtin_frame(self, || args.gathered(|args| foreign.call(this, args))),
-            Body::Reader(name) => with_arity(0, &|_| Ok(this.ivar(name))),
+            Body::Reader(name) => with_arity(0, &|_| this.read_ivar(name)),
             Body::Writer(name) => with_arity(1, &|values| this.set_ivar(name, values[0]).map(|()| values[0])),
             Body::Proc(block) => match block.code() {
-                Some(code) => run(code, this, block.value(), args, true),
+                Some(code) => {
+                    crate::isolation::check_method(block).and_then(|()| run(code, this, block.value(), args, true))
+                }
                 None => block.call_with(args),
             },
             Body::Code(_) | Body::Lazy(_) => self.resolved().call(this, args),

@@ -35,6 +35,12 @@ fn expire_caches(name: Id) {
     name_version(name).update(|version| version.wrapping_add(1));
 }
 
+pub(crate) fn expire_all_caches() {
+    // SAFETY: the count is within the reservation.
+    let versions = unsafe { std::slice::from_raw_parts(vm().classes.versions, Id::index_limit().min(MOST_NAMES)) };
+    versions.iter().for_each(|version| version.update(|version| version.wrapping_add(1)));
+}
+
 /// Invalidates every cache, and all compiled code, that depends on a method or constant of this name.
 /// Call it after the change.
 pub fn name_changed(name: Id) {

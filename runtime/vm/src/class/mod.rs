@@ -16,6 +16,7 @@ mod refinement;
 mod variables;
 
 pub use built_in::{BuiltInCheck, is_built_in_everywhere};
+pub(crate) use change::expire_all_caches;
 pub use change::{Change, name_changed, name_version};
 pub use core::*;
 pub use cref::Cref;

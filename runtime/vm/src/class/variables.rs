@@ -1,7 +1,7 @@
 //! Class variables.
 
 use super::{Change, Module};
-use crate::{Id, IdKind, R, Value, bail, error};
+use crate::{Id, IdKind, R, Value, bail, error, isolation};
 
 impl Module {
     /// The modules whose class variables this one sees, nearest first.
@@ -11,6 +11,7 @@ impl Module {
     }
 
     fn class_variable_holder(self, name: Id) -> R<Option<Module>> {
+        isolation::check_class_variable(self, name)?;
         let mut holders =
             self.class_variable_scopes().filter(|module| module.data().class_variables.contains_key(&name));
         let Some(nearest) = holders.next() else { return Ok(None) };
@@ -23,7 +24,9 @@ impl Module {
     /// Where the class variable, or this module's own instance variable, is stored, and the module that holds it.
     /// The address is good until `Change::Structure`.
     pub fn variable_cell(self, name: Id) -> Option<(Module, *const Value)> {
-        if name.kind() != IdKind::ClassVariable {
+        if isolation::is_on() {
+            return None;
+        } else if name.kind() != IdKind::ClassVariable {
             return Some((self, self.side_table()?.get(&name)?));
         }
         let mut cells = self

@@ -16,7 +16,7 @@ fn instance_variables(this: Value) -> Array {
 
 #[ruby("Kernel#instance_variable_get")]
 fn instance_variable_get(this: Value, name: Value) -> R {
-    Ok(this.ivar(ivar_name(this, name)?))
+    this.read_ivar(ivar_name(this, name)?)
 }
 
 #[ruby("Kernel#instance_variable_set")]

@@ -103,6 +103,12 @@ pub fn call_body(fiber: Gc<Fiber>) -> R {
     fiber.body.map_or(Ok(Value::NIL), |body| body.call_with(args))
 }
 
+/// The fiber that forks is the child's first, and the child ends with it.
+pub fn make_root() {
+    let this = current();
+    (this.edit().resumer, this.edit().is_blocking, thread::current().edit().root) = (None, true, this);
+}
+
 pub fn finish(fiber: Gc<Fiber>) {
     (fiber.edit().state, fiber.edit().context) = (State::Finished, None);
 }
@@ -163,6 +169,10 @@ fn run(_: Value) -> Option<Gc<Context>> {
         Err(Unwind::Tagged { tag, .. }) if tag == this.value() => Message::Value(Value::NIL),
         Err(unwind) => Message::Unwind(unwind),
     };
+    if this == thread::current().root {
+        let failure = if let Message::Unwind(Unwind::Raise(exception)) = message { exception } else { Value::NIL };
+        _ = send(primitive!(Processes), id!("finish"), &[failure]);
+    }
     finish(this);
     Some(enter(take_successor(this), message))
 }

@@ -97,7 +97,7 @@ fn initialize(this: Gc<Thread>, args: Args) -> R<Gc<Thread>> {
     fiber::inherit_storage(this.root);
     fiber::adopt(this.root, context);
     let (thread, creator) = (this.edit(), current());
-    (thread.state, thread.handle) = (State::Runnable, Some(handle));
+    (thread.state, thread.handle, thread.realm) = (State::Runnable, Some(handle), creator.realm);
     (thread.priority, thread.interrupts.masks) = (creator.priority, creator.interrupts.masks.clone());
     scheduler().edit().threads.push(this);
     lock::admit(&this.seat);
@@ -128,8 +128,11 @@ fn others() -> impl Iterator<Item = Gc<Thread>> {
 }
 
 /// Gives the child's pid, 0 in the child, or the negated errno. Only the running thread lives on in the child.
-pub fn fork() -> i64 {
+pub fn fork() -> R<i64> {
     let this = current();
+    if this.realm.is_some() {
+        send(primitive!(Ractors), id!("refuse"), &["can not fork from non-main Ractors".into()])?;
+    }
     // The child must not take its own first signals for its parent's.
     let pid = signal::while_blocked(|| {
         let pid = lock::fork();
@@ -142,17 +145,20 @@ pub fn fork() -> i64 {
     if pid == 0 {
         this.edit().fiber_scheduler = None;
         scheduler().edit().main = this;
+        fiber::make_root();
         others().for_each(|other| scheduler::set_state(other, State::Dead));
         others().for_each(bury);
         scheduler().edit().threads = vec![this];
     }
-    pid
+    Ok(pid)
 }
 
 #[ruby("Primitive::Threads.terminate_all")]
 fn terminate_all(_: Value) -> R<()> {
     let closed = close_fiber_scheduler();
-    unwind::ensure(closed, || {
+    // The others see that the program is over. Finalisers come later, and run in a living thread.
+    current().edit().has_ended = true;
+    let result = unwind::ensure(closed, || {
         while let Some(first) = others().next() {
             for thread in others() {
                 thread.edit().interrupts.masks.clear();
@@ -164,5 +170,7 @@ fn terminate_all(_: Value) -> R<()> {
             waiting::wait_until(first.joiners, first.value(), deadline, || first.state == State::Dead)?;
         }
         Ok(())
-    })
+    });
+    current().edit().has_ended = false;
+    result
 }

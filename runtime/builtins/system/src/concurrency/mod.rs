@@ -11,6 +11,7 @@ mod monitor;
 mod mutex;
 mod native;
 mod queue;
+mod realm;
 mod scheduler;
 mod signal;
 mod thread;
@@ -68,6 +69,16 @@ fn serve_interrupt() -> R<()> {
         scheduler::preempt();
     }
     interruption::check_interrupts(false)
+}
+
+/// Whether `object` is a part of running threads, or of making them wait.
+pub(crate) fn is_bound_to_threads(object: Value) -> bool {
+    object.is::<Gc<thread::Thread>>()
+        || object.is::<Gc<fiber::Fiber>>()
+        || object.is::<Gc<Mutex>>()
+        || object.is::<Gc<monitor::Monitor>>()
+        || object.is::<Gc<queue::Queue>>()
+        || object.is::<Gc<waiting::Waiters>>()
 }
 
 /// None is never, as is a time too far off to be told.

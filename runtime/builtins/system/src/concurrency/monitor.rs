@@ -4,7 +4,7 @@ use super::mutex::{self, Mutex};
 use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Block, Gc, R, Value, bail, builtin, error, id, ruby, send, trace_fields, unwind};
 
-struct Monitor {
+pub struct Monitor {
     mutex: Gc<Mutex>,
     /// Meaningful while the mutex is locked.
     depth: usize,

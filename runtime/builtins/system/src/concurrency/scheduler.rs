@@ -3,6 +3,7 @@
 use super::fiber::{self, Fiber};
 use super::interruption::{self, check_interrupts, has_interrupts};
 use super::native::{Seat, lock, timer};
+use super::realm::{self, Realm};
 use super::signal;
 use super::thread::{self, State, Thread};
 use super::waiting::Waiters;
@@ -15,6 +16,8 @@ pub struct Scheduler {
     pub main: Gc<Thread>,
     /// The running fiber.
     pub fiber: Gc<Fiber>,
+    /// The running Ractor's.
+    pub realm: Option<Gc<Realm>>,
     /// The living threads, oldest first.
     pub threads: Vec<Gc<Thread>>,
     /// How many of them are `State::Stuck`.
@@ -24,7 +27,7 @@ pub struct Scheduler {
     pub awaiting_loads: Gc<Waiters>,
 }
 
-trace_fields!(Scheduler { main, fiber, threads, awaiting_loads });
+trace_fields!(Scheduler { main, fiber, realm, threads, awaiting_loads });
 
 tancho_vm::shared! {
     static SCHEDULER: Cell<Option<Gc<Scheduler>>> = Cell::new(None);
@@ -45,6 +48,7 @@ fn start() -> Gc<Scheduler> {
         fiber: main.root,
         awaiting_loads: Gc::internal(Waiters::default()),
         threads: vec![main],
+        realm: None,
         stuck: 0,
         ignores_deadlock: false,
     }));
@@ -87,8 +91,11 @@ pub fn step_aside(state: State, mut absence: impl FnMut(&Arc<Seat>)) {
 pub fn enter(thread: Gc<Thread>) {
     set_state(thread, State::Runnable);
     scheduler().edit().fiber = thread.fiber;
+    if thread.realm != scheduler().realm {
+        realm::switch_to(thread.realm);
+    }
     timer::set_priority(thread.priority);
-    if signal::is_pending() || !thread.interrupts.pending.is_empty() {
+    if (signal::is_pending() && thread == scheduler().main) || !thread.interrupts.pending.is_empty() {
         interrupt::request();
     }
 }

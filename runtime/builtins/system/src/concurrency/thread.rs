@@ -4,6 +4,7 @@ use super::fiber::{self, Fiber};
 use super::interruption::{Interrupts, check_interrupts};
 use super::mutex::Mutex;
 use super::native::{self, Seat, timer};
+use super::realm::Realm;
 use super::scheduler::{self, is_only_thread, scheduler};
 use super::waiting::{self, Waiters};
 use super::{deadline_after, has_passed};
@@ -39,6 +40,7 @@ pub struct Thread {
     /// The native thread while it lives, unless it is the main one.
     pub handle: Option<libc::pthread_t>,
     pub priority: i8,
+    pub realm: Option<Gc<Realm>>,
     pub root: Gc<Fiber>,
     /// The fiber that runs when this thread does.
     pub fiber: Gc<Fiber>,
@@ -57,7 +59,7 @@ pub struct Thread {
     pub fiber_scheduler: Option<Value>,
 }
 
-trace_fields!(Thread { root, fiber, result, exception, interrupts, joiners, held, fiber_scheduler });
+trace_fields!(Thread { realm, root, fiber, result, exception, interrupts, joiners, held, fiber_scheduler });
 
 impl Thread {
     pub fn blank(class: Module) -> Gc<Thread> {
@@ -67,6 +69,7 @@ impl Thread {
             seat: Seat::new(),
             handle: None,
             priority: 0,
+            realm: None,
             root,
             fiber: root,
             is_woken: false,
@@ -97,12 +100,12 @@ fn current_thread(_: Value) -> Gc<Thread> {
 
 #[ruby("Thread.main")]
 fn main_thread(_: Value) -> Gc<Thread> {
-    scheduler().main
+    current().realm.map_or(scheduler().main, |realm| realm.main)
 }
 
 #[ruby("Thread.list")]
 fn list(_: Value) -> Array {
-    scheduler().threads.iter().copied().filter(|thread| !thread.has_ended).collect()
+    scheduler().threads.iter().copied().filter(|thread| !thread.has_ended && thread.realm == current().realm).collect()
 }
 
 #[ruby("Thread.pass")]

@@ -2,6 +2,8 @@
 
 use super::os_path;
 use super::pattern::{CASE_FOLD, DOT_MATCH, Matcher, NO_ESCAPE};
+use crate::concurrency::without_lock_briefly;
+use crate::errno;
 use std::cell::RefCell;
 use std::os::unix::ffi::OsStringExt;
 use tancho_vm::{Array, R, Str, Value, interrupt, ruby};
@@ -54,16 +56,26 @@ impl Search<'_> {
     }
 
     /// The names in a directory, each with whether it is a directory and not a link.
-    fn entries(&self, directory: &[u8]) -> Vec<(Vec<u8>, bool)> {
-        let Ok(listing) = std::fs::read_dir(os_path(&self.locate(directory))) else { return Vec::new() };
+    fn entries(&self, directory: &[u8]) -> R<Vec<(Vec<u8>, bool)>> {
         let describe = |entry: std::fs::DirEntry| {
             (entry.file_name().into_vec(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
         };
-        let mut entries: Vec<_> = listing.flatten().map(describe).chain([(b".".to_vec(), false)]).collect();
+        let path = self.locate(directory);
+        let list = || std::fs::read_dir(os_path(&path)).map(|listing| listing.flatten().map(describe).collect());
+        let mut entries: Vec<_> = match super::retry_with_free_descriptors(|| without_lock_briefly(list)) {
+            Ok(entries) => entries,
+            Err(error) => match error.raw_os_error() {
+                Some(number @ (libc::EMFILE | libc::ENFILE | libc::ENOMEM)) => {
+                    return Err(errno::raise(number, Str::binary(&path), "glob_opendir"));
+                }
+                _ => return Ok(Vec::new()),
+            },
+        };
+        entries.push((b".".to_vec(), false));
         if self.sorts {
             entries.sort();
         }
-        entries
+        Ok(entries)
     }
 
     /// Braces give their matches choice by choice, except below `**/`, where all come in the order of one walk.
@@ -117,7 +129,7 @@ impl Search<'_> {
                 }
             }
         }
-        for (name, is_directory) in self.entries(directory) {
+        for (name, is_directory) in self.entries(directory)? {
             let hides_dot = after_wildcard || descends && !self.matcher.has(DOT_MATCH);
             let matches = match step {
                 Step::Wildcard(pattern) => !(name == b"." && hides_dot) && self.matcher.matches_name(pattern, &name),

@@ -12,6 +12,8 @@ const LARGEST_FOR_HOOK: usize = 256 << 10;
 
 type Outcome = Result<usize, i32>;
 
+const NO_SOCKET: Outcome = Err(libc::ENOTSOCK);
+
 /// Lets `read`, which gives the count, append up to `limit` bytes.
 ///
 /// # Safety
@@ -65,7 +67,10 @@ impl Io {
             self.compacted_input().extend_from_slice(text.bytes());
             return Ok(Ok(text.len()));
         } else if descriptor.kind() == Kind::Socket {
-            return self.read_now(descriptor, limit);
+            let outcome = self.receive(descriptor, limit)?;
+            if outcome != NO_SOCKET {
+                return Ok(outcome);
+            }
         }
         // Other threads may use the read buffer meanwhile, so the call gets one of its own.
         let input = self.compacted_input();
@@ -84,22 +89,26 @@ impl Io {
         outcome
     }
 
-    /// Like `read_once`, but it never waits. Any descriptor but a socket is left in non-blocking mode.
-    pub(super) fn read_now(self, descriptor: &Descriptor, limit: usize) -> R<Outcome> {
-        let (fd, is_socket) = (descriptor.fd.get(), descriptor.kind() == Kind::Socket);
-        if !is_socket {
-            descriptor.stop_blocking();
-        }
+    fn receive(self, descriptor: &Descriptor, limit: usize) -> R<Outcome> {
         // SAFETY: there is room for `limit` bytes, which the kernel fills and counts.
         unsafe {
             append(self.compacted_input(), limit, |room| {
-                let room = room as *mut libc::c_void;
-                let count = if is_socket {
-                    libc::recv(fd, room, limit, libc::MSG_DONTWAIT)
-                } else {
-                    libc::read(fd, room, limit)
-                };
-                Ok(errno::check(count))
+                Ok(descriptor.on_socket(|fd| libc::recv(fd, room as *mut _, limit, libc::MSG_DONTWAIT)))
+            })
+        }
+    }
+
+    /// Like `read_once`, but it never waits. Any descriptor but a socket is left in non-blocking mode.
+    pub(super) fn read_now(self, descriptor: &Descriptor, limit: usize) -> R<Outcome> {
+        let outcome = self.receive(descriptor, limit)?;
+        if outcome != NO_SOCKET {
+            return Ok(outcome);
+        }
+        descriptor.stop_blocking();
+        // SAFETY: there is room for `limit` bytes, which the kernel fills and counts.
+        unsafe {
+            append(self.compacted_input(), limit, |room| {
+                Ok(errno::check(libc::read(descriptor.fd.get(), room as *mut _, limit)))
             })
         }
     }
@@ -113,19 +122,33 @@ impl Io {
             return Ok(usize::try_from(count)
                 .map(|count| count.min(text.len()))
                 .map_err(|_| count.unsigned_abs() as i32));
-        } else if descriptor.kind() == Kind::Socket {
-            return Ok(errno::check(send_parts(descriptor.fd.get(), parts)));
         }
-        self.transfer(descriptor, libc::POLLOUT, |fd| write_parts(fd, parts))
+        match descriptor.on_socket(|fd| send_parts(fd, parts)) {
+            NO_SOCKET => self.transfer(descriptor, libc::POLLOUT, |fd| write_parts(fd, parts)),
+            outcome => Ok(outcome),
+        }
     }
 }
 
 impl Descriptor {
+    /// A `dup2` can put something else in a socket's place, as `Process.daemon` does.
+    fn on_socket(&self, call: impl FnOnce(i32) -> isize) -> Outcome {
+        if self.kind() != Kind::Socket {
+            return NO_SOCKET;
+        }
+        let outcome = errno::check(call(self.fd.get()));
+        if outcome == NO_SOCKET {
+            self.forget_kind();
+        }
+        outcome
+    }
+
     /// Like `Io::write_once`, but it never waits. Any descriptor but a socket is left in non-blocking mode.
     pub fn write_now(&self, bytes: &[u8]) -> Outcome {
         let parts = [IoSlice::new(bytes)];
-        if self.kind() == Kind::Socket {
-            return errno::check(send_parts(self.fd.get(), &parts));
+        let outcome = self.on_socket(|fd| send_parts(fd, &parts));
+        if outcome != NO_SOCKET {
+            return outcome;
         }
         self.stop_blocking();
         errno::check(write_parts(self.fd.get(), &parts))

@@ -128,9 +128,9 @@ impl Io {
         duration(self.0.timeout)
     }
 
-    /// Waits as long as `IO#timeout` allows. A Fiber scheduler may end the wait early, so try and wait again.
+    /// Waits as long as `IO#timeout` allows.
     pub fn wait(self, events: i16) -> R<()> {
-        if self.wait_as_told(events, Value::NIL)? == 0 && !self.0.timeout.is_nil() {
+        if self.wait_as_told(events, Value::NIL)? == 0 {
             send(primitive!(Streams), id!("timed_out"), &[])?;
         }
         Ok(())

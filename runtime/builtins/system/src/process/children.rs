@@ -5,7 +5,7 @@ use crate::syscall::{Int, outcome, signed};
 use tancho_vm::{Array, R, Value, ruby};
 
 #[ruby("Primitive::Sys.fork")]
-fn fork(_: Value) -> i64 {
+fn fork(_: Value) -> R<i64> {
     concurrency::fork()
 }
 

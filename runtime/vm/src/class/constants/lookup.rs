@@ -63,7 +63,11 @@ fn fetch(module: Module, name: Id) -> R<Option<Found>> {
         );
         crate::warning::deprecated(message)?;
     }
-    Ok(Some(Found { value, is_cacheable: !is_deprecated && autoload.is_none() }))
+    let is_guarded = entry(module, name).is_some_and(Constant::is_for_main_ractor);
+    if is_guarded {
+        crate::isolation::check_constant_read(module, name)?;
+    }
+    Ok(Some(Found { value, is_cacheable: !is_deprecated && autoload.is_none() && !is_guarded }))
 }
 
 fn first_in(modules: impl Iterator<Item = Module>, name: Id, public_only: bool) -> R<Option<Found>> {
@@ -90,7 +94,7 @@ fn peek_in<I: Iterator<Item = Module>>(modules: impl Fn() -> I, name: Id, public
     }
     let constant = modules().find_map(|module| entry(module, name))?;
     let has_effect = constant.is_deprecated || constant.autoload.is_some() || (public_only && constant.is_private);
-    constant.value.filter(|_| !has_effect)
+    constant.value.filter(|_| !has_effect && !constant.is_for_main_ractor())
 }
 
 fn is_defined_in(modules: impl Iterator<Item = Module>, name: Id, public_only: bool) -> R<bool> {

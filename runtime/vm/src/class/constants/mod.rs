@@ -46,6 +46,14 @@ impl Constant {
         location: None,
     };
 
+    /// Whether there are Ractors that may not read it.
+    #[inline]
+    fn is_for_main_ractor(&self) -> bool {
+        let is_safe =
+            |value: Value| (self.is_built_in && !value.is_a(super::IO)) || crate::isolation::is_shareable(value);
+        crate::isolation::is_on() && !self.value.is_none_or(is_safe)
+    }
+
     /// Whether it is built in, and waits for its first use.
     pub fn is_lazy(&self) -> bool {
         self.loader.is_some()
@@ -139,6 +147,7 @@ pub fn set(module: Module, name: Id, value: Value) -> R<()> {
         set_built_in(module, name, value);
         return Ok(());
     }
+    crate::isolation::check_constant_write(value)?;
     let previous = module.data().constants.get(&name).cloned().unwrap_or(Constant::EMPTY);
     if previous.value.is_some() || previous.is_lazy() {
         let message = format!("already initialized constant {}", qualified(module, name));

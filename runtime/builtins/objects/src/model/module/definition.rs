@@ -64,7 +64,9 @@ fn as_method_body(block: Proc, identity: MethodIdentity) -> Body {
     let Some(code) = block.code() else { return Body::Proc(block) };
     let copy = Code::new(code.iseq.clone(), code.cref, code.parent, Some(identity));
     copy.ruby2_keywords.set(code.ruby2_keywords.get());
-    Body::Proc(block.with_code(copy).make_lambda())
+    let body = block.with_code(copy).make_lambda();
+    tancho_vm::isolation::note_method(body);
+    Body::Proc(body)
 }
 
 /// Defines a method from a Proc, a Method, an UnboundMethod or else the block.
