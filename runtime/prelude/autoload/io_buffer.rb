@@ -123,7 +123,7 @@ class IO::Buffer
     store(other_buffer(source).size, offset, length, source_offset) { |from, count| source.get_string(from, count) }
   end
 
-  def clear(byte, offset = nil, length = nil)
+  def clear(byte = 0, offset = nil, length = nil)
     combine(*span(offset, length), :replace, [Primitive::Sys.to_c_int(byte)].pack("C"))
   end
 

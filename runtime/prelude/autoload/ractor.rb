@@ -222,7 +222,8 @@ module Primitive::Ractors
   def self.next_number = @__count = (@__count || 0) + 1
 
   def self.warn_once
-    return if @__has_warned || !(@__has_warned = true) || !Warning[:experimental]
+    is_first, @__has_warned = !@__has_warned, true
+    return unless is_first && Warning[:experimental]
     message = "Ractor API is experimental and may change in future versions of Ruby."
     Primitive::Warnings.warn(message, :experimental)
   end

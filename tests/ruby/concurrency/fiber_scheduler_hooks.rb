@@ -70,3 +70,9 @@ IO.pipe do |reader, _writer|
   thread.join
   p scheduler.calls.uniq
 end
+
+# A hook may block the thread for a moment. A wake-up that comes just then still goes to `unblock`.
+class Dozing < Recorder
+  def block(*) = note(:block) && Fiber.blocking { Thread.new { $queue << :item }.join } && Fiber.yield
+end
+scheduled("woken inside the hook", Dozing) { ($queue = Queue.new).pop }

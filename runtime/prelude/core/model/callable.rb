@@ -85,7 +85,3 @@ module Primitive::Callables
     shown.join(", ")
   end
 end
-
-module Primitive::Loading
-  def self.autoload_wait = Kernel.sleep(0.001)
-end

@@ -286,7 +286,7 @@ fn kill(this: Gc<Fiber>) -> R<Gc<Fiber>> {
 #[ruby("Fiber#initialize")]
 fn initialize(this: Gc<Fiber>, keywords: Keywords, block: Block) -> R<()> {
     let Some(body) = block else { bail!(ARGUMENT_ERROR, "tried to create Proc object without a block") };
-    let [blocking, storage] = keywords.only([id!("blocking"), id!("storage")])?;
+    let [blocking, storage, _] = keywords.only([id!("blocking"), id!("storage"), id!("pool")])?;
     if this.thread.is_some() {
         bail!(RUNTIME_ERROR, "cannot initialize twice");
     }

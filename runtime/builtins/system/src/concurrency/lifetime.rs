@@ -61,7 +61,9 @@ fn bury(thread: Gc<Thread>) {
     thread.edit().has_ended = true;
     mutex::release_all(thread);
     while !thread.joiners.is_empty() {
-        _ = waiting::wake_all(thread.joiners).map_err(Throw::take);
+        if let Err(Unwind::Raise(exception)) = waiting::wake_all(thread.joiners).map_err(Throw::take) {
+            thread.edit().exception.get_or_insert(exception);
+        }
     }
     scheduler::set_state(thread, State::Dead);
     thread.edit().handle = None;

@@ -8,10 +8,21 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 use tancho_vm::{Gc, Id, R, Value, bail, call, class, id, ruby, send, trace_fields, try_send};
 
-/// Fibers, each with the object that it waits on. This is all there is to a ConditionVariable.
+#[derive(Clone, Copy)]
+struct Waiter {
+    fiber: Gc<Fiber>,
+    /// What it waits on.
+    blocker: Value,
+    /// The Fiber scheduler that it blocks through. Its hook may make the fiber blocking for a while.
+    scheduler: Option<Value>,
+}
+
+trace_fields!(Waiter { fiber, blocker, scheduler });
+
+/// A line of fibers. This is all there is to a ConditionVariable.
 #[derive(Default)]
 pub struct Waiters {
-    line: VecDeque<(Gc<Fiber>, Value)>,
+    line: VecDeque<Waiter>,
 }
 
 trace_fields!(Waiters { line });
@@ -22,14 +33,10 @@ impl Waiters {
     }
 }
 
-/// The Fiber scheduler that `fiber` blocks through.
-fn scheduler_of(fiber: Gc<Fiber>) -> Option<Value> {
-    fiber.thread?.fiber_scheduler.filter(|_| !fiber.is_blocking)
-}
-
 /// The Fiber scheduler, if the running fiber is non-blocking.
 pub fn current_scheduler() -> Option<Value> {
-    scheduler_of(fiber::current())
+    let fiber = fiber::current();
+    fiber.thread?.fiber_scheduler.filter(|_| !fiber.is_blocking)
 }
 
 /// The current scheduler, if it has this optional hook.
@@ -51,9 +58,9 @@ fn scheduler_in_use(_: Value) -> Option<Value> {
 /// Runs `body` with the running fiber in line. It also tells whether something took the fiber out of it.
 fn in_line<T>(waiters: Gc<Waiters>, blocker: Value, body: impl FnOnce() -> R<T>) -> (R<T>, bool) {
     let this = fiber::current();
-    waiters.edit().line.push_back((this, blocker));
+    waiters.edit().line.push_back(Waiter { fiber: this, blocker, scheduler: current_scheduler() });
     let result = body();
-    let place = waiters.line.iter().position(|&(fiber, _)| fiber == this);
+    let place = waiters.line.iter().position(|waiter| waiter.fiber == this);
     (result, place.and_then(|place| waiters.edit().line.remove(place)).is_none())
 }
 
@@ -93,9 +100,9 @@ pub fn wait_once(waiters: Gc<Waiters>, blocker: Value, deadline: Option<Instant>
 /// False if nobody is waiting.
 #[inline]
 pub fn wake_one(waiters: Gc<Waiters>) -> R<bool> {
-    while let Some((fiber, blocker)) = waiters.edit().line.pop_front() {
+    while let Some(Waiter { fiber, blocker, scheduler }) = waiters.edit().line.pop_front() {
         let Some(thread) = fiber.thread.filter(|thread| thread.state != State::Dead) else { continue };
-        match scheduler_of(fiber) {
+        match scheduler.filter(|_| thread.fiber_scheduler.is_some()) {
             Some(scheduler) => _ = send(scheduler, id!("unblock"), &[blocker, fiber.value()])?,
             None => _ = thread::wakeup(thread)?,
         }
@@ -109,7 +116,7 @@ pub fn wake_all(waiters: Gc<Waiters>) -> R<()> {
 }
 
 pub fn count(waiters: Gc<Waiters>) -> usize {
-    waiters.line.iter().filter(|(fiber, _)| fiber.thread.is_some_and(|thread| thread.state != State::Dead)).count()
+    waiters.line.iter().filter(|waiter| waiter.fiber.thread.is_some_and(|thread| thread.state != State::Dead)).count()
 }
 
 /// When a `timeout:` in seconds runs out. Nil is never.

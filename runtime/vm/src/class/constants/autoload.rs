@@ -29,7 +29,9 @@ impl Autoload {
 
     fn runs_in_this_thread(&self) -> R<bool> {
         let Some((fiber, thread)) = self.runner else { return Ok(false) };
-        Ok(fiber == context::current() || thread == current_thread()?)
+        // Under a Fiber scheduler, each fiber is as good as a thread.
+        let is_scheduled = || Ok(send(class::FIBER, id!("current_scheduler").closed(), &[])?.is_truthy());
+        Ok(fiber == context::current() || (thread == current_thread()? && !is_scheduled()?))
     }
 
     /// Whether a use of the constant in this thread would load the file, or wait for it.
@@ -85,10 +87,12 @@ pub(super) fn load(module: Module, name: Id) -> R<()> {
     while let Some(autoload) = autoload_of(module, name) {
         if !autoload.is_pending()? {
             break;
-        } else if !autoload.is_running() {
-            return require(module, name, autoload);
         }
-        send(primitive!(Loading), id!("autoload_wait"), &[])?;
+        let Some((loader, _)) = autoload.runner else { return require(module, name, autoload) };
+        if send(primitive!(Threads), id!("wait_unless_running"), &[loader.owner])?.is_nil() {
+            // Its thread was left behind by a fork.
+            autoload.edit().runner = None;
+        }
     }
     Ok(())
 }
@@ -98,7 +102,7 @@ fn require(module: Module, name: Id, autoload: Gc<Autoload>) -> R<()> {
     autoload.edit().runner = Some((context::current(), thread));
     let result = send(vm().main, id!("require"), &[autoload.path.value()]);
     let succeeded = result.is_ok();
-    unwind::ensure(result.map(drop), || {
+    let settled = unwind::ensure(result.map(drop), || {
         autoload.edit().runner = None;
         let entry = module.edit().constants.get_mut(&name).filter(|constant| constant.autoload == Some(autoload));
         match entry {
@@ -113,5 +117,6 @@ fn require(module: Module, name: Id, autoload: Gc<Autoload>) -> R<()> {
         }
         name_changed(name);
         Ok(())
-    })
+    });
+    unwind::ensure(settled, || send(primitive!(Threads), id!("load_ended"), &[]).map(drop))
 }
