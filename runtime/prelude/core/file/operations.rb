@@ -78,6 +78,8 @@ class File
     if Integer === real && File.basename(path) == ".." && File.exist?(File.dirname(path))
       return File.dirname(File.realpath(File.dirname(path)))
     end
+    # A link in /proc may lead to a pipe or a socket, which has no path.
+    return File.join(File.realpath(File.dirname(path)), File.basename(path)) if Integer === real && File.exist?(path)
     Primitive::Errnos.check(real, path, "rb_check_realpath_internal").force_encoding(encoding)
     real.valid_encoding? ? real : real.b
   end

@@ -83,7 +83,12 @@ class IO
 
   def fcntl(command, argument = nil)
     argument = Primitive::Streams.control_argument(argument, 256)
-    Primitive::Streams.check(self, Primitive::Streams.fcntl(self, command, argument), "rb_fcntl")
+    command = Primitive::Sys.to_c_int(command)
+    result = Primitive::Streams.check(self, Primitive::Streams.fcntl(self, command, argument), "rb_fcntl")
+    if command == Primitive::Sys.c_constant(:F_DUPFD) && result > 2
+      Primitive::Sys.fcntl(result, Primitive::Sys.c_constant(:F_SETFD), Primitive::Sys.c_constant(:FD_CLOEXEC))
+    end
+    result
   end
 
   def ioctl(request, argument = nil)

@@ -108,11 +108,7 @@ class IO
     return if closed?
     writer = Primitive::Streams.writer(self)
     unless Primitive.same?(writer, self)
-      Primitive::Streams.close(self)
-      Primitive::Streams.attach(self, Primitive::Streams.fd(writer), File::WRONLY, nil)
-      Primitive::Streams.copy_state(self, writer)
-      Primitive::Streams.set_flag(self, :duplex, true)
-      writer.autoclose = false
+      Primitive::Streams.exchange(self, writer)
       return Primitive::Streams.close(writer)
     end
     if Primitive::Streams.flag?(self, :writable)

@@ -61,7 +61,7 @@ fn run_unlocked<T>(work: impl FnOnce() -> T, unblock: Unblock, state: State) -> 
         result = Some(unsafe { std::ptr::read(&*work) }());
         absence.end();
     });
-    std::hint::black_box(&work);
+    tancho_vm::heap::keep_alive(&work);
     result.expect("the result of the work")
 }
 

@@ -51,7 +51,7 @@ fn put_line(output: Value, object: Value) -> R<()> {
     let line = match object.cast::<Str>() {
         Some(line) => line,
         None => match object.try_to_ary()? {
-            Some(items) => return put_lines(output, items),
+            Some(items) => return put_lines(output, object, items),
             None => object.to_s()?,
         },
     };
@@ -64,8 +64,8 @@ fn put_line(output: Value, object: Value) -> R<()> {
     }
 }
 
-fn put_lines(output: Value, items: Array) -> R<()> {
-    guard_recursion(id!("puts"), items.value(), Value::NIL, |again| {
+fn put_lines(output: Value, list: Value, items: Array) -> R<()> {
+    guard_recursion(id!("puts"), list, Value::NIL, |again| {
         if again { put_line(output, "[...]".into()) } else { items.iter().try_for_each(|item| put_line(output, item)) }
     })
 }

@@ -98,6 +98,13 @@ fn writer(_: Value, io: Io) -> Io {
     io.writer()
 }
 
+/// Gives each half of a two-way pipe the other's stream, and parts them.
+#[ruby("Primitive::Streams.exchange")]
+fn exchange(_: Value, io: Io, writer: Io) {
+    let reading = Stream { writer: None, ..std::mem::take(io.0.edit()) };
+    *io.0.edit() = std::mem::replace(writer.0.edit(), reading);
+}
+
 /// An IO that is its own writer has no other half.
 #[ruby("Primitive::Streams.set_writer")]
 fn set_writer(_: Value, io: Io, writer: Io) {

@@ -1,6 +1,9 @@
 //! Users and groups. Records are Arrays in the order of Etc's structs.
 
+use crate::concurrency::without_lock_briefly;
 use crate::syscall::{c_string, from_c_string, outcome};
+use std::ffi::{CString, c_char};
+use std::mem::MaybeUninit;
 use tancho_vm::{Array, R, Str, Value, ruby};
 
 /// # Safety
@@ -39,28 +42,50 @@ unsafe fn group_fields(record: *const libc::group) -> Option<Array> {
     }
 }
 
-/// By name or number.
-#[ruby("Primitive::Accounts.of_user")]
-fn user(_: Value, key: Value) -> R<Option<Array>> {
-    // SAFETY: the record is copied at once.
-    Ok(unsafe {
-        user_fields(match key.cast() {
-            Some(name) => libc::getpwnam(c_string(name)?.as_ptr()),
-            None => libc::getpwuid(key.to_i64()? as _),
-        })
+/// Calls one of the C library's reentrant look-ups, which may ask a server. The record points into the buffer.
+fn look_up<T>(call: impl Fn(*mut T, *mut c_char, usize, *mut *mut T) -> i32 + Sync) -> Option<(T, Vec<c_char>)> {
+    without_lock_briefly(|| {
+        let (mut record, mut found, mut buffer) = (MaybeUninit::uninit(), std::ptr::null_mut(), vec![0; 1024]);
+        while call(record.as_mut_ptr(), buffer.as_mut_ptr(), buffer.len(), &mut found) == libc::ERANGE {
+            buffer.resize(buffer.len() * 2, 0);
+        }
+        // SAFETY: a record that was found has been filled.
+        (!found.is_null()).then(|| (unsafe { record.assume_init() }, buffer))
     })
 }
 
-/// By name or number.
+/// A name, or else a number.
+fn parse_key(key: Value) -> R<(Option<CString>, u32)> {
+    match key.cast() {
+        Some(name) => Ok((Some(c_string(name)?), 0)),
+        None => Ok((None, key.to_i64()? as u32)),
+    }
+}
+
+#[ruby("Primitive::Accounts.of_user")]
+fn user(_: Value, key: Value) -> R<Option<Array>> {
+    let (name, id) = parse_key(key)?;
+    // SAFETY: `look_up` passes what the calls need, and the buffer outlives the copying.
+    unsafe {
+        let found = look_up(|record, buffer, size, found| match &name {
+            Some(name) => libc::getpwnam_r(name.as_ptr(), record, buffer, size, found),
+            None => libc::getpwuid_r(id, record, buffer, size, found),
+        });
+        Ok(found.as_ref().and_then(|(record, _)| user_fields(record)))
+    }
+}
+
 #[ruby("Primitive::Accounts.of_group")]
 fn group(_: Value, key: Value) -> R<Option<Array>> {
-    // SAFETY: the record is copied at once.
-    Ok(unsafe {
-        group_fields(match key.cast() {
-            Some(name) => libc::getgrnam(c_string(name)?.as_ptr()),
-            None => libc::getgrgid(key.to_i64()? as _),
-        })
-    })
+    let (name, id) = parse_key(key)?;
+    // SAFETY: as for a user.
+    unsafe {
+        let found = look_up(|record, buffer, size, found| match &name {
+            Some(name) => libc::getgrnam_r(name.as_ptr(), record, buffer, size, found),
+            None => libc::getgrgid_r(id, record, buffer, size, found),
+        });
+        Ok(found.as_ref().and_then(|(record, _)| group_fields(record)))
+    }
 }
 
 #[ruby("Primitive::Accounts.users")]
