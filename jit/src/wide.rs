@@ -1,9 +1,8 @@
 //! Integers just beyond a Fixnum: the helpers that compiled code calls for `optimize::wide`.
 
 use crate::ir::IntOp;
-use num_bigint::BigInt;
 use tancho_vm::Value;
-use tancho_vm::number::is_narrow;
+use tancho_vm::number::{self, IBig, is_narrow};
 
 /// The operations that `exact` performs. Compiled code names one by its index.
 pub const OPERATIONS: [IntOp; 7] = [IntOp::Add, IntOp::Sub, IntOp::Mul, IntOp::And, IntOp::Or, IntOp::Xor, IntOp::Shl];
@@ -25,9 +24,7 @@ pub extern "C" fn classify(value: Value) -> i64 {
 
 /// An Integer modulo 2⁶⁴.
 pub extern "C" fn low_word(integer: Value) -> u64 {
-    let Some(big) = integer.as_bignum() else { return integer.as_fixnum().unwrap_or_default() as u64 };
-    let magnitude = big.iter_u64_digits().next().unwrap_or_default();
-    if big.sign() == num_bigint::Sign::Minus { magnitude.wrapping_neg() } else { magnitude }
+    number::low_word(integer)
 }
 
 pub extern "C" fn from_unsigned(word: u64) -> Value {
@@ -36,7 +33,7 @@ pub extern "C" fn from_unsigned(word: u64) -> Value {
 
 /// The operands are narrow Integers, and the count of a shift is small and not negative.
 pub extern "C" fn exact(operation: usize, left: Value, right: Value) -> Value {
-    let [ours, theirs]: [BigInt; 2] = [left, right].map(|integer| integer.as_bigint().expect("an Integer"));
+    let [ours, theirs]: [IBig; 2] = [left, right].map(|integer| integer.as_bigint().expect("an Integer"));
     Value::from(match OPERATIONS[operation] {
         IntOp::Add => ours + theirs,
         IntOp::Sub => ours - theirs,
@@ -44,7 +41,7 @@ pub extern "C" fn exact(operation: usize, left: Value, right: Value) -> Value {
         IntOp::And => ours & theirs,
         IntOp::Or => ours | theirs,
         IntOp::Xor => ours ^ theirs,
-        _ => ours << low_word(right),
+        _ => ours << low_word(right) as usize,
     })
 }
 

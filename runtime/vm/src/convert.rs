@@ -3,7 +3,6 @@
 use crate::{
     Array, Handle, Hash, Id, Proc, R, Str, Throw, Value, bail, class, context, error, id, interrupt, send, try_send,
 };
-use num_traits::{FromPrimitive, ToPrimitive};
 
 impl Value {
     /// How conversion errors name a value: `nil`, `true`, `false` or its class.
@@ -118,7 +117,7 @@ impl Value {
         if self.is_nil() {
             bail!(TYPE_ERROR, "no implicit conversion from nil to integer");
         } else if let Some(float) = self.as_float() {
-            return match i64::from_f64(float) {
+            return match (i64::MIN as f64..i64::MAX as f64).contains(&float).then_some(float as i64) {
                 Some(int) => Ok(int),
                 None => bail!(
                     RANGE_ERROR,
@@ -128,7 +127,7 @@ impl Value {
             };
         }
         let integer = self.to_integer()?;
-        let fitting = integer.as_fixnum().or_else(|| integer.as_bignum()?.to_i64());
+        let fitting = integer.as_fixnum().or_else(|| i64::try_from(integer.as_bignum()?.get()).ok());
         fitting.ok_or_else(|| error!(RANGE_ERROR, "bignum too big to convert into 'long'"))
     }
 
@@ -140,7 +139,7 @@ impl Value {
 
     #[inline(never)]
     fn convert_to_f64(self) -> R<f64> {
-        if let Some(float) = self.as_float().or_else(|| self.as_bignum()?.to_f64()) {
+        if let Some(float) = self.as_float().or_else(|| Some(self.as_bignum()?.to_f64().value())) {
             return Ok(float);
         } else if !self.is_a(class::NUMERIC) {
             bail!(TYPE_ERROR, "can't convert {} into Float", self.type_name());

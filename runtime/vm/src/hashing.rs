@@ -43,7 +43,10 @@ impl Value {
             class::FLOAT => self
                 .as_float()
                 .map(|float| hash_word(if float == 0.0 { Value::from(0.0).bits() } else { float.to_bits() })),
-            class::INTEGER => self.as_bignum().map(|big| hash_bytes(&big.to_signed_bytes_le())),
+            class::INTEGER => self.as_bignum().map(|big| {
+                let (sign, words) = big.as_sign_words();
+                words.iter().fold(sign as i64, |code, &word| combine(code, word as i64))
+            }),
             _ => None,
         }
     }

@@ -1,14 +1,14 @@
 //! The objects that literals stand for.
 
 use crate::{Encoding, R, Range, Str, Value, class, id, primitive, send};
-use num_bigint::{BigInt, Sign};
+use crate::number::{IBig, Sign, from_half_words};
 use tancho_frontend::Literal;
 
 pub fn build(literal: &Literal) -> R {
     match literal {
         Literal::Int(int) => Ok((*int).into()),
         Literal::BigInt { negative, digits } => {
-            Ok(BigInt::from_slice(if *negative { Sign::Minus } else { Sign::Plus }, digits).into())
+            Ok(IBig::from_parts(Sign::from(*negative), from_half_words(digits)).into())
         }
         Literal::Float(float) => Ok((*float).into()),
         Literal::Rational(parts) => {

@@ -2,8 +2,7 @@
 
 use crate::heap::{self, Header, Kind};
 use crate::{Gc, Marker, Trace, Value, class};
-use num_bigint::BigInt;
-use num_traits::ToPrimitive;
+pub use dashu_int::{IBig, Sign, UBig};
 
 #[repr(C)]
 pub struct FloatCell {
@@ -18,11 +17,12 @@ pub extern "C" fn box_float(value: f64) -> Value {
     unsafe { Value::from_bits(cell.as_ptr() as u64) }
 }
 
-impl Trace for BigInt {
+impl Trace for IBig {
     fn trace(&self, _: &mut Marker) {}
 
     fn outside_bytes(&self) -> usize {
-        self.bits() as usize / 8
+        // Up to two words are inline.
+        Some(size_of_val(self.as_sign_words().1)).filter(|&bytes| bytes > size_of::<u128>()).unwrap_or(0)
     }
 }
 
@@ -37,7 +37,7 @@ impl Value {
 
     /// An Integer that is no Fixnum.
     #[inline]
-    pub fn as_bignum(self) -> Option<Gc<BigInt>> {
+    pub fn as_bignum(self) -> Option<Gc<IBig>> {
         self.cast()
     }
 
@@ -52,8 +52,8 @@ impl Value {
     }
 
     /// Any Integer, without conversion.
-    pub fn as_bigint(self) -> Option<BigInt> {
-        self.as_fixnum().map(BigInt::from).or_else(|| self.as_bignum().map(|big| big.get().clone()))
+    pub fn as_bigint(self) -> Option<IBig> {
+        self.as_fixnum().map(IBig::from).or_else(|| self.as_bignum().map(|big| big.get().clone()))
     }
 }
 
@@ -64,11 +64,17 @@ impl From<f64> for Value {
     }
 }
 
-impl From<BigInt> for Value {
-    fn from(big: BigInt) -> Value {
-        big.to_i64()
+impl From<IBig> for Value {
+    fn from(big: IBig) -> Value {
+        i64::try_from(&big).ok()
             .and_then(Value::try_fixnum)
             .unwrap_or_else(|| Gc::with_header(Header::FROZEN, class::INTEGER, big).value())
+    }
+}
+
+impl From<UBig> for Value {
+    fn from(big: UBig) -> Value {
+        IBig::from(big).into()
     }
 }
 
@@ -76,13 +82,14 @@ macro_rules! integer_conversions {
     ($($type:ty),*) => {$(
         impl From<$type> for Value {
             #[inline(always)]
+            #[allow(clippy::unnecessary_fallible_conversions, reason = "it can fail for some of the types")]
             fn from(int: $type) -> Value {
                 #[cold]
                 #[inline(never)]
                 fn promote(int: $type) -> Value {
-                    BigInt::from(int).into()
+                    IBig::from(int).into()
                 }
-                int.to_i64().and_then(Value::try_fixnum).unwrap_or_else(|| promote(int))
+                i64::try_from(int).ok().and_then(Value::try_fixnum).unwrap_or_else(|| promote(int))
             }
         }
     )*};
@@ -91,7 +98,20 @@ integer_conversions!(i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, i128, u
 
 /// Whether `value` is an Integer of at most three words, as the product of two words is with something added.
 pub fn is_narrow(value: Value) -> bool {
-    value.is_fixnum() || value.as_bignum().is_some_and(|big| big.bits() <= 3 * u64::BITS as u64)
+    value.is_fixnum() || value.as_bignum().is_some_and(|big| big.as_sign_words().1.len() <= 3)
+}
+
+/// An Integer modulo 2⁶⁴.
+#[inline]
+pub fn low_word(integer: Value) -> u64 {
+    let Some(big) = integer.as_bignum() else { return integer.as_fixnum().unwrap_or_default() as u64 };
+    let (sign, words) = big.as_sign_words();
+    if sign == Sign::Negative { words[0].wrapping_neg() } else { words[0] }
+}
+
+/// The number with these 32-bit digits, of which the lowest comes first.
+pub fn from_half_words(digits: &[u32]) -> UBig {
+    UBig::from_le_bytes(&digits.iter().flat_map(|digit| digit.to_le_bytes()).collect::<Vec<u8>>())
 }
 
 /// Ruby's `/` on integers. `None` for a zero divisor or an overflow.

@@ -2,7 +2,7 @@
 
 use super::path::path_of;
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
-use num_bigint::{BigInt, Sign};
+use tancho_vm::number::{IBig, Sign};
 use tancho_vm::call::responds_to;
 use tancho_vm::{Array, Encoding, Hash, Id, Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, id, interrupt, ruby, send, try_send};
@@ -133,18 +133,19 @@ impl Dumper {
                 } else {
                     self.remember(value)
                 }
-                self.bignum(&big);
+                self.bignum(big);
             }
             _ => self.object(value, limit.max(0) - 1)?,
         }
         Ok(())
     }
 
-    fn bignum(&mut self, number: &BigInt) {
-        let (sign, mut bytes) = number.to_bytes_le();
+    fn bignum(&mut self, number: IBig) {
+        let (sign, magnitude) = number.into_parts();
+        let mut bytes = magnitude.to_le_bytes().into_vec();
         bytes.resize(bytes.len().next_multiple_of(2), 0);
         self.out.push(tag::BIGNUM);
-        self.tagged(if sign == Sign::Minus { b'-' } else { b'+' }, bytes.len() / 2);
+        self.tagged(if sign == Sign::Negative { b'-' } else { b'+' }, bytes.len() / 2);
         self.out.extend(bytes);
     }
 

@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::path::{as_class, as_module, module_at};
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
-use num_bigint::{BigInt, Sign};
+use tancho_vm::number::{IBig, Sign, UBig};
 use tancho_vm::call::responds_to;
 use tancho_vm::{Array, Encoding, Hash, Id, IdKind, Keywords, Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, error, id, interrupt, ruby, send};
@@ -138,12 +138,12 @@ impl Loader {
             tag::FLOAT => parse_float(self.input.bytes()?).into(),
             tag::BIGNUM => {
                 let sign = match self.input.byte()? {
-                    b'-' => Sign::Minus,
-                    b'+' => Sign::Plus,
+                    b'-' => Sign::Negative,
+                    b'+' => Sign::Positive,
                     _ => bail!(ARGUMENT_ERROR, "invalid Bignum sign"),
                 };
                 let len = self.input.count("negative string size (or size too big)")? * 2;
-                BigInt::from_bytes_le(sign, self.input.take(len)?).into()
+                IBig::from_parts(sign, UBig::from_le_bytes(self.input.take(len)?)).into()
             }
             tag::STRING => {
                 let bytes = self.input.bytes()?;

@@ -12,7 +12,7 @@ mod parse;
 mod rounding;
 
 pub use integer::convert::magnitude_digits;
-pub use number::{Int, rational_parts};
+pub use number::{Int, floor_divmod, floor_modulus, rational_parts};
 
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Id, id};

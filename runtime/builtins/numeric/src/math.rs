@@ -1,7 +1,7 @@
 //! The Math module, on the system's libm.
 
 use crate::number::{Int, Int32};
-use num_traits::ToPrimitive;
+use dashu_int::ops::BitTest;
 use std::f64::consts::{LN_2, LOG10_2};
 use tancho_vm::{Array, R, Throw, Value, class, error, ruby};
 
@@ -129,9 +129,9 @@ fn from_fraction_and_exponent(_: Value, fraction: f64, exponent: Int32) -> f64 {
 #[inline]
 fn reduce(x: Value, function: &str) -> R<(f64, f64)> {
     let (float, halvings) = match Int::of(x) {
-        Some(Int::Big(_, big)) if big.bits() >= f64::MAX_EXP as u64 - 1 => {
-            let halvings = big.bits() - f64::MANTISSA_DIGITS as u64;
-            ((big >> halvings).to_f64().unwrap_or_default(), halvings as f64)
+        Some(Int::Big(_, big)) if big.bit_len() >= f64::MAX_EXP as usize - 1 => {
+            let halvings = big.bit_len() - f64::MANTISSA_DIGITS as usize;
+            ((big >> halvings).to_f64().value(), halvings as f64)
         }
         _ => (x.to_f64()?, 0.0),
     };

@@ -1,7 +1,7 @@
 //! What the numeric classes share: views of operands, and the making of Rationals and Complexes.
 
-use num_bigint::BigInt;
-use num_traits::{FromPrimitive, ToPrimitive};
+use dashu_int::ops::{BitTest, DivRem};
+use dashu_int::{IBig, Sign};
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use tancho_vm::builtin::FromValue;
@@ -11,7 +11,7 @@ use tancho_vm::{Module, R, Throw, Value, class, error, id, primitive, ruby, send
 #[derive(Clone, Copy)]
 pub enum Int {
     Small(i64),
-    Big(Value, &'static BigInt),
+    Big(Value, &'static IBig),
 }
 
 impl Int {
@@ -24,7 +24,7 @@ impl Int {
     }
 
     #[inline]
-    pub fn big(self) -> Cow<'static, BigInt> {
+    pub fn big(self) -> Cow<'static, IBig> {
         match self {
             Int::Small(small) => Cow::Owned(small.into()),
             Int::Big(_, big) => Cow::Borrowed(big),
@@ -43,7 +43,7 @@ impl Int {
     pub fn to_f64(self) -> f64 {
         match self {
             Int::Small(small) => small as f64,
-            Int::Big(_, big) => big.to_f64().unwrap_or(f64::NAN),
+            Int::Big(_, big) => big.to_f64().value(),
         }
     }
 
@@ -51,7 +51,7 @@ impl Int {
     pub fn is_negative(self) -> bool {
         match self {
             Int::Small(small) => small < 0,
-            Int::Big(_, big) => big.sign() == num_bigint::Sign::Minus,
+            Int::Big(_, big) => big.sign() == Sign::Negative,
         }
     }
 
@@ -64,7 +64,7 @@ impl Int {
     pub fn bits(self) -> u64 {
         match self {
             Int::Small(small) => 64 - small.unsigned_abs().leading_zeros() as u64,
-            Int::Big(_, big) => big.bits(),
+            Int::Big(_, big) => big.bit_len() as u64,
         }
     }
 
@@ -85,7 +85,7 @@ impl Int {
         if self.bits() <= f64::MANTISSA_DIGITS as u64 {
             return self.to_f64().partial_cmp(&float);
         }
-        match BigInt::from_f64(float) {
+        match IBig::try_from(float).ok() {
             Some(whole) => Some(self.big().as_ref().cmp(&whole)),
             None => 0.0.partial_cmp(&float),
         }
@@ -112,6 +112,20 @@ impl FromValue for Int32 {
         let side = if int < 0 { "small" } else { "big" };
         i32::try_from(int).map(Int32).map_err(|_| error!(RANGE_ERROR, "integer {int} too {side} to convert to 'int'"))
     }
+}
+
+/// Ruby's `divmod`, by a divisor that is not zero.
+pub fn floor_divmod(dividend: &IBig, divisor: &IBig) -> (IBig, IBig) {
+    match dividend.div_rem(divisor) {
+        (quotient, rest) if !rest.is_zero() && rest.sign() != divisor.sign() => (quotient - IBig::ONE, rest + divisor),
+        truncated => truncated,
+    }
+}
+
+/// Ruby's `%`, by a divisor that is not zero.
+pub fn floor_modulus(dividend: &IBig, divisor: &IBig) -> IBig {
+    let rest = dividend % divisor;
+    if !rest.is_zero() && rest.sign() != divisor.sign() { rest + divisor } else { rest }
 }
 
 /// An Integer or Float as a float, without calling any method.

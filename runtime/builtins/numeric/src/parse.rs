@@ -2,8 +2,7 @@
 
 use crate::math;
 use crate::number::Int32;
-use num_bigint::{BigInt, BigUint};
-use num_traits::Pow;
+use dashu_int::{IBig, UBig};
 use tancho_vm::{Array, R, Str, Value, bail, id, primitive, ruby, send};
 
 fn is_space(byte: u8) -> bool {
@@ -90,7 +89,7 @@ impl<'a> Reader<'a> {
         Ok(Some(match small {
             Some(small) => if negative { -small } else { small }.into(),
             None => {
-                let big = BigInt::from(big_from_digits(&digit_values(digits).collect::<Vec<_>>(), radix as u32));
+                let big = IBig::from(big_from_digits(digits, radix as u32));
                 if negative { -big } else { big }.into()
             }
         }))
@@ -126,8 +125,7 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         let exponent = self.exponent(b"e") - digit_values(fraction).count() as i64;
-        let digits: Vec<u8> = digit_values(whole).chain(digit_values(fraction)).collect();
-        let mantissa = Value::from(BigInt::from(big_from_digits(&digits, 10)));
+        let mantissa = Value::from(big_from_digits(&[whole, fraction].concat(), 10));
         let is_whole = self.0.len() == after_whole;
         let number =
             if is_whole { mantissa } else { send(primitive!(Rationals), id!("scaled"), &[mantissa, exponent.into()])? };
@@ -147,13 +145,9 @@ fn digit_values(digits: &[u8]) -> impl Iterator<Item = u8> + Clone {
     digits.iter().filter_map(|&byte| Some((byte as char).to_digit(36)? as u8))
 }
 
-/// Halves long runs, so that the cost is that of multiplication and not quadratic.
-fn big_from_digits(digits: &[u8], radix: u32) -> BigUint {
-    if digits.len() < 4000 || radix.is_power_of_two() {
-        return BigUint::from_radix_be(digits, radix).unwrap_or_default();
-    }
-    let (high, low) = digits.split_at(digits.len() / 2);
-    big_from_digits(high, radix) * Pow::pow(BigUint::from(radix), low.len()) + big_from_digits(low, radix)
+/// The library skips underscores.
+fn big_from_digits(digits: &[u8], radix: u32) -> UBig {
+    UBig::from_str_radix(str::from_utf8(digits).unwrap_or_default(), radix).unwrap_or_default()
 }
 
 fn decimal_float(digits: impl Iterator<Item = u8> + Clone, exponent: i64) -> f64 {

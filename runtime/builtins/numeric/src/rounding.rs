@@ -3,10 +3,9 @@
 use crate::float::to_integer;
 use crate::integer::arithmetic::check_bits;
 use crate::math;
-use crate::number::{Int, Int32};
-use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::{Pow, Signed};
+use crate::number::{Int, Int32, floor_divmod};
+use dashu_int::ops::BitTest;
+use dashu_int::{IBig, Sign};
 use std::cmp::Ordering;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Keywords, R, Str, Value, bail, id, primitive, ruby, send};
@@ -45,15 +44,15 @@ impl Mode {
     }
 
     /// Rounds the quotient by a positive divisor.
-    fn divide(self, dividend: &BigInt, divisor: &BigInt) -> BigInt {
-        let (floor, rest) = dividend.div_mod_floor(divisor);
-        let goes_up = rest.is_positive()
-            && match (self, (rest << 1u8).cmp(divisor)) {
+    fn divide(self, dividend: &IBig, divisor: &IBig) -> IBig {
+        let (floor, rest) = floor_divmod(dividend, divisor);
+        let goes_up = !rest.is_zero()
+            && match (self, (rest << 1).cmp(divisor)) {
                 (Mode::Floor, _) => false,
                 (Mode::Ceil, _) => true,
-                (Mode::Truncate, _) | (Mode::HalfDown, Ordering::Equal) => dividend.is_negative(),
-                (Mode::HalfUp, Ordering::Equal) => dividend.is_positive(),
-                (Mode::HalfEven, Ordering::Equal) => floor.is_odd(),
+                (Mode::Truncate, _) | (Mode::HalfDown, Ordering::Equal) => dividend.sign() == Sign::Negative,
+                (Mode::HalfUp, Ordering::Equal) => dividend.sign() == Sign::Positive,
+                (Mode::HalfEven, Ordering::Equal) => floor.bit(0),
                 (_, side) => side.is_gt(),
             };
         floor + goes_up as u8
@@ -96,9 +95,9 @@ impl Mode {
     }
 }
 
-fn power_of_ten(exponent: u32) -> R<BigInt> {
+fn power_of_ten(exponent: u32) -> R<IBig> {
     check_bits(exponent as u64 * 4)?;
-    Ok(Pow::pow(BigInt::from(10), exponent))
+    Ok(IBig::from(10).pow(exponent as usize))
 }
 
 fn round_integer(int: Int, digits: Option<Int32>, mode: Mode) -> R {
@@ -156,7 +155,7 @@ fn round_rational(rational: Value, digits: Value, mode: Mode) -> R {
 }
 
 /// The quotient by a positive divisor, with halves rounded away from zero.
-pub fn nearest_quotient(dividend: &BigInt, divisor: &BigInt) -> BigInt {
+pub fn nearest_quotient(dividend: &IBig, divisor: &IBig) -> IBig {
     Mode::HalfUp.divide(dividend, divisor)
 }
 

@@ -1,8 +1,8 @@
 //! Drawing numbers below a limit or within a range.
 
-use super::{Random, default_generator, generator_of};
-use num_bigint::{BigInt, Sign};
-use num_traits::Signed;
+use super::{Random, default_generator, generator_of, half_words};
+use dashu_int::ops::UnsignedAbs;
+use tancho_vm::number::from_half_words;
 use tancho_numeric::Int;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Gc, Module, R, Range, Throw, Value, bail, class, error, id, primitive, ruby, send, try_send};
@@ -71,10 +71,10 @@ impl Source {
             Int::Small(limit) => Ok(Some(self.up_to(limit as u64 - exclusive as u64)?.into())),
             _ if limit.is_negative() => Ok(None),
             Int::Big(_, limit) => {
-                let limit = (limit - exclusive as u8).to_u32_digits().1;
+                let limit = half_words(&(limit - exclusive as u8));
                 let mut drawn = vec![0; limit.len()];
                 self.words_up_to(&limit, &mut drawn)?;
-                Ok(Some(BigInt::from_slice(Sign::Plus, &drawn).into()))
+                Ok(Some(from_half_words(&drawn).into()))
             }
         }
     }
@@ -170,7 +170,7 @@ fn kernel_rand(_: Value, limit: Option<Value>) -> R {
             return source.within(range).map(Value::from);
         }
         let limit = Int::from_value(limit)?;
-        let size = if limit.is_negative() { Int::from_value(limit.big().abs().into())? } else { limit };
+        let size = if limit.is_negative() { Int::from_value((&*limit.big()).unsigned_abs().into())? } else { limit };
         if let Some(drawn) = source.integer(size, true)? {
             return Ok(drawn);
         }

@@ -4,7 +4,9 @@ mod array;
 mod draw;
 mod twister;
 
-use num_bigint::{BigInt, Sign};
+use dashu_int::ops::BitTest;
+use dashu_int::{IBig, UBig};
+use tancho_vm::number::from_half_words;
 use std::cell::Cell;
 use tancho_numeric::Int;
 use tancho_vm::class::{self, Allocator};
@@ -20,8 +22,14 @@ trace_fields!(Random { seed }, outside_bytes = |_| size_of::<Twister>());
 
 impl Random {
     fn new(seed: Int) -> Random {
-        Random { seed: seed.value(), twister: Box::new(Twister::new(&seed.big().to_u32_digits().1)) }
+        Random { seed: seed.value(), twister: Box::new(Twister::new(&half_words(&seed.big()))) }
     }
+}
+
+/// The 32-bit digits of the magnitude, the lowest first.
+fn half_words(number: &IBig) -> Vec<u32> {
+    let halves = number.as_sign_words().1.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
+    halves.take(number.bit_len().div_ceil(32)).collect()
 }
 
 tancho_vm::shared! {
@@ -76,7 +84,7 @@ fn urandom(_: Value, size: i64) -> R<Str> {
 
 #[ruby("Random.new_seed")]
 fn new_seed(_: Value) -> R {
-    Ok(BigInt::from_bytes_le(Sign::Plus, &system_bytes(16)?).into())
+    Ok(UBig::from_le_bytes(&system_bytes(16)?).into())
 }
 
 fn reseed(generator: Gc<Random>, seed: Option<Int>) -> R<()> {
@@ -139,7 +147,7 @@ fn equals(this: Gc<Random>, other: Value) -> R<bool> {
 
 #[ruby("Random#state", "Random.state", private)]
 fn state(this: Value) -> R {
-    Ok(BigInt::from_slice(Sign::Plus, &generator_of(this)?.twister.state).into())
+    Ok(from_half_words(&generator_of(this)?.twister.state).into())
 }
 
 #[ruby("Random#left", "Random.left", private)]
@@ -158,7 +166,7 @@ fn marshal_load(this: Gc<Random>, dump: Array) -> R<Gc<Random>> {
     if !(1..=3).contains(&dump.len()) {
         bail!(ARGUMENT_ERROR, "wrong dump data");
     }
-    let words = dump.at(0).to_integer()?.as_bigint().unwrap_or_default().to_u32_digits().1;
+    let words = half_words(&dump.at(0).to_integer()?.as_bigint().unwrap_or_default());
     let left = dump.get(1).map_or(Ok(1), Value::to_i64)?;
     if !(1..=WORDS as i64).contains(&left) {
         bail!(ARGUMENT_ERROR, "wrong value");

@@ -5,9 +5,8 @@ mod strftime;
 mod zone;
 
 use calendar::Civil;
-use num_integer::Integer;
 use std::time::{SystemTime, UNIX_EPOCH};
-use tancho_numeric::{Int, rational_parts};
+use tancho_numeric::{Int, floor_divmod, rational_parts};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator};
 use tancho_vm::{Gc, Id, Module, R, Str, Value, bail, id, primitive, ruby, send, trace_fields};
@@ -54,7 +53,7 @@ fn divide(exact: Value, divisor: i64) -> (Value, i64) {
         return (small.div_euclid(divisor).into(), small.rem_euclid(divisor));
     }
     let (numerator, denominator) = ratio(exact);
-    let (quotient, rest) = numerator.big().div_floor(&denominator.big()).div_mod_floor(&divisor.into());
+    let (quotient, rest) = floor_divmod(&floor_divmod(&numerator.big(), &denominator.big()).0, &divisor.into());
     (quotient.into(), rest.try_into().unwrap_or_default())
 }
 

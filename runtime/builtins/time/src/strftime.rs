@@ -2,11 +2,8 @@
 
 use super::calendar::Civil;
 use super::{BILLION, Time, divide, is_utc, ratio};
-use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::Pow;
-use tancho_numeric::Int;
-use tancho_numeric::magnitude_digits;
+use tancho_numeric::{Int, floor_modulus, magnitude_digits};
+use tancho_vm::number::IBig;
 use tancho_vm::{Array, R, Str, Value, bail, id, primitive, ruby, send};
 
 const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
@@ -96,7 +93,7 @@ impl Writer {
         } else {
             let (numerator, denominator) = ratio(self.time.nanoseconds);
             let second = &*denominator.big() * BILLION;
-            (numerator.big().mod_floor(&second) * Pow::pow(BigInt::from(10), places) / second).to_string()
+            (floor_modulus(&numerator.big(), &second) * IBig::from(10).pow(places) / second).to_string()
         };
         self.signed(b"", digits.as_bytes(), places, b'0');
     }

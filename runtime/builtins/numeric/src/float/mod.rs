@@ -5,8 +5,7 @@ pub mod text;
 use crate::coerce::{coerce_and_apply, coerce_and_compare};
 use crate::comparison;
 use crate::number::{Int, divided_by_zero, plain_float};
-use num_bigint::BigInt;
-use num_traits::FromPrimitive;
+use dashu_int::IBig;
 use std::cmp::Ordering;
 use tancho_vm::{Array, Id, R, Value, error, id, primitive, ruby, send, try_send};
 
@@ -16,7 +15,7 @@ pub fn to_integer(float: f64) -> R {
     if float.abs() < Value::FIXNUM_MAX as f64 {
         return Ok(Value::fixnum(float as i64));
     }
-    BigInt::from_f64(float).map(Value::from).ok_or_else(|| error!(FLOAT_DOMAIN_ERROR, "{}", text::shortest(float)))
+    IBig::try_from(float).map(Value::from).map_err(|_| error!(FLOAT_DOMAIN_ERROR, "{}", text::shortest(float)))
 }
 
 #[inline]

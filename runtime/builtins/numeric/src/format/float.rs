@@ -4,8 +4,8 @@ use super::Field;
 use crate::float::text::split_scientific;
 use crate::number::{Int, rational_parts};
 use crate::{conversion, math, rounding};
-use num_bigint::BigInt;
-use num_traits::{Pow, Signed};
+use dashu_int::IBig;
+use dashu_int::ops::UnsignedAbs;
 use tancho_vm::{R, Str, Value};
 
 /// No float has more decimal places than this, so the rest are zeros.
@@ -136,7 +136,7 @@ fn hexadecimal(size: f64, precision: Option<usize>) -> (String, String) {
 }
 
 fn write_exact(out: Str, field: Field, places: usize, (numerator, denominator): (Int, Int)) -> R<()> {
-    let scaled = numerator.big().abs() * Pow::pow(BigInt::from(10), places);
+    let scaled = (&*numerator.big()).unsigned_abs() * IBig::from(10).pow(places);
     let text = with_point(rounding::nearest_quotient(&scaled, &denominator.big()).to_string(), places);
     field.write_number(out, field.sign(numerator.is_negative()), b'0', text.as_bytes())
 }

@@ -3,13 +3,13 @@
 use super::Field;
 use crate::integer::convert::magnitude_digits;
 use crate::number::Int;
-use num_bigint::BigInt;
+use dashu_int::IBig;
 use tancho_vm::{R, Str};
 
 /// A negative number's two's complement digits, with just one of the endless leading ones.
 fn complement_digits(int: Int, radix: u32, highest: u8) -> Vec<u8> {
     let bits = (int.bits() / radix.ilog2() as u64 + 2) * radix.ilog2() as u64;
-    let digits = ((BigInt::from(1) << bits) + &*int.big()).to_str_radix(radix).into_bytes();
+    let digits = ((IBig::ONE << bits as usize) + &*int.big()).in_radix(radix as u8).to_string().into_bytes();
     digits[digits.iter().take_while(|&&digit| digit == highest).count() - 1..].to_vec()
 }
 

@@ -1,10 +1,12 @@
 //! Integer's arithmetic and equality.
 
 use crate::coerce::{coerce_and_apply, coerce_and_compare};
-use crate::number::{Int, Int::Small, divided_by_zero};
+use crate::number::{Int, Int::Small, divided_by_zero, floor_divmod, floor_modulus};
 use crate::{comparison, conversion, float, math};
-use num_integer::Integer;
-use num_traits::{Pow, ToPrimitive};
+use dashu_int::fast_div::ConstDivisor;
+use dashu_int::monty::MontgomeryRepr;
+use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
+use dashu_int::{IBig, UBig};
 use tancho_vm::number::{floor_div, floor_mod};
 use tancho_vm::{Array, Id, R, Value, bail, class, error, id, primitive, ruby, send};
 
@@ -63,8 +65,8 @@ fn multiply(this: Int, other: Value) -> R {
         (Small(ours), Small(theirs)) => Ok((ours as i128 * theirs as i128).into()),
         (Small(small), Int::Big(_, big)) | (Int::Big(_, big), Small(small)) => Ok((big * small).into()),
         (Int::Big(_, ours), Int::Big(_, theirs)) => {
-            check_bits(ours.bits() + theirs.bits())?;
-            Ok((ours * theirs).into())
+            check_bits(this.bits() + other.bits())?;
+            Ok(if std::ptr::eq(ours, theirs) { ours.sqr().into() } else { (ours * theirs).into() })
         }
     };
     mixed((this, id!("*"), other), product, |ours, theirs| Ok((ours * theirs).into()))
@@ -75,7 +77,7 @@ fn quotient(dividend: Int, divisor: Int) -> R {
     match (dividend, divisor) {
         (_, Small(0)) => Err(divided_by_zero()),
         (Small(dividend), Small(divisor)) => Ok(floor_div(dividend, divisor).into()),
-        _ => Ok(dividend.big().div_floor(&divisor.big()).into()),
+        _ => Ok(floor_divmod(&dividend.big(), &divisor.big()).0.into()),
     }
 }
 
@@ -84,13 +86,8 @@ fn modulus(dividend: Int, divisor: Int) -> R {
     match (dividend, divisor) {
         (_, Small(0)) => Err(divided_by_zero()),
         (Small(dividend), Small(divisor)) => Ok(floor_mod(dividend, divisor).into()),
-        (Int::Big(_, big), Small(divisor)) => {
-            let rest = big.magnitude().iter_u64_digits().rev().fold(0, |rest: u64, digit| {
-                (((rest as u128) << 64 | digit as u128) % divisor.unsigned_abs() as u128) as u64
-            }) as i64;
-            Ok(floor_mod(if dividend.is_negative() { -rest } else { rest }, divisor).into())
-        }
-        _ => Ok(dividend.big().mod_floor(&divisor.big()).into()),
+        (Int::Big(_, big), Small(divisor)) => Ok(floor_mod(big % divisor, divisor).into()),
+        _ => Ok(floor_modulus(&dividend.big(), &divisor.big()).into()),
     }
 }
 
@@ -114,9 +111,9 @@ fn modulo(this: Int, other: Value) -> R {
 
 #[ruby("Integer#divmod", intrinsic = NumberOp::DivMod)]
 fn divmod(this: Int, other: Value) -> R {
-    let on_integers = |other| match (this, other) {
-        (Int::Big(..), Int::Big(..)) => {
-            let (quotient, modulus) = this.big().div_mod_floor(&other.big());
+    let on_integers = |other: Int| match (this, other) {
+        (Int::Big(..), _) if !other.is_zero() => {
+            let (quotient, modulus) = floor_divmod(&this.big(), &other.big());
             Ok(Array::pair(quotient, modulus).value())
         }
         _ => Ok(Array::pair(quotient(this, other)?, modulus(this, other)?).value()),
@@ -143,9 +140,9 @@ pub fn ratio_to_float(dividend: Int, divisor: Int) -> f64 {
     }
     // The quotient keeps a few bits more than a float holds, and its lowest tells whether anything was dropped.
     let shift = (PRECISION + 3 - (dividend.bits() as i64 - divisor.bits() as i64)).min(1076);
-    let (top, bottom) = (dividend.big(), divisor.big());
-    let (quotient, rest) = (top.magnitude() << shift.max(0)).div_rem(&(bottom.magnitude() << (-shift).max(0)));
-    let sticky = quotient.to_u64().unwrap_or_default() | (rest.bits() != 0) as u64;
+    let (top, bottom) = (&*dividend.big() << shift.max(0) as usize, &*divisor.big() << (-shift).max(0) as usize);
+    let (quotient, rest) = top.unsigned_abs().div_rem(bottom.unsigned_abs());
+    let sticky = u64::try_from(quotient).unwrap_or_default() | !rest.is_zero() as u64;
     let magnitude = math::scale(sticky as f64, (-shift).min(i32::MAX as i64) as i32);
     if dividend.is_negative() == divisor.is_negative() { magnitude } else { -magnitude }
 }
@@ -165,7 +162,7 @@ fn integer_power(base: Int, exponent: Int) -> R {
     match (base, exponent) {
         (Small(1), _) | (_, Small(0)) if !exponent.is_negative() => Ok(1.into()),
         (Small(1), _) => Ok(1.into()),
-        (Small(-1), _) => Ok(if exponent.big().is_even() { 1 } else { -1 }.into()),
+        (Small(-1), _) => Ok(if exponent.big().bit(0) { -1 } else { 1 }.into()),
         (Small(0), _) if exponent.is_negative() => Err(divided_by_zero()),
         (Small(0), _) => Ok(0.into()),
         (_, Small(count)) if count < 0 => {
@@ -179,8 +176,7 @@ fn integer_power(base: Int, exponent: Int) -> R {
                 return Ok(power.into());
             }
             check_bits((base.bits() - 1) * count as u64)?;
-            let zeros = base.big().trailing_zeros().unwrap_or_default();
-            Ok((Pow::pow(&*base.big() >> zeros, count as u64) << (zeros * count as u64)).into())
+            Ok(base.big().pow(count as usize).into())
         }
         _ => bail!(ARGUMENT_ERROR, "exponent is too large"),
     }
@@ -212,7 +208,22 @@ fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
             }
             Ok(floor_mod(result, modulus).into())
         }
-        (.., Some(modulus)) => Ok(this.big().modpow(&exponent.big(), &modulus.big()).into()),
+        (.., Some(modulus)) => {
+            let modulus = modulus.big();
+            let residue = modular_power(this.big().into_owned(), &(&*exponent.big()).unsigned_abs(), (&*modulus).unsigned_abs());
+            Ok(floor_modulus(residue.as_ibig(), &modulus).into())
+        }
+    }
+}
+
+/// Montgomery's form needs no division, but an odd modulus.
+fn modular_power(base: IBig, exponent: &UBig, modulus: UBig) -> UBig {
+    if modulus.is_one() {
+        UBig::ZERO
+    } else if modulus.bit(0) {
+        MontgomeryRepr::new(modulus).reduce(base).pow(exponent).residue()
+    } else {
+        ConstDivisor::new(modulus).reduce(base).pow(exponent).residue()
     }
 }
 

@@ -3,7 +3,9 @@
 use super::arithmetic::check_bits;
 use crate::coerce::coerce_and_apply_bitwise;
 use crate::number::{Int, Int::Small};
+use dashu_int::ops::BitTest;
 use tancho_vm::builtin::FromValue;
+use tancho_vm::number::low_word;
 use tancho_vm::{R, Range, Value, bail, id, primitive, ruby, send};
 
 macro_rules! bitwise {
@@ -28,15 +30,10 @@ bitwise! {
 fn and(this: Int, other: Value) -> R {
     match (this, Int::of(other)) {
         (Small(ours), Some(Small(theirs))) => Ok(Value::fixnum(ours & theirs)),
-        (Small(mask), Some(big)) | (big, Some(Small(mask))) if mask >= 0 => Ok(Value::fixnum(low_word(big) & mask)),
+        (Small(mask), Some(big)) | (big, Some(Small(mask))) if mask >= 0 => Ok(Value::fixnum(low_word(big.value()) as i64 & mask)),
         (_, Some(other)) => Ok((&*this.big() & &*other.big()).into()),
         (_, None) => coerce_and_apply_bitwise(this.value(), id!("&"), other),
     }
-}
-
-fn low_word(int: Int) -> i64 {
-    let magnitude = int.big().iter_u64_digits().next().unwrap_or_default() as i64;
-    if int.is_negative() { magnitude.wrapping_neg() } else { magnitude }
 }
 
 fn shift(this: Int, count: Int, leftwards: bool) -> R {
@@ -44,12 +41,12 @@ fn shift(this: Int, count: Int, leftwards: bool) -> R {
     match (this, leftwards != count.is_negative()) {
         (Small(0), _) => Ok(0.into()),
         (Small(small), false) => Ok((small >> distance.min(63)).into()),
-        (Int::Big(_, big), false) => Ok((big >> distance.min(big.bits() + 1)).into()),
+        (Int::Big(_, big), false) => Ok((big >> distance.min(this.bits() + 1) as usize).into()),
         (Small(small), true) if distance <= 64 => Ok(((small as i128) << distance).into()),
         (_, true) if distance > u32::MAX as u64 => bail!(RANGE_ERROR, "shift width too big"),
         (_, true) => {
             check_bits(distance + this.bits())?;
-            Ok((&*this.big() << distance).into())
+            Ok((&*this.big() << distance as usize).into())
         }
     }
 }
@@ -78,7 +75,7 @@ fn bit(this: Int, index: Value, length: Option<Value>) -> R {
     let is_set = match (this, index) {
         _ if index.is_negative() => false,
         (Small(small), Small(index)) => small >> index.min(63) & 1 == 1,
-        (Int::Big(_, big), Small(index)) => big.bit(index as u64),
+        (Int::Big(_, big), Small(index)) => big.bit(index as usize),
         _ => this.is_negative(),
     };
     Ok(Value::fixnum(is_set as i64))
@@ -88,7 +85,7 @@ fn bit(this: Int, index: Value, length: Option<Value>) -> R {
 fn bit_length(this: Int) -> u64 {
     match this {
         Small(small) => Small(if small < 0 { !small } else { small }).bits(),
-        Int::Big(_, big) => big.bits() - (this.is_negative() && big.trailing_zeros() == Some(big.bits() - 1)) as u64,
+        Int::Big(_, big) => this.bits() - (this.is_negative() && big.trailing_zeros() == Some(big.bit_len() - 1)) as u64,
     }
 }
 

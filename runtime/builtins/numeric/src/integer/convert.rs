@@ -1,7 +1,8 @@
 //! Integers as text, characters, digits and floats.
 
 use crate::number::{Int, Int::Small, Int32};
-use num_integer::Integer;
+use dashu_int::UBig;
+use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 use tancho_vm::{Array, CodeRange, Encoding, R, Str, Value, bail, class, error, id, primitive, ruby, send};
 
 /// Writes the digits at the end of `buffer`, and tells where they start.
@@ -37,7 +38,7 @@ pub fn magnitude_digits(int: Int, radix: u32) -> Vec<u8> {
             let start = write_digits_in(small.unsigned_abs(), radix, &mut buffer);
             buffer[start..].to_vec()
         }
-        Int::Big(_, big) => big.magnitude().to_str_radix(radix).into_bytes(),
+        Int::Big(_, big) => big.unsigned_abs().in_radix(radix as u8).to_string().into_bytes(),
     }
 }
 
@@ -53,7 +54,7 @@ fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
             let start = write_digits_in(small.unsigned_abs(), radix as u32, &mut buffer);
             Str::new(&buffer[start - (small < 0) as usize..], Encoding::US_ASCII)
         }
-        Int::Big(_, big) => Str::ascii(&big.to_str_radix(radix as u32)),
+        Int::Big(_, big) => Str::ascii(&big.in_radix(radix as u8).to_string()),
     };
     Ok(text.set_code_range(Some(CodeRange::Ascii)))
 }
@@ -101,15 +102,25 @@ fn digits(this: Int, radix: Option<Value>) -> R<Array> {
             let rests = std::iter::successors(Some(small), |rest| Some(rest / radix).filter(|&rest| rest > 0));
             Ok(rests.map(|rest| rest % radix).collect())
         }
-        (_, Small(radix @ ..=256)) => Ok(this.big().to_radix_le(radix as u32).1.into_iter().collect()),
         _ => {
-            let (digits, mut rest) = (Array::new(), this.big().into_owned());
-            while digits.is_empty() || rest.bits() > 0 {
-                let (quotient, digit) = rest.div_rem(&radix.big());
-                digits.push(digit);
-                rest = quotient;
+            let (number, mut squares) = ((&*this.big()).unsigned_abs(), vec![(&*radix.big()).unsigned_abs()]);
+            while let Some(last) = squares.last().filter(|last| 2 * last.bit_len() - 1 <= number.bit_len()) {
+                squares.push(last.sqr());
             }
+            let digits = Array::new();
+            push_digits(digits, number, &squares, true);
             Ok(digits)
         }
+    }
+}
+
+/// Halves the number by the repeated squares of the radix, so that the cost is that of division and not quadratic.
+fn push_digits(digits: Array, number: UBig, squares: &[UBig], is_highest: bool) {
+    let Some((divisor, smaller)) = squares.split_last() else { return digits.push(number) };
+    let (high, low) = number.div_rem(divisor);
+    let has_high = !(is_highest && high.is_zero());
+    push_digits(digits, low, smaller, !has_high);
+    if has_high {
+        push_digits(digits, high, smaller, is_highest);
     }
 }

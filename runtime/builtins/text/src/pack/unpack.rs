@@ -2,7 +2,7 @@
 
 use super::armor;
 use super::template::{Count, Directive, Layout, Number, Template};
-use num_bigint::{BigInt, Sign};
+use tancho_vm::number::UBig;
 use std::ops::ControlFlow;
 use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Throw, Value, bail, error, id, ruby};
 
@@ -205,7 +205,7 @@ impl<'a, F: FnMut(Value) -> R<ControlFlow<Value>>> Unpacker<'a, F> {
         if last? < 8 {
             return Some(digits.fold(0, |number, digit| number << 7 | i64::from(digit)).into());
         }
-        BigInt::from_radix_be(Sign::Plus, &digits.collect::<Vec<u8>>(), 128).map(Value::from)
+        Some(UBig::from_chunks(digits.rev().map(UBig::from).collect::<Vec<_>>().iter(), 7).into())
     }
 
     /// Only addresses that `pack` wrote into this very string are followed.

@@ -2,6 +2,7 @@
 
 use super::armor;
 use super::template::{Count, Directive, Layout, Number, Template};
+use tancho_vm::number::{UBig, low_word};
 use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, error, id, ruby};
 
 struct Packer {
@@ -128,7 +129,7 @@ impl Packer {
             (Number::Float, _) if layout.size == 4 => narrow(item.to_f64()?).to_bits().into(),
             (Number::Float, _) => item.to_f64()?.to_bits(),
             (_, Some(int)) => int as u64,
-            _ => low_bits(item.to_integer()?),
+            _ => low_word(item.to_integer()?),
         };
         layout.write(bits, &mut self.out);
         Ok(())
@@ -151,10 +152,11 @@ impl Packer {
     }
 
     fn ber(&mut self) -> R<()> {
-        let Some(number) = self.item()?.to_integer()?.as_bigint().and_then(|number| number.to_biguint()) else {
+        let Some(number) = self.item()?.to_integer()?.as_bigint().and_then(|number| UBig::try_from(number).ok()) else {
             bail!(ARGUMENT_ERROR, "can't compress negative numbers");
         };
-        let digits = number.to_radix_be(128);
+        let mut digits: Vec<u8> = number.to_chunks(7).iter().rev().flat_map(u8::try_from).collect();
+        digits.resize(digits.len().max(1), 0);
         self.out.extend(digits.iter().zip(1..).map(|(digit, place)| digit | u8::from(place < digits.len()) << 7));
         Ok(())
     }
@@ -221,9 +223,3 @@ fn narrow(float: f64) -> f32 {
     if float.abs() > f32::MAX.into() { f32::INFINITY.copysign(float as f32) } else { float as f32 }
 }
 
-/// The low 64 bits of an Integer, in two's complement.
-fn low_bits(integer: Value) -> u64 {
-    let Some(big) = integer.as_bignum() else { return integer.as_fixnum().unwrap_or(0) as u64 };
-    let low = big.iter_u64_digits().next().unwrap_or(0);
-    if big.sign() == num_bigint::Sign::Minus { low.wrapping_neg() } else { low }
-}

@@ -25,7 +25,7 @@ fn getbyte(this: Str, index: i64) -> Option<u8> {
 fn low_byte(value: Value) -> R<u8> {
     match value.as_fixnum() {
         Some(int) => Ok(int as u8),
-        None => Ok(value.to_integer()?.as_bigint().unwrap_or_default().to_signed_bytes_le()[0]),
+        None => Ok(tancho_vm::number::low_word(value.to_integer()?) as u8),
     }
 }
 
