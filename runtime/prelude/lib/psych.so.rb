@@ -1,8 +1,16 @@
 # The native half of Psych. The rest comes from an installed Ruby.
-# not yet closed
 require "psych/syntax_error"
 
 Primitive.define_builtins("psych")
+
+module Primitive::Yaml
+  # What cannot be converted to UTF-8 is taken as it is.
+  def self.exported(text)
+    text.encoding == Encoding::UTF_8 || text.encoding == Encoding::BINARY ? text : text.encode(Encoding::UTF_8)
+  rescue EncodingError
+    text
+  end
+end
 
 module Psych
   def self.libyaml_version = [0, 2, 5]
@@ -20,13 +28,25 @@ module Psych
     private
 
     def _native_parse(handler, yaml, path)
-      text = yaml.respond_to?(:read) ? yaml.read : Primitive.to_str(yaml)
-      encoding = { Encoding::BINARY => ANY, Encoding::UTF_16LE => UTF16LE, Encoding::UTF_16BE => UTF16BE }[text.encoding]
-      text = text.encode(Encoding::UTF_8) unless encoding || text.encoding == Encoding::US_ASCII
-      fault = Primitive::Yaml.parse(self, handler, text, encoding || (yaml.respond_to?(:read) ? ANY : UTF8))
-      raise Psych::SyntaxError.new(path, *fault) if fault
+      source, encoding = Primitive.responds_to?(yaml, :read) ? [yaml, encoding_of_io(yaml)] : readable(Primitive.to_str(yaml))
+      fault = Primitive::Yaml.parse(self, handler, source, encoding)
+      raise dispatch(Psych::SyntaxError).new(path, *fault) if fault
 
       self
+    end
+
+    internal
+
+    def wide_encoding(encoding) = {Encoding::UTF_16LE => UTF16LE, Encoding::UTF_16BE => UTF16BE}[encoding]
+
+    def readable(text)
+      encoding = wide_encoding(text.encoding)
+      encoding ? [text, encoding] : [Primitive::Yaml.exported(text), UTF8]
+    end
+
+    def encoding_of_io(io)
+      encoding = dispatch(io).external_encoding
+      wide_encoding(encoding) || (encoding == Encoding::UTF_8 || encoding == Encoding::US_ASCII ? UTF8 : ANY)
     end
   end
 
@@ -39,9 +59,9 @@ module Psych
       @__canonical = false
       return unless options
 
-      self.line_width = options.line_width
-      self.indentation = options.indentation
-      self.canonical = options.canonical
+      self.line_width = dispatch(options).line_width
+      self.indentation = dispatch(options).indentation
+      self.canonical = dispatch(options).canonical
     end
 
     def canonical = @__canonical
@@ -67,15 +87,15 @@ module Psych
     def start_document(version, tags, implicit)
       raise TypeError, "wrong argument type #{Primitive.type_name(version)} (expected Array)" unless Array === version
 
-      tags = Primitive.to_ary(tags || []).flat_map do |pair|
+      tags = Primitive.to_ary(tags || []).dup.flat_map do |pair|
         raise "tag tuple must be of length 2" if Primitive.to_ary(pair).size < 2
 
-        pair.first(2)
+        Primitive.to_ary(pair).first(2).map { |text| Primitive.to_str(text) }
       end
       write(Primitive::Yaml.start_document(@__emitter, version, tags, implicit))
     end
 
-    def end_document(implicit = false) = write(Primitive::Yaml.end_document(@__emitter, implicit))
+    def end_document(implicit) = write(Primitive::Yaml.end_document(@__emitter, implicit))
 
     def scalar(value, anchor, tag, plain, quoted, style)
       write(Primitive::Yaml.scalar(@__emitter, value, anchor, tag, plain, quoted, style))
@@ -94,10 +114,10 @@ module Psych
     def end_mapping = write(Primitive::Yaml.end_mapping(@__emitter))
     def end_stream = write(Primitive::Yaml.end_stream(@__emitter))
 
-    private
+    internal
 
     def write(text)
-      @__io.write(text) if text
+      dispatch(@__io).write(text) if text
       self
     end
   end

@@ -1,5 +1,6 @@
 //! The libraries that are native in CRuby.
 
+mod bigdecimal;
 mod digest;
 mod escape;
 mod json;

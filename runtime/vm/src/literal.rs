@@ -1,7 +1,7 @@
 //! The objects that literals stand for.
 
-use crate::{Encoding, R, Range, Str, Value, class, id, primitive, send};
 use crate::number::{IBig, Sign, from_half_words};
+use crate::{Encoding, R, Range, Str, Value, class, id, primitive, send};
 use tancho_frontend::Literal;
 
 pub fn build(literal: &Literal) -> R {

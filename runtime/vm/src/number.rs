@@ -66,7 +66,8 @@ impl From<f64> for Value {
 
 impl From<IBig> for Value {
     fn from(big: IBig) -> Value {
-        i64::try_from(&big).ok()
+        i64::try_from(&big)
+            .ok()
             .and_then(Value::try_fixnum)
             .unwrap_or_else(|| Gc::with_header(Header::FROZEN, class::INTEGER, big).value())
     }

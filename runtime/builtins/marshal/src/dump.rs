@@ -2,8 +2,8 @@
 
 use super::path::path_of;
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
-use tancho_vm::number::{IBig, Sign};
 use tancho_vm::call::responds_to;
+use tancho_vm::number::{IBig, Sign};
 use tancho_vm::{Array, Encoding, Hash, Id, Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, id, interrupt, ruby, send, try_send};
 

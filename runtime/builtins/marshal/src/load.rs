@@ -3,8 +3,8 @@
 use super::input::Input;
 use super::path::{as_class, as_module, module_at};
 use super::{MAJOR_VERSION, MINOR_VERSION, tag};
-use tancho_vm::number::{IBig, Sign, UBig};
 use tancho_vm::call::responds_to;
+use tancho_vm::number::{IBig, Sign, UBig};
 use tancho_vm::{Array, Encoding, Hash, Id, IdKind, Keywords, Module, R, Str, Value, primitive};
 use tancho_vm::{bail, class, error, id, interrupt, ruby, send};
 
@@ -294,7 +294,11 @@ impl Loader {
     }
 
     fn instance(&mut self, number: usize) -> R {
-        let object = as_class(self.path()?)?.allocate()?;
+        let class = as_class(self.path()?)?;
+        if class == *class::RATIONAL || class == *class::COMPLEX {
+            return self.early_number(class);
+        }
+        let object = class.allocate()?;
         let has_fields = [class::RANGE, class::SET, class::EXCEPTION].into_iter().any(|class| object.is_a(class));
         if !has_fields
             && (object.shape().is_none()
@@ -309,6 +313,19 @@ impl Loader {
             send(primitive!(Marshalling), id!("set_fields"), &[object, fields.unwrap_or_default().value()])?;
         }
         Ok(object)
+    }
+
+    /// Ruby 1.8 kept the parts of a Rational or Complex in instance variables.
+    fn early_number(&mut self, class: Module) -> R {
+        let holder = class::OBJECT.new_object();
+        self.variables(holder, false)?;
+        let names = if class == *class::RATIONAL {
+            [id!("@numerator"), id!("@denominator")]
+        } else {
+            [id!("@real"), id!("@image")]
+        };
+        let parts = Array::from_slice(&names.map(|name| holder.ivar(name)));
+        send(primitive!(Marshalling), id!("number"), &[class.value(), parts.value()])
     }
 
     fn user_object(&mut self, number: usize, prefixes: &mut Prefixes, restorer: Id) -> R {

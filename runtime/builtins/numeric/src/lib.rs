@@ -9,10 +9,14 @@ mod integer;
 mod math;
 mod number;
 mod parse;
+mod rational;
 mod rounding;
 
+pub use coerce::{coerce_and_apply, coerce_and_compare};
+pub use integer::arithmetic::check_bits;
 pub use integer::convert::magnitude_digits;
-pub use number::{Int, floor_divmod, floor_modulus, rational_parts};
+pub use number::{Int, Int32, divided_by_zero, floor_divmod, floor_modulus};
+pub use rational::{rational, rational_parts, scaled_rational};
 
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Id, id};

@@ -1,4 +1,4 @@
-//! What the numeric classes share: views of operands, and the making of Rationals and Complexes.
+//! What the numeric classes share: views of operands, and the making of Complexes.
 
 use dashu_int::ops::{BitTest, DivRem};
 use dashu_int::{IBig, Sign};
@@ -137,20 +137,6 @@ pub fn plain_float(value: Value) -> Option<f64> {
 #[cold]
 pub fn divided_by_zero() -> Throw {
     error!(ZERO_DIVISION_ERROR, "divided by 0")
-}
-
-/// The numerator and denominator, if this is a Rational.
-pub fn rational_parts(value: Value) -> Option<(Int, Int)> {
-    Int::of(value.find_ivar(id!("%numerator"))?).zip(Int::of(value.find_ivar(id!("%denominator"))?))
-}
-
-/// The parts must be in lowest terms, with a positive denominator.
-#[ruby("Primitive::Rationals.new")]
-fn new_rational(_: Value, numerator: Value, denominator: Value) -> Value {
-    let rational = class::RATIONAL.new_object();
-    rational.init_ivar(id!("%numerator"), numerator);
-    rational.init_ivar(id!("%denominator"), denominator);
-    rational.freeze()
 }
 
 pub fn new_complex(class: Value, real: Value, imaginary: Value) -> Value {

@@ -1,9 +1,14 @@
 //! Reading numbers from text.
 
 use crate::math;
-use crate::number::Int32;
+use crate::number::{Int, Int32};
+use crate::rational::scaled_rational;
 use dashu_int::{IBig, UBig};
-use tancho_vm::{Array, R, Str, Value, bail, id, primitive, ruby, send};
+use tancho_vm::builtin::FromValue;
+use tancho_vm::{Array, R, Str, Value, bail, ruby};
+
+/// Longer exponents are read as this.
+const ENDLESS_EXPONENT: i64 = 1 << 40;
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -61,7 +66,7 @@ impl<'a> Reader<'a> {
             return 0;
         }
         *self = ahead;
-        let size = digit_values(digits).fold(0, |size: i64, digit| (size * 10 + digit as i64).min(1 << 40));
+        let size = digit_values(digits).fold(0, |size: i64, digit| (size * 10 + digit as i64).min(ENDLESS_EXPONENT));
         if negative { -size } else { size }
     }
 
@@ -114,22 +119,55 @@ impl<'a> Reader<'a> {
         Some(if negative { -size } else { size })
     }
 
-    /// An unsigned decimal, as an Integer or Rational, and whether it was written with a point or an exponent.
-    fn exact(&mut self) -> R<Option<(Value, bool)>> {
-        let whole = self.digits(10);
-        let (after_whole, mut ahead) = (self.0.len(), *self);
+    /// An unsigned decimal, as its digits and a power of ten.
+    fn decimal(&mut self) -> Option<(Int, i64)> {
+        let (whole, mut ahead) = (self.digits(10), *self);
         let fraction = if ahead.take(b".") { ahead.digits(10) } else { &[] };
         if !fraction.is_empty() {
             *self = ahead;
         } else if whole.is_empty() {
-            return Ok(None);
+            return None;
         }
-        let exponent = self.exponent(b"e") - digit_values(fraction).count() as i64;
-        let mantissa = Value::from(big_from_digits(&[whole, fraction].concat(), 10));
-        let is_whole = self.0.len() == after_whole;
-        let number =
-            if is_whole { mantissa } else { send(primitive!(Rationals), id!("scaled"), &[mantissa, exponent.into()])? };
-        Ok(Some((number, !is_whole)))
+        let digits = if whole.len() + fraction.len() < 19 {
+            digit_values(whole).chain(digit_values(fraction)).fold(0, |sum, digit| sum * 10 + i64::from(digit)).into()
+        } else {
+            Value::from(big_from_digits(&[whole, fraction].concat(), 10))
+        };
+        Some((Int::of(digits)?, self.exponent(b"e") - digit_values(fraction).count() as i64))
+    }
+
+    /// A decimal, or two with a slash between them.
+    fn rational(&mut self) -> R<Option<Value>> {
+        self.skip_spaces();
+        let (negative, start) = (self.sign(), self.0);
+        let Some((mut numerator, exponent)) = self.decimal() else { return Ok(None) };
+        if start[..start.len() - self.0.len()].iter().all(|byte| byte.is_ascii_digit() || *byte == b'_') {
+            self.take(b".");
+        }
+        if negative {
+            numerator = Int::from_value((-&*numerator.big()).into())?;
+        }
+        let mut ahead = *self;
+        let divisor = if ahead.take(b"/") { ahead.decimal().inspect(|_| *self = ahead) } else { None };
+        let (denominator, lower) = divisor.unwrap_or((Int::Small(1), 0));
+        if exponent - lower <= -ENDLESS_EXPONENT {
+            numerator = Int::Small(0);
+        }
+        scaled_rational(numerator, denominator, exponent - lower).map(Some)
+    }
+}
+
+#[ruby("String#to_r")]
+fn to_r(this: Str) -> R {
+    Reader::of(this)?.rational()?.map_or_else(|| crate::rational(0, 1), Ok)
+}
+
+#[ruby("Primitive::Rationals.parse")]
+fn whole_rational(_: Value, text: Str) -> R {
+    let mut reader = Reader::of(text)?;
+    match reader.rational()? {
+        Some(rational) if reader.only_spaces_remain() => Ok(rational),
+        _ => bail!(ARGUMENT_ERROR, "invalid value for convert(): {}", text.inspect()?),
     }
 }
 
@@ -137,8 +175,11 @@ impl<'a> Reader<'a> {
 #[ruby("Primitive::Numbers.scan")]
 fn scan(_: Value, text: Str, start: i64) -> R<Option<Array>> {
     let mut reader = Reader(Reader::of(text)?.0.get(start as usize..).unwrap_or_default());
-    let (len, number) = (text.len(), reader.exact()?);
-    Ok(number.map(|(number, is_float)| Array::from_slice(&[number, (len - reader.0.len()).into(), is_float.into()])))
+    let unread = reader.0;
+    let Some((digits, exponent)) = reader.decimal() else { return Ok(None) };
+    let is_float = unread[..unread.len() - reader.0.len()].iter().any(|byte| b".eE".contains(byte));
+    let number = if is_float { scaled_rational(digits, Int::Small(1), exponent)? } else { digits.value() };
+    Ok(Some(Array::from_slice(&[number, (text.len() - reader.0.len()).into(), is_float.into()])))
 }
 
 fn digit_values(digits: &[u8]) -> impl Iterator<Item = u8> + Clone {

@@ -8,7 +8,7 @@ use dashu_int::ops::BitTest;
 use dashu_int::{IBig, Sign};
 use std::cmp::Ordering;
 use tancho_vm::builtin::FromValue;
-use tancho_vm::{Keywords, R, Str, Value, bail, id, primitive, ruby, send};
+use tancho_vm::{Keywords, R, Str, Value, bail, id, ruby, send};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -31,6 +31,9 @@ impl Mode {
             return Ok(Mode::HalfUp);
         }
         let name = half.as_symbol().map_or_else(|| half.try_to_str(), |name| Ok(Some(Str::from(name))))?;
+        if let Some(name) = name.filter(|name| !name.encoding().is_ascii_compatible()) {
+            bail!(COMPATIBILITY_ERROR, "ASCII incompatible encoding: {}", name.encoding());
+        }
         match &*name.map(|name| name.bytes().to_ascii_lowercase()).unwrap_or_default() {
             b"up" => Ok(Mode::HalfUp),
             b"even" => Ok(Mode::HalfEven),
@@ -131,14 +134,18 @@ fn round_float_to_digits(float: f64, digits: i32, mode: Mode) -> R {
     } else if digits < -exponent / 4 && mode != if float < 0.0 { Mode::Floor } else { Mode::Ceil } {
         return Ok(0.0.into());
     } else if digits > MAX_SCALED_DIGITS {
-        return send(round_rational(send(float, id!("to_r"), &[])?, digits.into(), mode)?, id!("to_f"), &[]);
+        return send(
+            round_rational(send(float, id!("to_r").closed(), &[])?, digits.into(), mode)?,
+            id!("to_f").closed(),
+            &[],
+        );
     }
     let scale = 10f64.powi(digits);
     Ok((mode.to_whole_scaled(float, scale) / scale).into())
 }
 
 fn round_rational(rational: Value, digits: Value, mode: Mode) -> R {
-    let Some((numerator, denominator)) = crate::number::rational_parts(rational) else {
+    let Some((numerator, denominator)) = crate::rational_parts(rational) else {
         return Err(rational.wrong_type("Rational"));
     };
     if !digits.is_integer() {
@@ -148,7 +155,7 @@ fn round_rational(rational: Value, digits: Value, mode: Mode) -> R {
     let scale = power_of_ten(digits.unsigned_abs())?;
     if digits > 0 {
         let scaled = mode.divide(&(&*numerator.big() * &scale), &denominator.big());
-        send(primitive!(Rationals), id!("reduce"), &[scaled.into(), scale.into()])
+        crate::rational(scaled, scale)
     } else {
         Ok((mode.divide(&numerator.big(), &(&*denominator.big() * &scale)) * scale).into())
     }

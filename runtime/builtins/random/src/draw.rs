@@ -2,9 +2,9 @@
 
 use super::{Random, default_generator, generator_of, half_words};
 use dashu_int::ops::UnsignedAbs;
-use tancho_vm::number::from_half_words;
 use tancho_numeric::Int;
 use tancho_vm::builtin::FromValue;
+use tancho_vm::number::from_half_words;
 use tancho_vm::{Gc, Module, R, Range, Throw, Value, bail, class, error, id, primitive, ruby, send, try_send};
 
 /// Where random bits come from.
@@ -148,7 +148,7 @@ fn invalid_limit(limit: Option<Value>) -> R {
     bail!(ARGUMENT_ERROR, "invalid argument - {}", Value::from(limit).to_s()?)
 }
 
-#[ruby("Random#rand", "Random.rand")]
+#[ruby("Random::Base#rand", "Random.rand")]
 fn rand(this: Value, limit: Option<Value>) -> R {
     Source::Generator(generator_of(this)?).number(limit)?.map_or_else(|| invalid_limit(limit), Ok)
 }

@@ -6,10 +6,11 @@ mod twister;
 
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
-use tancho_vm::number::from_half_words;
 use std::cell::Cell;
 use tancho_numeric::Int;
+use tancho_vm::builtin::FromValue;
 use tancho_vm::class::{self, Allocator};
+use tancho_vm::number::from_half_words;
 use tancho_vm::{Array, Gc, R, Str, Value, bail, error, heap, ruby, trace_fields};
 use twister::{Twister, WORDS};
 
@@ -41,7 +42,10 @@ tancho_vm::shared! {
 pub fn init() {
     class::RANDOM.set_allocator(Allocator::Custom(|class| Ok(Gc::new(class, Random::new(Int::Small(0))).value())));
     let formatter = class::define_module("Random::Formatter");
-    for class in [*class::RANDOM, class::RANDOM.metaclass()] {
+    let base = class::define("Random::Base", class::OBJECT);
+    base.set_allocator(Allocator::Undefined);
+    class::RANDOM.adopt_superclass(base);
+    for class in [base, base.metaclass()] {
         class.include(formatter).expect("no cycle among fresh modules");
     }
 }
@@ -88,15 +92,15 @@ fn new_seed(_: Value) -> R {
 }
 
 fn reseed(generator: Gc<Random>, seed: Option<Int>) -> R<()> {
-    let seed = seed.map_or_else(|| tancho_vm::builtin::FromValue::from_value(new_seed(Value::NIL)?), Ok)?;
+    let seed = seed.map_or_else(|| Int::from_value(new_seed(Value::NIL)?), Ok)?;
     *generator.edit() = Random::new(seed);
     Ok(())
 }
 
-#[ruby("Random#initialize")]
-fn initialize(this: Gc<Random>, seed: Option<Int>) -> R<()> {
+#[ruby("Random::Base#initialize")]
+fn initialize(this: Gc<Random>, seed: Option<Value>) -> R<()> {
     this.value().check_frozen()?;
-    reseed(this, seed)
+    reseed(this, seed.map(Int::from_value).transpose()?)
 }
 
 #[ruby("Random#initialize_copy")]
@@ -123,12 +127,12 @@ fn generator_of(receiver: Value) -> R<Gc<Random>> {
     receiver.cast().map_or_else(default_generator, Ok)
 }
 
-#[ruby("Random#seed", "Random.seed")]
+#[ruby("Random::Base#seed", "Random.seed")]
 fn seed(this: Value) -> R {
     Ok(generator_of(this)?.seed)
 }
 
-#[ruby("Random#bytes", "Random.bytes")]
+#[ruby("Random::Base#bytes", "Random.bytes")]
 fn bytes(this: Value, size: i64) -> R<Str> {
     let (size, generator) = (check_size(size)?, generator_of(this)?);
     let words = std::iter::repeat_with(|| generator.edit().twister.next_word().to_le_bytes());

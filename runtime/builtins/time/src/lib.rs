@@ -1,8 +1,11 @@
 //! A Time's state and calendar fields. The prelude makes Times, and reads the arguments that describe them.
 
 mod calendar;
+mod parse;
 mod strftime;
+mod strptime;
 mod zone;
+mod zone_names;
 
 use calendar::Civil;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -24,6 +27,7 @@ struct Time {
     /// A name, a zone object or nil.
     zone: Value,
     is_dst: bool,
+    leap: zone::Leap,
 }
 
 trace_fields!(Time { nanoseconds, kind, offset, zone });
@@ -63,11 +67,17 @@ impl Time {
     }
 
     fn civil(self) -> R<Civil> {
-        if let Some((nanoseconds, offset)) = self.nanoseconds.as_fixnum().zip(self.offset.as_fixnum()) {
-            return Ok(Civil::at((nanoseconds.div_euclid(BILLION) + offset).into()));
-        }
-        let wall = send(primitive!(Times), id!("wall_nanoseconds"), &[self.nanoseconds, self.offset])?;
-        Ok(Civil::at(divide(wall, BILLION).0))
+        let mut civil = match self.nanoseconds.as_fixnum().zip(self.offset.as_fixnum()) {
+            Some((nanoseconds, offset)) => {
+                Civil::at((nanoseconds.div_euclid(BILLION) + offset - self.leap.count).into())
+            }
+            None => {
+                let details = [self.nanoseconds, self.offset, self.leap.count.into()];
+                Civil::at(divide(send(primitive!(Times), id!("wall_nanoseconds"), &details)?, BILLION).0)
+            }
+        };
+        civil.second += i64::from(self.leap.is_now);
+        Ok(civil)
     }
 }
 
@@ -77,6 +87,12 @@ fn now(_: Value) -> i128 {
         Ok(after) => after.as_nanos() as i128,
         Err(before) => -(before.duration().as_nanos() as i128),
     }
+}
+
+/// A Date that has no day yet.
+#[ruby("Primitive::Dates.blank", library = "date")]
+fn blank_date(_: Value, class: Module) -> Value {
+    class.new_object()
 }
 
 /// A Time without a zone yet.
@@ -105,7 +121,7 @@ fn initialize_copy(this: Gc<Time>, source: Time) -> R<Gc<Time>> {
 #[ruby("Primitive::Times.set_zone")]
 fn set_zone(_: Value, time: Gc<Time>, kind: Value, offset: Value, zone: Value, is_dst: bool) -> R<Gc<Time>> {
     time.value().check_frozen()?;
-    *time.edit() = Time { kind, offset, zone, is_dst, ..*time };
+    *time.edit() = Time { kind, offset, zone, is_dst, leap: zone::leap_at(time.seconds()), ..*time };
     Ok(time)
 }
 
@@ -119,6 +135,22 @@ fn copy_zone(_: Value, time: Gc<Time>, model: Time) -> Gc<Time> {
 fn set_local(this: Value, time: Gc<Time>) -> R<Gc<Time>> {
     let rule = zone::rule_at(time.seconds());
     set_zone(this, time, id!("local").into(), rule.offset.into(), rule.name.value(), rule.is_dst)
+}
+
+/// Corrects a Time that was made from its fields, of which `second` was one, as if there were no leap seconds.
+#[ruby("Primitive::Times.add_leap_seconds")]
+fn add_leap_seconds(_: Value, time: Gc<Time>, second: Value) -> R<Gc<Time>> {
+    zone::follow_environment();
+    if zone::leap_at(time.seconds()).count != 0 {
+        let sum = |left: Value, right: i64| send(left, id!("+").closed(), &[right.into()]);
+        // A sixtieth second has the count of the one before it.
+        let earlier = sum(time.seconds(), -i64::from(second.is_a(class::NUMERIC) && second.to_f64()? >= 60.0))?;
+        let count = zone::leap_at(sum(earlier, zone::leap_at(earlier).count)?).count;
+        let nanoseconds = sum(time.nanoseconds, count * BILLION)?;
+        time.edit().nanoseconds = nanoseconds;
+    }
+    time.edit().leap = zone::leap_at(time.seconds());
+    Ok(time)
 }
 
 #[ruby("Primitive::Times.nanoseconds")]

@@ -6,8 +6,8 @@ use tancho_numeric::{Int, floor_modulus, magnitude_digits};
 use tancho_vm::number::IBig;
 use tancho_vm::{Array, R, Str, Value, bail, id, primitive, ruby, send};
 
-const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-const MONTHS: [&str; 12] = [
+pub const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+pub const MONTHS: [&str; 12] = [
     "January",
     "February",
     "March",
@@ -83,7 +83,7 @@ impl Writer {
         let start = self.out.len();
         self.write(Str::ascii(template))?;
         let text = self.out.split_off(start);
-        self.text(Flags { unpadded: false, swap_case: false, ..flags }, &text, false);
+        self.text(Flags { unpadded: flags.unpadded && self.is_date(), swap_case: false, ..flags }, &text, false);
         Ok(())
     }
 
@@ -101,7 +101,7 @@ impl Writer {
     fn offset(&mut self, flags: Flags) -> R<()> {
         let offset = match self.time.offset.as_fixnum() {
             Some(offset) => offset,
-            None => send(self.time.offset, id!("round"), &[])?.to_i64()?,
+            None => send(self.time.offset, id!("round").closed(), &[])?.to_i64()?,
         };
         let (hours, minutes, seconds) = (offset.abs() / 3600, offset.abs() / 60 % 60, offset.abs() % 60);
         let rest = match flags.colons {
@@ -162,14 +162,8 @@ impl Writer {
             b'n' => self.text(flags, b"\n", false),
             b't' => self.text(flags, b"\t", false),
             b'%' => self.text(flags, b"%", false),
-            b'c' => self.composite(flags, "%a %b %e %H:%M:%S %Y")?,
-            b'D' | b'x' => self.composite(flags, "%m/%d/%y")?,
-            b'F' => self.composite(flags, "%Y-%m-%d")?,
-            b'v' => self.composite(flags, "%e-%^b-%Y")?,
-            b'T' | b'X' => self.composite(flags, "%H:%M:%S")?,
-            b'R' => self.composite(flags, "%H:%M")?,
-            b'r' => self.composite(flags, "%I:%M:%S %p")?,
-            b'+' if self.is_date() => self.composite(flags, "%a %b %e %H:%M:%S %Z %Y")?,
+            b'+' if !self.is_date() => return Ok(false),
+            _ if let Some(template) = expansion(letter) => self.composite(flags, template)?,
             _ => return Ok(false),
         }
         Ok(true)
@@ -199,10 +193,30 @@ impl Writer {
     fn finish(mut self, template: Str) -> R<Str> {
         if !template.encoding().is_ascii_compatible() {
             bail!(ARGUMENT_ERROR, "format should have ASCII compatible encoding");
+        } else if template.is_empty() {
+            tancho_vm::warning::verbose("strftime called with empty format string")?;
         }
         self.write(template.frozen_copy())?;
+        if self.is_date() && self.out.len() >= (1024 * template.len()).next_power_of_two() {
+            send(primitive!(Errnos), id!("fail_with"), &[libc::ERANGE.into(), template.value()])?;
+        }
         Ok(Str::new(&self.out, template.encoding()))
     }
+}
+
+/// The template that a directive stands for, if it has several parts.
+pub fn expansion(letter: u8) -> Option<&'static str> {
+    Some(match letter {
+        b'c' => "%a %b %e %H:%M:%S %Y",
+        b'D' | b'x' => "%m/%d/%y",
+        b'F' => "%Y-%m-%d",
+        b'v' => "%e-%^b-%Y",
+        b'T' | b'X' => "%H:%M:%S",
+        b'R' => "%H:%M",
+        b'r' => "%I:%M:%S %p",
+        b'+' => "%a %b %e %H:%M:%S %Z %Y",
+        _ => return None,
+    })
 }
 
 /// Reads what stands between a `%` and its letter.
@@ -236,7 +250,7 @@ fn strftime(this: Value, template: Str) -> R<Str> {
 }
 
 /// `date` is the year, month, day and day of the year, in whichever calendar applies.
-#[ruby("Primitive::Times.date_strftime")]
+#[ruby("Primitive::Dates.strftime", library = "date")]
 fn date_strftime(_: Value, template: Str, nanoseconds: Value, offset: Value, zone: Value, date: Array) -> R<Str> {
     let time = Time { nanoseconds, offset, zone, ..Time::default() };
     let [month, day, day_of_year] = [date.at(1).to_i64()?.clamp(1, 12), date.at(2).to_i64()?, date.at(3).to_i64()?];

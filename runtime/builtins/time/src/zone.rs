@@ -2,7 +2,7 @@
 
 use super::calendar::CYCLE;
 use super::divide;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString};
 use std::ptr::NonNull;
 use tancho_numeric::Int;
@@ -30,11 +30,12 @@ struct Answer {
 
 tancho_vm::shared! {
     static LOADED_ZONE: RefCell<Option<Option<CString>>> = const { RefCell::new(None) };
+    static COUNTS_LEAP_SECONDS: Cell<bool> = const { Cell::new(false) };
     static LAST_ANSWER: RefCell<Answer> = RefCell::default();
 }
 
 /// `tzset` looks at files, so it runs only when `TZ` has changed.
-fn follow_environment() {
+pub fn follow_environment() {
     // SAFETY: a variable is a C string, which is never freed.
     let wanted = unsafe { NonNull::new(libc::getenv(c"TZ".as_ptr())).map(|zone| CStr::from_ptr(zone.as_ptr())) };
     LOADED_ZONE.with_borrow_mut(|loaded| {
@@ -42,6 +43,7 @@ fn follow_environment() {
             *loaded = Some(wanted.map(CString::from));
             LAST_ANSWER.take();
             tzset();
+            COUNTS_LEAP_SECONDS.set(ask_leap(i32::MAX.into()).count != 0);
         }
     });
 }
@@ -55,6 +57,36 @@ fn ask(seconds: i64, answer: &mut Answer) {
     };
     (answer.seconds, answer.offset, answer.is_dst) = (Some(seconds), fields.tm_gmtoff, fields.tm_isdst > 0);
     name.clone_into(&mut answer.name);
+}
+
+/// The leap seconds that a count since the epoch includes. Only the zones under "right/" have any.
+#[derive(Clone, Copy, Default)]
+pub struct Leap {
+    pub count: i64,
+    /// Whether this second is the latest of them, which is the 60th of its minute.
+    pub is_now: bool,
+}
+
+fn ask_leap(seconds: i64) -> Leap {
+    // SAFETY: all zeros is a valid `tm`.
+    let fields = unsafe {
+        let mut fields: libc::tm = std::mem::zeroed();
+        libc::gmtime_r(&seconds, &mut fields);
+        fields
+    };
+    let clock = i64::from(fields.tm_min * 60 + fields.tm_sec.min(59));
+    Leap { count: (seconds - clock).rem_euclid(3600), is_now: fields.tm_sec == 60 }
+}
+
+/// This is asked for every Time, so it goes by the zone that was last loaded.
+pub fn leap_at(seconds: Value) -> Leap {
+    if LOADED_ZONE.with_borrow(Option::is_none) {
+        follow_environment();
+    }
+    if !COUNTS_LEAP_SECONDS.get() || Int::of(seconds).is_none_or(Int::is_negative) {
+        return Leap::default();
+    }
+    ask_leap(seconds.as_fixnum().unwrap_or(CYCLE).min(CYCLE))
 }
 
 pub fn rule_at(seconds: Value) -> Rule {

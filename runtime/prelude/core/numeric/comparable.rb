@@ -1,4 +1,3 @@
-# not yet closed
 module Comparable
   def <(other) = Primitive::Comparables.order(self, other) < 0
   def <=(other) = Primitive::Comparables.order(self, other) <= 0
@@ -8,7 +7,7 @@ module Comparable
 
   def ==(other)
     return true if Primitive.same?(self, other)
-    order = Primitive.guard_recursion(:==, self, other) { |again| self <=> other unless again }
+    order = Primitive.guard_recursion(:==, self, other) { |again| dispatch(self) <=> other unless again }
     !order.nil? && Primitive.to_ordering(order, self, other) == 0
   end
 
@@ -27,7 +26,7 @@ end
 
 module Primitive::Comparables
   def self.order(left, right)
-    order = left <=> right
+    order = dispatch(left) <=> right
     Integer === order ? order : Primitive.to_ordering(order, left, right)
   end
 

@@ -1,4 +1,3 @@
-# not yet closed
 class Float
   def to_f = self # intrinsic: NumberOp::ToFloat
   def -@ = self * -1.0 # intrinsic: NumberOp::Negate

@@ -1,4 +1,3 @@
-# not yet closed
 class Integer
   def zero? = self == 0 # intrinsic: NumberOp::IsZero
   def even? = self & 1 == 0
@@ -18,7 +17,7 @@ class Integer
   def denominator = 1
   def to_r = Primitive::Rationals.new(self, 1)
   def rationalize(_tolerance = nil) = Primitive::Rationals.new(self, 1)
-  def ceildiv(other) = 0 - div(0 - other)
+  def ceildiv(other) = -dispatch(dispatch(self).div(0 - other))
   def anybits?(mask) = self & Primitive.to_int(mask) != 0
   def nobits?(mask) = self & Primitive.to_int(mask) == 0
   def gcdlcm(other) = [gcd(other), lcm(other)]
@@ -66,7 +65,7 @@ class Integer
   def self.try_convert(object)
     return object if Integer === object
     return unless Primitive.responds_to?(object, :to_int, true)
-    result = object.__send__(:to_int)
+    result = dispatch(object).to_int
     return result if result.nil? || Integer === result
     name = Primitive.class_of(object)
     raise TypeError, "can't convert #{name} to Integer (#{name}#to_int gives #{Primitive.class_of(result)})"
@@ -86,7 +85,7 @@ module Primitive::Integers
 
   def self.bit_field(integer, start, length)
     shifted = integer >> start
-    length < 0 || (shifted >= 0 && length >= shifted.bit_length) ? shifted : shifted & ((1 << length) - 1)
+    dispatch(length) < 0 || (shifted >= 0 && shifted.bit_length <= length) ? shifted : shifted & ((1 << length) - 1)
   end
 
   def self.bit_range(integer, range)

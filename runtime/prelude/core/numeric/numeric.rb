@@ -1,4 +1,3 @@
-# not yet closed
 class Numeric
   def +@ = self
   def dup = self
@@ -6,63 +5,53 @@ class Numeric
   def real? = true
   def finite? = true
   def infinite? = nil
-  def zero? = self == 0 ? true : false
-  def nonzero? = zero? ? nil : self
-  def positive? = self > 0 ? true : false
-  def negative? = self < 0 ? true : false
-  def abs = self < 0 ? -self : self
+  def zero? = Primitive.equals?(self, 0)
+  def nonzero? = dispatch(self).zero? ? nil : self
+  def positive? = Primitive::Numbers.above_zero?(self)
+  def negative? = Primitive::Numbers.below_zero?(self)
+  def abs = Primitive::Numbers.below_zero?(self) ? -dispatch(self) : self
   alias magnitude abs
-  def abs2 = self * self
-  def to_int = to_i
+  def abs2 = dispatch(self) * self
+  def to_int = dispatch(self).to_i
   def real = self
   def imaginary = 0
   alias imag imaginary
   def conjugate = self
   alias conj conjugate
-  def arg = self < 0 ? Math::PI : 0
+  def arg = dispatch(self) < 0 ? Math::PI : 0
   alias angle arg
   alias phase arg
   def rectangular = [self, 0]
   alias rect rectangular
-  def polar = [abs, arg]
+  def polar = [dispatch(self).abs, dispatch(self).arg]
   def to_c = Primitive::Complexes.new(self, 0)
   def i = Primitive::Complexes.new(0, self)
-  def numerator = to_r.numerator
-  def denominator = to_r.denominator
+  def numerator = dispatch(dispatch(self).to_r).numerator
+  def denominator = dispatch(dispatch(self).to_r).denominator
   def floor(*args) = Float(self).floor(*args)
   def ceil(*args) = Float(self).ceil(*args)
   def round(...) = Float(self).round(...)
   def truncate(*args) = Float(self).truncate(*args)
-  def fdiv(other) = Float(self) / other
-  def divmod(other) = [div(other), self % other]
-  def %(other) = self - other.__send__(:*, div(other))
+  def fdiv(other) = dispatch(Float(self)) / other
+  def div(other) = Primitive::Numbers.floored_quotient(self, other)
+  def %(other) = Primitive::Numbers.modulus(self, other)
   alias modulo %
+  def divmod(other) = [Primitive::Numbers.floored_quotient(self, other), Primitive::Numbers.modulus(self, other)]
   def remainder(other) = Primitive::Numbers.remainder(self, other)
+  def quo(other) = Float === other ? dispatch(self).fdiv(other) : Primitive::Rationals.convert(self) / other
   def <=>(other) = Primitive.equals?(self, other) ? 0 : nil
-  def eql?(other) = Primitive.same?(Primitive.class_of(self), Primitive.class_of(other)) && Primitive.equals?(self, other)
+  def eql?(other) = Primitive::Numbers.same_class?(self, other) && Primitive.equals?(self, other)
+  def coerce(other) = Primitive::Numbers.same_class?(self, other) ? [other, self] : [Float(other), Float(self)]
 
   def -@
     zero, value = Primitive::Numbers.coerce(0, self)
-    zero - value
-  end
-
-  def coerce(other)
-    Primitive.same?(Primitive.class_of(self), Primitive.class_of(other)) ? [other, self] : [Float(other), Float(self)]
-  end
-
-  def div(other)
-    raise ZeroDivisionError, "divided by 0" if 0 == other
-    (self / other).floor
-  end
-
-  def quo(other)
-    Float === other ? fdiv(other) : Primitive::Rationals.convert(self) / other
+    dispatch(zero) - value
   end
 
   def clone(freeze: true)
-    raise ArgumentError, "can't unfreeze #{Primitive.class_of(self)}" if false == freeze
-    raise ArgumentError, "unexpected value for freeze: #{Primitive.class_of(freeze)}" unless true == freeze || freeze.nil?
-    self
+    raise ArgumentError, "can't unfreeze #{Primitive.class_of(self)}" if false.equal?(freeze)
+    return self if true.equal?(freeze) || freeze.nil?
+    raise ArgumentError, "unexpected value for freeze: #{Primitive.class_of(freeze)}"
   end
 
   def singleton_method_added(name)
@@ -72,18 +61,35 @@ class Numeric
 end
 
 module Primitive::Numbers
+  def self.same_class?(first, second) = Primitive.same?(Primitive.class_of(first), Primitive.class_of(second))
+  def self.exact_zero?(number) = !(Float === number) && Primitive.equals?(number, 0)
+  def self.modulus(dividend, divisor) = dispatch(dividend) - dispatch(divisor) * dispatch(dividend).div(divisor)
+
+  def self.above_zero?(number) = dispatch(comparable(number, :>)) > 0 ? true : false
+  def self.below_zero?(number) = dispatch(comparable(number, :<)) < 0 ? true : false
+
+  def self.comparable(number, operator)
+    Numeric === number && !(Complex === number) || Primitive.responds_to?(number, operator) ? number : comparison_failed(number, 0)
+  end
+
+  def self.floored_quotient(dividend, divisor)
+    raise ZeroDivisionError, "divided by 0" if 0 == divisor
+    dispatch(dispatch(dividend) / divisor).floor
+  end
+
   def self.remainder(dividend, divisor)
-    dividend, divisor = Primitive::Numbers.coerce(dividend, divisor) unless Numeric === divisor
-    modulus = dividend % divisor
+    dividend, divisor = coerce(dividend, divisor) unless Numeric === divisor
+    modulus = dispatch(dividend) % divisor
     return modulus if Primitive.equals?(modulus, 0)
-    return modulus unless (dividend < 0 && divisor > 0) || (dividend > 0 && divisor < 0)
-    Float === divisor && divisor.infinite? ? dividend : modulus - divisor
+    signs_differ = (below_zero?(dividend) && above_zero?(divisor)) || (above_zero?(dividend) && below_zero?(divisor))
+    return modulus unless signs_differ
+    Float === divisor && divisor.infinite? ? dividend : dispatch(modulus) - divisor
   end
 
   # Reads the `exception:` keyword of a conversion.
   def self.raises?(exception)
-    return exception if true == exception || false == exception
-    raise ArgumentError, "expected true or false as exception: #{exception.inspect}"
+    return exception if true.equal?(exception) || false.equal?(exception)
+    raise ArgumentError, "expected true or false as exception: #{dispatch(exception).inspect}"
   end
 
   def self.converting(exception)
@@ -94,10 +100,13 @@ module Primitive::Numbers
   # An explicit conversion, such as by `to_r`.
   def self.convert(object, target, name)
     return object if target === object
-    raise TypeError, "can't convert #{Primitive.type_name(object)} into #{target}" unless Primitive.responds_to?(object, name, true)
+    unless Primitive.responds_to?(object, name, true)
+      raise TypeError, "can't convert #{Primitive.type_name(object)} into #{target}"
+    end
     result = object.__send__(name)
     return result if target === result
-    raise TypeError, "can't convert #{Primitive.class_of(object)} to #{target} (#{Primitive.class_of(object)}##{name} gives #{Primitive.class_of(result)})"
+    source = Primitive.class_of(object)
+    raise TypeError, "can't convert #{source} to #{target} (#{source}##{name} gives #{Primitive.class_of(result)})"
   end
 
   def self.copy_named_variables(source, target)

@@ -1,4 +1,3 @@
-# not yet closed
 class Rational
   def numerator = @__numerator
   def denominator = @__denominator
@@ -49,10 +48,10 @@ class Rational
   end
   alias quo /
 
-  def fdiv(other) = other == 0 ? to_f / 0.0 : (self / other).to_f
+  def fdiv(other) = Primitive.equals?(other, 0) ? to_f / 0.0 : dispatch(self / other).to_f
 
   def **(exponent)
-    return Primitive::Rationals.new(1, 1) if Numeric === exponent && !(Float === exponent) && exponent == 0
+    return Primitive::Rationals.new(1, 1) if Numeric === exponent && Primitive::Numbers.exact_zero?(exponent)
     exponent = exponent.numerator if Rational === exponent && exponent.denominator == 1
     if Integer === exponent
       return Primitive::Rationals.new(@__numerator**exponent, @__denominator**exponent) if exponent > 0
@@ -78,7 +77,7 @@ class Rational
     case other
     when Rational, Integer then @__numerator == other.numerator && @__denominator == other.denominator
     when Float then to_f == other
-    else other == self ? true : false
+    else dispatch(other) == self ? true : false
     end
   end
 
@@ -98,15 +97,14 @@ class Rational
   def marshal_dump = Primitive::Numbers.copy_named_variables(self, [@__numerator, @__denominator])
 end
 
-class String
-  def to_r = Primitive::Rationals.parse(self, false)
-end
-
 module Kernel
   module_function
 
   def Rational(numerator, denominator = (is_whole = true; 1), exception: true)
-    return Primitive::Rationals.reduce(numerator, denominator) if Integer === numerator && Integer === denominator && true == exception
+    if true.equal?(exception)
+      return Primitive::Rationals.reduce(numerator, denominator) if Integer === numerator && Integer === denominator
+      return Primitive::Rationals.parse(numerator) if is_whole && String === numerator
+    end
     Primitive::Numbers.converting(exception) do
       is_whole ? Primitive::Rationals.from(numerator) : Primitive::Rationals.from_pair(numerator, denominator)
     end
@@ -114,15 +112,6 @@ module Kernel
 end
 
 module Primitive::Rationals
-  def self.literal(numerator, denominator) = reduce(numerator, denominator)
-
-  def self.reduce(numerator, denominator)
-    raise ZeroDivisionError, "divided by 0" if denominator == 0
-    divisor = numerator.gcd(denominator)
-    divisor = -divisor if denominator < 0
-    new(numerator / divisor, denominator / divisor)
-  end
-
   # a/b + c/d. This and the product cancel early, so that a huge operand meets only small ones in `gcd`.
   def self.sum(a, b, c, d)
     shared = b.gcd(d)
@@ -139,13 +128,9 @@ module Primitive::Rationals
     new((a / first) * (c / second), (b / second) * (d / first))
   end
 
-  def self.scaled(mantissa, exponent)
-    return new(0, 1) if mantissa == 0
-    exponent < 0 ? reduce(mantissa, 10**-exponent) : new(mantissa * 10**exponent, 1)
-  end
-
   def self.near(number, tolerance)
-    low, high = number.abs - tolerance.abs, number.abs + tolerance.abs
+    tolerance = dispatch(tolerance).abs
+    low, high = number.abs - tolerance, number.abs + tolerance
     return number.to_r if low == high
     simplest = simplest_between(low, high)
     number < 0 ? -simplest : simplest
@@ -167,13 +152,13 @@ module Primitive::Rationals
 
   def self.from(object)
     object = object.real if Complex === object && Primitive::Numbers.exact_zero?(object.imaginary)
-    return parse(object, true) if String === object
+    return parse(object) if String === object
     raise TypeError, "can't convert nil into Rational" if nil.equal?(object)
     unless Numeric === object
       integer = (Integer.try_convert(object) rescue nil)
       return new(integer, 1) if integer
       text = Primitive.try_to_str(object)
-      return parse(text, true) if text
+      return parse(text) if text
     end
     convert(object)
   end
@@ -185,37 +170,6 @@ module Primitive::Rationals
       part = part.real if Complex === part && Primitive::Numbers.exact_zero?(part.imaginary)
       Float === part ? part.to_r : part
     end
-    (convert(numerator) rescue numerator) / denominator
-  end
-
-  def self.parse(text, strict)
-    at, negative = Primitive::Numbers.scan_sign(text, Primitive::Numbers.skip_spaces(text, 0))
-    number, at = Primitive::Numbers.scan(text, at)
-    at += 1 if number && text.getbyte(at) == ".".ord && Integer === number
-    if number && text.getbyte(at) == "/".ord && (divisor = Primitive::Numbers.scan(text, at + 1))
-      number, at = number.to_r / divisor[0], divisor[1]
-    end
-    Primitive::Numbers.check_parsed(text, at) if strict
-    (negative && number ? -number : number || 0).to_r
-  end
-end
-
-module Primitive::Numbers
-  def self.exact_zero?(number) = !(Float === number) && number == 0
-
-  def self.skip_spaces(text, at)
-    at += 1 while (byte = text.getbyte(at)) && (byte == 32 || (byte >= 9 && byte <= 13))
-    at
-  end
-
-  # Gives the offset after any sign, and whether that was a minus.
-  def self.scan_sign(text, at)
-    byte = text.getbyte(at)
-    [byte == "+".ord || byte == "-".ord ? at + 1 : at, byte == "-".ord]
-  end
-
-  def self.check_parsed(text, at)
-    return if at && skip_spaces(text, at) == text.bytesize
-    raise ArgumentError, "invalid value for convert(): #{text.inspect}"
+    dispatch((convert(numerator) rescue numerator)) / denominator
   end
 end

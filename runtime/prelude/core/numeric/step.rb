@@ -1,4 +1,3 @@
-# not yet closed
 class Numeric
   def step(limit = (no_limit = true; nil), unit = (no_unit = true; 1), by: (no_by = true; 1), to: (no_to = true; nil))
     raise ArgumentError, "to is given twice" unless no_to || no_limit
@@ -26,14 +25,14 @@ end
 module Primitive::Numbers
   def self.step(first, last, unit)
     raise ArgumentError, "step can't be 0" if Primitive.equals?(unit, 0)
-    ascending = ascending?(unit)
+    ascending = above_zero?(unit)
     if Float === first || Float === last || Float === unit
       last ||= ascending ? Float::INFINITY : -Float::INFINITY
       return float_step(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit)) { |value| yield value }
     end
-    until !last.nil? && (ascending ? first > last : first < last)
+    until !last.nil? && (ascending ? dispatch(first) > last : dispatch(first) < last)
       yield first
-      first += unit
+      first = dispatch(first) + unit
     end
   end
 
@@ -48,11 +47,6 @@ module Primitive::Numbers
     end
   end
 
-  def self.ascending?(unit)
-    Primitive::Numbers.comparison_failed(unit, 0) unless Primitive.responds_to?(unit, :>)
-    unit > 0
-  end
-
   def self.step_enumerator(first, args, last, unit, no_to, no_by)
     keywords = {}
     keywords[:by] = unit unless no_by
@@ -63,7 +57,7 @@ module Primitive::Numbers
       return Primitive::Sequences.sequence(first, :step, keywords.empty? ? args : [*args, keywords], first, last, unit, false)
     end
     first.to_enum(:step, *args, **keywords) do
-      ascending?(unit)
+      above_zero?(unit)
       last.nil? ? Float::INFINITY : step_count(first, last, unit, false)
     end
   end
@@ -72,9 +66,9 @@ module Primitive::Numbers
     if Float === first || Float === last || Float === unit
       return float_step_count(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit), exclusive)
     end
-    return 0 if unit > 0 ? first > last : first < last
-    steps = (last - first).div(unit)
-    exclusive && first + steps * unit == last ? steps : steps + 1
+    return 0 if dispatch(unit) > 0 ? dispatch(first) > last : dispatch(first) < last
+    steps = dispatch(dispatch(last) - first).div(unit)
+    exclusive && Primitive.equals?(dispatch(first) + steps * unit, last) ? steps : steps + 1
   end
 
   # An Integer, or Infinity.
@@ -87,8 +81,9 @@ module Primitive::Numbers
     error = 0.5 if error > 0.5
     return 0 if exclusive ? steps <= 0.0 : steps < 0.0
     whole = exclusive ? (steps < 1.0 ? 0 : (steps - error).floor) : (steps + error).floor
-    following = (whole + 1) * unit + first
+    count = whole + 1.0
+    following = count * unit + first
     fits = following == last ? !exclusive && first != last : (first < last ? following < last : first > last && following > last)
-    fits ? whole + 2 : whole + 1
+    (fits ? count + 1.0 : count).to_i
   end
 end

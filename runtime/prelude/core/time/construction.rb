@@ -1,4 +1,3 @@
-# not yet closed
 class Time
   def self.now(**options)
     zone = options.empty? ? nil : Primitive::Times.zone_option(options)
@@ -22,33 +21,39 @@ class Time
   end
 
   def self.local(*args)
-    nanoseconds = Primitive::Times.from_local_wall(Primitive::Times.wall_from_list(args), args.size == 10 && args[8])
-    Primitive::Times.set_local(Primitive::Times.new(self, nanoseconds))
+    prefers_dst = args.size == 10 && args[8]
+    time = Primitive::Times.new(self, Primitive::Times.from_local_wall(Primitive::Times.wall_from_list(args), prefers_dst))
+    Primitive::Times.add_leap_seconds(Primitive::Times.set_local(time), Primitive::Times.second_in(args))
   end
   alias mktime local
 
-  def initialize(year = (is_now = true; nil), month = (is_alone = true; nil), day = nil, hour = nil, min = nil, sec = nil, zone = nil, precision: 9, **options)
+  def initialize(
+    year = (is_now = true; nil), month = (is_alone = true; nil), day = nil, hour = nil, min = nil, sec = nil, zone = nil,
+    precision: 9, **options
+  )
     unless options.empty? || (given = Primitive::Times.zone_option(options)).nil?
       raise ArgumentError, "timezone argument given as positional and keyword arguments" unless zone.nil?
       zone = given
     end
     return Primitive::Times.move_to(Primitive::Times.set_up(self, Primitive::Times.now), zone) if is_now
     if is_alone && String === year
-      year, month, day, hour, min, sec, written_zone = Primitive.keeping_last_match { Primitive::Times.read(year, precision) }
+      year, month, day, hour, min, sec, written_zone = Primitive::Times.read(year, precision)
       zone = written_zone || zone
     end
     Primitive::Times.initialize_at_wall(self, Primitive::Times.wall(year, month, day, hour, min, sec), zone)
+    Primitive::Times.add_leap_seconds(self, sec)
   end
 end
 
 # A wall time counts nanoseconds from the epoch as if the zone were UTC.
 module Primitive::Times
-  def self.utc(kind, args) = set_utc(new(kind, wall_from_list(args)))
+  def self.utc(kind, args) = add_leap_seconds(set_utc(new(kind, wall_from_list(args))), second_in(args))
+  def self.second_in(args) = args[args.size == 10 ? 0 : 5]
 
   def self.zone_option(options)
     unknown = options.keys - [:in]
-    raise ArgumentError, "unknown keyword#{"s" if unknown.size > 1}: #{unknown.map(&:inspect).join(", ")}" unless unknown.empty?
-    options[:in]
+    return options[:in] if unknown.empty?
+    raise ArgumentError, "unknown keyword#{"s" if unknown.size > 1}: #{unknown.map(&:inspect).join(", ")}"
   end
 
   def self.wall_from_list(args)
@@ -75,7 +80,8 @@ module Primitive::Times
     elsif sec >= (hour == 24 ? 1 : 61) then "sec"
     end
     raise ArgumentError, "#{wrong} out of range" if wrong
-    Primitive::Complexes.whole_if_possible((((gregorian_days(year, month, day) * 24 + hour) * 60 + min) * 60 + sec) * 1_000_000_000)
+    minutes = (gregorian_days(year, month, day) * 24 + hour) * 60 + min
+    Primitive::Complexes.whole_if_possible(minutes * 60_000_000_000 + sec * 1_000_000_000)
   end
 
   # Days since the epoch. Years are counted from March, which puts the leap day last.
@@ -95,44 +101,5 @@ module Primitive::Times
   def self.month_number(month)
     name = Primitive.try_to_str(month) unless month.nil? || Integer === month
     name ? %w[jan feb mar apr may jun jul aug sep oct nov dec].index(name.downcase)&.succ || name : month
-  end
-
-  # The fields and zone in a text such as "2001-02-03 04:05:06.7 +09:00".
-  def self.read(text, precision)
-    raise ArgumentError, "time string should have ASCII compatible encoding" unless text.encoding.ascii_compatible?
-    precision = precision.nil? ? -1 : Primitive.to_long(precision)
-    year = text[/\A[-+]?\d+/] unless text.match?(/\s\z/)
-    raise ArgumentError, "can't parse: #{text.inspect}" unless year
-    raise ArgumentError, "year must be 4 or more digits: #{year}" if year.count("0-9") < 4
-    return [year] if year == text
-    rest = text.delete_prefix(year)
-    month, rest = read_pair(rest, "mon") if rest.start_with?("-")
-    day, rest = read_pair(rest, "mday") if month && rest.start_with?("-")
-    hour, min, sec, rest = read_clock(rest.sub(/\A\s+(?=\s)/, ""), precision) if day && rest.match?(/\A(?:\s+|T)\d/)
-    zone, extra = rest.split(" ", 2)
-    raise ArgumentError, "can't parse at: #{extra}" if extra
-    raise ArgumentError, "no time information" unless hour || zone
-    [year, month, day, hour, min, sec, zone]
-  end
-
-  # Two digits after a separator, and the text that follows.
-  def self.read_pair(text, name)
-    return [text[1, 2].to_i, text[3..]] if text.match?(/\A.\d\d(?!\d)/m)
-    raise ArgumentError, "two digits #{name} is expected#{" after '#{text[0]}'" if text.start_with?("-", ":")}: #{text[0, 11]}"
-  end
-
-  def self.read_clock(text, precision)
-    rest = text
-    hour, min, sec = [%w[hour min], %w[min sec], ["sec"]].map do |name, following|
-      field, rest = read_pair(rest, name)
-      next field if following.nil? || rest.start_with?(":")
-      problem = rest.start_with?(".") ? "fraction #{name} is not supported" : "missing #{following} part"
-      raise ArgumentError, "#{problem}: #{text[1..text.size - rest.size]}"
-    end
-    return [hour, min, sec, rest] unless rest.start_with?(".")
-    digits = rest[/\A\.(\d*)/, 1]
-    kept = precision < 0 ? digits : digits[0, precision]
-    raise ArgumentError, "subsecond expected after dot: #{text[1..10]}" if kept.empty?
-    [hour, min, sec + Rational(kept.to_i, 10**kept.size), rest[digits.size + 1..]]
   end
 end

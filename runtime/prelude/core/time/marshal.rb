@@ -1,5 +1,4 @@
 # Marshal keeps a Time as two words of UTC fields, with the finer details in hidden variables of that String.
-# not yet closed
 class Time
   private
 
@@ -18,7 +17,7 @@ class Time
     end
     Primitive::Times.annotate(dump, :submicro, ["%03d" % nano.floor].pack("H*").delete_suffix("\0")) if nano >= 1
     Primitive::Times.annotate(dump, :offset, utc_offset) unless utc?
-    Primitive::Times.annotate(dump, :zone, Primitive::Times.kind(self) == :object ? zone.name : zone)
+    Primitive::Times.annotate(dump, :zone, Primitive::Times.kind(self) == :object ? dispatch(zone).name : zone)
     dump
   end
 end
@@ -39,7 +38,8 @@ module Primitive::Times
     microseconds = (((days * 24 + high[0, 5]) * 60 + low[26, 6]) * 60 + low[20, 6]) * 1_000_000 + low[0, 20]
     time = new(kind, Primitive::Complexes.whole_if_possible(microseconds * 1000 + dumped_nanoseconds(dump)))
     Primitive::Numbers.copy_named_variables(dump, time)
-    high[30] == 1 ? set_utc(time) : restore_zone(time, dump)
+    add_leap_seconds(set_utc(time), low[20, 6])
+    high[30] == 1 ? time : restore_zone(time, dump)
   end
 
   def self.dumped_nanoseconds(dump)

@@ -1,7 +1,6 @@
-# not yet closed
 class Time
   def to_r = Primitive::Times.nanoseconds(self).quo(1_000_000_000)
-  def to_f = Primitive::Times.nanoseconds(self).fdiv(1_000_000_000)
+  def to_f = Primitive::Times.in_seconds(Primitive::Times.nanoseconds(self))
   def subsec = Primitive::Complexes.whole_if_possible(to_r % 1)
   def hash = Primitive::Times.nanoseconds(self).hash
   def eql?(other) = Time === other && Primitive::Times.nanoseconds(self) == Primitive::Times.nanoseconds(other)
@@ -14,8 +13,8 @@ class Time
   def friday? = wday == 5
   def saturday? = wday == 6
   def round(digits = nil) = Primitive::Times.rounded(self, digits) { |units| (units + Rational(1, 2)).floor }
-  def floor(digits = nil) = Primitive::Times.rounded(self, digits, &:floor)
-  def ceil(digits = nil) = Primitive::Times.rounded(self, digits, &:ceil)
+  def floor(digits = nil) = Primitive::Times.rounded(self, digits) { |units| units.floor }
+  def ceil(digits = nil) = Primitive::Times.rounded(self, digits) { |units| units.ceil }
 
   def +(seconds)
     raise TypeError, "time + time?" if Time === seconds
@@ -23,13 +22,14 @@ class Time
   end
 
   def -(other)
-    return (Primitive::Times.nanoseconds(self) - Primitive::Times.nanoseconds(other)).fdiv(1_000_000_000) if Time === other
-    Primitive::Times.beside(self, Primitive::Times.nanoseconds(self) - Primitive::Times.exact(other) * 1_000_000_000)
+    nanoseconds = Primitive::Times.nanoseconds(self)
+    return Primitive::Times.in_seconds(nanoseconds - Primitive::Times.nanoseconds(other)) if Time === other
+    Primitive::Times.beside(self, nanoseconds - Primitive::Times.exact(other) * 1_000_000_000)
   end
 
   def <=>(other)
     return Primitive::Times.nanoseconds(self) <=> Primitive::Times.nanoseconds(other) if Time === other
-    order = Primitive.guard_recursion(:<=>, self, other) { |again| other <=> self unless again }
+    order = Primitive.guard_recursion(:<=>, self, other) { |again| dispatch(other) <=> self unless again }
     -Primitive.to_ordering(order, self, other) unless order.nil?
   end
 
@@ -56,7 +56,7 @@ class Time
   def inspect
     fraction = subsec
     shown = if fraction == 0 then ""
-    elsif Integer === Primitive::Times.nanoseconds(self) then ".%0*d" % [9 - (zeros = nsec.digits.index { |digit| digit != 0 }), nsec / 10**zeros]
+    elsif Integer === Primitive::Times.nanoseconds(self) then Primitive::Times.decimals(nsec)
     else " #{fraction}"
     end
     odd_seconds = utc_offset.round.abs % 60
@@ -76,7 +76,17 @@ end
 
 module Primitive::Times
   def self.ascii(time, template) = time.strftime(template).force_encoding(Encoding::US_ASCII)
-  def self.wall_nanoseconds(nanoseconds, offset) = nanoseconds + offset * 1_000_000_000
+
+  # A whole count becomes a Float before it is divided, as in CRuby.
+  def self.in_seconds(nanoseconds) = Integer === nanoseconds ? nanoseconds / 1e9 : (nanoseconds / 1_000_000_000).to_f
+
+  def self.wall_nanoseconds(nanoseconds, offset, leap_seconds) = nanoseconds + (offset - leap_seconds) * 1_000_000_000
+
+  def self.decimals(nanoseconds)
+    places = 9
+    nanoseconds, places = nanoseconds / 10, places - 1 while nanoseconds % 10 == 0
+    format(".%0*d", places, nanoseconds)
+  end
 
   def self.select_keys(fields, keys)
     return fields if keys.nil?
@@ -88,7 +98,10 @@ module Primitive::Times
   def self.exact(number)
     return number if Integer === number
     unless nil.equal?(number) || String === number
-      exact = Primitive.responds_to?(number, :to_r) ? Primitive.responds_to?(number, :to_int) && number.to_r : Integer.try_convert(number)
+      exact = if Float === number || Rational === number then number.to_r
+      elsif Primitive.responds_to?(number, :to_r) then Primitive.responds_to?(number, :to_int) && dispatch(number).to_r
+      else Integer.try_convert(number)
+      end
       return Primitive::Complexes.whole_if_possible(exact) if Rational === exact || Integer === exact
     end
     raise TypeError, "can't convert #{Primitive.class_of(number)} into an exact number"
@@ -101,7 +114,7 @@ module Primitive::Times
     case kind(model)
     when :local then set_local(time)
     when :object then move_to(time, model.zone)
-    else set_zone(time, kind(model), model.utc_offset, nil, false)
+    else set_zone(time, kind(model), model.utc_offset, model.utc? ? nil : model.zone, false)
     end
   end
 

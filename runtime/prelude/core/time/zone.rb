@@ -1,5 +1,4 @@
 # A zone is the system's (nil), UTC, a fixed offset, or an object that converts times itself.
-# not yet closed
 module Primitive::Times
   def self.set_utc(time) = set_zone(time, :utc, 0, nil, false)
   def self.set_offset(time, offset) = offset == :utc ? set_utc(time) : set_zone(time, :fixed, offset, nil, false)
@@ -9,17 +8,20 @@ module Primitive::Times
     zone = resolve_zone(time, zone, :utc_to_local)
     return set_offset(time, zone) if Numeric === zone || zone == :utc
     moment = for_zone_object(time.to_i)
-    set_zone_object(time, zone, seconds_from_zone_object(zone.utc_to_local(moment)) - time.to_i)
+    set_zone_object(time, zone, seconds_from_zone_object(dispatch(zone).utc_to_local(moment)) - time.to_i)
   end
 
   def self.initialize_at_wall(time, wall, zone)
-    return set_local(set_up(time, from_local_wall(wall, zone == :dst))) if zone.nil? || zone == :dst || zone == :std
+    if zone.nil? || zone == :dst || zone == :std
+      return set_local(set_up(time, from_local_wall(wall, zone == :dst)))
+    end
     zone = resolve_zone(time, zone, :local_to_utc)
     if Numeric === zone || zone == :utc
-      return set_offset(set_up(time, zone == :utc ? wall : Primitive::Complexes.whole_if_possible(wall - zone * 1_000_000_000)), zone)
+      wall = Primitive::Complexes.whole_if_possible(wall - zone * 1_000_000_000) unless zone == :utc
+      return set_offset(set_up(time, wall), zone)
     end
     seconds = wall.div(1_000_000_000)
-    answer = zone.local_to_utc(for_zone_object(seconds))
+    answer = dispatch(zone).local_to_utc(for_zone_object(seconds))
     offset = seconds - (Time === answer ? answer.to_i : seconds_from_zone_object(answer))
     set_zone_object(set_up(time, wall - offset * 1_000_000_000), zone, offset)
   end
@@ -42,25 +44,13 @@ module Primitive::Times
     name = Primitive.try_to_str(zone)
     return check_offset(exact(zone)) unless name
     found = offset_from_name(name) || find_zone(Primitive.class_of(time), name)
-    found || raise(ArgumentError, %("+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected for utc_offset: #{name.encoding.ascii_compatible? ? name : name.inspect}))
+    return Integer === found ? check_offset(found) : found if found
+    shown = name.encoding.ascii_compatible? ? name : name.inspect
+    raise ArgumentError, %("+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected for utc_offset: #{shown})
   end
 
-  def self.find_zone(kind, name) = Primitive.responds_to?(kind, :find_timezone) ? kind.find_timezone(name) : nil
+  def self.find_zone(kind, name) = Primitive.responds_to?(kind, :find_timezone) ? dispatch(kind).find_timezone(name) : nil
   def self.check_offset(offset) = offset.abs < 86_400 ? offset : raise(ArgumentError, "utc_offset out of range")
-
-  def self.offset_from_name(name)
-    return unless name.ascii_only?
-    return :utc if name == "Z" || name == "-00:00" || name.upcase == "UTC"
-    if name.size == 1
-      hours = "YXWVUTSRQPONZABCDEFGHIKLM".index(name)
-      return hours && (hours - 12) * 3600
-    end
-    return unless name.match?(/\A[-+]\d\d(?:(?::[0-5]\d){0,2}|(?:[0-5]\d){1,2})\z/)
-    digits = name.delete(":").ljust(7, "0")
-    seconds = digits[1, 2].to_i * 3600 + digits[3, 2].to_i * 60 + digits[5, 2].to_i
-    return check_offset(seconds) if name.start_with?("+")
-    seconds == 0 ? :utc : check_offset(-seconds)
-  end
 
   def self.for_zone_object(seconds) = set_utc(new(Time, seconds * 1_000_000_000))
 
@@ -68,12 +58,12 @@ module Primitive::Times
   def self.seconds_from_zone_object(answer)
     return answer.to_i + answer.utc_offset if Time === answer
     return answer if Integer === answer
-    return exact(answer.to_i) unless Primitive.responds_to?(answer, :year)
-    wall(answer.year, answer.mon, answer.mday, answer.hour, answer.min, answer.sec).div(1_000_000_000)
+    return exact(dispatch(answer).to_i) unless Primitive.responds_to?(answer, :year)
+    wall(*%i[year mon mday hour min sec].map { |name| answer.__send__(name) }).div(1_000_000_000)
   end
 
   def self.set_zone_object(time, zone, offset)
-    is_dst = Primitive.responds_to?(zone, :dst?) && zone.dst?(for_zone_object(time.to_i))
+    is_dst = Primitive.responds_to?(zone, :dst?) && dispatch(zone).dst?(for_zone_object(time.to_i))
     set_zone(time, :object, check_offset(offset), zone, is_dst)
   end
 
@@ -81,9 +71,9 @@ module Primitive::Times
     zone = time.zone
     return zone unless kind(time) == :object
     moment = for_zone_object(time.to_i)
-    if Primitive.responds_to?(zone, :abbr) then zone.abbr(moment)
-    elsif Primitive.responds_to?(zone, :strftime) then zone.strftime("%Z", moment)
-    elsif Primitive.responds_to?(zone, :name) then zone.name
+    if Primitive.responds_to?(zone, :abbr) then dispatch(zone).abbr(moment)
+    elsif Primitive.responds_to?(zone, :strftime) then dispatch(zone).strftime("%Z", moment)
+    elsif Primitive.responds_to?(zone, :name) then dispatch(zone).name
     end
   end
 end

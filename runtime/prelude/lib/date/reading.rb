@@ -1,81 +1,131 @@
 # Reading takes two steps: a reader finds fields such as `:year` in the text, and those are completed to a date.
-# not yet closed
 class Date
-  {Zone: "zone", FreeForm: "free_form", Standard: "standard", Template: "template"}.each do |name, file|
-    autoload name, "date/#{file}"
-    private_constant name
-  end
-
   class << self
-    def _parse(text, complete = true, limit: 128) = read(text, limit) { |checked| FreeForm.new(checked).fields(complete) }
+    def _parse(text, complete = true, limit: 128)
+      Primitive::Dates.read(text, limit) { |checked| Primitive::Dates::FreeForm.new(checked, complete).fields }
+    end
 
     def parse(text = "-4712-01-01T00:00:00+00:00", complete = true, start = ITALY, limit: 128)
       from_fields(_parse(text, complete, limit:), start)
     end
 
-    def _strptime(text, template = self <= DateTime ? "%FT%T%z" : "%F")
-      read(text, nil) { |checked| Template.new(checked).fields(Primitive.to_str(template)) }
-    end
+    def _strptime(text, template = usual_template) = Primitive::Dates.strptime(text, template)
 
-    def strptime(text = (is_default = true; nil), template = self <= DateTime ? "%FT%T%z" : "%F", start = ITALY)
+    def strptime(text = (is_default = true; nil), template = usual_template, start = ITALY)
       from_fields(is_default ? {jd: 0} : _strptime(text, template), start)
     end
 
-    %i[iso8601 rfc3339 xmlschema rfc2822 rfc822 httpdate jisx0301].each do |standard|
-      define_method(:"_#{standard}") do |text, limit: 128|
-        text.nil? ? {} : read(text, limit) { |checked| Standard.__send__(standard, checked) || {} }
-      end
+    def _iso8601(text, limit: 128) = standard_fields(:iso8601, text, limit)
+    def _rfc3339(text, limit: 128) = standard_fields(:rfc3339, text, limit)
+    def _xmlschema(text, limit: 128) = standard_fields(:xmlschema, text, limit)
+    def _rfc2822(text, limit: 128) = standard_fields(:rfc2822, text, limit)
+    alias _rfc822 _rfc2822
+    def _httpdate(text, limit: 128) = standard_fields(:httpdate, text, limit)
+    def _jisx0301(text, limit: 128) = standard_fields(:jisx0301, text, limit)
 
-      define_method(standard) do |text = (is_default = true; nil), start = ITALY, limit: 128|
-        from_fields(is_default ? {jd: 0} : __send__(:"_#{standard}", text, limit:), start)
-      end
+    def iso8601(*args, limit: 128) = by_standard(:iso8601, limit, *args)
+    def rfc3339(*args, limit: 128) = by_standard(:rfc3339, limit, *args)
+    def xmlschema(*args, limit: 128) = by_standard(:xmlschema, limit, *args)
+    def rfc2822(*args, limit: 128) = by_standard(:rfc2822, limit, *args)
+    alias rfc822 rfc2822
+    def httpdate(*args, limit: 128) = by_standard(:httpdate, limit, *args)
+    def jisx0301(*args, limit: 128) = by_standard(:jisx0301, limit, *args)
+
+    internal
+
+    def usual_template = self <= DateTime ? "%FT%T%z" : "%F"
+
+    def standard_fields(name, text, limit)
+      return {} if text.nil?
+      Primitive::Dates.read(text, limit) { |checked| Primitive.send_built_in(Primitive::DateStandards, name, checked) || {} }
     end
 
-    private
-
-    def read(text, limit)
-      text = Primitive.to_str(text)
-      raise ArgumentError, "invalid string (not ASCII compatible)" unless text.encoding.ascii_compatible?
-      raise ArgumentError, "string length (#{text.bytesize}) exceeds the limit #{limit}" if limit && text.bytesize > limit
-      Primitive.keeping_last_match { yield text }
+    def by_standard(name, limit, *args)
+      raise ArgumentError, "wrong number of arguments (given #{args.size}, expected 0..2)" if args.size > 2
+      from_fields(args.empty? ? {jd: 0} : standard_fields(name, args[0], limit), args.fetch(1, ITALY))
     end
 
     def from_fields(fields, start)
-      raise Error, "invalid date" if fields.nil?
       start = Calendar.check_start(start)
-      offset = fields[:offset] || 0
-      if fields[:seconds]
-        jd, nanoseconds = Calendar::UNIX_EPOCH, (fields[:seconds] + offset) * Calendar::SECOND
-        return self <= DateTime ? build(jd, start, nanoseconds, offset) : build(jd + nanoseconds.div(Calendar::DAY), start)
-      end
-      jd = day_from_fields(fields, start) || raise(Error, "invalid date")
+      jd = fields && Primitive::Dates.day_of(fields, start, self <= DateTime)
+      raise Error, "invalid date" unless jd
       return build(jd, start) unless self <= DateTime
-      seconds = seconds_of_day(fields[:hour] || 0, fields[:min] || 0, fields[:sec] == 60 ? 59 : fields[:sec] || 0) + (fields[:sec_fraction] || 0)
-      build(jd, start, seconds * Calendar::SECOND, offset.abs <= 86_400 ? offset.to_i : 0)
+      second = fields[:sec] == 60 ? 59 : fields[:sec] || 0
+      seconds = DateTime.seconds_of_day(fields[:hour] || 0, fields[:min] || 0, second) + (fields[:sec_fraction] || 0)
+      build(jd, start, seconds * SECOND, DateTime.checked_offset((fields[:offset] || 0).to_i))
     end
+  end
+end
 
-    # Goes by the system that most fields belong to. Missing leading fields are today's, and later ones the lowest.
-    def day_from_fields(fields, start)
-      return fields[:jd] if fields[:jd]
-      year, month, day = fields.values_at(:year, :mon, :mday)
-      return Calendar.civil(year, month, day, start) if year && month && day
-      fields = {wday: fields[:cwday] % 7, **fields} if fields[:cwday] && !fields[:cweek] && !fields[:cwyear]
-      systems = [%i[year yday], %i[year mon mday], %i[cwyear cweek cwday], %i[wday], %i[year wnum0 wday], %i[year wnum1 wday], %i[cwyear cweek wday]]
-      names = systems.max_by { |system| system.count { |name| fields[name] } }
-      known = names.index { |name| fields[name] }
-      return (Date.today.jd if self <= DateTime && fields.slice(:hour, :min, :sec).any?) unless known
-      today = Date.today if known > 0 || names == [:wday]
-      year, second, third = names.each_with_index.map do |name, index|
-        index < known ? (name.start_with?("wnum") ? today.strftime(name == :wnum0 ? "%U" : "%W").to_i : today.__send__(name)) : fields[name]
-      end
-      case names[1]
-      when :yday then Calendar.ordinal(year, second || 1, start)
-      when :mon then Calendar.civil(year, second || 1, third || 1, start)
-      when :cweek then Calendar.commercial(year, second || 1, third == 0 && names[2] == :wday ? 7 : third || 1, start)
-      when :wnum0 then Calendar.numbered_week(year, second || 0, third || 0, 0, start)
-      when :wnum1 then Calendar.numbered_week(year, second || 0, ((third || 1) - 1) % 7, 1, start)
-      else today.jd - today.wday + fields[:wday]
+module Primitive::Dates
+  # The ways of naming a day. Of those in which equally many fields are given, the first counts.
+  SYSTEMS = [
+    %i[year yday], %i[year mon mday], %i[cwyear cweek cwday], %i[wday], %i[year wnum0 wday], %i[year wnum1 wday]
+  ].freeze
+  # These count too, but are never completed.
+  MIXED_SYSTEMS = [%i[cwyear cweek wday], %i[year wnum0 cwday], %i[year wnum1 cwday]].freeze
+
+  # The readers are loaded at first use, since their patterns take time to compile.
+  def self.read(text, limit)
+    text = Primitive.to_str(text)
+    raise ArgumentError, "invalid string (not ASCII compatible)" unless text.encoding.ascii_compatible?
+    if limit && text.bytesize > (limit = Primitive.to_long(limit)) && limit >= 0
+      raise ArgumentError, "string length (#{text.bytesize}) exceeds the limit #{limit}"
+    end
+    @has_readers ||= %w[date/standard date/free_form].each { |feature| require feature }
+    Primitive.keeping_last_match { yield text }
+  end
+
+  # Adds the fields that are missing, and gives the Julian day number if there is one.
+  def self.day_of(fields, start, may_be_today)
+    year, month, day = fields[:year], fields[:mon], fields[:mday]
+    return Primitive::Calendars.civil(year, month, day, start) if year && month && day && !fields[:yday]
+    spread_seconds(fields) if fields[:seconds]
+    fields[:sec] = 59 if fields[:sec] && fields[:sec] > 59
+    return fields[:jd] if fields[:jd]
+    system = [*SYSTEMS, *MIXED_SYSTEMS].max_by { |names| names.count { |name| fields[name] } }
+    if system.none? { |name| fields[name] }
+      return may_be_today && (fields[:hour] || fields[:min] || fields[:sec]) ? Date.today.jd : nil
+    end
+    complete(fields, system) if SYSTEMS.include?(system) && ![*system, :hour, :min, :sec].all? { |name| fields[name] }
+    fields[:jd] || by_date(fields, start) || by_week(fields, start)
+  end
+
+  def self.spread_seconds(fields)
+    days, seconds = (fields[:seconds] + (fields[:offset] || 0)).divmod(86_400)
+    whole = seconds.floor
+    fields.update(jd: Date::UNIX_EPOCH + days, hour: whole / 3600, min: whole / 60 % 60, sec: whole % 60)
+    fields[:sec_fraction] = seconds - whole
+  end
+
+  # Missing leading fields are today's, and later ones the lowest.
+  def self.complete(fields, system)
+    today = Date.today
+    return fields[:jd] = today.jd - today.wday + fields[:wday] if system == [:wday]
+    system.take_while { |name| !fields[name] }.each do |name|
+      fields[name] = case name
+      when :year then today.year
+      when :mon then today.mon
+      when :cwyear then today.cwyear
+      when :cweek then today.cweek
+      else today.strftime(name == :wnum0 ? "%U" : "%W").to_i
       end
     end
+    system.each { |name| fields[name] ||= name == :wnum0 || name == :wnum1 || system[1] == :wnum0 ? 0 : 1 }
+  end
+
+  def self.by_date(fields, start)
+    year, month, day, yday = fields.values_at(:year, :mon, :mday, :yday)
+    (year && yday && Primitive::Calendars.ordinal(year, yday, start)) ||
+      (year && month && day && Primitive::Calendars.civil(year, month, day, start))
+  end
+
+  def self.by_week(fields, start)
+    year, cwyear, cweek, from_sunday, from_monday = fields.values_at(:year, :cwyear, :cweek, :wnum0, :wnum1)
+    wday = fields[:wday] || (fields[:cwday] == 7 ? 0 : fields[:cwday]) or return
+    cwday = fields[:cwday] || (wday == 0 ? 7 : wday)
+    (cwyear && cweek && Primitive::Calendars.commercial(cwyear, cweek, cwday, start)) ||
+      (year && from_sunday && Primitive::Calendars.numbered_week(year, from_sunday, wday, 0, start)) ||
+      (year && from_monday && Primitive::Calendars.numbered_week(year, from_monday, (wday - 1) % 7, 1, start))
   end
 end

@@ -1,90 +1,96 @@
-# not yet closed
-class Date
-  # Readers of the standard formats. Each gives the fields, or nil. The patterns' groups are named for the fields.
-  module Standard
-    MONTH = "(?<mon>#{ABBR_MONTHNAMES.compact.join("|")})"
-    WEEKDAY = "(?<wday>#{ABBR_DAYNAMES.join("|")})"
-    CLOCK = '(?<hour>\d\d):(?<min>\d\d):(?<sec>\d\d)'
-    ISO_ZONE = '(?<zone>z|[-+]\d+(?::?\d\d)?)?'
-    ISO_CLOCK = "(?<hour>\\d\\d):(?<min>\\d\\d)(?::(?<sec>\\d\\d)(?:[,.](?<sec_fraction>\\d+))?)?#{ISO_ZONE}"
-    BASIC_CLOCK = "(?<hour>\\d\\d)(?<min>\\d\\d)(?:(?<sec>\\d\\d)(?:[,.](?<sec_fraction>\\d+))?)?#{ISO_ZONE}"
-    XML_CLOCK = "#{CLOCK}(?:\\.(?<sec_fraction>\\d+))?"
-    XML_ZONE = '(?<zone>z|[-+]\d\d:\d\d)'
+# Readers of the standard formats. Each gives the fields, or nil. The patterns' groups are named for the fields.
+module Primitive::DateStandards
+  MONTH = "(?<mon>#{Date::ABBR_MONTHNAMES.compact.join("|")})"
+  WEEKDAY = "(?<wday>#{Date::ABBR_DAYNAMES.join("|")})"
+  MINUTES = '(?<hour>\d\d):(?<min>\d\d)'
+  CLOCK = "#{MINUTES}:(?<sec>\\d\\d)"
+  SECONDS = '(?<sec>\d\d)(?:[,.](?<sec_fraction>\d+))?'
+  ISO_ZONE = '(?<zone>z|[-+]\d\d(?::?\d\d)?)?'
+  BASIC_MINUTES = '(?<hour>\d\d)(?<min>\d\d)'
+  BASIC_ZONE = '(?<zone>z|[-+]\d\d(?:\d\d)?)?'
+  XML_CLOCK = "#{CLOCK}(?:\\.(?<sec_fraction>\\d+))?"
+  XML_ZONE = '(?<zone>z|[-+]\d\d:\d\d)'
 
-    ISO_DAYS = [
-      '(?:(?<year>[-+]?\d{2,})|-)-(?<mon>\d\d)(?:-(?<mday>\d\d))?', '---(?<mday>\d\d)', '(?<year>[-+]?\d{2,})?-(?<yday>\d{3})',
-      '(?<cwyear>\d{4}|\d\d)?-w(?<cweek>\d\d)-(?<cwday>\d)', '-w-(?<cwday>\d)'
-    ].join("|")
-    BASIC_DAYS = [
-      '(?:(?<year>\d{4}|\d\d)|--)(?<mon>\d\d)(?<mday>\d\d)', '(?<year>\d{4}|\d\d)?(?<yday>\d{3})',
-      '(?:(?<cwyear>\d{4}|\d\d)|-)w(?<cweek>\d\d)(?<cwday>\d)'
-    ].join("|")
+  ISO_DAYS = [
+    '(?<year>[-+]?\d{2,})-(?<mon>\d\d)(?:-(?<mday>\d\d))?', '--(?<mon>\d\d)?(?:-(?<mday>\d\d))?',
+    '(?<year>[-+]?\d{2,})?-(?<yday>\d{3})', '(?<cwyear>\d{4}|\d\d)?-w(?<cweek>\d\d)-(?<cwday>\d)', '-w-(?<cwday>\d)'
+  ].join("|")
+  BASIC_DAYS = [
+    '(?:(?<year>[-+]?(?:\d{4}|\d\d))|--)(?<mon>\d\d)(?<mday>\d\d)', '---(?<mday>\d\d)',
+    '(?:(?<year>[-+]?(?:\d{4}|\d\d))|-)(?<yday>\d{3})', '(?:(?<cwyear>\d{4}|\d\d)|-)w(?<cweek>\d\d)(?<cwday>\d)',
+    '-w-(?<cwday>\d)'
+  ].join("|")
 
-    @patterns = Hash.new { |patterns, source| patterns[source] = /\A\s*(?:#{source})\s*\z/i }
+  # The sources of each format's patterns, and the short year from which it means the 1900s.
+  FORMATS = {
+    iso8601: [
+      69, "(?:#{ISO_DAYS})(?:t#{MINUTES}(?::#{SECONDS})?#{ISO_ZONE})?",
+      "(?:#{BASIC_DAYS})(?:t?#{BASIC_MINUTES}(?:#{SECONDS})?#{BASIC_ZONE})?",
+      "#{MINUTES}(?::#{SECONDS}#{ISO_ZONE})?", "#{BASIC_MINUTES}(?:#{SECONDS}#{BASIC_ZONE})?"
+    ],
+    rfc3339: [nil, "(?<year>-?\\d{4})-(?<mon>\\d\\d)-(?<mday>\\d\\d)[t\\s]#{XML_CLOCK}#{XML_ZONE}"],
+    xmlschema: [
+      nil, "(?<year>-?\\d{4,})(?:-(?<mon>\\d\\d)(?:-(?<mday>\\d\\d))?)?(?:t#{XML_CLOCK})?#{XML_ZONE}?",
+      "(?:#{XML_CLOCK}|--(?<mon>\\d\\d)(?:-(?<mday>\\d\\d))?|---(?<mday>\\d\\d))#{XML_ZONE}?"
+    ],
+    rfc2822: [
+      50, "(?:#{WEEKDAY}\\s*,\\s+)?(?<mday>\\d\\d?)\\s+#{MONTH}\\s+(?<year>-?\\d{2,})\\s+#{MINUTES}(?::(?<sec>\\d\\d))?" \
+        '\s*(?<zone>[-+]\d{4}|ut|gmt|[ecmp][sd]t|[a-ik-z])'
+    ],
+    httpdate: [
+      69, "#{WEEKDAY}\\s*,\\s+(?<mday>\\d\\d)\\s+#{MONTH}\\s+(?<year>-?\\d{4})\\s+#{CLOCK}\\s+(?<zone>gmt)",
+      "(?<wday>#{Date::DAYNAMES.join("|")})\\s*,\\s+(?<mday>\\d\\d)\\s*-\\s*#{MONTH}\\s*-\\s*(?<year>\\d\\d)" \
+        "\\s+#{CLOCK}\\s+(?<zone>gmt)",
+      "#{WEEKDAY}\\s+#{MONTH}\\s+(?<mday>\\d\\d?)\\s+#{CLOCK}\\s+(?<year>\\d{4})"
+    ],
+    jisx0301: [
+      nil, '[mtshr]?(?<year>\d\d)\.(?<mon>\d\d)\.(?<mday>\d\d)' \
+        "(?:t(?:#{MINUTES}(?::(?<sec>\\d\\d)(?:[,.](?<sec_fraction>\\d*))?)?#{ISO_ZONE})?)?"
+    ]
+  }.freeze
+  PATTERNS = {}
 
-    class << self
-      def iso8601(text)
-        read(text, 69, "(?:#{ISO_DAYS})(?:t#{ISO_CLOCK})?", "(?:#{BASIC_DAYS})(?:t?#{BASIC_CLOCK})?", ISO_CLOCK, BASIC_CLOCK)
-      end
+  def self.iso8601(text) = in_order(read(:iso8601, text), :mday, :yday, :cweek, :cwday)
+  def self.xmlschema(text) = read(:xmlschema, text)
+  def self.rfc2822(text) = read(:rfc2822, text)
+  def self.httpdate(text) = read(:httpdate, text)
+  def self.rfc3339(text) = in_order(read(:rfc3339, text), :year, :mon, :mday, :hour, :min, :sec, :zone, :offset)
 
-      def rfc3339(text) = read(text, nil, "(?<year>-?\\d{4})-(?<mon>\\d\\d)-(?<mday>\\d\\d)[t\\s]#{XML_CLOCK}#{XML_ZONE}")
+  def self.jisx0301(text)
+    fields = read(:jisx0301, text) or return iso8601(text)
+    fields.merge(year: fields[:year] + Primitive::Calendars::ERAS[text[/\A\s*([a-z])/i, 1]&.upcase || "H"][1])
+  end
 
-      def xmlschema(text)
-        forms = ["(?<year>-?\\d{4,})(?:-(?<mon>\\d\\d)(?:-(?<mday>\\d\\d))?)?(?:t#{XML_CLOCK})?", XML_CLOCK]
-        forms += ['--(?<mon>\d\d)(?:-(?<mday>\d\d))?', '---(?<mday>\d\d)']
-        read(text, nil, *forms.map { |form| "#{form}#{XML_ZONE}?" })
-      end
+  def self.in_order(fields, *first) = fields&.slice(*first)&.update(fields)
+  def self.month_number(name) = Date::ABBR_MONTHNAMES.index(name[0, 3].capitalize)
+  def self.weekday_number(name) = Date::ABBR_DAYNAMES.index(name[0, 3].capitalize)
+  def self.fraction(digits) = Rational(digits.to_i, 10**digits.size)
 
-      def rfc2822(text)
-        day = "(?:#{WEEKDAY}\\s*,\\s+)?(?<mday>\\d\\d?)\\s+#{MONTH}\\s+(?<year>-?\\d{2,})"
-        read(text, 50, "#{day}\\s+(?<hour>\\d\\d):(?<min>\\d\\d)(?::(?<sec>\\d\\d))?\\s*(?<zone>[-+]\\d{4}|[a-z]+\\b)")
-      end
-      alias rfc822 rfc2822
+  def self.read(format, text)
+    pivot, *sources = FORMATS[format]
+    sources.each do |source|
+      match = (PATTERNS[source] ||= /\A\s*(?:#{source})\s*\z/i).match(text)
+      return fields_of(match, pivot) if match
+    end
+    nil
+  end
 
-      def httpdate(text)
-        read(
-          text, 69,
-          "#{WEEKDAY}\\s*,\\s+(?<mday>\\d\\d)\\s+#{MONTH}\\s+(?<year>-?\\d{4})\\s+#{CLOCK}\\s+(?<zone>gmt)",
-          "(?<wday>#{DAYNAMES.join("|")})\\s*,\\s+(?<mday>\\d\\d)\\s*-\\s*#{MONTH}\\s*-\\s*(?<year>\\d\\d)\\s+#{CLOCK}\\s+(?<zone>gmt)",
-          "#{WEEKDAY}\\s+#{MONTH}\\s+(?<mday>\\d\\d?)\\s+#{CLOCK}\\s+(?<year>\\d{4})"
-        )
-      end
+  # Turns a match's named groups into fields.
+  def self.fields_of(match, pivot = nil)
+    fields = {}
+    match.named_captures(symbolize_names: true).each { |name, text| fields[name] = field(name, text, pivot) if text }
+    fields[:offset] = Primitive::Dates.zone_offset(fields[:zone]) if fields[:zone]
+    fields
+  end
 
-      def jisx0301(text)
-        fields = read(text, nil, "[mtshr]?(?<year>\\d\\d)\\.(?<mon>\\d\\d)\\.(?<mday>\\d\\d)(?:t(?:#{ISO_CLOCK})?)?")
-        return iso8601(text) unless fields
-        fields.merge(year: fields[:year] + Calendar::ERAS[text[/\A\s*([a-z])/i, 1]&.upcase || "H"][1])
-      end
-
-      # Turns a match's named groups into fields. Short years from `pivot` up are in the 1900s.
-      def fields_of(match, pivot = nil)
-        fields = match.named_captures.compact.to_h { |name, text| [name.to_sym, field(name, text, pivot)] }
-        fields[:offset] = Zone.offset(fields[:zone]) if fields[:zone]
-        fields
-      end
-
-      def month_number(name) = ABBR_MONTHNAMES.index(name[0, 3].capitalize)
-
-      private
-
-      def read(text, pivot, *sources)
-        sources.each do |source|
-          match = @patterns[source].match(text)
-          return fields_of(match, pivot) if match
-        end
-        nil
-      end
-
-      def field(name, text, pivot)
-        case name
-        when "zone" then text
-        when "wday" then ABBR_DAYNAMES.index(text[0, 3].capitalize)
-        when "mon" then month_number(text) || text.to_i
-        when "sec_fraction" then Rational(text.to_i, 10**text.size)
-        when "year", "cwyear" then text.to_i + (pivot && text.size < 4 ? (text.to_i >= pivot ? 1900 : 2000) : 0)
-        else text.to_i
-        end
-      end
+  def self.field(name, text, pivot)
+    case name
+    when :zone then text
+    when :wday then weekday_number(text)
+    when :mon then text.getbyte(0) > "9".ord ? month_number(text) : text.to_i
+    when :sec_fraction then fraction(text)
+    when :year, :cwyear then text.to_i + (pivot && text.size < 4 ? (text.to_i >= pivot ? 1900 : 2000) : 0)
+    else text.to_i
     end
   end
 end

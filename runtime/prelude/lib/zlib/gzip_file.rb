@@ -1,8 +1,9 @@
 # What reading and writing a gzip file share. @__header is nil once the file is closed.
-# not yet closed
 class Zlib::GzipFile
   class Error < Zlib::Error
     attr_reader :input
+
+    def inspect = @input ? "#{super.chop}, input=#{dispatch(@input).inspect}>" : super
   end
 
   class NoFooter < Error; end
@@ -10,7 +11,7 @@ class Zlib::GzipFile
   class LengthError < Error; end
 
   def self.wrap(*args, **options)
-    file = new(*args, **options)
+    file = dispatch(self).new(*args, **options)
     return file unless block_given?
     begin
       yield file
@@ -19,38 +20,41 @@ class Zlib::GzipFile
     end
   end
 
-  def to_io = Primitive::Gzip.open(@__header) && @__io
+  def to_io = header && @__io
 
-  def mtime = Time.at(Primitive::Gzip.open(@__header).mtime || 0)
+  def mtime = Time.at(header.mtime || 0)
 
-  def level = Primitive::Gzip.open(@__header).level
+  def level = header.level
 
-  def os_code = Primitive::Gzip.open(@__header).os_code
+  def os_code = header.os_code
 
-  def orig_name = Primitive::Gzip.open(@__header).name&.dup
+  def orig_name = header.name&.dup
 
-  def comment = Primitive::Gzip.open(@__header).comment&.dup
+  def comment = header.comment&.dup
 
-  def sync = Primitive::Gzip.open(@__header) && @__sync == true
+  def sync = header && @__sync == true
 
   def sync=(flag)
     @__sync = flag ? true : false
   end
 
-  def external_encoding = Primitive::Gzip.open(@__header) && @__encoding
+  def external_encoding = header && @__encoding
 
   def closed? = @__header.nil?
 
   def close
+    return @__io if closed?
     io = finish
-    io.close if io.respond_to?(:close)
+    dispatch(io).close if Primitive.responds_to?(io, :close)
     io
   end
+
+  internal
+
+  def header = @__header || raise(Error, "closed gzip stream")
 end
 
 module Primitive::Gzip
-  def self.open(header) = header || raise(Zlib::GzipFile::Error, "closed gzip stream")
-
   # The encoding of the file, and the one that the program wants if that differs.
   def self.encodings(options)
     external, internal = String === options[:encoding] ? options[:encoding].split(":", 2) : [options[:encoding]]
@@ -58,13 +62,11 @@ module Primitive::Gzip
     internal = options[:internal_encoding] || internal
     [Encoding.find(external), internal && Encoding.find(internal)]
   end
-end
 
-module Primitive::Gzip
   # Gives a gzip file the `path` of its IO, if that has one.
   def self.adopt_path(file, io)
-    return unless io.respond_to?(:path)
-    path = io.path
+    return unless Primitive.responds_to?(io, :path)
+    path = dispatch(io).path
     file.define_singleton_method(:path) { path }
   end
 end

@@ -1,28 +1,26 @@
 # The framing of a gzip member (RFC 1952).
-# not yet closed
 class Primitive::Gzip::Header
   MAGIC = "\x1f\x8b".b.freeze
   DEFLATE = 8
   HAS_CHECKSUM, HAS_EXTRA, HAS_NAME, HAS_COMMENT, ENCRYPTED = 2, 4, 8, 16, 32
   SPEED_FLAGS = { Zlib::BEST_SPEED => 4, Zlib::BEST_COMPRESSION => 2 }.freeze
-  USUAL_LEVEL = 6
 
   attr_accessor :mtime, :level, :os_code, :name, :comment
 
   def self.read(source)
-    magic, method, flags, mtime, speed, os_code = source.take(10)&.unpack("a2CCVCC")
-    fail_with "not in gzip format" unless magic == MAGIC
-    fail_with "unsupported compression method" unless method == DEFLATE
+    source.fail_with(Zlib::GzipFile::Error, "not in gzip format") unless source.has?(10) && source.unread.start_with?(MAGIC)
+    method, flags, mtime, speed, os_code = source.take(10).unpack("x2CCVCC")
+    fail_with "unsupported compression method #{method}" unless method == DEFLATE
     fail_with "multi-part gzip file is not supported" if flags.anybits?(HAS_CHECKSUM)
     fail_with "encrypted gzip file is not supported" if flags.anybits?(ENCRYPTED)
     fail_with format("unknown flags 0x%02x", flags) if flags >= ENCRYPTED * 2
     if flags.anybits?(HAS_EXTRA)
       size = source.take(2)&.unpack1("v")
-      fail_with "not in gzip format" unless size && source.take(size)
+      fail_with "unexpected end of file" unless size && source.take(size)
     end
-    header = new(mtime, SPEED_FLAGS.key(speed) || USUAL_LEVEL, os_code)
-    header.name = source.take_terminated || fail_with("not in gzip format") if flags.anybits?(HAS_NAME)
-    header.comment = source.take_terminated || fail_with("not in gzip format") if flags.anybits?(HAS_COMMENT)
+    header = new(mtime, SPEED_FLAGS.find { |_, flag| speed.anybits?(flag) }&.first || Zlib::DEFAULT_COMPRESSION, os_code)
+    header.name = source.take_terminated || fail_with("unexpected end of file") if flags.anybits?(HAS_NAME)
+    header.comment = source.take_terminated || fail_with("unexpected end of file") if flags.anybits?(HAS_COMMENT)
     header
   end
 
@@ -44,7 +42,7 @@ end
 class Primitive::Gzip::Source
   READ_SIZE = 2048
 
-  attr_reader :engine, :crc, :bytes_read
+  attr_reader :engine, :crc, :bytes_read, :unread
 
   def initialize(io, unread = "".b)
     @io, @unread = io, unread
@@ -52,9 +50,18 @@ class Primitive::Gzip::Source
     @crc = @size = @bytes_read = 0
   end
 
-  def take(count)
-    read_more or return while @unread.bytesize < count
-    @unread.slice!(0, count)
+  def has?(count)
+    read_more or return false while @unread.bytesize < count
+    true
+  end
+
+  def take(count) = (@unread.slice!(0, count) if has?(count))
+
+  # The error keeps what has been read and not used.
+  def fail_with(kind, message)
+    error = kind.new(message)
+    error.instance_variable_set(:@input, unused) if unused
+    raise error
   end
 
   def take_terminated
@@ -84,10 +91,12 @@ class Primitive::Gzip::Source
   def check_footer
     return if @checked
     @checked = true
-    crc, size = (take(8) or raise Zlib::GzipFile::NoFooter, "footer is not found").unpack("VV")
+    crc, size = (take(8) || fail_with(Zlib::GzipFile::NoFooter, "footer is not found")).unpack("VV")
     raise Zlib::GzipFile::CRCError, "invalid compressed data -- crc error" unless crc == @crc
     raise Zlib::GzipFile::LengthError, "invalid compressed data -- length error" unless size == @size & 0xffffffff
   end
+
+  def total_in = @engine.counters[0] + (@checked ? 8 : 0)
 
   def unused = (@unread.dup unless @unread.empty?)
 
@@ -95,8 +104,8 @@ class Primitive::Gzip::Source
 
   def read_more
     return unless @io
-    data = @io.respond_to?(:readpartial) ? @io.readpartial(READ_SIZE) : @io.read(READ_SIZE)
-    return if data.nil? || Primitive.to_str(data).empty?
+    data = Primitive.responds_to?(@io, :readpartial) ? dispatch(@io).readpartial(READ_SIZE) : dispatch(@io).read(READ_SIZE)
+    return if data.nil? || (data = Primitive.to_str(data)).empty?
     @bytes_read += data.bytesize
     @unread << data.b
   rescue EOFError

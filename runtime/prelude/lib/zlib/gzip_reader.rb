@@ -1,22 +1,19 @@
 # Inflated bytes wait in @__buffer from @__offset on.
-# not yet closed
 class Zlib::GzipReader < Zlib::GzipFile
   include Enumerable
-
-  LONGEST_CHARACTER = 4
-  private_constant :LONGEST_CHARACTER
 
   def self.open(path, **, &) = wrap(File.open(path, "rb"), **, &)
 
   def self.zcat(io, options = {}, &block)
     text = nil
     begin
-      reader = new(io, **options)
+      reader = dispatch(self).new(io, **options)
       block ? reader.each(&block) : (text = text ? text << reader.read : reader.read)
       unused = reader.unused
       reader.finish
-      io.pos -= unused.bytesize if unused
-    end until io.eof?
+      position = dispatch(io).pos - (unused ? unused.bytesize : 0)
+      dispatch(io).pos = position if unused
+    end while position < dispatch(io).size
     text
   end
 
@@ -28,20 +25,19 @@ class Zlib::GzipReader < Zlib::GzipFile
     Primitive::Gzip.adopt_path(self, io)
   end
 
-  def lineno = Primitive::Gzip.open(@__header) && @__lineno
+  def lineno = header && @__lineno
 
   def lineno=(number)
     @__lineno = Primitive.to_long(number)
   end
 
-  def crc = Primitive::Gzip.open(@__header) && @__source.crc
+  def crc = header && @__source.crc
 
-  def pos = total_out - available
+  def pos = header && @__source.engine.counters[1] - available
   alias tell pos
+  alias total_out pos
 
-  def total_in = Primitive::Gzip.open(@__header) && @__source.engine.counters[0]
-
-  def total_out = Primitive::Gzip.open(@__header) && @__source.engine.counters[1]
+  def total_in = header && @__source.total_in
 
   def eof? = fill(1) == 0
   alias eof eof?
@@ -53,8 +49,8 @@ class Zlib::GzipReader < Zlib::GzipFile
   end
 
   def rewind
-    Primitive::Gzip.open(@__header)
-    @__io.seek(-@__source.bytes_read, IO::SEEK_CUR)
+    header
+    dispatch(@__io).seek(-@__source.bytes_read, IO::SEEK_CUR)
     start
     0
   end
@@ -85,7 +81,7 @@ class Zlib::GzipReader < Zlib::GzipFile
     buffer ? Primitive.to_str(buffer).replace(consume(length)) : consume(length)
   end
 
-  def getbyte = read(1)&.getbyte(0)
+  def getbyte = (@__buffer.getbyte((@__offset += 1) - 1) if fill(1) > 0)
 
   def readbyte = getbyte || raise(EOFError, "end of file reached")
 
@@ -129,7 +125,9 @@ class Zlib::GzipReader < Zlib::GzipFile
 
   def readlines(...) = each(...).to_a
 
-  private
+  internal
+
+  LONGEST_CHARACTER = 4
 
   def start
     @__source = Primitive::Gzip::Source.new(@__io)
@@ -138,7 +136,7 @@ class Zlib::GzipReader < Zlib::GzipFile
     @__offset = @__lineno = 0
   end
 
-  def available = Primitive::Gzip.open(@__header) && @__buffer.bytesize - @__offset
+  def available = header && @__buffer.bytesize - @__offset
 
   # Tries to have `wanted` bytes ready, and answers how many are.
   def fill(wanted)

@@ -1,4 +1,3 @@
-# not yet closed
 class Zlib::GzipWriter < Zlib::GzipFile
   def self.open(path, level = nil, strategy = nil, **, &) = wrap(File.open(path, "wb"), level, strategy, **, &)
 
@@ -13,98 +12,90 @@ class Zlib::GzipWriter < Zlib::GzipFile
   end
 
   def mtime=(time)
-    Primitive::Gzip.unwritten(@__header, @__started).mtime = Integer(time)
+    unwritten_header.mtime = Integer(time)
   end
 
   def orig_name=(name)
-    Primitive::Gzip.unwritten(@__header, @__started).name = Primitive.to_str(name).partition("\0").first
+    unwritten_header.name = Primitive.to_str(name).partition("\0").first
   end
 
   def comment=(comment)
-    Primitive::Gzip.unwritten(@__header, @__started).comment = Primitive.to_str(comment).partition("\0").first
+    unwritten_header.comment = Primitive.to_str(comment).partition("\0").first
   end
 
-  def crc = Primitive::Gzip.open(@__header) && @__crc
+  def crc = header && @__crc
 
-  def pos = Primitive::Gzip.open(@__header) && @__engine.counters[0]
+  def pos = header && @__engine.counters[0]
   alias tell pos
   alias total_in pos
 
-  def total_out = Primitive::Gzip.open(@__header) && @__engine.counters[1]
+  def total_out = header && @__engine.counters[1]
 
-  def write(*objects)
-    objects.sum do |object|
-      text = Primitive.to_s(object)
-      text = text.encode(@__encoding) if @__converts
-      compress(text, @__sync ? Zlib::SYNC_FLUSH : Zlib::NO_FLUSH)
-      text.bytesize
-    end
-  end
+  def write(*objects) = objects.size == 1 ? write_one(objects[0]) : objects.sum { |object| write_one(object) }
 
   def <<(object)
-    write(object)
+    dispatch(self).write(object)
     self
   end
 
-  def print(*objects)
-    objects.each { |object| write(object) }
-    write($\) if $\
-    nil
-  end
+  def print(*objects) = Primitive::Streams.print(self, *objects)
+
+  def puts(*objects) = Primitive::Streams.puts(self, *objects)
 
   def printf(*args)
-    write(format(*args)) unless args.empty?
+    dispatch(self).write(format(*args)) unless args.empty?
     nil
   end
 
   def putc(character)
-    write(String === character ? character[0] : (Primitive.to_int(character) & 0xff).chr)
+    dispatch(self).write(String === character ? character.chr : (Primitive.to_int(character) & 0xff).chr)
     character
   end
 
-  def puts(*objects)
-    write("\n") if objects.empty?
-    objects.flatten.each do |object|
-      line = Primitive.to_s(object)
-      line.end_with?("\n") ? write(line) : write(line, "\n")
-    end
-    nil
-  end
-
   def flush(flush = nil)
-    compress("", flush || Zlib::SYNC_FLUSH)
-    @__io.flush if @__io.respond_to?(:flush)
+    start unless @__started && header
+    @__engine.run("", flush || Zlib::SYNC_FLUSH)
+    deliver
+    flush_io
     self
   end
 
   def finish
-    compress("", Zlib::FINISH)
-    @__io.write([@__crc, pos].pack("VV"))
+    start unless @__started && header
+    @__engine.run("", Zlib::FINISH)
+    @__engine.output << [@__crc, pos].pack("VV")
+    deliver
     @__io
   ensure
     @__header = nil
     Primitive::Compression.close(@__engine.native) if @__engine
   end
 
-  private
+  internal
 
-  def compress(text, flush)
-    header = Primitive::Gzip.open(@__header)
-    unless @__started
-      @__started = true
-      header.mtime ||= Time.now.to_i
-      @__engine.output << header.encode
-    end
-    @__crc = Zlib.crc32(text, @__crc)
-    @__engine.run(text, flush)
-    @__io.write(@__engine.take_output) unless @__engine.output.empty?
-    @__io.flush if @__sync && @__io.respond_to?(:flush)
-  end
-end
+  def unwritten_header = header && @__started ? raise(Zlib::GzipFile::Error, "header is already written") : header
 
-module Primitive::Gzip
-  def self.unwritten(header, started)
-    Primitive::Gzip.open(header)
-    started ? raise(Zlib::GzipFile::Error, "header is already written") : header
+  def start
+    header.mtime ||= Time.now.to_i
+    @__started = true
+    @__engine.output << header.encode
   end
+
+  def write_one(object)
+    text = String === object ? object : Primitive.to_s(object)
+    text = text.encode(@__encoding) if @__converts
+    start unless @__started && header
+    @__crc = Primitive::Compression.checksum(true, @__crc, text)
+    @__sync ? @__engine.run(text, Zlib::SYNC_FLUSH) : @__engine.feed(text)
+    deliver
+    text.bytesize
+  end
+
+  def deliver
+    return if @__engine.output.empty?
+    dispatch(@__io).write(@__engine.take_output)
+    flush_io if @__sync
+  end
+
+  def flush_io = (dispatch(@__io).flush if Primitive.responds_to?(@__io, :flush))
 end

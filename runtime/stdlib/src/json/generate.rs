@@ -1,38 +1,38 @@
 //! From Ruby objects to JSON text.
 
-use super::{DEFAULT_MAX_NESTING, nesting_limit, plain_len, raise};
-use std::io::Write;
+use super::state::State;
+use super::{float, plain_len, raise};
 use tancho_vm::call::responds_to;
-use tancho_vm::{Array, CodeRange, Encoding, Hash, R, Str, Throw, Value, class, id, interrupt, primitive, ruby, send};
+use tancho_vm::{
+    Array, CodeRange, Encoding, Gc, Hash, R, Str, Throw, Value, class, id, interrupt, primitive, ruby, send,
+};
 
 const OUR_TO_JSON: &str = "JSON::Ext::Generator::GeneratorMethods::Object#to_json";
 
-#[derive(Default)]
-struct Generator<'a> {
+const MALFORMED: &str = "source sequence is illegal/malformed utf-8";
+
+struct Generator {
     out: Vec<u8>,
-    /// The `JSON::State`, which is made only if some `to_json` needs one.
-    state: Option<Value>,
-    indent: &'a [u8],
-    space: &'a [u8],
-    space_before: &'a [u8],
-    object_nl: &'a [u8],
-    array_nl: &'a [u8],
-    max_nesting: usize,
-    allow_nan: bool,
-    ascii_only: bool,
-    script_safe: bool,
-    strict: bool,
-    allow_duplicate_key: Value,
-    as_json: Option<Value>,
-    depth: usize,
+    state: State,
+    /// A copy of the state, made only if some `to_json` needs one.
+    lent: Option<Gc<State>>,
 }
 
-/// `state` is a `JSON::State`, or nil for the defaults.
-#[ruby("Primitive::Json.generate", library = "json")]
-fn generate(_: Value, object: Value, state: Value) -> R<Str> {
-    let mut generator = Generator::new(state.non_nil())?;
+fn generate(state: State, object: Value, io: Value) -> R {
+    let mut generator = Generator::new(state);
     generator.value(object, true)?;
-    Ok(Str::new(&generator.out, Encoding::UTF_8))
+    let text = generator.finish()?.value();
+    if io.is_truthy() { send(io, id!("write"), &[text]).map(|_| io) } else { Ok(text) }
+}
+
+#[ruby("JSON::Ext::Generator::State.generate", library = "json/generator")]
+fn generate_once(_: Value, object: Value, options: Value, io: Value) -> R {
+    generate(State::new().configured(options)?, object, io)
+}
+
+#[ruby("JSON::Ext::Generator::State#generate", library = "json/generator")]
+fn generate_as_configured(this: Gc<State>, object: Value, io: Option<Value>) -> R {
+    generate(*this, object, io.into())
 }
 
 #[ruby(
@@ -45,42 +45,51 @@ fn generate(_: Value, object: Value, state: Value) -> R<Str> {
     "JSON::Ext::Generator::GeneratorMethods::TrueClass#to_json",
     "JSON::Ext::Generator::GeneratorMethods::FalseClass#to_json",
     "JSON::Ext::Generator::GeneratorMethods::NilClass#to_json",
-    library = "json"
+    library = "json/generator"
 )]
 fn to_json(this: Value, options: Option<Value>) -> R<Str> {
-    let state = options.and_then(Value::non_nil).map(|options| send(primitive!(Json), id!("state"), &[options]));
-    let mut generator = Generator::new(state.transpose()?)?;
+    let mut generator = Generator::new(match options {
+        Some(state) if let Some(state) = state.cast::<Gc<State>>() => *state,
+        Some(options) if options.is::<Hash>() => State::new().configured(options)?,
+        _ => State::new(),
+    });
     generator.by_kind(this)?;
-    Ok(Str::new(&generator.out, Encoding::UTF_8))
+    generator.finish()
 }
 
 fn refuse(object: Value, message: String) -> Throw {
     raise(id!("generate"), &[message.into(), object])
 }
 
-impl Generator<'_> {
-    fn new(state: Option<Value>) -> R<Self> {
-        let defaults =
-            Generator { out: Vec::with_capacity(1024), max_nesting: DEFAULT_MAX_NESTING, ..Generator::default() };
-        let Some(state) = state else { return Ok(defaults) };
-        let text = |name| state.ivar(name).cast().map_or(&[][..], Str::bytes);
-        Ok(Generator {
-            state: Some(state),
-            indent: text(id!("%indent")),
-            space: text(id!("%space")),
-            space_before: text(id!("%space_before")),
-            object_nl: text(id!("%object_nl")),
-            array_nl: text(id!("%array_nl")),
-            max_nesting: state.find_ivar(id!("%max_nesting")).map_or(Ok(DEFAULT_MAX_NESTING), nesting_limit)?,
-            allow_nan: state.ivar(id!("%allow_nan")).is_truthy(),
-            ascii_only: state.ivar(id!("%ascii_only")).is_truthy(),
-            script_safe: state.ivar(id!("%script_safe")).is_truthy(),
-            strict: state.ivar(id!("%strict")).is_truthy(),
-            allow_duplicate_key: state.ivar(id!("%allow_duplicate_key")),
-            as_json: Some(state.ivar(id!("%as_json"))).filter(|callback| callback.is_truthy()),
-            depth: state.ivar(id!("%depth")).as_fixnum().unwrap_or(0).max(0) as usize,
-            ..defaults
-        })
+fn not_a_key(key: Value) -> Throw {
+    refuse(key, format!("{} not allowed as object key in JSON", key.class()))
+}
+
+fn converted_by_to_s(object: Value) -> R<Str> {
+    let text = send(object, id!("to_s"), &[])?;
+    text.cast().ok_or_else(|| object.bad_conversion("String", id!("to_s"), text))
+}
+
+impl Generator {
+    fn new(state: State) -> Generator {
+        Generator { out: Vec::with_capacity(1024), state, lent: None }
+    }
+
+    fn finish(self) -> R<Str> {
+        Str::check_len(self.out.len()).map(|()| Str::new(&self.out, Encoding::UTF_8))
+    }
+
+    /// What `as_json` makes of an object that JSON has no form for, if the state is strict.
+    fn converted(&self, object: Value, is_key: bool) -> R<Option<Value>> {
+        let converter = self.state.as_json.filter(|_| self.state.strict);
+        converter.map(|converter| converter.call(&[object, is_key.into()])).transpose()
+    }
+
+    #[inline]
+    fn lay_out(&mut self, text: Option<Str>) {
+        if let Some(text) = text {
+            self.out.extend_from_slice(text.bytes());
+        }
     }
 
     #[inline]
@@ -92,46 +101,40 @@ impl Generator<'_> {
 
     /// `may_convert` is false for what `as_json` has returned.
     fn value(&mut self, value: Value, may_convert: bool) -> R<()> {
-        let converter = self.as_json.filter(|_| self.strict && may_convert);
-        let is_native = match value.class_id() {
-            class::STRING => converter.is_none() || value.cast().is_some_and(is_utf8),
-            class::FLOAT => converter.is_none() || self.allow_nan || value.as_float().is_some_and(f64::is_finite),
-            class::HASH | class::ARRAY | class::INTEGER | class::NIL_CLASS | class::TRUE_CLASS | class::FALSE_CLASS => {
-                true
-            }
-            class::SYMBOL => self.strict,
-            _ => false,
-        };
-        if is_native {
-            return self.by_kind(value);
-        } else if !self.strict {
-            return self.custom(value);
-        } else if class::find("JSON::Fragment").is_some_and(|fragment| value.is_a(fragment)) {
-            self.put(send(value, id!("json"), &[])?.to_str()?.bytes());
-            return Ok(());
+        match value.class_id() {
+            class::STRING if !may_convert && !value.cast().is_some_and(is_utf8) => Err(refuse(value, MALFORMED.into())),
+            class::STRING | class::INTEGER | class::FLOAT | class::HASH | class::ARRAY => self.by_kind(value),
+            class::NIL_CLASS | class::TRUE_CLASS | class::FALSE_CLASS => self.by_kind(value),
+            _ if !self.state.strict => self.custom(value),
+            class::SYMBOL => self.by_kind(value),
+            _ if class::find("JSON::Fragment") == Some(value.class()) => self.verbatim(send(value, id!("json"), &[])?),
+            _ if may_convert && let Some(converted) = self.converted(value, false)? => self.value(converted, false),
+            _ => Err(refuse(value, format!("{} not allowed in JSON", value.class()))),
         }
-        match converter {
-            Some(converter) => self.value(send(converter, id!("call"), &[value, Value::FALSE])?, false),
-            None => Err(refuse(value, format!("{} not allowed in JSON", value.class()))),
-        }
+    }
+
+    fn verbatim(&mut self, text: Value) -> R<()> {
+        self.put(text.cast::<Str>().ok_or_else(|| text.wrong_type("String"))?.bytes());
+        Ok(())
     }
 
     fn custom(&mut self, object: Value) -> R<()> {
         let method = object.class_id().find_method(id!("to_json"));
-        if method.is_some_and(|method| method.builtin_name() == Some(OUR_TO_JSON))
-            || !responds_to(object, id!("to_json"), false)?
-        {
+        if method.is_some_and(|method| method.builtin_name() == Some(OUR_TO_JSON)) {
             return self.by_kind(object);
+        } else if !responds_to(object, id!("to_json"), false)? {
+            return self.described(object);
         }
-        let state = self.state.map_or_else(|| send(primitive!(Json), id!("state"), &[Value::NIL]), Ok)?;
-        self.state = Some(state);
-        let outer_depth = state.ivar(id!("%depth"));
-        state.init_ivar(id!("%depth"), self.depth.into());
-        let text = send(object, id!("to_json"), &[state]);
-        state.init_ivar(id!("%depth"), outer_depth);
-        let text = text?;
-        self.put(text.cast::<Str>().ok_or_else(|| text.wrong_type("String"))?.bytes());
-        Ok(())
+        let (lent, depth) = (*self.lent.get_or_insert_with(|| self.state.into_object()), self.state.depth);
+        lent.edit().depth = depth;
+        let text = send(object, id!("to_json"), &[lent.value()])?;
+        self.state = State { depth, ..*lent };
+        self.verbatim(text)
+    }
+
+    fn described(&mut self, object: Value) -> R<()> {
+        let text = send(object, id!("to_s"), &[])?;
+        self.string(text.cast().ok_or_else(|| text.wrong_type("String"))?, false)
     }
 
     /// Writes an object as the core class it is of, or else as its `to_s`.
@@ -140,128 +143,141 @@ impl Generator<'_> {
             Value::NIL => self.put(b"null"),
             Value::TRUE => self.put(b"true"),
             Value::FALSE => self.put(b"false"),
-            _ if let Some(text) = value.cast() => self.string(text)?,
+            _ if let Some(text) = value.cast() => self.string(text, false)?,
             _ if let Some(int) = value.as_fixnum() => self.put(itoa::Buffer::new().format(int).as_bytes()),
             _ if let Some(hash) = value.cast::<Hash>() => hash.iterating(|| self.object(hash))?,
             _ if let Some(array) = value.cast() => self.array(array)?,
-            _ if let Some(float) = value.as_float() => self.float(float)?,
-            _ if value.is_integer() => self.put(value.to_s()?.bytes()),
-            _ => self.string(value.to_s()?)?,
+            _ if let Some(float) = value.as_float() => self.float(value, float)?,
+            _ if value.is_integer() => self.verbatim(send(value, id!("to_s"), &[])?)?,
+            _ => self.described(value)?,
         }
         Ok(())
     }
 
-    /// Whether there are any members to write.
-    fn open(&mut self, brackets: &[u8; 2], is_empty: bool) -> R<bool> {
-        if self.depth >= self.max_nesting {
-            let message = format!(
-                "nesting of {} is too deep. Did you try to serialize objects with circular references?",
-                self.depth
-            );
+    fn descend(&mut self) -> R<()> {
+        let State { depth, max_nesting, .. } = self.state;
+        if depth >= max_nesting && max_nesting != 0 {
+            let message =
+                format!("nesting of {depth} is too deep. Did you try to serialize objects with circular references?");
             return Err(raise(id!("nesting"), &[message.into()]));
         }
-        interrupt::check_stack()?;
-        self.out.push(brackets[0]);
-        if is_empty {
-            self.out.push(brackets[1])
-        } else {
-            self.depth += 1
-        }
-        Ok(!is_empty)
+        self.state.depth = depth.saturating_add(1);
+        interrupt::check_stack()
     }
 
     #[inline]
-    fn new_line(&mut self, line_break: &[u8]) {
-        self.put(line_break);
-        if !self.indent.is_empty() {
-            (0..self.depth).for_each(|_| self.put(self.indent));
+    fn new_line(&mut self, line_break: Option<Str>) -> R<()> {
+        self.lay_out(line_break);
+        if let Some(indent) = self.state.indent {
+            Str::check_len(
+                self.out.len().saturating_add(indent.len().saturating_mul(self.state.depth.max(0) as usize)),
+            )?;
+            (0..self.state.depth).for_each(|_| self.put(indent.bytes()));
         }
+        Ok(())
     }
 
-    fn close(&mut self, bracket: u8, line_break: &[u8]) {
-        self.depth -= 1;
-        if !line_break.is_empty() {
-            self.new_line(line_break);
+    fn close(&mut self, bracket: u8, line_break: Option<Str>) -> R<()> {
+        self.state.depth -= 1;
+        if line_break.is_some() {
+            self.new_line(line_break)?;
         }
         self.out.push(bracket);
+        Ok(())
     }
 
     fn array(&mut self, array: Array) -> R<()> {
-        if self.open(b"[]", array.is_empty())? {
-            for (index, item) in array.iter().enumerate() {
-                self.out.extend((index > 0).then_some(b','));
-                self.new_line(self.array_nl);
-                self.value(item, true)?;
-            }
-            self.close(b']', self.array_nl);
+        self.descend()?;
+        self.out.push(b'[');
+        for (index, item) in array.iter().enumerate() {
+            self.out.extend((index > 0).then_some(b','));
+            self.new_line(self.state.array_nl)?;
+            self.value(item, true)?;
         }
-        Ok(())
+        self.close(b']', self.state.array_nl.filter(|_| !array.is_empty()))
     }
 
     fn object(&mut self, hash: Hash) -> R<()> {
-        if !self.open(b"{}", hash.is_empty())? {
-            return Ok(());
-        }
-        let (mut first_kind, mut checks_keys) = (None, self.allow_duplicate_key != Value::TRUE);
+        self.descend()?;
+        self.out.push(b'{');
+        let (mut first_kind, mut checks_keys) = (None, self.state.allow_duplicate_key != Some(true));
         for (key, value) in hash.iter() {
             self.out.extend(first_kind.map(|_| b','));
-            if *first_kind.get_or_insert(key.class_id()) != key.class_id() && std::mem::take(&mut checks_keys) {
-                send(primitive!(Json), id!("check_keys"), &[hash.value(), self.allow_duplicate_key])?;
+            let (kind, is_name) = (key.class_id(), key.is_symbol() || key.is::<Str>());
+            if *first_kind.get_or_insert(kind) != kind && is_name && std::mem::take(&mut checks_keys) {
+                send(
+                    primitive!(Json),
+                    id!("check_keys"),
+                    &[hash.value(), self.state.allow_duplicate_key.is_some().into()],
+                )?;
             }
-            self.new_line(self.object_nl);
+            self.new_line(self.state.object_nl)?;
             self.key(key, true)?;
-            self.put(self.space_before);
+            self.lay_out(self.state.space_before);
             self.out.push(b':');
-            self.put(self.space);
+            self.lay_out(self.state.space);
             self.value(value, true)?;
         }
-        self.close(b'}', self.object_nl);
-        Ok(())
+        self.close(b'}', self.state.object_nl.filter(|_| !hash.is_empty()))
     }
 
     fn key(&mut self, key: Value, may_convert: bool) -> R<()> {
-        match (key.as_symbol(), self.as_json.filter(|_| may_convert)) {
+        match (key.as_symbol(), key.cast::<Str>()) {
             (Some(name), _) if name.bytes().is_ascii() => self.quote(&name.bytes()),
-            _ if key.is_symbol() || key.is::<Str>() || !self.strict => self.string(key.to_s()?)?,
-            (_, Some(converter)) => self.key(send(converter, id!("call"), &[key, Value::TRUE])?, false)?,
-            _ => return Err(refuse(key, format!("{} not allowed as object key in JSON", key.class()))),
+            (Some(name), _) => self.string(name.into(), true)?,
+            (_, Some(text)) if key.class_id() == class::STRING => self.string(text, true)?,
+            _ if key.is::<Str>() || !self.state.strict => match converted_by_to_s(key)? {
+                text if text.value().class_id() == class::STRING => self.string(text, true)?,
+                text => self.value(text.value(), true)?,
+            },
+            _ if may_convert && let Some(converted) = self.converted(key, true)? => self.key(converted, false)?,
+            _ => return Err(not_a_key(key)),
         }
         Ok(())
     }
 
-    fn float(&mut self, float: f64) -> R<()> {
-        let magnitude = float.abs();
-        if !float.is_finite() {
-            let name = Value::from(float).to_s()?;
-            if !self.allow_nan {
-                return Err(refuse(float.into(), format!("{name} not allowed in JSON")));
-            }
-            self.put(name.bytes());
-        } else if (1e-4..1e15).contains(&magnitude) || float == 0.0 {
-            self.put(ryu::Buffer::new().format_finite(float).as_bytes());
-        } else if (1e-9..1e-4).contains(&magnitude) && format!("{magnitude}").len() < 19
-            || magnitude > 1.0 && float.fract() != 0.0
-        {
-            // Writing to a Vec cannot fail.
-            let _ = write!(self.out, "{float}");
-        } else {
-            let scientific = format!("{float:e}");
-            self.put(if magnitude > 1.0 { scientific.replace('e', "e+") } else { scientific }.as_bytes());
+    fn float(&mut self, object: Value, float: f64) -> R<()> {
+        if float.is_finite() {
+            float::write(&mut self.out, float);
+            return Ok(());
         }
+        if self.state.allow_nan {
+            return self.verbatim(object.to_s()?.value());
+        }
+        let Some(converted) = self.converted(object, false)?.filter(|&converted| converted != object) else {
+            return Err(refuse(object, format!("{} not allowed in JSON", object.to_s()?)));
+        };
+        self.descend()?;
+        self.value(converted, true)?;
+        self.state.depth -= 1;
         Ok(())
     }
 
     #[inline]
-    fn string(&mut self, text: Str) -> R<()> {
-        let text = if is_utf8(text) { text } else { send(primitive!(Json), id!("utf8"), &[text.value()])?.to_str()? };
+    fn string(&mut self, text: Str, is_key: bool) -> R<()> {
+        if !is_utf8(text) {
+            return self.foreign_string(text, is_key);
+        }
         self.quote(text.bytes());
         Ok(())
+    }
+
+    #[cold]
+    fn foreign_string(&mut self, text: Str, is_key: bool) -> R<()> {
+        match self.converted(text.value(), false)?.filter(|&converted| converted != text.value()) {
+            Some(converted) if converted.cast().is_some_and(|converted| !is_utf8(converted)) => {
+                Err(refuse(text.value(), MALFORMED.into()))
+            }
+            Some(converted) if is_key && !converted.is::<Str>() => Err(not_a_key(converted)),
+            Some(converted) => self.value(converted, false),
+            None => self.value(send(primitive!(Json), id!("utf8"), &[text.value()])?, false),
+        }
     }
 
     fn quote(&mut self, mut bytes: &[u8]) {
         self.out.reserve(bytes.len() + 2);
         self.out.push(b'"');
-        if self.ascii_only || self.script_safe {
+        if self.state.ascii_only || self.state.script_safe {
             String::from_utf8_lossy(bytes).chars().for_each(|character| self.cautious_character(character));
         } else {
             while let (plain, [special, rest @ ..]) = bytes.split_at(plain_len(bytes)) {
@@ -277,9 +293,9 @@ impl Generator<'_> {
     fn cautious_character(&mut self, character: char) {
         let needs_escape = match character {
             ..' ' | '"' | '\\' => true,
-            '/' => self.script_safe,
+            '/' => self.state.script_safe,
             '\u{2028}' | '\u{2029}' => true,
-            _ => self.ascii_only && !character.is_ascii(),
+            _ => self.state.ascii_only && !character.is_ascii(),
         };
         if needs_escape {
             character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.escape(unit));

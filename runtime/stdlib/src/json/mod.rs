@@ -1,7 +1,10 @@
-//! The JSON parser and generator. Their options, and the rest of the library, are in its Ruby files.
+//! The JSON parser and generator. The rest of the library is Ruby, from the standard library or its stand-in.
 
+mod float;
 mod generate;
+mod options;
 mod parse;
+mod state;
 
 use tancho_vm::{R, Throw, Value, id, primitive, send};
 
@@ -24,15 +27,9 @@ fn plain_len(bytes: &[u8]) -> usize {
     words.len() * 8 + rest.iter().take_while(|byte| !matches!(byte, ..0x20 | b'"' | b'\\')).count()
 }
 
-/// Raises the exception that a helper of the library's Ruby half makes.
+/// Raises the exception that a helper in the prelude makes.
 #[cold]
 fn raise(kind: tancho_vm::Id, details: &[Value]) -> Throw {
     let made: R = send(primitive!(Json), id!("error"), &[&[kind.into()], details].concat());
     made.map_or_else(|throw| throw, tancho_vm::error::raise)
-}
-
-/// Zero and false stand for no limit.
-fn nesting_limit(option: Value) -> R<usize> {
-    let limit = if option.is_truthy() { option.to_i64()? } else { 0 };
-    Ok(if limit == 0 { usize::MAX } else { limit.max(0) as usize })
 }

@@ -1,46 +1,14 @@
 //! From JSON text to Ruby objects.
 
-use super::{DEFAULT_MAX_NESTING, nesting_limit, plain_len, raise};
-use tancho_vm::{Array, Encoding, Hash, R, Str, Throw, Value, id, interrupt, primitive, ruby, send};
+use super::options::Options;
+use super::{plain_len, raise};
+use tancho_vm::number::IBig;
+use tancho_vm::{Array, Encoding, Gc, Hash, R, Str, Throw, Value, id, interrupt, primitive, ruby, send};
 
 /// How much of the text an error message quotes.
 const QUOTED_LEN: usize = 32;
 const KEY_CACHE_SIZE: usize = 64;
-
-#[derive(Default)]
-struct Options {
-    max_nesting: usize,
-    allow_nan: bool,
-    allow_trailing_comma: bool,
-    allow_control_characters: bool,
-    allow_duplicate_key: Value,
-    symbolize_names: bool,
-    freeze: bool,
-    on_load: Option<Value>,
-    decimal_class: Option<Value>,
-}
-
-impl Options {
-    fn read(given: Value) -> R<Options> {
-        let mut options = Options { max_nesting: DEFAULT_MAX_NESTING, ..Options::default() };
-        for (key, value) in given.cast::<Hash>().into_iter().flat_map(Hash::iter) {
-            let (Some(name), on) = (key.as_symbol(), value.is_truthy()) else { continue };
-            match &*name.bytes() {
-                b"max_nesting" => options.max_nesting = nesting_limit(value)?,
-                b"allow_nan" => options.allow_nan = on,
-                b"allow_trailing_comma" => options.allow_trailing_comma = on,
-                b"allow_control_characters" => options.allow_control_characters = on,
-                b"allow_duplicate_key" => options.allow_duplicate_key = on.into(),
-                b"symbolize_names" => options.symbolize_names = on,
-                b"freeze" => options.freeze = on,
-                b"on_load" => options.on_load = on.then_some(value),
-                b"decimal_class" => options.decimal_class = on.then_some(value),
-                _ => {}
-            }
-        }
-        Ok(options)
-    }
-}
+const INCOMPLETE_ESCAPE: &str = "incomplete unicode character escape sequence at %s";
 
 struct Parser<'a> {
     text: &'a [u8],
@@ -52,13 +20,25 @@ struct Parser<'a> {
     keys: [(&'a [u8], Value); KEY_CACHE_SIZE],
 }
 
-#[ruby("Primitive::Json.parse", library = "json")]
-fn parse(_: Value, source: Str, options: Value) -> R {
-    let options = Options::read(options)?;
+#[ruby("JSON::Ext::Parser.parse", library = "json/parser")]
+fn parse_once(_: Value, source: Str, options: Value) -> R {
+    parse(source, Options::read(options)?)
+}
+
+#[ruby("JSON::Ext::ParserConfig#parse", library = "json/parser")]
+fn parse_as_configured(this: Gc<Options>, source: Str) -> R {
+    parse(source, *this)
+}
+
+fn parse(source: Str, options: Options) -> R {
     let source = match source.encoding() {
         Encoding::US_ASCII if !source.is_ascii() => crate::to_utf8(source)?,
         // A callback could change the source under the parser.
-        Encoding::UTF_8 | Encoding::BINARY | Encoding::US_ASCII if options.on_load.is_some() => source.copy(),
+        Encoding::UTF_8 | Encoding::BINARY | Encoding::US_ASCII
+            if options.on_load.is_some() || options.decimal_maker.is_some() =>
+        {
+            source.copy()
+        }
         Encoding::UTF_8 | Encoding::BINARY | Encoding::US_ASCII => source,
         _ => crate::to_utf8(source)?,
     };
@@ -75,17 +55,29 @@ impl<'a> Parser<'a> {
     /// `%s` in the message stands for the word at `at`.
     #[cold]
     fn fail(&self, message: &str, at: usize) -> Throw {
-        let (before, rest) = self.text.split_at(at.min(self.text.len()));
+        let rest = self.text.get(at..).unwrap_or_default();
         let len = rest.iter().take(QUOTED_LEN).take_while(|byte| !b"\0\n \t\r".contains(byte)).count();
         let quoted = match &rest[..len] {
             [] if rest.is_empty() => "EOF".into(),
             [] => String::from_utf8_lossy(&rest[..rest.len().min(QUOTED_LEN)]).into(),
-            word => format!("'{}'", word.utf8_chunks().next().map_or("", |chunk| chunk.valid())),
+            // CRuby drops a last character of several bytes, even if it is whole.
+            word => {
+                let whole = word.iter().rposition(|byte| !(0x80..0xc0).contains(byte));
+                format!(
+                    "'{}'",
+                    String::from_utf8_lossy(&word[..whole.map_or(0, |last| last + usize::from(word[last] < 0x80))])
+                )
+            }
         };
-        // CRuby does not count the line that the fault is on, unless it is the first.
-        let line = memchr::memchr_iter(b'\n', before).count().max(1);
-        let column = at - memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1) + 1;
+        let [line, column] = self.position(at);
         raise(id!("parse"), &[message.replacen("%s", &quoted, 1).into(), line.into(), column.into()])
+    }
+
+    /// The line and column. CRuby does not count the line that the place is on, unless it is the first.
+    fn position(&self, at: usize) -> [usize; 2] {
+        let through = &self.text[..self.text.len().min(at + 1)];
+        let line_start = memchr::memrchr(b'\n', through).map_or(0, |newline| newline + 1);
+        [memchr::memchr_iter(b'\n', through).count().max(1), at + 1 - line_start]
     }
 
     /// The next byte after any spaces and comments.
@@ -215,7 +207,7 @@ impl<'a> Parser<'a> {
         self.at += 1;
         let pairs = &self.pending.as_slice()[base..];
         let hash = Hash::from_pairs(pairs)?;
-        if hash.len() * 2 < pairs.len() && self.options.allow_duplicate_key != Value::TRUE {
+        if hash.len() * 2 < pairs.len() && self.options.allow_duplicate_key != Some(true) {
             self.report_duplicate(pairs, start)?;
         }
         self.pending.truncate(base);
@@ -227,14 +219,15 @@ impl<'a> Parser<'a> {
         let seen = Hash::new();
         for &key in pairs.iter().step_by(2) {
             if seen.get(key)?.is_some() {
-                let shown = key.to_s()?.inspect()?;
-                if self.options.allow_duplicate_key == Value::FALSE {
+                let shown = key.as_symbol().map_or(key, |name| Str::from(name).value()).inspect()?;
+                if self.options.allow_duplicate_key == Some(false) {
                     return Err(self.fail(&format!("duplicate key {shown}"), start));
                 }
+                let [line, column] = self.position(start);
                 let warning = format!(
-                    "detected duplicate key {shown} in JSON object. This will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true`"
+                    "detected duplicate key {shown} in JSON object. This will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true` at line {line} column {column}"
                 );
-                return tancho_vm::warning::deprecated(warning);
+                return send(primitive!(Json), id!("deprecated"), &[warning.into()]).map(drop);
             }
             seen.insert(key, true)?;
         }
@@ -275,63 +268,85 @@ impl<'a> Parser<'a> {
             self.at += 1;
             return Ok(Str::new(run, Encoding::UTF_8));
         }
-        let mut bytes = Vec::with_capacity(run.len() + 64);
-        bytes.extend_from_slice(run);
+        self.escaped_string(self.at - run.len())
+    }
+
+    /// Where the closing quote is, looking from the current place.
+    fn string_end(&self) -> R<usize> {
+        let mut at = self.at;
         loop {
-            match self.text[self.at..] {
-                [b'"', ..] => break,
-                [] | [b'\\'] => return Err(self.fail("unexpected end of input, expected closing \"", self.text.len())),
-                [b'\\', b'u', ..] => self.unicode_escape(&mut bytes)?,
-                [b'\\', letter, ..] => {
-                    bytes.push(self.unescape(letter)?);
-                    self.at += 2;
-                }
-                [control, ..] if self.options.allow_control_characters => {
-                    bytes.push(control);
-                    self.at += 1;
-                }
-                _ => return Err(self.fail("invalid ASCII control character in string: %s", self.at)),
-            }
-            bytes.extend_from_slice(self.plain_run());
+            at += plain_len(self.text.get(at..).unwrap_or_default());
+            at += match self.text.get(at) {
+                Some(b'"') => return Ok(at),
+                Some(b'\\') => 2,
+                Some(_) if self.options.allow_control_characters => 1,
+                Some(_) => return Err(self.fail("invalid ASCII control character in string: %s", at)),
+                None => return Err(self.fail("unexpected end of input, expected closing \"", at)),
+            };
         }
-        self.at += 1;
+    }
+
+    /// `copied` is how far the text has been dealt with.
+    fn escaped_string(&mut self, mut copied: usize) -> R<Str> {
+        let end = self.string_end()?;
+        let mut bytes = Vec::with_capacity(end - copied);
+        while let Some(distance) = memchr::memchr(b'\\', &self.text[self.at..end]) {
+            let backslash = self.at + distance;
+            bytes.extend_from_slice(&self.text[copied..backslash]);
+            self.at = backslash + 2;
+            copied = match self.text[backslash + 1] {
+                b'"' | b'/' => backslash + 1,
+                b'u' => self.unicode_escape(copied, end, &mut bytes).map(|()| self.at)?,
+                ..0x20 if self.options.allow_control_characters => backslash + 1,
+                letter => {
+                    bytes.push(self.unescape(letter, backslash)?);
+                    self.at
+                }
+            };
+        }
+        bytes.extend_from_slice(&self.text[copied..end]);
+        self.at = end + 1;
         Ok(Str::new(&bytes, Encoding::UTF_8))
     }
 
-    fn unescape(&self, letter: u8) -> R<u8> {
+    fn unescape(&self, letter: u8, backslash: usize) -> R<u8> {
         let complaint = match letter {
-            b'"' | b'\\' | b'/' => return Ok(letter),
+            b'\\' => return Ok(letter),
             b'n' => return Ok(b'\n'),
             b'r' => return Ok(b'\r'),
             b't' => return Ok(b'\t'),
             b'b' => return Ok(0x08),
             b'f' => return Ok(0x0c),
-            ..0x20 if self.options.allow_control_characters => return Ok(letter),
             b'\n' => r"Invalid unescaped newline character (\n) in string: %s",
             ..0x20 => "invalid ASCII control character in string: %s",
             _ => "invalid escape character in string: %s",
         };
-        Err(self.fail(complaint, self.at))
+        Err(self.fail(complaint, backslash))
     }
 
-    fn code_unit(&self, at: usize) -> Option<u32> {
-        let digits = self.text.get(at..at + 6)?.strip_prefix(br"\u")?;
-        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)?))
+    /// Takes the four digits after a `\u`.
+    fn code_unit(&mut self) -> R<u32> {
+        let mut digits = self.text[self.at..self.at + 4].iter();
+        let unit = digits.try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)?));
+        self.at += 4;
+        unit.ok_or_else(|| self.fail(INCOMPLETE_ESCAPE, self.at - 6))
     }
 
-    fn unicode_escape(&mut self, out: &mut Vec<u8>) -> R<()> {
-        let start = self.at;
-        let mut code = self
-            .code_unit(start)
-            .ok_or_else(|| self.fail("incomplete unicode character escape sequence at %s", start))?;
-        self.at += 6;
+    /// Most faults are reported at `blamed`.
+    fn unicode_escape(&mut self, blamed: usize, end: usize, out: &mut Vec<u8>) -> R<()> {
+        if self.at + 4 > end {
+            return Err(self.fail(INCOMPLETE_ESCAPE, blamed));
+        }
+        let mut code = self.code_unit()?;
         if (0xd800..0xdc00).contains(&code) {
-            code = match self.code_unit(self.at) {
-                Some(low @ 0xdc00..0xe000) => 0x1_0000 + ((code - 0xd800) << 10) + (low - 0xdc00),
-                Some(_) => return Err(self.fail("invalid surrogate pair at %s", start)),
-                None => return Err(self.fail("incomplete surrogate pair at %s", start)),
+            if self.at + 6 > end || !self.text[self.at..].starts_with(br"\u") {
+                return Err(self.fail("incomplete surrogate pair at %s", blamed));
+            }
+            self.at += 2;
+            let low @ 0xdc00..0xe000 = self.code_unit()? else {
+                return Err(self.fail("invalid surrogate pair at %s", blamed));
             };
-            self.at += 6;
+            code = 0x1_0000 + ((code - 0xd800) << 10) + (low - 0xdc00);
         }
         match char::from_u32(code) {
             Some(character) => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
@@ -374,12 +389,14 @@ impl<'a> Parser<'a> {
             return Err(self.fail("invalid number: %s", start));
         }
         let spelling = || str::from_utf8(&self.text[start..self.at]).unwrap_or_default();
-        match (fraction, exponent, self.options.decimal_class) {
+        match (fraction, exponent, self.options.decimal_maker) {
             (None, None, _) if whole <= 18 => {
                 Ok(Value::from(if negative { -(mantissa as i64) } else { mantissa as i64 }))
             }
-            (None, None, _) => send(spelling(), id!("to_i"), &[]),
-            (.., Some(decimal_class)) => send(primitive!(Json), id!("decimal"), &[decimal_class, spelling().into()]),
+            (None, None, _) => Ok(spelling().parse::<IBig>().unwrap_or_default().into()),
+            (.., Some(maker)) => {
+                send(maker.at(0), maker.at(1).to_name()?, &[Str::binary(spelling().as_bytes()).value()])
+            }
             (Some(places), None, _) if whole + places < POWERS.len() => {
                 let magnitude = mantissa as f64 / POWERS[places];
                 Ok(Value::from(if negative { -magnitude } else { magnitude }))

@@ -1,17 +1,19 @@
 //! Turns events into YAML text. Each primitive returns the text that has become ready, if any.
 
+use super::wide::WideCharacters;
 use super::{c_bytes, encoding_numbered};
 use libyaml_rs as yaml;
 use std::ffi::{CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
-use tancho_vm::{Array, Encoding, Gc, R, Str, Value, bail, error, ruby, trace_fields};
+use tancho_vm::{Array, Encoding, Gc, R, Str, Value, bail, error, id, primitive, ruby, send, trace_fields};
 
 struct Emitter {
     state: Box<yaml::yaml_emitter_t>,
     output: *mut Vec<u8>,
     /// libyaml's state is unusable after an error.
     fault: Option<String>,
+    wide: WideCharacters,
 }
 
 /// What libyaml allocates for an emitter's output.
@@ -47,7 +49,7 @@ fn new(_: Value) -> Gc<Emitter> {
         yaml::yaml_emitter_set_output(state.as_mut_ptr(), collect, output.cast());
         state.assume_init()
     };
-    Gc::new(tancho_vm::class::OBJECT, Emitter { state, output, fault: None })
+    Gc::new(tancho_vm::class::OBJECT, Emitter { state, output, fault: None, wide: WideCharacters::default() })
 }
 
 /// `initialize` fills the event with copies of its strings, and fails if they are not UTF-8.
@@ -70,31 +72,16 @@ fn emit(emitter: Gc<Emitter>, initialize: impl FnOnce(*mut yaml::yaml_event_t) -
     }
     // SAFETY: libyaml uses the output only during a call.
     let ready = std::mem::take(unsafe { &mut *emitter.output });
-    let ready = escape_wide_characters(&ready).map_or(ready, String::into_bytes);
+    let ready = emitter.wide.escape(ready);
     Ok((!ready.is_empty()).then(|| Str::new(&ready, Encoding::UTF_8)))
-}
-
-fn has_wide_character(text: &[u8]) -> bool {
-    text.iter().any(|&byte| byte >= 0xf0)
-}
-
-/// CRuby's libyaml escapes the characters past U+FFFF, emoji among them, which this one takes to be printable.
-/// `scalar` has put them in double quotes.
-fn escape_wide_characters(output: &[u8]) -> Option<String> {
-    let text = has_wide_character(output).then(|| str::from_utf8(output).ok())??;
-    let spell = |character: char| match character {
-        '\u{10000}'.. => format!("\\U{:08X}", u32::from(character)),
-        _ => character.to_string(),
-    };
-    Some(text.chars().map(spell).collect())
 }
 
 fn utf8(value: Value) -> R<Str> {
     let text: Str = value.cast().ok_or_else(|| value.wrong_type("String"))?;
-    if text.is_ascii() || matches!(text.encoding(), Encoding::UTF_8 | Encoding::BINARY) {
+    if text.is_ascii() || text.encoding() == Encoding::UTF_8 {
         return Ok(text);
     }
-    crate::to_utf8(text)
+    send(primitive!(Yaml), id!("exported"), &[value])?.to_str()
 }
 
 fn c_string(value: Value) -> R<CString> {
@@ -177,7 +164,9 @@ fn scalar(
         YAML_FOLDED_SCALAR_STYLE,
     ];
     let text = utf8(text)?.bytes();
-    let style = if has_wide_character(text) { YAML_DOUBLE_QUOTED_SCALAR_STYLE } else { pick(&styles, style) };
+    let padded = emitter.edit().wide.pad_scalar(text);
+    let (text, style) =
+        padded.as_deref().map_or((text, pick(&styles, style)), |padded| (padded, YAML_DOUBLE_QUOTED_SCALAR_STYLE));
     let len = i32::try_from(text.len()).map_err(|_| error!(RANGE_ERROR, "scalar too long"))?;
     // SAFETY: the strings outlive the call.
     emit(emitter, |event| unsafe {
@@ -199,6 +188,7 @@ fn scalar(
 fn start_sequence(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, implicit: bool, style: i64) -> Output {
     let style =
         pick(&[yaml::YAML_ANY_SEQUENCE_STYLE, yaml::YAML_BLOCK_SEQUENCE_STYLE, yaml::YAML_FLOW_SEQUENCE_STYLE], style);
+    emitter.edit().wide.open(false);
     // SAFETY: the strings outlive the call.
     emit(emitter, |event| unsafe {
         yaml::yaml_sequence_start_event_initialize(event, anchor.as_ptr(), tag.as_ptr(), implicit, style).ok
@@ -209,6 +199,7 @@ fn start_sequence(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, imp
 fn start_mapping(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, implicit: bool, style: i64) -> Output {
     let style =
         pick(&[yaml::YAML_ANY_MAPPING_STYLE, yaml::YAML_BLOCK_MAPPING_STYLE, yaml::YAML_FLOW_MAPPING_STYLE], style);
+    emitter.edit().wide.open(true);
     // SAFETY: the strings outlive the call.
     emit(emitter, |event| unsafe {
         yaml::yaml_mapping_start_event_initialize(event, anchor.as_ptr(), tag.as_ptr(), implicit, style).ok
@@ -218,6 +209,7 @@ fn start_mapping(_: Value, emitter: Gc<Emitter>, anchor: Label, tag: Label, impl
 #[ruby("Primitive::Yaml.reference", library = "psych")]
 fn alias(_: Value, emitter: Gc<Emitter>, anchor: Value) -> Output {
     let anchor = c_string(anchor)?;
+    emitter.edit().wide.next_node_is_key();
     // SAFETY: the string outlives the call.
     emit(emitter, |event| unsafe { yaml::yaml_alias_event_initialize(event, anchor.as_ptr().cast()).ok })
 }
@@ -230,12 +222,14 @@ fn end_document(_: Value, emitter: Gc<Emitter>, implicit: bool) -> Output {
 
 #[ruby("Primitive::Yaml.end_sequence", library = "psych")]
 fn end_sequence(_: Value, emitter: Gc<Emitter>) -> Output {
+    emitter.edit().wide.close();
     // SAFETY: the event is there to be filled.
     emit(emitter, |event| unsafe { yaml::yaml_sequence_end_event_initialize(event).ok })
 }
 
 #[ruby("Primitive::Yaml.end_mapping", library = "psych")]
 fn end_mapping(_: Value, emitter: Gc<Emitter>) -> Output {
+    emitter.edit().wide.close();
     // SAFETY: the event is there to be filled.
     emit(emitter, |event| unsafe { yaml::yaml_mapping_end_event_initialize(event).ok })
 }

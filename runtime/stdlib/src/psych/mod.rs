@@ -2,6 +2,7 @@
 
 mod emitter;
 mod parser;
+mod wide;
 
 use std::ffi::CStr;
 

@@ -2,28 +2,62 @@
 
 use super::{c_bytes, encoding_numbered};
 use libyaml_rs as yaml;
+use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use tancho_vm::{Array, Encoding, Id, R, Str, Value, id, ruby, send};
+use tancho_vm::{Array, Encoding, Id, R, Str, Throw, Value, id, ruby, send};
 
 /// The scanner takes time in the square of the depth, and no program can visit a deeper tree.
 const MAX_DEPTH: usize = 5000;
 
-struct Parser {
+struct Parser<'a> {
     state: Box<yaml::yaml_parser_t>,
-    _input: Vec<u8>,
+    input: PhantomData<&'a mut Input>,
+}
+
+/// Where the text comes from. It stays on the stack, where the collector sees it.
+struct Input {
+    /// What has `read`, or `None` if `unread` is all there is.
+    io: Option<Value>,
+    unread: Str,
+    throw: Option<Throw>,
+}
+
+impl Input {
+    fn read(&mut self, size: usize) -> R<Str> {
+        if let Some(io) = self.io.filter(|_| self.unread.is_empty())
+            && let Some(piece) = send(io, id!("read"), &[size.into()])?.non_nil()
+        {
+            self.unread = piece.to_str()?.copy();
+        }
+        let (text, len) = (self.unread, size.min(self.unread.len()));
+        self.unread = text.part(len, text.len() - len);
+        Ok(text.part(0, len))
+    }
+}
+
+unsafe fn supply(input: *mut c_void, buffer: *mut u8, size: u64, supplied: *mut u64) -> i32 {
+    // SAFETY: libyaml passes the pointer that `Parser::new` gave it, and room for `size` bytes.
+    unsafe {
+        let input = &mut *input.cast::<Input>();
+        let Ok(piece) = input.read(size as usize).map_err(|throw| input.throw = Some(throw)) else { return 0 };
+        buffer.copy_from_nonoverlapping(piece.bytes().as_ptr(), piece.len());
+        *supplied = piece.len() as u64;
+    }
+    1
 }
 
 struct Event(yaml::yaml_event_t);
 
-impl Parser {
-    fn new(input: Vec<u8>, encoding: i64) -> Parser {
+impl<'a> Parser<'a> {
+    fn new(input: &'a mut Input, encoding: i64) -> Parser<'a> {
         let mut state = Box::<yaml::yaml_parser_t>::new_uninit();
         // SAFETY: initialising fills the box. Neither it nor the input moves while the parser lives.
         unsafe {
             let _always_ok = yaml::yaml_parser_initialize(state.as_mut_ptr());
             yaml::yaml_parser_set_encoding(state.as_mut_ptr(), encoding_numbered(encoding));
-            yaml::yaml_parser_set_input_string(state.as_mut_ptr(), input.as_ptr(), input.len() as _);
-            Parser { state: state.assume_init(), _input: input }
+            yaml::yaml_parser_set_input(state.as_mut_ptr(), supply, std::ptr::from_mut(input).cast());
+            Parser { state: state.assume_init(), input: PhantomData }
         }
     }
 
@@ -40,7 +74,7 @@ impl Parser {
     }
 }
 
-impl Drop for Parser {
+impl Drop for Parser<'_> {
     fn drop(&mut self) {
         // SAFETY: the parser was initialised.
         unsafe { yaml::yaml_parser_delete(&mut *self.state) }
@@ -63,7 +97,7 @@ fn fault(mark: yaml::yaml_mark_t, offset: u64, problem: Option<&[u8]>, context: 
 fn string(bytes: &[u8]) -> R {
     let text = Str::new(bytes, Encoding::UTF_8);
     match Encoding::default_internal().filter(|&internal| internal != Encoding::UTF_8) {
-        Some(internal) => send(text, id!("encode"), &[internal.value()]),
+        Some(internal) => send(text, id!("encode").closed(), &[internal.value()]),
         None => Ok(text.value()),
     }
 }
@@ -125,10 +159,14 @@ impl Event {
     }
 }
 
-/// Returns what is wrong with the text, if anything. `owner` is the `Psych::Parser`, which is told the position.
+/// Returns what is wrong with a String or an IO, if anything. `owner` is the `Psych::Parser`, which is told the position.
 #[ruby("Primitive::Yaml.parse", library = "psych")]
-fn parse(_: Value, owner: Value, handler: Value, text: Str, encoding: i64) -> R<Option<Array>> {
-    let (mut parser, mut depth) = (Parser::new(text.bytes().to_vec(), encoding), 0);
+fn parse(_: Value, owner: Value, handler: Value, source: Value, encoding: i64) -> R<Option<Array>> {
+    let mut input = match source.cast::<Str>() {
+        Some(text) => Input { io: None, unread: text.copy(), throw: None },
+        None => Input { io: Some(source), unread: Str::binary(b""), throw: None },
+    };
+    let (mut parser, mut depth) = (Parser::new(&mut input, encoding), 0);
     while let Some(event) = parser.next_event() {
         let (start, end) = (event.0.start_mark, event.0.end_mark);
         match event.0.type_ {
@@ -148,5 +186,7 @@ fn parse(_: Value, owner: Value, handler: Value, text: Str, encoding: i64) -> R<
             return Ok(None);
         }
     }
-    Ok(Some(parser.fault()))
+    let fault = parser.fault();
+    drop(parser);
+    input.throw.map_or(Ok(Some(fault)), Err)
 }

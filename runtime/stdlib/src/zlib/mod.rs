@@ -2,10 +2,9 @@
 
 mod stream;
 
-use stream::{Status, Stream};
+use stream::{CHUNK_SIZE, Progress, Status, Stream};
 use tancho_vm::{Array, Gc, R, Str, Value, class, ruby, trace_fields};
 
-const CHUNK_SIZE: usize = 16 << 10;
 /// About what zlib allocates for a stream.
 const STREAM_COST: usize = 128 << 10;
 
@@ -54,25 +53,49 @@ fn set_dictionary(_: Value, stream: Gc<Stream>, dictionary: Str) -> Status {
     stream.edit().set_dictionary(dictionary.bytes())
 }
 
-/// Lets `work` append at most `room` bytes to `output`. Gives its status, how much it read, and whether it filled the room.
-fn append(output: Str, room: usize, work: impl FnOnce(&mut [u8]) -> (Status, usize, usize)) -> R<Array> {
+/// Appends what `work` has written to `output`. Gives its status, how much it read, and whether it filled the room.
+fn append(
+    stream: Gc<Stream>,
+    output: Str,
+    room: usize,
+    work: impl FnOnce(&mut Stream) -> Progress,
+) -> R<(Status, usize, bool)> {
     Str::check_len(output.len() + room)?;
-    let buffer = &mut [0; CHUNK_SIZE][..room];
-    let (status, read, written) = work(buffer);
-    output.push_bytes(&buffer[..written]);
-    Ok(Array::from_slice(&[status.into(), read.into(), (written == room).into()]))
+    let (status, read, written) = work(stream.edit());
+    if written > 0 {
+        output.push_bytes(stream.output(written));
+    }
+    Ok((status, read, written == room))
+}
+
+fn listed((status, read, is_full): (Status, usize, bool)) -> Array {
+    Array::from_slice(&[status.into(), read.into(), is_full.into()])
 }
 
 /// Works on `input` from `offset` until `output` reaches a whole number of chunks.
 #[ruby("Primitive::Compression.run", library = "zlib")]
 fn run(_: Value, stream: Gc<Stream>, input: Str, offset: i64, output: Str, flush: i64) -> R<Array> {
-    let input = input.bytes().get(offset as usize..).unwrap_or_default();
-    append(output, CHUNK_SIZE - output.len() % CHUNK_SIZE, |buffer| stream.edit().run(input, buffer, small(flush)))
+    let (input, room) =
+        (input.bytes().get(offset as usize..).unwrap_or_default(), CHUNK_SIZE - output.len() % CHUNK_SIZE);
+    append(stream, output, room, |stream| stream.run(input, room, small(flush))).map(listed)
+}
+
+/// Gives a deflater all of `input`, without flushing. This is the short way, for many small writes.
+#[ruby("Primitive::Compression.feed", library = "zlib")]
+fn feed(_: Value, stream: Gc<Stream>, input: Str, output: Str) -> R<Status> {
+    let mut rest = input.bytes();
+    while !rest.is_empty() {
+        match append(stream, output, CHUNK_SIZE, |stream| stream.run(rest, CHUNK_SIZE, libz_sys::Z_NO_FLUSH))? {
+            (libz_sys::Z_OK, read, _) => rest = &rest[read..],
+            (status, ..) => return Ok(status),
+        }
+    }
+    Ok(libz_sys::Z_OK)
 }
 
 #[ruby("Primitive::Compression.tune", library = "zlib")]
 fn tune(_: Value, stream: Gc<Stream>, output: Str, level: i64, strategy: i64) -> R<Array> {
-    append(output, CHUNK_SIZE, |buffer| stream.edit().tune(buffer, small(level), small(strategy)))
+    append(stream, output, CHUNK_SIZE, |stream| stream.tune(small(level), small(strategy))).map(listed)
 }
 
 #[ruby("Primitive::Compression.synchronize", library = "zlib")]

@@ -4,11 +4,17 @@ use libz_sys as z;
 use std::ffi::{CStr, c_int, c_uint, c_void};
 
 pub type Status = c_int;
+/// A status, and how many bytes were read and written.
+pub type Progress = (Status, usize, usize);
+
+/// The most that one step writes.
+pub const CHUNK_SIZE: usize = 16 << 10;
 
 /// zlib keeps the address of the `z_stream`, so that is boxed. It refuses a stream that is not open.
 pub struct Stream {
     raw: Box<z::z_stream>,
     deflates: bool,
+    output: Box<[u8]>,
 }
 
 unsafe extern "C" fn allocate(_: *mut c_void, count: c_uint, size: c_uint) -> *mut c_void {
@@ -48,7 +54,7 @@ impl Stream {
             adler: 0,
             reserved: 0,
         };
-        Stream { raw: Box::new(raw), deflates }
+        Stream { raw: Box::new(raw), deflates, output: vec![0; CHUNK_SIZE].into() }
     }
 
     /// Inflating needs only `window_bits`.
@@ -94,14 +100,14 @@ impl Stream {
         unsafe { set(&mut *self.raw, dictionary.as_ptr(), dictionary.len() as c_uint) }
     }
 
-    /// Lends the buffers to `work`. Gives its status, and how many bytes it read and wrote.
-    fn lend(
-        &mut self,
-        input: &[u8],
-        output: &mut [u8],
-        work: impl FnOnce(z::z_streamp) -> Status,
-    ) -> (Status, usize, usize) {
-        let raw = &mut *self.raw;
+    /// What the last step wrote.
+    pub fn output(&self, written: usize) -> &[u8] {
+        &self.output[..written]
+    }
+
+    /// Lends `work` the input, and `room` bytes for output.
+    fn lend(&mut self, input: &[u8], room: usize, work: impl FnOnce(z::z_streamp) -> Status) -> Progress {
+        let (raw, output) = (&mut *self.raw, &mut self.output[..room]);
         let offered = (input.len() as c_uint, output.len() as c_uint);
         (raw.next_in, raw.next_out) = (input.as_ptr().cast_mut(), output.as_mut_ptr());
         (raw.avail_in, raw.avail_out) = offered;
@@ -110,26 +116,26 @@ impl Stream {
         (status, (offered.0 - unread) as usize, (offered.1 - unwritten) as usize)
     }
 
-    pub fn run(&mut self, input: &[u8], output: &mut [u8], flush: c_int) -> (Status, usize, usize) {
+    pub fn run(&mut self, input: &[u8], room: usize, flush: c_int) -> Progress {
         let run = if self.deflates { z::deflate } else { z::inflate };
         // SAFETY: as in `close`, with buffers that outlive the call.
-        self.lend(input, output, |raw| unsafe { run(raw, flush) })
+        self.lend(input, room, |raw| unsafe { run(raw, flush) })
     }
 
     /// Changes how a deflater compresses, which may first write what it holds.
-    pub fn tune(&mut self, output: &mut [u8], level: c_int, strategy: c_int) -> (Status, usize, usize) {
+    pub fn tune(&mut self, level: c_int, strategy: c_int) -> Progress {
         let deflates = self.deflates;
         // SAFETY: as in `run`.
-        self.lend(&[], output, |raw| {
+        self.lend(&[], CHUNK_SIZE, |raw| {
             if deflates { unsafe { z::deflateParams(raw, level, strategy) } } else { z::Z_STREAM_ERROR }
         })
     }
 
     /// Makes an inflater skip to a full flush point.
-    pub fn synchronize(&mut self, input: &[u8]) -> (Status, usize, usize) {
+    pub fn synchronize(&mut self, input: &[u8]) -> Progress {
         let deflates = self.deflates;
         // SAFETY: as in `run`.
-        self.lend(input, &mut [], |raw| if deflates { z::Z_STREAM_ERROR } else { unsafe { z::inflateSync(raw) } })
+        self.lend(input, 0, |raw| if deflates { z::Z_STREAM_ERROR } else { unsafe { z::inflateSync(raw) } })
     }
 
     pub fn is_at_sync_point(&mut self) -> bool {

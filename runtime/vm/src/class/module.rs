@@ -142,6 +142,9 @@ impl Module {
 
     /// Completes an `uninitialized_class`.
     pub fn adopt_superclass(self, superclass: Module) {
+        if let Some(former) = self.superclass() {
+            former.edit().subclasses.retain(|&subclass| subclass != self.id());
+        }
         self.set_superclass(superclass);
         self.metaclass().edit().superclass = Some(superclass.metaclass());
     }

@@ -2,7 +2,8 @@
 
 use super::Field;
 use crate::float::text::split_scientific;
-use crate::number::{Int, rational_parts};
+use crate::number::Int;
+use crate::rational::rational_parts;
 use crate::{conversion, math, rounding};
 use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;

@@ -34,7 +34,7 @@ fn mixed(
         (Some(other), _) => on_integers(other),
         (_, Some(other)) => on_floats(this.to_f64(), other),
         _ if other.class_id() == class::COMPLEX && [id!("+"), id!("*")].contains(&operator) => {
-            send(other, operator, &[this.value()])
+            send(other, operator.closed(), &[this.value()])
         }
         _ => coerce_and_apply(this.value(), operator, other),
     }
@@ -158,7 +158,7 @@ fn fdiv(this: Int, other: Value) -> R {
     }
 }
 
-fn integer_power(base: Int, exponent: Int) -> R {
+pub fn integer_power(base: Int, exponent: Int) -> R {
     match (base, exponent) {
         (Small(1), _) | (_, Small(0)) if !exponent.is_negative() => Ok(1.into()),
         (Small(1), _) => Ok(1.into()),
@@ -167,7 +167,7 @@ fn integer_power(base: Int, exponent: Int) -> R {
         (Small(0), _) => Ok(0.into()),
         (_, Small(count)) if count < 0 => {
             let denominator = integer_power(base, Small(-count.max(-Value::FIXNUM_MAX)))?;
-            send(primitive!(Rationals), id!("reduce"), &[1.into(), denominator])
+            crate::rational(1, denominator)
         }
         (_, Small(count)) if base.bits().saturating_mul(count as u64) <= MAX_POWER_BITS => {
             if let (Small(small), Ok(count)) = (base, u32::try_from(count))
@@ -210,7 +210,8 @@ fn pow(this: Int, exponent: Value, modulus: Option<Value>) -> R {
         }
         (.., Some(modulus)) => {
             let modulus = modulus.big();
-            let residue = modular_power(this.big().into_owned(), &(&*exponent.big()).unsigned_abs(), (&*modulus).unsigned_abs());
+            let residue =
+                modular_power(this.big().into_owned(), &(&*exponent.big()).unsigned_abs(), (&*modulus).unsigned_abs());
             Ok(floor_modulus(residue.as_ibig(), &modulus).into())
         }
     }

@@ -30,7 +30,9 @@ bitwise! {
 fn and(this: Int, other: Value) -> R {
     match (this, Int::of(other)) {
         (Small(ours), Some(Small(theirs))) => Ok(Value::fixnum(ours & theirs)),
-        (Small(mask), Some(big)) | (big, Some(Small(mask))) if mask >= 0 => Ok(Value::fixnum(low_word(big.value()) as i64 & mask)),
+        (Small(mask), Some(big)) | (big, Some(Small(mask))) if mask >= 0 => {
+            Ok(Value::fixnum(low_word(big.value()) as i64 & mask))
+        }
         (_, Some(other)) => Ok((&*this.big() & &*other.big()).into()),
         (_, None) => coerce_and_apply_bitwise(this.value(), id!("&"), other),
     }
@@ -85,7 +87,9 @@ fn bit(this: Int, index: Value, length: Option<Value>) -> R {
 fn bit_length(this: Int) -> u64 {
     match this {
         Small(small) => Small(if small < 0 { !small } else { small }).bits(),
-        Int::Big(_, big) => this.bits() - (this.is_negative() && big.trailing_zeros() == Some(big.bit_len() - 1)) as u64,
+        Int::Big(_, big) => {
+            this.bits() - (this.is_negative() && big.trailing_zeros() == Some(big.bit_len() - 1)) as u64
+        }
     }
 }
 

@@ -1,6 +1,6 @@
-//! Integer. Fixnums take a direct path, and everything else goes through `BigInt`.
+//! Integer. Fixnums take a direct path, and everything else goes through `IBig`.
 
 pub mod arithmetic;
 mod bits;
 pub mod convert;
-mod divisors;
+pub mod divisors;

@@ -2,8 +2,8 @@
 
 use super::armor;
 use super::template::{Count, Directive, Layout, Number, Template};
-use tancho_vm::number::UBig;
 use std::ops::ControlFlow;
+use tancho_vm::number::UBig;
 use tancho_vm::{Array, Block, Encoding, Keywords, R, Str, Throw, Value, bail, error, id, ruby};
 
 /// Why unpacking ended before the template did.

@@ -222,4 +222,3 @@ impl Packer {
 fn narrow(float: f64) -> f32 {
     if float.abs() > f32::MAX.into() { f32::INFINITY.copysign(float as f32) } else { float as f32 }
 }
-
