@@ -39,6 +39,7 @@ const TYPES: &[Type] = &[
     row("encoding", &["Encoding", "Option<Encoding>"], &["rb_encoding *"], "rb_enc_from_encoding($)", "encoding_or_null($)"),
     row("", &["Callback"], &["rb_callback"], "", ""),
     row("", &["Allocate"], &["rb_alloc_func_t"], "", ""),
+    row("", &["Inspector"], &["const rb_debug_inspector_t *"], "", ""),
     row("", &["Address"], &["void *"], "", ""),
     row("", &["Cursor"], &["char *"], "", ""),
     row("", &["Items"], &["const VALUE *"], "", ""),

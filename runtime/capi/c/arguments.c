@@ -68,6 +68,7 @@ API VALUE rb_data_define(VALUE superclass, ...) {
 }
 
 static int read_digit(const char **format) { return ISDIGIT(**format) ? *(*format)++ - '0' : 0; }
+
 static bool read_mark(const char **format, char mark) { return **format == mark && ++*format; }
 
 static int scan_args(int mode, int argc, const VALUE *argv, const char *format, va_list args) {
@@ -80,8 +81,9 @@ static int scan_args(int mode, int argc, const VALUE *argv, const char *format, 
 
     VALUE keywords = Qnil, *variable;
     if (has_keywords && argc > 0) {
-        bool are_given = mode == RB_SCAN_ARGS_LAST_HASH_KEYWORDS ? RB_TYPE_P(argv[argc - 1], T_HASH)
-            : mode == RB_SCAN_ARGS_KEYWORDS || RTEST(tancho_current_call()->keywords);
+        bool are_given = mode == RB_SCAN_ARGS_LAST_HASH_KEYWORDS
+                             ? RB_TYPE_P(argv[argc - 1], T_HASH)
+                             : mode == RB_SCAN_ARGS_KEYWORDS || RTEST(tancho_current_call()->keywords);
         if (are_given) keywords = rb_hash_dup(argv[--argc]);
     }
     rb_check_arity(argc, leading + trailing, has_rest ? UNLIMITED_ARGUMENTS : leading + optional + trailing);
@@ -120,7 +122,8 @@ API int rb_get_kwargs(VALUE keywords, const ID *names, int required, int optiona
         if (values) values[index] = value;
     }
     if (!NIL_P(missing)) rb_tancho_keyword_error(true, missing);
-    if (!allows_others && !NIL_P(keywords) && !RHASH_EMPTY_P(keywords)) rb_tancho_keyword_error(false, rb_hash_keys(keywords));
+    if (!allows_others && !NIL_P(keywords) && !RHASH_EMPTY_P(keywords))
+        rb_tancho_keyword_error(false, rb_hash_keys(keywords));
     return found;
 }
 

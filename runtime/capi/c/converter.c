@@ -13,7 +13,10 @@ API rb_econv_t *rb_econv_open_opts(const char *from, const char *to, int flags, 
     return handle;
 }
 
-API rb_econv_t *rb_econv_open(const char *from, const char *to, int flags) { return rb_econv_open_opts(from, to, flags, Qnil); }
+API rb_econv_t *rb_econv_open(const char *from, const char *to, int flags) {
+    return rb_econv_open_opts(from, to, flags, Qnil);
+}
+
 API void rb_econv_check_error(rb_econv_t *handle) { PRELUDE("check_converter", handle->converter); }
 
 API void rb_econv_close(rb_econv_t *handle) {
@@ -23,9 +26,11 @@ API void rb_econv_close(rb_econv_t *handle) {
 
 /* The options stay as they are: whatever takes the flags takes them too. */
 API int rb_econv_prepare_options(VALUE options, VALUE *prepared, int flags) { return *prepared = options, flags; }
+
 API int rb_econv_prepare_opts(VALUE options, VALUE *prepared) { return rb_econv_prepare_options(options, prepared, 0); }
 
-API rb_econv_result_t rb_econv_convert(rb_econv_t *handle, const unsigned char **in, const unsigned char *in_end, unsigned char **out, unsigned char *out_end, int flags) {
+API rb_econv_result_t rb_econv_convert(rb_econv_t *handle, const unsigned char **in, const unsigned char *in_end,
+                                       unsigned char **out, unsigned char *out_end, int flags) {
     long given = in && *in ? in_end - *in : 0, room = out && *out ? out_end - *out : 0;
     VALUE source = rb_str_new(given ? (const char *)*in : "", given), target = rb_str_new("", 0);
     VALUE result = PRELUDE("convert_part", handle->converter, source, target, LONG2NUM(room), INT2NUM(flags));
@@ -41,7 +46,9 @@ API VALUE rb_econv_str_append(rb_econv_t *handle, VALUE source, VALUE target, in
     return target;
 }
 
-API VALUE rb_econv_str_convert(rb_econv_t *handle, VALUE source, int flags) { return rb_econv_str_append(handle, source, Qnil, flags); }
+API VALUE rb_econv_str_convert(rb_econv_t *handle, VALUE source, int flags) {
+    return rb_econv_str_append(handle, source, Qnil, flags);
+}
 
 API int rb_io_extract_encoding_option(VALUE options, rb_encoding **inner, rb_encoding **outer, int *mode) {
     VALUE pair = PRELUDE("encodings_in_options", options);

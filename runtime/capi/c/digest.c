@@ -15,7 +15,8 @@ static const rb_digest_metadata_t *algorithm_of(VALUE digest) {
 static void *context_of(VALUE digest, const rb_digest_metadata_t *algorithm) {
     VALUE holder = rb_iv_get(digest, "%context");
     if (NIL_P(holder)) {
-        holder = rb_iv_set(digest, "%context", rb_data_object_zalloc(0, algorithm->ctx_size, NULL, (rb_callback)RUBY_DEFAULT_FREE));
+        holder = rb_iv_set(digest, "%context",
+                           rb_data_object_zalloc(0, algorithm->ctx_size, NULL, (rb_callback)RUBY_DEFAULT_FREE));
         algorithm->init_func(DATA_PTR(holder));
     }
     return DATA_PTR(holder);

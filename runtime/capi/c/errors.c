@@ -51,7 +51,8 @@ API NEVER rb_bug(const char *format, ...) {
 API NEVER rb_bug_errno(const char *message, int number) { rb_bug("%s: %s", message, strerror(number)); }
 
 API NEVER rb_notimplement(void) {
-    rb_raise(rb_eNotImpError, "%" PRIsVALUE "() function is unimplemented on this machine", rb_id2str(rb_frame_this_func()));
+    rb_raise(rb_eNotImpError, "%" PRIsVALUE "() function is unimplemented on this machine",
+             rb_id2str(rb_frame_this_func()));
 }
 
 API VALUE rb_f_notimplement(int argc, const VALUE *argv, VALUE self, VALUE marker) {
@@ -59,9 +60,13 @@ API VALUE rb_f_notimplement(int argc, const VALUE *argv, VALUE self, VALUE marke
 }
 
 API NEVER rb_syserr_fail_str(int number, VALUE detail) { rb_exc_raise(rb_syserr_new_str(number, detail)); }
+
 API NEVER rb_syserr_fail(int number, const char *detail) { rb_exc_raise(rb_syserr_new(number, detail)); }
+
 API NEVER rb_sys_fail_str(VALUE detail) { rb_syserr_fail_str(errno, detail); }
+
 API NEVER rb_sys_fail(const char *detail) { rb_syserr_fail(errno, detail); }
+
 API NEVER rb_mod_sys_fail(VALUE module, const char *detail) { rb_mod_syserr_fail(module, errno, detail); }
 
 API NEVER rb_mod_syserr_fail(VALUE module, int number, const char *detail) {
@@ -105,9 +110,14 @@ API void rb_sys_warning(const char *format, ...) {
 }
 
 static VALUE evaluate(VALUE source) { return rb_eval_string((const char *)source); }
-API VALUE rb_eval_string_protect(const char *source, int *state) { return rb_protect((rb_callback)evaluate, (VALUE)source, state); }
 
-API VALUE rb_catch_obj(VALUE tag, rb_callback body, VALUE data) { return PRELUDE("catch_with", tag, rb_proc_new(body, data)); }
+API VALUE rb_eval_string_protect(const char *source, int *state) {
+    return rb_protect((rb_callback)evaluate, (VALUE)source, state);
+}
+
+API VALUE rb_catch_obj(VALUE tag, rb_callback body, VALUE data) {
+    return PRELUDE("catch_with", tag, rb_proc_new(body, data));
+}
 
 API VALUE rb_catch(const char *tag, rb_callback body, VALUE data) {
     return rb_catch_obj(tag ? ID2SYM(rb_intern(tag)) : rb_obj_alloc(rb_cObject), body, data);

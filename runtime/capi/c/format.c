@@ -53,7 +53,11 @@ static void append_argument(VALUE string, const struct directive *directive, va_
     char format[24], size = directive->size, conversion = directive->conversion;
     bool is_integer = conversion && strchr("diouxX", conversion), is_long = size && size != 'h' && size != 'b';
     bool is_float = conversion && strchr("aAeEfFgG", conversion);
-    const char *modifier = is_float ? (size == 'L' ? "L" : "") : !is_integer || !size ? "" : is_long ? "l" : size == 'h' ? "h" : "hh";
+    const char *modifier = is_float               ? (size == 'L' ? "L" : "")
+                           : !is_integer || !size ? ""
+                           : is_long              ? "l"
+                           : size == 'h'          ? "h"
+                                                  : "hh";
     snprintf(format, sizeof format, "%s%s%c", directive->start, modifier, conversion);
 #define APPEND(type) append_formatted(string, format, directive->width, directive->precision, va_arg(*args, type))
     if (is_integer && is_long) APPEND(long);
@@ -73,7 +77,8 @@ API VALUE rb_str_vcatf(VALUE string, const char *format, va_list given) {
         rb_str_cat(string, format, (long)plain);
         if (!*(format += plain)) break;
         struct directive directive = read_directive(&format, &args);
-        if (directive.conversion == 'i' && *format == '\v') format++, append_object(string, &directive, va_arg(args, VALUE));
+        if (directive.conversion == 'i' && *format == '\v')
+            format++, append_object(string, &directive, va_arg(args, VALUE));
         else append_argument(string, &directive, &args);
     }
     va_end(args);

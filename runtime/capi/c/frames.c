@@ -15,7 +15,8 @@ static __attribute__((noinline)) NEVER jump(void) {
 
 const struct call *tancho_current_call(void) { return current ? &current->call : &no_call; }
 
-struct outcome tancho_callback(const struct call *call, word (*function)(word, word, word, word, word), const word *args) {
+struct outcome tancho_callback(const struct call *call, word (*function)(word, word, word, word, word),
+                               const word *args) {
     struct frame frame, *volatile previous = current;
     frame.call = *call;
     if (MARK_LANDING(frame.landing)) {
@@ -32,7 +33,8 @@ struct outcome tancho_callback(const struct call *call, word (*function)(word, w
 static __attribute__((noinline)) VALUE call_with_count(void *function, VALUE self, const VALUE *args, size_t count) {
     VALUE few[MOST_COPIED_ARGUMENTS + 1], *copy = few;
     if (count > MOST_COPIED_ARGUMENTS) copy = RARRAY_PTR(rb_ary_new_from_values((long)count, args));
-    else for (size_t index = 0; index < count; index++) few[index] = args[index];
+    else
+        for (size_t index = 0; index < count; index++) few[index] = args[index];
     return ((VALUE(*)(int, VALUE *, VALUE))function)((int)count, copy, self);
 }
 
@@ -59,7 +61,8 @@ static inline VALUE call_function(const struct method *method, VALUE self, const
 }
 
 /* Both tiers call this directly. */
-VALUE tancho_call_method(const struct method *method, VALUE self, const VALUE *args, size_t count, VALUE block, VALUE keywords) {
+VALUE tancho_call_method(const struct method *method, VALUE self, const VALUE *args, size_t count, VALUE block,
+                         VALUE keywords) {
     struct frame frame, *volatile previous = current;
     frame.call = (struct call){self, block, keywords, Qnil, method};
     if (MARK_LANDING(frame.landing)) {

@@ -10,6 +10,7 @@
 #include "ruby/thread.h"
 #include "ruby/version.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 
 /* These mark a definition whose prototype goes into the headers, and one that does not return. */
@@ -63,8 +64,20 @@ static inline word settle(struct frame *frame, struct outcome outcome) {
     return outcome.result;
 }
 
-static inline word bits_of(double number) { return (union { double number; word bits; }){.number = number}.bits; }
-static inline double double_of(word bits) { return (union { double number; word bits; }){.bits = bits}.number; }
+static inline word bits_of(double number) {
+    return (union {
+               double number;
+               word bits;
+           }){.number = number}
+        .bits;
+}
+static inline double double_of(word bits) {
+    return (union {
+               double number;
+               word bits;
+           }){.bits = bits}
+        .number;
+}
 static VALUE text_or_nil(const char *text) { return text ? rb_utf8_str_new_cstr(text) : Qnil; }
 static rb_encoding *encoding_or_null(VALUE encoding) { return NIL_P(encoding) ? NULL : rb_to_encoding(encoding); }
 

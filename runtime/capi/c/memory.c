@@ -27,10 +27,17 @@ static size_t product(size_t count, size_t size) {
 }
 
 API void *ruby_xmalloc(size_t bytes) { return counted(malloc(bytes ? bytes : 1)); }
+
 API void *ruby_xmalloc2(size_t count, size_t size) { return ruby_xmalloc(product(count, size)); }
+
 API void *ruby_xcalloc(size_t count, size_t size) { return counted(calloc(1, product(count, size))); }
-API void *ruby_xrealloc2(void *memory, size_t count, size_t size) { return ruby_xrealloc(memory, product(count, size)); }
+
+API void *ruby_xrealloc2(void *memory, size_t count, size_t size) {
+    return ruby_xrealloc(memory, product(count, size));
+}
+
 API char *ruby_strdup(const char *text) { return counted(strdup(text)); }
+
 API void rb_gc_adjust_memory_usage(ssize_t change) { malloc_balance += change; }
 
 API void *ruby_xrealloc(void *memory, size_t bytes) {
@@ -64,7 +71,8 @@ static void mark_scratch(void *memory) {
 }
 
 API void *rb_alloc_tmp_buffer2(volatile VALUE *holder, long count, size_t size) {
-    static const rb_data_type_t scratch = {"scratch", {.dmark = mark_scratch, .dfree = RUBY_DEFAULT_FREE}, NULL, NULL, 0};
+    static const rb_data_type_t scratch = {
+        "scratch", {.dmark = mark_scratch, .dfree = RUBY_DEFAULT_FREE}, NULL, NULL, 0};
     if (count < 0) rb_raise(rb_eArgError, "negative buffer size (or size too big)");
     *holder = rb_data_typed_object_zalloc(0, product((size_t)count, size), &scratch);
     return DATA_PTR(*holder);
@@ -83,6 +91,9 @@ API void rb_mem_clear(VALUE *values, long count) {
 
 /* Hints that a collector which never moves, and frees only what it finds dead, has no use for. */
 API void rb_str_free(VALUE string) { (void)string; }
+
 API void rb_ary_free(VALUE array) { (void)array; }
+
 API VALUE rb_obj_hide(VALUE object) { return object; }
+
 API VALUE rb_obj_reveal(VALUE object, VALUE klass) { return (void)klass, object; }

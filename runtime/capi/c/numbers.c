@@ -4,21 +4,26 @@
 static size_t place_of(size_t index, size_t count, size_t size, size_t nails, int flags) {
     if (nails) rb_raise(rb_eNotImpError, "Tancho cannot pack integers with nail bits");
     size_t whole = index / size, part = index % size;
-    return (flags & INTEGER_PACK_MSWORD_FIRST ? count - 1 - whole : whole) * size + (flags & INTEGER_PACK_MSBYTE_FIRST ? size - 1 - part : part);
+    return (flags & INTEGER_PACK_MSWORD_FIRST ? count - 1 - whole : whole) * size +
+           (flags & INTEGER_PACK_MSBYTE_FIRST ? size - 1 - part : part);
 }
 
 API int rb_integer_pack(VALUE integer, void *words, size_t count, size_t size, size_t nails, int flags) {
-    VALUE packed = PRELUDE("integer_bytes", integer, SIZET2NUM(count * size), flags & INTEGER_PACK_2COMP ? Qtrue : Qfalse);
+    VALUE packed =
+        PRELUDE("integer_bytes", integer, SIZET2NUM(count * size), flags & INTEGER_PACK_2COMP ? Qtrue : Qfalse);
     const char *bytes = RSTRING_PTR(RARRAY_AREF(packed, 0));
-    for (size_t index = 0; index < count * size; index++) ((char *)words)[place_of(index, count, size, nails, flags)] = bytes[index];
+    for (size_t index = 0; index < count * size; index++)
+        ((char *)words)[place_of(index, count, size, nails, flags)] = bytes[index];
     return FIX2INT(RARRAY_AREF(packed, 1));
 }
 
 API VALUE rb_integer_unpack(const void *words, size_t count, size_t size, size_t nails, int flags) {
     VALUE string = rb_str_new(NULL, (long)(count * size));
     char *bytes = RSTRING_PTR(string);
-    for (size_t index = 0; index < count * size; index++) bytes[index] = ((char *)words)[place_of(index, count, size, nails, flags)];
-    return PRELUDE("integer_of_bytes", string, flags & INTEGER_PACK_2COMP ? Qtrue : Qfalse, flags & INTEGER_PACK_NEGATIVE ? Qtrue : Qfalse);
+    for (size_t index = 0; index < count * size; index++)
+        bytes[index] = ((char *)words)[place_of(index, count, size, nails, flags)];
+    return PRELUDE("integer_of_bytes", string, flags & INTEGER_PACK_2COMP ? Qtrue : Qfalse,
+                   flags & INTEGER_PACK_NEGATIVE ? Qtrue : Qfalse);
 }
 
 API void rb_big_pack(VALUE integer, unsigned long *words, long count) {
@@ -57,12 +62,14 @@ API int rb_range_values(VALUE range, VALUE *begin, VALUE *end, int *excludes_end
     return (int)Qtrue;
 }
 
-API VALUE rb_arithmetic_sequence_beg_len_step(VALUE sequence, long *start, long *count, long *step, long length, int strictness) {
+API VALUE rb_arithmetic_sequence_beg_len_step(VALUE sequence, long *start, long *count, long *step, long length,
+                                              int strictness) {
     rb_arithmetic_sequence_components_t parts;
     if (!rb_arithmetic_sequence_extract(sequence, &parts)) return Qfalse;
     if ((*step = NUM2LONG(parts.step)) < 0) {
         VALUE lowest = parts.exclude_end && !NIL_P(parts.end) ? LONG2NUM(NUM2LONG(parts.end) + 1) : parts.end;
-        parts = (rb_arithmetic_sequence_components_t){lowest, parts.begin, parts.step, parts.exclude_end && NIL_P(lowest)};
+        parts =
+            (rb_arithmetic_sequence_components_t){lowest, parts.begin, parts.step, parts.exclude_end && NIL_P(lowest)};
     }
     VALUE range = rb_range_new(parts.begin, parts.end, parts.exclude_end);
     if (strictness || labs(*step) <= 1) return rb_tancho_range_span(range, start, count, length, strictness == 1);
@@ -77,10 +84,15 @@ static struct timespec timespec_of(VALUE time, VALUE is_interval) {
 }
 
 static struct timeval timeval_of(struct timespec time) { return (struct timeval){time.tv_sec, time.tv_nsec / 1000}; }
+
 API struct timespec rb_time_timespec(VALUE time) { return timespec_of(time, Qfalse); }
+
 API struct timespec rb_time_timespec_interval(VALUE time) { return timespec_of(time, Qtrue); }
+
 API struct timeval rb_time_timeval(VALUE time) { return timeval_of(rb_time_timespec(time)); }
+
 API struct timeval rb_time_interval(VALUE time) { return timeval_of(rb_time_timespec_interval(time)); }
+
 API void rb_timespec_now(struct timespec *now) { clock_gettime(CLOCK_REALTIME, now); }
 
 /* The two greatest offsets mean local time and UTC. */

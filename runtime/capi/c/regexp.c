@@ -40,13 +40,18 @@ API int rb_reg_region_copy(struct re_registers *copy, const struct re_registers 
 /* The string that `rb_reg_onig_match` is lending to its function. */
 static __thread VALUE subject;
 
-API ptrdiff_t rb_reg_onig_match(VALUE regexp, VALUE string, rb_callback match, void *data, struct re_registers *region) {
+API ptrdiff_t rb_reg_onig_match(VALUE regexp, VALUE string, rb_callback match, void *data,
+                                struct re_registers *region) {
     subject = string;
-    return ((OnigPosition(*)(OnigRegex, VALUE, OnigRegion *, void *))match)(RREGEXP_PTR(regexp), string, region, data);
+    OnigPosition found =
+        ((OnigPosition(*)(OnigRegex, VALUE, OnigRegion *, void *))match)(RREGEXP_PTR(regexp), string, region, data);
+    subject = 0;
+    return found;
 }
 
 /* The offset of the match from `start`, or ONIG_MISMATCH. */
-static OnigPosition find_match(OnigRegex pattern, const UChar *start, const UChar *end, const UChar *at, OnigRegion *region, bool is_anchored) {
+static OnigPosition find_match(OnigRegex pattern, const UChar *start, const UChar *end, const UChar *at,
+                               OnigRegion *region, bool is_anchored) {
     const UChar *bytes = subject ? (UChar *)RSTRING_PTR(subject) : NULL;
     if (!bytes || start < bytes || at < start || end != bytes + RSTRING_LEN(subject)) {
         rb_raise(rb_eNotImpError, "Tancho matches only the string that rb_reg_onig_match was given, to its end");
@@ -61,18 +66,22 @@ static OnigPosition find_match(OnigRegex pattern, const UChar *start, const UCha
     return region->beg[0];
 }
 
-API ptrdiff_t rb_onig_match(struct re_pattern_buffer *pattern, const unsigned char *start, const unsigned char *end, const unsigned char *at, struct re_registers *region, unsigned int options) {
+API ptrdiff_t rb_onig_match(struct re_pattern_buffer *pattern, const unsigned char *start, const unsigned char *end,
+                            const unsigned char *at, struct re_registers *region, unsigned int options) {
     (void)options;
     return find_match(pattern, start, end, at, region, true) < 0 ? ONIG_MISMATCH : region->end[0] - (at - start);
 }
 
-API ptrdiff_t rb_onig_search(struct re_pattern_buffer *pattern, const unsigned char *start, const unsigned char *end, const unsigned char *at, const unsigned char *limit, struct re_registers *region, unsigned int options) {
+API ptrdiff_t rb_onig_search(struct re_pattern_buffer *pattern, const unsigned char *start, const unsigned char *end,
+                             const unsigned char *at, const unsigned char *limit, struct re_registers *region,
+                             unsigned int options) {
     (void)options;
     OnigPosition found = find_match(pattern, start, end, at, region, false);
     return found > limit - start ? ONIG_MISMATCH : found;
 }
 
-API int rb_onig_name_to_backref_number(struct re_pattern_buffer *pattern, const unsigned char *name, const unsigned char *end, const struct re_registers *region) {
+API int rb_onig_name_to_backref_number(struct re_pattern_buffer *pattern, const unsigned char *name,
+                                       const unsigned char *end, const struct re_registers *region) {
     VALUE text = rb_enc_str_new((char *)name, end - name, rb_enc_get((VALUE)pattern));
     VALUE groups = rb_hash_lookup(PRELUDE("named_groups", (VALUE)pattern), text);
     if (NIL_P(groups)) return -1;
@@ -90,7 +99,8 @@ API int rb_onig_foreach_name(struct re_pattern_buffer *pattern, rb_callback visi
         VALUE name = RARRAY_AREF(names, index), groups = rb_hash_lookup(named, name);
         int count = RARRAY_LENINT(groups), numbers[count];
         for (int at = 0; at < count; at++) numbers[at] = FIX2INT(RARRAY_AREF(groups, at));
-        verdict = ((int (*)(char *, char *, int, int *, OnigRegex, void *))visit)(RSTRING_PTR(name), RSTRING_END(name), count, numbers, pattern, data);
+        verdict = ((int (*)(char *, char *, int, int *, OnigRegex, void *))visit)(RSTRING_PTR(name), RSTRING_END(name),
+                                                                                  count, numbers, pattern, data);
     }
     return verdict;
 }

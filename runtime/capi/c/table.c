@@ -9,8 +9,12 @@ struct st_table_entry {
 #define DELETED ((st_index_t)-1)
 
 API int rb_st_numcmp(st_data_t left, st_data_t right) { return left != right; }
+
 API st_index_t rb_st_numhash(st_data_t key) { return key; }
-API st_index_t rb_memhash(const void *start, long length) { return rb_tancho_hash_bytes((void *)start, (size_t)length); }
+
+API st_index_t rb_memhash(const void *start, long length) {
+    return rb_tancho_hash_bytes((void *)start, (size_t)length);
+}
 
 API int rb_st_locale_insensitive_strncasecmp(const char *left, const char *right, size_t most) {
     for (; most > 0; most--, left++, right++) {
@@ -20,10 +24,14 @@ API int rb_st_locale_insensitive_strncasecmp(const char *left, const char *right
     return 0;
 }
 
-API int rb_st_locale_insensitive_strcasecmp(const char *left, const char *right) { return STRNCASECMP(left, right, SIZE_MAX); }
+API int rb_st_locale_insensitive_strcasecmp(const char *left, const char *right) {
+    return STRNCASECMP(left, right, SIZE_MAX);
+}
 
 static int compare_text(st_data_t left, st_data_t right) { return strcmp((char *)left, (char *)right); }
+
 static int compare_folded(st_data_t left, st_data_t right) { return STRCASECMP((char *)left, (char *)right); }
+
 static st_index_t hash_text(st_data_t key) { return rb_memhash((char *)key, (long)strlen((char *)key)); }
 
 static st_index_t hash_folded(st_data_t key) {
@@ -42,8 +50,11 @@ API st_table *rb_st_init_table(const struct st_hash_type *type) {
 }
 
 API st_table *rb_st_init_numtable(void) { return st_init_table(&by_number); }
+
 API st_table *rb_st_init_strtable(void) { return st_init_table(&by_text); }
+
 API st_table *rb_st_init_strcasetable(void) { return st_init_table(&by_folded_text); }
+
 API size_t rb_st_table_size(const st_table *table) { return table->num_entries; }
 
 API size_t rb_st_memsize(const st_table *table) {
@@ -147,7 +158,9 @@ static int take_entry(st_table *table, struct st_table_entry *entry, st_data_t *
     return entry != NULL;
 }
 
-API int rb_st_delete(st_table *table, st_data_t *key, st_data_t *value) { return take_entry(table, entry_of(table, *key), key, value); }
+API int rb_st_delete(st_table *table, st_data_t *key, st_data_t *value) {
+    return take_entry(table, entry_of(table, *key), key, value);
+}
 
 API int rb_st_shift(st_table *table, st_data_t *key, st_data_t *value) {
     struct st_table_entry *first = table->num_entries ? table->entries : NULL;
@@ -185,6 +198,14 @@ static int mark_entry(st_data_t key, st_data_t value, st_data_t parts) {
     return ST_CONTINUE;
 }
 
-API void rb_mark_set(st_table *table) { if (table) st_foreach(table, (rb_callback)mark_entry, 1); }
-API void rb_mark_tbl(st_table *table) { if (table) st_foreach(table, (rb_callback)mark_entry, 2); }
-API void rb_mark_hash(st_table *table) { if (table) st_foreach(table, (rb_callback)mark_entry, 3); }
+API void rb_mark_set(st_table *table) {
+    if (table) st_foreach(table, (rb_callback)mark_entry, 1);
+}
+
+API void rb_mark_tbl(st_table *table) {
+    if (table) st_foreach(table, (rb_callback)mark_entry, 2);
+}
+
+API void rb_mark_hash(st_table *table) {
+    if (table) st_foreach(table, (rb_callback)mark_entry, 3);
+}

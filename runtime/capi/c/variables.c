@@ -15,7 +15,9 @@ void tancho_set_variables(void) {
     rb_tancho_call_prelude(rb_intern("free_everything_at_exit"), 0, NULL);
 }
 
-API void rb_define_variable(const char *name, VALUE *variable) { rb_define_hooked_variable(name, variable, NULL, NULL); }
+API void rb_define_variable(const char *name, VALUE *variable) {
+    rb_define_hooked_variable(name, variable, NULL, NULL);
+}
 
 API void rb_define_readonly_variable(const char *name, const VALUE *variable) {
     rb_define_hooked_variable(name, (VALUE *)variable, NULL, (rb_callback)rb_gvar_readonly_setter);
@@ -24,7 +26,8 @@ API void rb_define_readonly_variable(const char *name, const VALUE *variable) {
 static VALUE get_false(void) { return Qfalse; }
 
 API void rb_define_virtual_variable(const char *name, rb_callback get, rb_callback set) {
-    rb_define_hooked_variable(name, NULL, get ? get : (rb_callback)get_false, set ? set : (rb_callback)rb_gvar_readonly_setter);
+    rb_define_hooked_variable(name, NULL, get ? get : (rb_callback)get_false,
+                              set ? set : (rb_callback)rb_gvar_readonly_setter);
 }
 
 /* Ractors run under one lock, so no extension is unsafe in them. */
@@ -36,7 +39,9 @@ struct rb_ractor_local_key_struct {
 
 const struct rb_ractor_local_storage_type rb_ractor_local_storage_type_free = {NULL, ruby_xfree};
 
-API rb_ractor_local_key_t rb_ractor_local_storage_value_newkey(void) { return ZALLOC(struct rb_ractor_local_key_struct); }
+API rb_ractor_local_key_t rb_ractor_local_storage_value_newkey(void) {
+    return ZALLOC(struct rb_ractor_local_key_struct);
+}
 
 API rb_ractor_local_key_t rb_ractor_local_storage_ptr_newkey(const struct rb_ractor_local_storage_type *type) {
     rb_ractor_local_key_t key = rb_ractor_local_storage_value_newkey();
@@ -53,7 +58,9 @@ API bool rb_ractor_local_storage_value_lookup(rb_ractor_local_key_t key, VALUE *
     return found != Qundef;
 }
 
-API VALUE rb_ractor_local_storage_value(rb_ractor_local_key_t key) { return rb_hash_lookup(ractor_storage(), ULONG2NUM((word)key)); }
+API VALUE rb_ractor_local_storage_value(rb_ractor_local_key_t key) {
+    return rb_hash_lookup(ractor_storage(), ULONG2NUM((word)key));
+}
 
 API void rb_ractor_local_storage_value_set(rb_ractor_local_key_t key, VALUE value) {
     rb_hash_aset(ractor_storage(), ULONG2NUM((word)key), value);

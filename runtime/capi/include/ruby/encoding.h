@@ -6,8 +6,11 @@
 enum { RUBY_ENCINDEX_ASCII_8BIT, RUBY_ENCINDEX_UTF_8, RUBY_ENCINDEX_US_ASCII };
 
 enum ruby_coderange_type {
-    RUBY_ENC_CODERANGE_UNKNOWN = 0, RUBY_ENC_CODERANGE_7BIT = 1 << 12, RUBY_ENC_CODERANGE_VALID = 2 << 12,
-    RUBY_ENC_CODERANGE_BROKEN = 3 << 12, RUBY_ENC_CODERANGE_MASK = RB_TANCHO_CODE_RANGE
+    RUBY_ENC_CODERANGE_UNKNOWN = 0,
+    RUBY_ENC_CODERANGE_7BIT = 1 << 12,
+    RUBY_ENC_CODERANGE_VALID = 2 << 12,
+    RUBY_ENC_CODERANGE_BROKEN = 3 << 12,
+    RUBY_ENC_CODERANGE_MASK = RB_TANCHO_CODE_RANGE
 };
 #define ENC_CODERANGE_UNKNOWN RUBY_ENC_CODERANGE_UNKNOWN
 #define ENC_CODERANGE_7BIT RUBY_ENC_CODERANGE_7BIT
@@ -30,7 +33,8 @@ static inline int RB_ENCODING_GET(VALUE value) {
 #define RB_ENC_CODERANGE_ASCIIONLY(string) (rb_enc_str_coderange(string) == ENC_CODERANGE_7BIT)
 #define RB_ENC_CODERANGE_CLEAN_P(range) ((range) == ENC_CODERANGE_7BIT || (range) == ENC_CODERANGE_VALID)
 #define RB_ENCODING_IS_ASCII8BIT(value) (RB_ENCODING_GET(value) == RUBY_ENCINDEX_ASCII_8BIT)
-#define RB_ENCODING_CODERANGE_SET(string, index, range) (rb_enc_set_index(string, index), RB_ENC_CODERANGE_SET(string, range))
+#define RB_ENCODING_CODERANGE_SET(string, index, range) \
+    (rb_enc_set_index(string, index), RB_ENC_CODERANGE_SET(string, range))
 #define ENCODING_INLINE_MAX 255
 #define ENCODING_MAXNAMELEN 42
 #define ENC_CODERANGE RB_ENC_CODERANGE
@@ -53,7 +57,9 @@ static inline int rb_enc_mbminlen(rb_encoding *encoding) { return encoding->min_
 static inline int rb_enc_mbmaxlen(rb_encoding *encoding) { return encoding->max_enc_len; }
 static inline int rb_enc_dummy_p(rb_encoding *encoding) { return encoding->is_dummy; }
 static inline int rb_enc_unicode_p(rb_encoding *encoding) { return encoding->is_unicode; }
-static inline bool rb_enc_asciicompat(rb_encoding *encoding) { return encoding->min_enc_len == 1 && !encoding->is_dummy; }
+static inline bool rb_enc_asciicompat(rb_encoding *encoding) {
+    return encoding->min_enc_len == 1 && !encoding->is_dummy;
+}
 static inline bool rb_enc_str_asciicompat_p(VALUE string) { return rb_enc_asciicompat(rb_enc_get(string)); }
 
 #define MBCLEN_CHARFOUND_P(length) ((length) > 0)

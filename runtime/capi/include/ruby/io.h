@@ -20,7 +20,11 @@
 #define FMODE_EXTERNAL 0x10000
 #define FMODE_SETENC_BY_BOM 0x100000
 
-typedef enum rb_io_event { RUBY_IO_READABLE = POLLIN, RUBY_IO_PRIORITY = POLLPRI, RUBY_IO_WRITABLE = POLLOUT } rb_io_event_t;
+typedef enum rb_io_event {
+    RUBY_IO_READABLE = POLLIN,
+    RUBY_IO_PRIORITY = POLLPRI,
+    RUBY_IO_WRITABLE = POLLOUT
+} rb_io_event_t;
 #define RB_WAITFD_IN POLLIN
 #define RB_WAITFD_PRI POLLPRI
 #define RB_WAITFD_OUT POLLOUT

@@ -16,6 +16,7 @@
 
 RUBY_SYMBOL_EXPORT_BEGIN
 extern const char ruby_hexdigits[];
+extern const signed char ruby_digit36_to_number_table[];
 RUBY_SYMBOL_EXPORT_END
 
 #endif

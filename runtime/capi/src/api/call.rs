@@ -1,6 +1,6 @@
 //! Calling methods and Procs.
 
-use crate::boundary::{Argv, IntoC, Word, value_of};
+use crate::boundary::{Argv, IntoC, Out, Word, value_of};
 use crate::callback::{Call, Callback};
 use tancho_vm::call::{self, Refusal};
 use tancho_vm::frame::{self, Location};
@@ -111,6 +111,13 @@ pub fn rb_frame_this_func() -> Option<Id> {
 
 pub fn rb_frame_callee() -> Option<Id> {
     running_method(Call::current()).map(|method| method.name)
+}
+
+pub fn rb_frame_method_id_and_class(name: Out<Value>, owner: Out<Value>) -> bool {
+    let Some(method) = running_method(Call::current()) else { return false };
+    name.set(value_of(method.original_name.into_c()));
+    owner.set(method.owner.value());
+    true
 }
 
 pub fn rb_call_super_kw(argv: Argv, keywords: bool) -> R {

@@ -5,6 +5,7 @@ pub mod block;
 pub mod call;
 pub mod class;
 pub mod data;
+pub mod debug;
 pub mod encoding;
 pub mod exception;
 pub mod hash;

@@ -2,9 +2,13 @@
 
 use crate::boundary::{Never, Text};
 use crate::wrapped::Wrapped;
+use std::cell::Cell;
 use tancho_vm::heap::Kind;
-use tancho_vm::{Array, ClassId, Gc, Hash, Id, Module, Proc, R, Str, Value, bail, call, class, error, id, try_send};
+use tancho_vm::{
+    Array, ClassId, Gc, Hash, Id, Module, Proc, R, Str, Value, bail, call, class, error, id, shared, try_send,
+};
 
+const T_OBJECT: i32 = 0x01;
 const T_DATA: i32 = 0x0c;
 
 /// The names that messages give to the numbers of `ruby_value_type`.
@@ -28,6 +32,13 @@ const TYPES_BY_CLASS: [(ClassId, i32); 10] = [
     (class::ENUMERATOR, T_DATA),
 ];
 
+/// Built-in classes whose instances may be plain objects here, and are T_DATA in CRuby.
+#[rustfmt::skip]
+const OPAQUE_CLASSES: [&str; 12] = [
+    "BigDecimal", "Date", "Digest::Base", "Dir", "File::Stat", "Monitor", "Process::Status", "Set", "StringIO",
+    "ThreadGroup", "Zlib::GzipFile", "Zlib::ZStream",
+];
+
 pub fn rb_tancho_type(value: Value) -> i32 {
     match value {
         Value::NIL => 0x11,
@@ -41,12 +52,29 @@ pub fn rb_tancho_type(value: Value) -> i32 {
         _ if value.is::<Array>() => 0x07,
         _ if value.is::<Hash>() => 0x08,
         _ if let Some(module) = value.cast::<Module>() => 0x03 - module.is_class() as i32,
-        _ => {
-            let row_of = |ancestor: Module| TYPES_BY_CLASS.iter().find(|&&(class, _)| class == ancestor.id());
-            let known = value.class_id().lineage().find_map(row_of);
-            known.map_or(if value.is_kind(Kind::Object) { 0x01 } else { T_DATA }, |&(_, number)| number)
-        }
+        _ => type_by_class(value),
     }
+}
+
+fn type_by_class(value: Value) -> i32 {
+    const WAYS: usize = 64;
+    shared! {
+        static KNOWN: [Cell<Option<(ClassId, i32)>>; WAYS] = const { [const { Cell::new(None) }; WAYS] };
+    }
+    let type_of = |class: Module| {
+        let is_opaque = || class.data().name.is_some_and(|name| OPAQUE_CLASSES.contains(&&*name.to_text()));
+        let row = TYPES_BY_CLASS.iter().find(|&&(known, _)| known == class.id());
+        row.map(|&(_, number)| number).or_else(|| is_opaque().then_some(T_DATA))
+    };
+    let class = value.class_id();
+    let known = KNOWN.with(|known| {
+        let way = &known[class.index() as usize / 2 % WAYS];
+        let cached = way.get().filter(|&(other, _)| other == class).map(|(_, number)| number);
+        let number = cached.unwrap_or_else(|| class.lineage().find_map(type_of).unwrap_or(T_OBJECT));
+        way.set(Some((class, number)));
+        number
+    });
+    if known == T_OBJECT && !value.is_kind(Kind::Object) { T_DATA } else { known }
 }
 
 pub fn rb_unexpected_type(value: Value, expected: i32) -> R<Never> {

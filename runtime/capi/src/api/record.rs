@@ -1,10 +1,22 @@
 //! Instances of Struct and Data.
 
 use tancho_vm::record::Layout;
-use tancho_vm::{Array, Gc, Id, Module, R, Str, Value, bail, error};
+use tancho_vm::{Array, Gc, Id, Module, R, Str, Value, bail, class, error, heap, id, shared};
 
 fn layout(class: Module) -> R<Gc<Layout>> {
-    Layout::of(class).ok_or_else(|| error!(TYPE_ERROR, "uninitialized struct"))
+    let of_range = || class.inherits(*class::RANGE).then(|| RANGE_LAYOUT.with(|layout| *layout));
+    Layout::of(class).or_else(of_range).ok_or_else(|| error!(TYPE_ERROR, "uninitialized struct"))
+}
+
+shared! {
+    /// To C, a Range is a struct too.
+    static RANGE_LAYOUT: Gc<Layout> = heap::keep_forever(Gc::internal(Layout {
+        names: vec![id!("begin"), id!("end"), id!("excl")],
+        variables: vec![id!("%begin"), id!("%end"), id!("%exclusive")],
+        shape: None,
+        keyword_init: None,
+        is_data: false,
+    }));
 }
 
 /// The hidden variable of the member that an index, Symbol or String names.

@@ -41,7 +41,8 @@ module Primitive::Extensions
 
   # mkmf links its probes with this, so `have_func` finds just what the executable exports.
   def self.export_list(declarations)
-    names = Primitive.keeping_last_match { declarations.scan(/\b(?:rb|ruby)_\w+/) }.uniq.select { |name| exports?(name) }
+    mentioned = Primitive.keeping_last_match { declarations.scan(/\b(?:rb|ruby)_\w+/) }
+    names = mentioned.uniq.select { |name| exports?(name) }
     ".text\n#{names.map { |name| ".weak #{name}\n#{name}:\n" }.join}nop\n.section .note.GNU-stack,\"\",%progbits\n"
   end
 

@@ -2,10 +2,13 @@
 #include <ruby.h>
 
 static VALUE none(VALUE self) { return self; }
+
 static VALUE pair(VALUE self, VALUE a, VALUE b) { return rb_assoc_new(b, a); }
+
 static VALUE seven(VALUE self, VALUE a, VALUE b, VALUE c, VALUE d, VALUE e, VALUE f, VALUE g) {
     return rb_ary_new_from_args(7, g, f, e, d, c, b, a);
 }
+
 static VALUE gathered(VALUE self, VALUE all) { return all; }
 
 static VALUE overwrite(int argc, VALUE *argv, VALUE self) {
@@ -38,9 +41,15 @@ static VALUE first_even(RB_BLOCK_CALL_FUNC_ARGLIST(item, seen)) {
     if (NUM2INT(item) % 2 == 0) rb_iter_break_value(seen);
     return Qnil;
 }
-static VALUE up_to_even(VALUE self, VALUE source) { return rb_block_call(source, rb_intern("each"), 0, NULL, first_even, rb_ary_new()); }
 
-static VALUE note(VALUE log) { return rb_ary_push(log, rb_obj_class(rb_errinfo()) == rb_eRuntimeError ? Qtrue : Qfalse); }
+static VALUE up_to_even(VALUE self, VALUE source) {
+    return rb_block_call(source, rb_intern("each"), 0, NULL, first_even, rb_ary_new());
+}
+
+static VALUE note(VALUE log) {
+    return rb_ary_push(log, rb_obj_class(rb_errinfo()) == rb_eRuntimeError ? Qtrue : Qfalse);
+}
+
 static VALUE ensuring(VALUE self, VALUE log) { return rb_ensure(rb_yield, Qnil, note, log); }
 
 static VALUE protecting(VALUE self, VALUE log) {
@@ -53,15 +62,21 @@ static VALUE protecting(VALUE self, VALUE log) {
 }
 
 static VALUE message_of(VALUE unused, VALUE exception) { return rb_funcall(exception, rb_intern("message"), 0); }
-static VALUE rescuing(VALUE self) { return rb_rescue2(rb_yield, Qnil, message_of, Qnil, rb_eIOError, rb_eKeyError, (VALUE)0); }
+
+static VALUE rescuing(VALUE self) {
+    return rb_rescue2(rb_yield, Qnil, message_of, Qnil, rb_eIOError, rb_eKeyError, (VALUE)0);
+}
 
 static VALUE fail(VALUE self, VALUE object) {
     rb_raise(rb_eArgError, "%+" PRIsVALUE " [%-5" PRIsVALUE "] %05.1f %3ld %s%%", object, object, 2.25, -7L, "end");
 }
 
 static VALUE describe(VALUE self, VALUE word) { return rb_str_plus(rb_call_super(1, &word), rb_str_new_cstr(" in C")); }
+
 static VALUE add(VALUE self, VALUE a, VALUE b) { return rb_funcall(a, '+', 1, b); }
+
 static VALUE recurse(VALUE self) { return rb_funcall(self, rb_intern("recurse"), 0); }
+
 static VALUE always_equal(VALUE self, VALUE other) { return Qtrue; }
 
 void Init_calls(void) {

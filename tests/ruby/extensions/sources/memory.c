@@ -6,12 +6,19 @@ static long freed[2];
 static VALUE kept;
 
 static void mark_box(void *box) { rb_gc_mark(*(VALUE *)box); }
+
 static void free_soon(void *box) { xfree(box), freed[0]++; }
+
 static void free_later(void *box) { xfree(box), freed[1]++; }
+
 static void say_goodbye(void *text) { puts(text), fflush(stdout); }
 
 static const rb_data_type_t plain = {"plain", {mark_box, free_later}},
-                            guarded = {"guarded", {mark_box, free_soon}, &plain, 0, RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED},
+                            guarded = {"guarded",
+                                       {mark_box, free_soon},
+                                       &plain,
+                                       0,
+                                       RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED},
                             farewell = {"farewell", {0, say_goodbye}};
 
 static VALUE new_box(VALUE klass, VALUE has_barrier) {
@@ -27,9 +34,13 @@ static VALUE store(VALUE self, VALUE value) {
 }
 
 static VALUE open_box(VALUE self, VALUE object) { return *(VALUE *)rb_check_typeddata(object, &plain); }
+
 static VALUE freed_counts(VALUE self) { return rb_assoc_new(LONG2NUM(freed[0]), LONG2NUM(freed[1])); }
+
 static VALUE leave_note(VALUE self) { return kept = TypedData_Wrap_Struct(0, &farewell, "freed at exit"); }
+
 static VALUE c_length(VALUE self, VALUE string) { return SIZET2NUM(strlen(RSTRING_PTR(string))); }
+
 static VALUE checked_length(VALUE self, VALUE string) { return SIZET2NUM(strlen(StringValueCStr(string))); }
 
 static VALUE poke(VALUE self, VALUE string, VALUE byte) {

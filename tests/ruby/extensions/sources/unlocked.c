@@ -16,6 +16,7 @@ static VALUE blocking_read(VALUE self, VALUE descriptor) {
 }
 
 static void *call_block(void *block) { return (void *)rb_funcall((VALUE)block, rb_intern("call"), 0); }
+
 static void *come_back(void *block) { return rb_thread_call_with_gvl(call_block, block); }
 
 static VALUE round_trip(VALUE self) {

@@ -17,7 +17,10 @@
 #define RUBY_REF_EDGE(type, member) offsetof(type, member)
 #define RUBY_REF_END SIZE_MAX
 #define RUBY_REFERENCES_START(name) RUBY_REFERENCES(name) = {
-#define RUBY_REFERENCES_END RUBY_REF_END };
+#define RUBY_REFERENCES_END \
+    RUBY_REF_END \
+    } \
+    ;
 #define REF_EDGE RUBY_REF_EDGE
 #define RUBY_REFERENCE_LIST(name) ((RUBY_DATA_FUNC)(name))
 
@@ -35,11 +38,13 @@ static inline bool RTYPEDDATA_P(VALUE value) {
 }
 
 static inline void *rb_tancho_typed_data(VALUE value, const rb_data_type_t *type) {
-    return RB_LIKELY(RTYPEDDATA_P(value) && RDATA(value)->type == type) ? DATA_PTR(value) : rb_check_typeddata(value, type);
+    return RB_LIKELY(RTYPEDDATA_P(value) && RDATA(value)->type == type) ? DATA_PTR(value)
+                                                                        : rb_check_typeddata(value, type);
 }
 
 #define TypedData_Wrap_Struct(klass, data_type, pointer) rb_data_typed_object_wrap(klass, (void *)(pointer), data_type)
-#define TypedData_Get_Struct(object, type, data_type, pointer) ((pointer) = (type *)rb_tancho_typed_data(object, data_type))
+#define TypedData_Get_Struct(object, type, data_type, pointer) \
+    ((pointer) = (type *)rb_tancho_typed_data(object, data_type))
 #define Check_TypedStruct rb_check_typeddata
 #define TypedData_Make_Struct(klass, type, data_type, pointer) \
     RB_TANCHO_MAKE(rb_data_typed_object_zalloc(klass, sizeof(type), data_type), type, pointer)

@@ -10,15 +10,16 @@
 #define RB_ALLOC_N(type, count) ((type *)ruby_xmalloc2(count, sizeof(type)))
 #define RB_ZALLOC(type) RB_ZALLOC_N(type, 1)
 #define RB_ZALLOC_N(type, count) ((type *)ruby_xcalloc(count, sizeof(type)))
-#define RB_REALLOC_N(variable, type, count) ((variable) = (type *)ruby_xrealloc2((void *)(variable), count, sizeof(type)))
+#define RB_REALLOC_N(variable, type, count) \
+    ((variable) = (type *)ruby_xrealloc2((void *)(variable), count, sizeof(type)))
 #define ALLOCA_N(type, count) ((type *)alloca(sizeof(type) * (count)))
 
 /* Scratch memory that the collector scans, and frees if an exception skips `ALLOCV_END`. */
 #define RUBY_ALLOCV_LIMIT 1024
 #define RB_ALLOCV_N(type, holder, count) \
     ((type *)((size_t)(count) < RUBY_ALLOCV_LIMIT / sizeof(type) \
-        ? ((holder) = 0, alloca((size_t)(count) * sizeof(type))) \
-        : rb_alloc_tmp_buffer2(&(holder), (long)(count), sizeof(type))))
+                  ? ((holder) = 0, alloca((size_t)(count) * sizeof(type))) \
+                  : rb_alloc_tmp_buffer2(&(holder), (long)(count), sizeof(type))))
 #define RB_ALLOCV(holder, bytes) ((void *)RB_ALLOCV_N(char, holder, bytes))
 #define RB_ALLOCV_END(holder) rb_free_tmp_buffer(&(holder))
 #define rb_alloc_tmp_buffer(holder, bytes) rb_alloc_tmp_buffer2(holder, bytes, 1)

@@ -31,7 +31,9 @@
 #define NUM2USHORT RB_NUM2USHORT
 #define ST2FIX RB_ST2FIX
 
-static inline VALUE rb_long2num_inline(long number) { return RB_FIXABLE(number) ? INT2FIX(number) : rb_int2inum(number); }
+static inline VALUE rb_long2num_inline(long number) {
+    return RB_FIXABLE(number) ? INT2FIX(number) : rb_int2inum(number);
+}
 static inline VALUE rb_int2num_inline(int number) { return INT2FIX(number); }
 static inline VALUE rb_uint2num_inline(unsigned int number) { return INT2FIX(number); }
 static inline long rb_num2long_inline(VALUE value) { return FIXNUM_P(value) ? FIX2LONG(value) : rb_num2long(value); }

@@ -10,6 +10,7 @@ module Primitive::CApi
   def self.rb_exc_raise(exception) = raise(exception) #: -> noreturn
   def self.rb_exc_fatal(exception) = raise(exception) #: -> noreturn
   def self.rb_make_backtrace = caller(0)
+  def self.rb_backtrace = caller(0).each { |line| $stderr.puts("\tfrom #{line}") } #: -> void
   def self.rb_throw(tag, value) = throw(tag.to_sym, value) #: text tag -> noreturn
   def self.rb_throw_obj(tag, value) = throw(tag, value) #: -> noreturn
   def self.rb_exit(status) = exit(status) #: int status -> noreturn

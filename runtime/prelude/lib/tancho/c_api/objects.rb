@@ -6,6 +6,8 @@ module Primitive::CApi
   def self.rb_obj_clone(object) = as_kernel(object, :clone)
   def self.rb_obj_dup(object) = as_kernel(object, :dup)
   def self.rb_obj_init_copy(copy, original) = as_kernel(copy, :initialize_copy, original)
+  def self.rb_check_copyable(copy, _original) = Primitive.check_frozen(copy) #: -> void
+  def self.rb_obj_hash(object) = as_kernel(object, :hash)
   def self.rb_obj_id(object) = object.__id__
   def self.rb_obj_instance_eval(args, object, &) = object.instance_eval(*args, &) #: argv args
   def self.rb_obj_instance_exec(args, object, &) = object.instance_exec(*args, &) #: argv args

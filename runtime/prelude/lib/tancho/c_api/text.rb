@@ -18,6 +18,7 @@ module Primitive::CApi
   def self.rb_str_times(string, count) = string * count
   def self.rb_str_update(string, start, count, other) = (string[start, count] = other) #: long start, long count -> void
   def self.rb_id_attrset(name) = name.end_with?("=") ? name : :"#{name}=" #: ID name -> ID
+  def self.rb_symname_p(name) = !name.to_sym.inspect.start_with?(':"') #: text name -> bool
   def self.rb_sym_all_symbols = Symbol.all_symbols
   def self.rb_sym_to_proc(name) = name.to_proc
 
@@ -36,7 +37,7 @@ module Primitive::CApi
 
   def self.rb_enc_check(left, right) #: -> encoding
     Encoding.compatible?(left, right) or begin
-      names = [left, right].map { |object| object.encoding.inspect[/:(.*)>/, 1] }
+      names = [left, right].map { |object| object.encoding.inspect.delete_prefix("#<Encoding:").delete_suffix(">") }
       raise Encoding::CompatibilityError, "incompatible character encodings: #{names.join(" and ")}"
     end
   end
