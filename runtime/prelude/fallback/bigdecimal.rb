@@ -7,7 +7,10 @@ class BigDecimal < Numeric
     FLOAT_DIGITS = BigDecimal.double_fig
 
     class << self
-      def whole(count) = Integer.try_convert(count) || raise(TypeError, "no implicit conversion of #{count.class} into Integer")
+      def whole(count)
+        Integer.try_convert(count) || raise(TypeError, "no implicit conversion of #{count.class} into Integer")
+      end
+
       def length(integer) = integer.abs.to_s.size
       def infinity(direction) = BigDecimal(direction < 0 ? "-Infinity" : "Infinity")
 
@@ -91,8 +94,9 @@ class BigDecimal < Numeric
       return (abs > 1) == (other > 0) ? Series.infinity(direction) : BigDecimal(direction * 0.0)
     end
     if is_whole && !digits
+      return 1 / power(-other) if other < 0
       shift = exponent - n_significant_digits
-      return other < 0 ? 1 / power(-other) : BigDecimal(_decimal_shift(-shift).to_i**other.to_i)._decimal_shift(shift * other.to_i)
+      return BigDecimal(_decimal_shift(-shift).to_i**other.to_i)._decimal_shift(shift * other.to_i)
     end
     digits ||= [n_significant_digits, other.n_significant_digits, Series::FLOAT_DIGITS].max + Series::FLOAT_DIGITS
     spare = digits + Series::GUARD_DIGITS + [other.exponent, 0].max + Series.length(exponent)

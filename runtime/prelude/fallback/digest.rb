@@ -33,4 +33,6 @@ module Digest
   end
 end
 
-def Digest(name) = Digest.const_defined?(name, false) ? Digest.const_get(name, false) : Digest.const_missing(name.to_sym)
+def Digest(name)
+  Digest.const_defined?(name, false) ? Digest.const_get(name, false) : Digest.const_missing(name.to_sym)
+end

@@ -28,7 +28,8 @@ module Psych
     private
 
     def _native_parse(handler, yaml, path)
-      source, encoding = Primitive.responds_to?(yaml, :read) ? [yaml, encoding_of_io(yaml)] : readable(Primitive.to_str(yaml))
+      is_io = Primitive.responds_to?(yaml, :read)
+      source, encoding = is_io ? [yaml, encoding_of_io(yaml)] : readable(Primitive.to_str(yaml))
       fault = Primitive::Yaml.parse(self, handler, source, encoding)
       raise dispatch(Psych::SyntaxError).new(path, *fault) if fault
 

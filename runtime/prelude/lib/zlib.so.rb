@@ -35,7 +35,9 @@ module Zlib
 
   def crc32_combine(first, second, second_length) = Primitive::Compression.combine(true, first, second, second_length)
 
-  def adler32_combine(first, second, second_length) = Primitive::Compression.combine(false, first, second, second_length)
+  def adler32_combine(first, second, second_length)
+    Primitive::Compression.combine(false, first, second, second_length)
+  end
 
   def crc_table = Array.new(256) { |byte| Zlib.crc32(byte.chr, 0xffffffff) ^ 0xffffffff }
 

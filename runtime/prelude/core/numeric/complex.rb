@@ -169,7 +169,8 @@ class Complex
     while exponent > 0
       while exponent.even?
         real, imaginary = base.real, base.imaginary
-        base = with_parts(dispatch(dispatch(real) * real) - dispatch(imaginary) * imaginary, dispatch(2 * real) * imaginary)
+        difference = dispatch(dispatch(real) * real) - dispatch(imaginary) * imaginary
+        base = with_parts(difference, dispatch(2 * real) * imaginary)
         exponent >>= 1
       end
       result *= base
@@ -190,7 +191,9 @@ class Complex
   end
 
   def spelt
-    is_negative = Float === @__imaginary ? !@__imaginary.nan? && Primitive::Floats.sign_bit?(@__imaginary) : dispatch(@__imaginary) < 0
+    is_negative = if Float === @__imaginary then !@__imaginary.nan? && Primitive::Floats.sign_bit?(@__imaginary)
+    else dispatch(@__imaginary) < 0
+    end
     text = String.new(encoding: Encoding::US_ASCII)
     text << yield(@__real) << (is_negative ? "-" : "+") << yield(dispatch(@__imaginary).abs)
     text << (text.getbyte(-1).between?("0".ord, "9".ord) ? "i" : "*i")

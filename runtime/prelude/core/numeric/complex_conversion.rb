@@ -10,7 +10,8 @@ module Kernel
       return Primitive::Complexes.new(real, imaginary)
     end
     Primitive::Complexes.check_encoding(real) if String === real
-    Primitive::Complexes.part(real) if Numeric === imaginary && !is_alone && !(Numeric === real || String === real || real.nil?)
+    is_foreign = !(Numeric === real || String === real || real.nil?)
+    raise TypeError, "not a real" if is_foreign && !is_alone && Numeric === imaginary
     Primitive::Numbers.converting(exception) do
       is_alone ? Primitive::Complexes.from(real) : Primitive::Complexes.from_pair(real, imaginary)
     end
@@ -101,7 +102,8 @@ module Primitive::Complexes
     at, negative = scan_sign(text, start)
     number, at, is_float = Primitive::Numbers.scan(text, at)
     return unless number
-    digits = Primitive.keeping_last_match { text.byteslice(at + 1..).b[/\A\d+(?:_\d+)*/] } if text.getbyte(at) == "/".ord
+    has_slash = text.getbyte(at) == "/".ord
+    digits = Primitive.keeping_last_match { text.byteslice(at + 1..).b[/\A\d+(?:_\d+)*/] } if has_slash
     if digits
       number, at = number.to_r / digits.to_i, at + 1 + digits.size
     elsif is_float

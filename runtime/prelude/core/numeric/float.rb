@@ -20,7 +20,8 @@ class Float
 
   def to_r
     mantissa, exponent = Primitive::Floats.decode(self)
-    exponent < 0 ? Primitive::Rationals.reduce(mantissa, 1 << -exponent) : Primitive::Rationals.new(mantissa << exponent, 1)
+    return Primitive::Rationals.new(mantissa << exponent, 1) if exponent >= 0
+    Primitive::Rationals.reduce(mantissa, 1 << -exponent)
   end
 
   def rationalize(tolerance = Primitive.undefined)

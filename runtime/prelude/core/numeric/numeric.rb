@@ -69,7 +69,8 @@ module Primitive::Numbers
   def self.below_zero?(number) = dispatch(comparable(number, :<)) < 0 ? true : false
 
   def self.comparable(number, operator)
-    Numeric === number && !(Complex === number) || Primitive.responds_to?(number, operator) ? number : comparison_failed(number, 0)
+    return number if Numeric === number && !(Complex === number)
+    Primitive.responds_to?(number, operator) ? number : comparison_failed(number, 0)
   end
 
   def self.floored_quotient(dividend, divisor)

@@ -33,7 +33,8 @@ class Rational
 
   def *(other)
     case other
-    when Rational, Integer then Primitive::Rationals.product(@__numerator, @__denominator, other.numerator, other.denominator)
+    when Rational, Integer
+      Primitive::Rationals.product(@__numerator, @__denominator, other.numerator, other.denominator)
     when Float then to_f * other
     else Primitive::Numbers.apply(self, :*, other)
     end
@@ -41,7 +42,8 @@ class Rational
 
   def /(other)
     case other
-    when Rational, Integer then Primitive::Rationals.product(@__numerator, @__denominator, other.denominator, other.numerator)
+    when Rational, Integer
+      Primitive::Rationals.product(@__numerator, @__denominator, other.denominator, other.numerator)
     when Float then to_f / other
     else Primitive::Numbers.apply(self, :/, other)
     end

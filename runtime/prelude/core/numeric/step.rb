@@ -28,7 +28,8 @@ module Primitive::Numbers
     ascending = above_zero?(unit)
     if Float === first || Float === last || Float === unit
       last ||= ascending ? Float::INFINITY : -Float::INFINITY
-      return float_step(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit)) { |value| yield value }
+      first, last, unit = Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit)
+      return float_step(first, last, unit) { |value| yield value }
     end
     until !last.nil? && (ascending ? dispatch(first) > last : dispatch(first) < last)
       yield first
@@ -54,7 +55,8 @@ module Primitive::Numbers
     unit = 1 if unit.nil?
     raise ArgumentError, "step can't be 0" if Primitive.equals?(unit, 0)
     if Numeric === unit && (last.nil? || Numeric === last)
-      return Primitive::Sequences.sequence(first, :step, keywords.empty? ? args : [*args, keywords], first, last, unit, false)
+      shown = keywords.empty? ? args : [*args, keywords]
+      return Primitive::Sequences.sequence(first, :step, shown, first, last, unit, false)
     end
     first.to_enum(:step, *args, **keywords) do
       above_zero?(unit)
@@ -83,7 +85,8 @@ module Primitive::Numbers
     whole = exclusive ? (steps < 1.0 ? 0 : (steps - error).floor) : (steps + error).floor
     count = whole + 1.0
     following = count * unit + first
-    fits = following == last ? !exclusive && first != last : (first < last ? following < last : first > last && following > last)
+    is_before = first < last ? following < last : first > last && following > last
+    fits = following == last ? !exclusive && first != last : is_before
     (fits ? count + 1.0 : count).to_i
   end
 end

@@ -21,15 +21,15 @@ class Time
   end
 
   def self.local(*args)
-    prefers_dst = args.size == 10 && args[8]
-    time = Primitive::Times.new(self, Primitive::Times.from_local_wall(Primitive::Times.wall_from_list(args), prefers_dst))
+    wall, prefers_dst = Primitive::Times.wall_from_list(args), args.size == 10 && args[8]
+    time = Primitive::Times.new(self, Primitive::Times.from_local_wall(wall, prefers_dst))
     Primitive::Times.add_leap_seconds(Primitive::Times.set_local(time), Primitive::Times.second_in(args))
   end
   alias mktime local
 
   def initialize(
-    year = (is_now = true; nil), month = (is_alone = true; nil), day = nil, hour = nil, min = nil, sec = nil, zone = nil,
-    precision: 9, **options
+    year = (is_now = true; nil), month = (is_alone = true; nil), day = nil, hour = nil, min = nil, sec = nil,
+    zone = nil, precision: 9, **options
   )
     unless options.empty? || (given = Primitive::Times.zone_option(options)).nil?
       raise ArgumentError, "timezone argument given as positional and keyword arguments" unless zone.nil?

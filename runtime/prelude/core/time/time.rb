@@ -12,9 +12,9 @@ class Time
   def thursday? = wday == 4
   def friday? = wday == 5
   def saturday? = wday == 6
-  def round(digits = nil) = Primitive::Times.rounded(self, digits) { |units| (units + Rational(1, 2)).floor }
-  def floor(digits = nil) = Primitive::Times.rounded(self, digits) { |units| units.floor }
-  def ceil(digits = nil) = Primitive::Times.rounded(self, digits) { |units| units.ceil }
+  def round(digits = nil) = Primitive::Times.rounded(self, digits) { |count, unit| (2 * count + unit).div(2 * unit) }
+  def floor(digits = nil) = Primitive::Times.rounded(self, digits) { |count, unit| count.div(unit) }
+  def ceil(digits = nil) = Primitive::Times.rounded(self, digits) { |count, unit| -(-count).div(unit) }
 
   def +(seconds)
     raise TypeError, "time + time?" if Time === seconds
@@ -70,7 +70,8 @@ class Time
   alias iso8601 xmlschema
 
   def deconstruct_keys(keys)
-    Primitive::Times.select_keys({year:, month:, day:, yday:, wday:, hour:, min:, sec:, subsec:, dst: dst?, zone:}, keys)
+    fields = {year:, month:, day:, yday:, wday:, hour:, min:, sec:, subsec:, dst: dst?, zone:}
+    Primitive::Times.select_keys(fields, keys)
   end
 end
 
@@ -118,10 +119,11 @@ module Primitive::Times
     end
   end
 
+  # The block is given the nanoseconds and their unit, and answers how many whole units to keep.
   def self.rounded(time, digits)
     digits = digits.nil? ? 0 : Primitive.to_long(digits)
     raise ArgumentError, "negative ndigits given" if digits < 0
-    unit = Rational(1_000_000_000, 10**digits)
-    beside(time, yield(nanoseconds(time) / unit) * unit)
+    unit = 10**(9 - digits)
+    beside(time, yield(nanoseconds(time), unit) * unit)
   end
 end

@@ -49,7 +49,10 @@ module Primitive::Times
     raise ArgumentError, %("+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected for utc_offset: #{shown})
   end
 
-  def self.find_zone(kind, name) = Primitive.responds_to?(kind, :find_timezone) ? dispatch(kind).find_timezone(name) : nil
+  def self.find_zone(kind, name)
+    Primitive.responds_to?(kind, :find_timezone) ? dispatch(kind).find_timezone(name) : nil
+  end
+
   def self.check_offset(offset) = offset.abs < 86_400 ? offset : raise(ArgumentError, "utc_offset out of range")
 
   def self.for_zone_object(seconds) = set_utc(new(Time, seconds * 1_000_000_000))

@@ -77,7 +77,8 @@ module JSON
       return unless name
       message = "detected duplicate key #{name.inspect} in #{hash.inspect}"
       raise GeneratorError, message if raises
-      deprecation_warning("#{message}.\nThis will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true`")
+      advice = "This will raise an error in json 3.0 unless enabled via `allow_duplicate_key: true`"
+      deprecation_warning("#{message}.\n#{advice}")
     end
   end
 
@@ -100,7 +101,9 @@ module JSON
     Loading.load(source, callback, options, JSON.unsafe_load_default_options)
   end
 
-  def generate(object, options = nil) = State === options ? options.generate(object) : State.generate(object, options, nil)
+  def generate(object, options = nil)
+    State === options ? options.generate(object) : State.generate(object, options, nil)
+  end
 
   def pretty_generate(object, options = nil)
     return options.generate(object) if State === options

@@ -6,7 +6,10 @@ class CGI
   # Text that is not compatible with ASCII is left to the library's Ruby half.
   module EscapeExt
     def escape(text) = (plain = Primitive::Escaping.plain(text)) ? Primitive::Escaping.url(plain, true) : super
-    def escapeURIComponent(text) = (plain = Primitive::Escaping.plain(text)) ? Primitive::Escaping.url(plain, false) : super
+
+    def escapeURIComponent(text)
+      (plain = Primitive::Escaping.plain(text)) ? Primitive::Escaping.url(plain, false) : super
+    end
 
     def unescape(text, encoding = Primitive::Escaping.charset(self))
       (plain = Primitive::Escaping.plain(text)) ? Primitive::Escaping.unescape_url(plain, true, encoding) : super
@@ -17,7 +20,8 @@ class CGI
     end
 
     def escapeHTML(text)
-      (plain = Primitive::Escaping.plain(text)) ? Primitive::Escaping.html(plain) || Primitive::Strings.copy(plain) : super
+      plain = Primitive::Escaping.plain(text) or return super
+      Primitive::Escaping.html(plain) || Primitive::Strings.copy(plain)
     end
 
     def unescapeHTML(text)

@@ -45,14 +45,17 @@ class Date
 
     internal
 
-    def build(jd, start, nanoseconds = 0, offset = 0) = Primitive::Dates.blank(self).place(jd, start, nanoseconds, offset)
+    def build(jd, start, nanoseconds = 0, offset = 0)
+      Primitive::Dates.blank(self).place(jd, start, nanoseconds, offset)
+    end
 
     # `day` was the last of the fields that gave `jd`.
     def with_fraction(jd, start, day) = Integer === day ? build(jd, start) : build(jd, start) + dispatch(day) % 1
 
     def valid?(system, start, *fields)
-      fields.all?(Numeric) &&
-        !Primitive.send_built_in(Calendar, system, *fields.map { |field| Calendar.whole(:day, field) }, Calendar.check_start(start)).nil?
+      return false unless fields.all?(Numeric)
+      numbers = fields.map { |field| Calendar.whole(:day, field) }
+      !Primitive.send_built_in(Calendar, system, *numbers, Calendar.check_start(start)).nil?
     end
   end
 end
@@ -66,7 +69,8 @@ class Time
   end
 
   def to_datetime
-    seconds = (dispatch(self).hour * 60 + dispatch(self).min) * 60 + [dispatch(self).sec, 59].min + dispatch(self).subsec
+    minutes = dispatch(self).hour * 60 + dispatch(self).min
+    seconds = minutes * 60 + [dispatch(self).sec, 59].min + dispatch(self).subsec
     DateTime.build(to_date.jd, Date::ITALY, seconds * Date::SECOND, dispatch(self).utc_offset.round)
   end
 end

@@ -1,6 +1,6 @@
 class DateTime < Date
   class << self
-    def civil(year = -4712, month = 1, day = 1, *rest) = build(*placement(:civil, {year:, month:, day:}, rest))
+    def civil(year = -4712, month = 1, day = 1, *rest) = Primitive::Dates.blank(self).set_civil(year, month, day, rest)
     def ordinal(year = -4712, yday = 1, *rest) = build(*placement(:ordinal, {year:, yday:}, rest))
     def jd(jd = 0, *rest) = build(*placement(:julian_day, {jd:}, rest))
 
@@ -28,7 +28,7 @@ class DateTime < Date
       given = rest.first(3)
       clock = given.all?(Integer) ? given : given.zip(%i[hour minute second]).map { Primitive::Calendars.whole(_2, _1) }
       *leading, last = date.values.last, *given
-      raise Date::Error, "invalid fraction" unless leading.all? { |value| Integer === value || dispatch(value) % 1 == 0 }
+      raise Date::Error, "invalid fraction" unless leading.all? { |value| dispatch(value) % 1 == 0 }
       jd = Primitive::Calendars.find(system, start, date)
       [jd, start, seconds_of_day(*clock) * Date::SECOND + fraction(last, [86_400, 3600, 60, 1][given.size]), offset]
     end
@@ -61,9 +61,7 @@ class DateTime < Date
     end
   end
 
-  def initialize(year = -4712, month = 1, day = 1, *rest)
-    place(*DateTime.placement(:civil, {year:, month:, day:}, rest))
-  end
+  def initialize(year = -4712, month = 1, day = 1, *rest) = set_civil(year, month, day, rest)
 
   public :hour, :min, :minute, :sec, :second
 
@@ -89,6 +87,17 @@ class DateTime < Date
   def to_time = dispatch(Time).new(*Calendar.date_of(@__jd, GREGORIAN), hour, min, sec + sec_fraction, @__offset)
 
   internal
+
+  # The usual call has whole numbers down to the second, and perhaps an offset.
+  def set_civil(year, month, day, rest)
+    hour, minute, second = rest
+    unless rest.size <= 4 && Integer === day && Integer === hour && Integer === minute && Integer === second
+      return place(*DateTime.placement(:civil, {year:, month:, day:}, rest))
+    end
+    offset = rest.size == 4 ? DateTime.offset_seconds(rest[3]) : 0
+    jd = Calendar.find_civil(year, month, day, ITALY)
+    place(jd, ITALY, DateTime.seconds_of_day(hour, minute, second) * SECOND, offset)
+  end
 
   def clock(digits)
     digits = Primitive.to_long(digits)

@@ -96,7 +96,9 @@ class Primitive::Dates::FreeForm
       cut(DOTTED) { |year, month, day| arrange(year, month, day) }
   end
 
-  def era_date(era, year, mon, mday) = @fields.update(year: Primitive::Calendars::ERAS[era.upcase][1] + year, mon:, mday:)
+  def era_date(era, year, mon, mday)
+    @fields.update(year: Primitive::Calendars::ERAS[era.upcase][1] + year, mon:, mday:)
+  end
 
   def fragment
     FRAGMENTS.any? do |pattern, obstacle|

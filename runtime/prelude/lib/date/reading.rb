@@ -37,7 +37,9 @@ class Date
 
     def standard_fields(name, text, limit)
       return {} if text.nil?
-      Primitive::Dates.read(text, limit) { |checked| Primitive.send_built_in(Primitive::DateStandards, name, checked) || {} }
+      Primitive::Dates.read(text, limit) do |checked|
+        Primitive.send_built_in(Primitive::DateStandards, name, checked) || {}
+      end
     end
 
     def by_standard(name, limit, *args)

@@ -12,7 +12,7 @@ module Primitive::DateStandards
   XML_ZONE = '(?<zone>z|[-+]\d\d:\d\d)'
 
   ISO_DAYS = [
-    '(?<year>[-+]?\d{2,})-(?<mon>\d\d)(?:-(?<mday>\d\d))?', '--(?<mon>\d\d)?(?:-(?<mday>\d\d))?',
+    '(?:(?<year>[-+]?\d{2,})|-)-(?<mon>\d\d)?(?:-(?<mday>\d\d))?',
     '(?<year>[-+]?\d{2,})?-(?<yday>\d{3})', '(?<cwyear>\d{4}|\d\d)?-w(?<cweek>\d\d)-(?<cwday>\d)', '-w-(?<cwday>\d)'
   ].join("|")
   BASIC_DAYS = [
@@ -34,8 +34,8 @@ module Primitive::DateStandards
       "(?:#{XML_CLOCK}|--(?<mon>\\d\\d)(?:-(?<mday>\\d\\d))?|---(?<mday>\\d\\d))#{XML_ZONE}?"
     ],
     rfc2822: [
-      50, "(?:#{WEEKDAY}\\s*,\\s+)?(?<mday>\\d\\d?)\\s+#{MONTH}\\s+(?<year>-?\\d{2,})\\s+#{MINUTES}(?::(?<sec>\\d\\d))?" \
-        '\s*(?<zone>[-+]\d{4}|ut|gmt|[ecmp][sd]t|[a-ik-z])'
+      50, "(?:#{WEEKDAY}\\s*,\\s+)?(?<mday>\\d\\d?)\\s+#{MONTH}\\s+(?<year>-?\\d{2,})\\s+#{MINUTES}" \
+        '(?::(?<sec>\d\d))?\s*(?<zone>[-+]\d{4}|ut|gmt|[ecmp][sd]t|[a-ik-z])'
     ],
     httpdate: [
       69, "#{WEEKDAY}\\s*,\\s+(?<mday>\\d\\d)\\s+#{MONTH}\\s+(?<year>-?\\d{4})\\s+#{CLOCK}\\s+(?<zone>gmt)",

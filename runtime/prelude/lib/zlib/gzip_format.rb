@@ -8,7 +8,8 @@ class Primitive::Gzip::Header
   attr_accessor :mtime, :level, :os_code, :name, :comment
 
   def self.read(source)
-    source.fail_with(Zlib::GzipFile::Error, "not in gzip format") unless source.has?(10) && source.unread.start_with?(MAGIC)
+    is_gzip = source.has?(10) && source.unread.start_with?(MAGIC)
+    source.fail_with(Zlib::GzipFile::Error, "not in gzip format") unless is_gzip
     method, flags, mtime, speed, os_code = source.take(10).unpack("x2CCVCC")
     fail_with "unsupported compression method #{method}" unless method == DEFLATE
     fail_with "multi-part gzip file is not supported" if flags.anybits?(HAS_CHECKSUM)
@@ -18,7 +19,8 @@ class Primitive::Gzip::Header
       size = source.take(2)&.unpack1("v")
       fail_with "unexpected end of file" unless size && source.take(size)
     end
-    header = new(mtime, SPEED_FLAGS.find { |_, flag| speed.anybits?(flag) }&.first || Zlib::DEFAULT_COMPRESSION, os_code)
+    level, = SPEED_FLAGS.find { |_, flag| speed.anybits?(flag) }
+    header = new(mtime, level || Zlib::DEFAULT_COMPRESSION, os_code)
     header.name = source.take_terminated || fail_with("unexpected end of file") if flags.anybits?(HAS_NAME)
     header.comment = source.take_terminated || fail_with("unexpected end of file") if flags.anybits?(HAS_COMMENT)
     header
@@ -104,7 +106,7 @@ class Primitive::Gzip::Source
 
   def read_more
     return unless @io
-    data = Primitive.responds_to?(@io, :readpartial) ? dispatch(@io).readpartial(READ_SIZE) : dispatch(@io).read(READ_SIZE)
+    data = @io.__send__(Primitive.responds_to?(@io, :readpartial) ? :readpartial : :read, READ_SIZE)
     return if data.nil? || (data = Primitive.to_str(data)).empty?
     @bytes_read += data.bytesize
     @unread << data.b

@@ -30,8 +30,8 @@ module JSON
         def check_circular? = max_nesting != 0
 
         %i[
-          indent space space_before object_nl array_nl as_json max_nesting depth buffer_initial_length script_safe strict
-          allow_nan ascii_only
+          indent space space_before object_nl array_nl as_json max_nesting depth buffer_initial_length script_safe
+          strict allow_nan ascii_only
         ].each { |name| define_method(:"#{name}=") { |value| _configure({name => value}) && nil } }
 
         alias strict? strict
@@ -57,7 +57,8 @@ module Primitive::Json
 
   def self.utf8(text)
     if text.encoding == Encoding::BINARY && (relabelled = String.new(text, encoding: Encoding::UTF_8)).valid_encoding?
-      Primitive::Warnings.warn("JSON.generate: UTF-8 string passed as BINARY, this will raise an encoding error in json 3.0")
+      warning = "JSON.generate: UTF-8 string passed as BINARY, this will raise an encoding error in json 3.0"
+      Primitive::Warnings.warn(warning)
       return relabelled
     end
     converted = String.new(text).encode(Encoding::UTF_8)
