@@ -7,6 +7,7 @@ mod repl;
 mod run;
 mod script;
 mod settings;
+mod stacks;
 
 use options::{Action, Options, StartError};
 use std::io::Write;

@@ -2,7 +2,7 @@
 
 use crate::options::{Action, Options, StartError};
 use crate::script::Script;
-use crate::{jit, print, refuse, repl, settings};
+use crate::{jit, print, refuse, repl, settings, stacks};
 use std::io::{IsTerminal, stdin, stdout};
 use tancho_frontend::{Program, disassemble};
 use tancho_objects::program;
@@ -27,6 +27,10 @@ pub fn run(mut options: Options) -> R {
     }
     let script = Script::load(&mut options).unwrap_or_else(|error| refuse(error));
     jit::start(&options, &script).unwrap_or_else(|message| refuse(StartError::new(message)));
+    if let Some(path) = &options.stacks_path {
+        stacks::prepare(path, script.real_path.as_deref()).unwrap_or_else(|message| refuse(StartError::new(message)));
+        stacks::start()?;
+    }
     settings::apply(&options, &script)?;
     let program = compile_script(&options, &script)?;
     match options.action {

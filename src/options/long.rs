@@ -68,6 +68,7 @@ impl Reader<'_> {
             }
             ("gc-stress", _) => self.options.gc_stress = Some(positive(option, value.unwrap_or("1"))?),
             ("gc-verify", None) => self.options.gc_verify = true,
+            ("profile-stacks", path) => self.options.stacks_path = Some(path.unwrap_or_default().into()),
             ("profile", None) => self.options.jit.profile = true,
             ("compare", None) => drop(self.options.compare.get_or_insert_default()),
             ("compare-with", Some(command)) => self.options.compare.get_or_insert_default().rivals.push(command.into()),

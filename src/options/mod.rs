@@ -120,6 +120,8 @@ pub struct Options {
     pub features: Features,
     pub gc_stress: Option<u32>,
     pub gc_verify: bool,
+    /// `--profile-stacks`. It is empty for standard error.
+    pub stacks_path: Option<String>,
     pub jit: JitOptions,
     /// `--yjit-disable`, which keeps the other YJIT options from switching the JIT on.
     jit_waits: bool,

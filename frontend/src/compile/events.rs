@@ -107,7 +107,9 @@ impl<'pr> Compiler<'pr> {
         if predicate.is_some_and(|predicate| known_truth(&predicate).is_some()) {
             return;
         }
-        if self.lines.line_at(location.end().saturating_sub(1)) != start_line || first.as_begin_node().is_some() {
+        let may_have_heredoc = || location.as_slice().contains(&b'<');
+        let is_one_line = self.lines.line_at(location.end().saturating_sub(1)) == start_line && !may_have_heredoc();
+        if !is_one_line || first.as_begin_node().is_some() {
             while let Some(part) = leading_part(&first) {
                 if part.as_statements_node().is_some() {
                     // The inner statement stands for both.

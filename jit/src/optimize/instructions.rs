@@ -238,6 +238,9 @@ impl Builder<'_> {
     }
 
     fn runtime_op(&mut self, op: &'static RuntimeOp, args: &[Reg]) -> Flow {
+        if self.count(*op) {
+            return Ok(self.constant(Value::NIL));
+        }
         self.skip_if_never_ran(self.seen() != 0)?;
         let values = self.get_all(args)?;
         if let Some(items) = values.first().and_then(|&array| self.virtual_items(array)) {

@@ -9,6 +9,7 @@ mod arrays;
 mod calls;
 mod conditions;
 mod control;
+mod counters;
 mod dispatch;
 mod emit;
 mod exits;

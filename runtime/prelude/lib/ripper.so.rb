@@ -1,8 +1,10 @@
 # Ripper's native half, over Prism: the source is parsed whole, and then its tokens and nodes are told as events.
 require "tancho/parsing/options"
+require "tancho/parsing/tokens"
 require "tancho/ripper/events"
 require "tancho/ripper/scanner"
 require "tancho/ripper/session"
+require "tancho/ripper/states"
 
 class Ripper
   def initialize(source, filename = nil, lineno = nil)

@@ -139,12 +139,7 @@ pub fn report_raise(native: Option<(Gc<Method>, Value)>) {
         && is_wanted(RAISE)
         && context::current().value().ivar(id!("%reported")) != exception
     {
-        while_unwinding(|_| {
-            let previous = std::mem::replace(&mut vm().current_error, exception);
-            let result = report(Occurrence { event: RAISE, line: None, native, value: exception });
-            vm().current_error = previous;
-            result
-        });
+        while_unwinding(|_| report(Occurrence { event: RAISE, line: None, native, value: exception }));
         if let Unwind::Raise(exception) = vm().unwind {
             set_reported(exception);
         }
@@ -184,9 +179,15 @@ pub fn call_native(method: Gc<Method>, receiver: Value, args: Args) -> R {
     }
 }
 
-/// Makes a call for Rust code while `NATIVE_CALLS` are wanted. What built-in Ruby does inside stays hidden.
+/// Makes a call for Rust code, and reports it if that is wanted.
+#[inline(always)]
+pub fn call(method: Gc<Method>, receiver: Value, args: Args) -> R {
+    if is_wanted(NATIVE_CALLS) { call_from_rust(method, receiver, args) } else { method.call(receiver, args) }
+}
+
+/// What built-in Ruby does inside stays hidden.
 #[cold]
-pub fn call_from_rust(method: Gc<Method>, receiver: Value, args: Args) -> R {
+fn call_from_rust(method: Gc<Method>, receiver: Value, args: Args) -> R {
     let caller = frame::locations(vm().frame).find(|location| matches!(location, Location::Ruby(..)));
     match is_native(method) && caller.and_then(Location::in_program).is_some() {
         true => call_native(method, receiver, args),

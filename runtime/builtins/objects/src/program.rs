@@ -25,6 +25,13 @@ fn at_exit(_: Value, handler: Value) -> Value {
     handler
 }
 
+static LAST_STEP: std::sync::OnceLock<fn()> = std::sync::OnceLock::new();
+
+/// Has `step` run when the program, or a forked child, has run all of its Ruby code.
+pub fn set_last_step(step: fn()) {
+    LAST_STEP.get_or_init(|| step);
+}
+
 /// Shuts down after the program gave `result`, and returns the exit status. An uncaught signal ends the process.
 #[must_use]
 pub fn finish(result: R) -> i32 {
@@ -46,6 +53,7 @@ pub fn finish(result: R) -> i32 {
     failure.into_iter().for_each(report);
     _ = exception_of(try_send(primitive!(Collector), id!("run_all_finalizers"), &[]).map(Value::from));
     (vm().hooks.flush_output)();
+    LAST_STEP.get().into_iter().for_each(|step| step());
     outcome.map_or(0, exit_status)
 }
 

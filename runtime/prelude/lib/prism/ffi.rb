@@ -1,6 +1,7 @@
 # The library loads this file on every Ruby but CRuby. Here it is the library's face on Tancho's own parser.
 require "tancho/parsing/options"
 require "tancho/parsing/results"
+require "tancho/parsing/tokens"
 
 module Prism
   VERSION = Primitive::Parsing.library_version

@@ -7,7 +7,9 @@ mod target;
 use current::Current;
 use std::cell::{Cell, RefCell};
 use tancho_vm::events::{self, Events, Occurrence};
-use tancho_vm::{Array, Gc, Id, Module, Proc, R, Value, bail, class, heap, id, ruby, send, shared, trace_fields};
+use tancho_vm::{
+    Array, Gc, Id, Module, Proc, R, Value, bail, class, heap, id, ruby, send, shared, trace_fields, unwind,
+};
 use target::Target;
 
 const NAMES: [(&str, Events); 17] = [
@@ -79,6 +81,8 @@ fn each_listener() -> impl Iterator<Item = Gc<Listener>> {
 fn publish() {
     let (mut everywhere, mut targeted) = (if listeners().watches_allocation { events::ALLOCATION } else { 0 }, 0);
     for listener in each_listener() {
+        // A listener for one thread ends with it.
+        targeted |= if listener.thread.is_nil() { 0 } else { events::THREAD_END };
         match &listener.target {
             Some(target) => targeted |= target.mark(listener.events),
             None => everywhere |= listener.events,
@@ -115,7 +119,7 @@ fn remove(is_unwanted: impl Fn(&Listener) -> bool) {
 }
 
 fn current_thread() -> R {
-    send(class::THREAD, id!("current"), &[])
+    send(class::THREAD, id!("current").closed(), &[])
 }
 
 /// `events::set_listener`.
@@ -125,7 +129,7 @@ fn notify(occurrence: Occurrence) -> R<()> {
     if Current::get().is_some() || occurrence.native.is_some_and(|(method, _)| is_own(method.owner)) {
         return Ok(());
     }
-    Current::during(occurrence, |current| {
+    let result = Current::during(occurrence, |current| {
         each_listener().filter(|listener| listener.events & occurrence.event != 0).try_for_each(|listener| {
             let is_elsewhere = listener.target.as_ref().is_some_and(|target| !target.covers(&current));
             if listener.is_removed.get()
@@ -139,6 +143,13 @@ fn notify(occurrence: Occurrence) -> R<()> {
                 None => function::call(listener.handler, current),
             }
         })
+    });
+    unwind::ensure(result, || {
+        if occurrence.event == events::THREAD_END {
+            let thread = current_thread()?;
+            remove(|listener| listener.thread == thread);
+        }
+        Ok(())
     })
 }
 

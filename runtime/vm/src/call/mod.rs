@@ -260,11 +260,13 @@ fn find_override(receiver: Value, name: Id) -> Option<Gc<Method>> {
 #[inline(never)]
 pub fn method_missing(receiver: Value, name: Id, args: Args, refusal: Refusal) -> R {
     let name = name.open();
-    let Some(handler) = find_override(receiver, id!("method_missing")) else {
+    let watched =
+        || receiver.class_id().find_method(id!("method_missing")).filter(|_| events::is_wanted(events::NATIVE_CALLS));
+    let Some(handler) = find_override(receiver, id!("method_missing")).or_else(watched) else {
         return args.gathered(|args| Err(error::no_method_error(receiver, name, args.values, refusal)));
     };
     LAST_REFUSAL.set(refusal);
-    args.prepending(name.into(), |args| handler.call(receiver, args))
+    args.prepending(name.into(), |args| events::call(handler, receiver, args))
 }
 
 /// Calls a method, whatever its visibility.
@@ -276,8 +278,7 @@ pub fn send(receiver: impl Into<Value>, name: Id, args: &[Value]) -> R {
 #[inline(never)]
 pub fn send_with(receiver: Value, name: Id, args: Args) -> R {
     match receiver.class_id().find_method(name) {
-        Some(method) if events::is_wanted(events::NATIVE_CALLS) => events::call_from_rust(method, receiver, args),
-        Some(method) => method.call(receiver, args),
+        Some(method) => events::call(method, receiver, args),
         None => method_missing(receiver, name, args, Refusal::Undefined),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::interruption::{KILL, check_interrupts, interrupt};
 use super::native::{self, Seat, lock, timer};
+use super::observer::{self, Moment};
 use super::scheduler::{self, scheduler};
 use super::thread::{State, Thread, current};
 use super::{deadline_after, fiber, mutex, signal, waiting};
@@ -18,15 +19,17 @@ const STACK_BYTES: usize = 8 << 20;
 fn run(root: Value) -> Option<Gc<Context>> {
     let this = root.cast::<Gc<fiber::Fiber>>().and_then(|root| root.thread).expect("the thread of a root fiber");
     scheduler::enter(this);
+    observer::tell(Moment::Started);
     let result = check_interrupts(false)
         .and_then(|()| events::announce(events::THREAD_BEGIN, Value::NIL))
-        .and_then(|()| fiber::call_body(this.root))
-        .and_then(|value| events::announce(events::THREAD_END, Value::NIL).map(|()| value));
+        .and_then(|()| fiber::call_body(this.root));
+    let result = unwind::ensure(result, || events::announce(events::THREAD_END, Value::NIL));
     match unwind::ensure(result, close_fiber_scheduler).map_err(Throw::take_at_stack_base) {
         Ok(value) => this.edit().result = value,
         Err(Unwind::Raise(exception)) => fail(this, exception),
         Err(_) => {}
     }
+    observer::tell(Moment::Ran);
     if this == scheduler().main {
         _ = send(primitive!(Processes), id!("finish"), &[this.exception.into()]);
     }
@@ -151,6 +154,7 @@ pub fn fork() -> R<i64> {
         others().for_each(|other| scheduler::set_state(other, State::Dead));
         others().for_each(bury);
         scheduler().edit().threads = vec![this];
+        observer::tell(Moment::Forked);
     }
     Ok(pid)
 }

@@ -10,6 +10,7 @@ mod locals;
 mod monitor;
 mod mutex;
 mod native;
+mod observer;
 mod queue;
 mod realm;
 mod scheduler;
@@ -27,7 +28,9 @@ use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, primitive, try_send, vm}
 pub(crate) use lifetime::fork;
 pub(crate) use mutex::Mutex;
 pub use native::Unblock;
+pub use observer::{Moment, each_thread, set_observer};
 pub use scheduler::is_only_thread;
+pub use signal::while_blocked as while_signals_blocked;
 pub use unlocked::{
     blocking_call, check_interrupts, holds_lock, is_ruby_thread, try_without_lock, wait_for_fds, with_lock,
     without_lock, without_lock_briefly,
@@ -59,6 +62,7 @@ pub fn init() {
 }
 
 fn serve_interrupt() -> R<()> {
+    observer::tell(Moment::Ran);
     if try_send(primitive!(Collector), id!("finalizers_pending?"), &[])?.is_some_and(Value::is_truthy) {
         try_send(primitive!(Collector), id!("run_finalizers"), &[])?;
     }

@@ -3,6 +3,7 @@
 use super::fiber::{self, Fiber};
 use super::interruption::{self, check_interrupts, has_interrupts};
 use super::native::{Seat, lock, timer};
+use super::observer::{self, Moment};
 use super::realm::{self, Realm};
 use super::signal;
 use super::thread::{self, State, Thread};
@@ -82,9 +83,11 @@ pub fn wake(thread: Gc<Thread>) {
 pub fn step_aside(state: State, mut absence: impl FnMut(&Arc<Seat>)) {
     let this = thread::current();
     let seat = this.seat.clone();
+    observer::tell(Moment::Ran);
     set_state(this, state);
     context::step_aside(&mut || absence(&seat));
     enter(this);
+    observer::tell(observer::end_of(state));
 }
 
 /// Makes `thread`, which has just taken the lock, the running one.

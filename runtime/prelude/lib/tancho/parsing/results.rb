@@ -44,13 +44,6 @@ module Primitive::Parsing
     "FORWARDING_SUPER_NODE" => [:keyword_loc, 0, "l"]
   }.freeze
 
-  # The library's names for the tokens that the parser tells apart more finely.
-  OLDER_TOKENS = {
-    NEWLINE_TERMINATOR: :NEWLINE, BRACE_LEFT_ARGUMENT: :BRACE_LEFT, BRACE_LEFT_HASH: :BRACE_LEFT,
-    KEYWORD_DO_BLOCK: :KEYWORD_DO, KEYWORD_DO_LAMBDA: :KEYWORD_DO, PARENTHESIS_LEFT_GROUPING: :PARENTHESIS_LEFT,
-    XSTRING_BEGIN: :BACKTICK
-  }.freeze
-
   class Run
     attr_reader :found, :source
 
@@ -71,10 +64,9 @@ module Primitive::Parsing
     end
 
     def tokens
-      tokens = @found[:tokens].each_slice(4).filter_map do |type, start, length, state|
-        next if type == :WORDS_SEP_IMPLICIT
+      tokens = Primitive::Parsing.tokens(@found).map do |type, start, length, state|
         text = finished(@source.source.byteslice(start, length))
-        finished([finished(Prism::Token.new(@source, OLDER_TOKENS.fetch(type, type), text, location(start, length))), state])
+        finished([finished(Prism::Token.new(@source, type, text, location(start, length))), state])
       end
       finished(tokens)
     end

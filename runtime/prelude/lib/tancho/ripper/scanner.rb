@@ -26,34 +26,85 @@ module Primitive::Ripping
 
   # A token is its event, start, length and state. The end of a `<<~` heredoc also has the width to take off.
   class Scanner
-    def initialize(text, flat)
+    def initialize(text, tokens)
       @text = text
-      @found = flat.each_slice(4).filter_map do |type, start, length, state|
-        [EVENTS[type], start, length, state] if length > 0
+      @states = Primitive::Ripping::States.new(text)
+      @ending_comments = {}
+      @found = tokens.filter_map do |type, start, length, state, ending|
+        @ending_comments[start] = true if ending == :NEWLINE
+        [EVENTS[type], start, length, state] if length > 0 && type != :EOF
       end
+      @tokens = []
+      @heredocs = []
     end
 
     def tokens
       spaces = gaps
-      @found.each_with_object([]) do |token, all|
-        add_spaces(all, spaces[token[1]], token[1]) if spaces.key?(token[1])
-        all << token
+      @found.each do |token|
+        add_spaces(spaces[token[1]], token[1], @states.before(token)) if spaces.key?(token[1])
+        @states.settle(token, @ending_comments[token[1]])
+        add(token)
       end
+      add_spaces(spaces[@text.bytesize], @text.bytesize, @states.before(nil)) if spaces.key?(@text.bytesize)
+      @tokens
     end
 
     private
 
-    # The start of the text that no token covers, by its end.
+    def text_of((_, start, length)) = @text.byteslice(start, length).b
+
+    # The start of each piece of text that no token covers, by its end.
     def gaps
       covered = Primitive::Ripping.marked?(@text) ? 3 : 0
-      @found.sort_by { |token| token[1] }.each_with_object({}) do |(_, start, length), gaps|
+      in_order = @found.sort_by { |token| token[1] } << [nil, @text.bytesize, 0]
+      in_order.each_with_object({}) do |(_, start, length), gaps|
         gaps[start] = covered if covered < start
         covered = [covered, start + length].max
       end
     end
 
-    def add_spaces(all, start, limit)
-      all << [:on_sp, start, limit - start, all.last ? all.last[3] : Ripper::EXPR_BEG]
+    def add_pieces(event, start, pieces, state)
+      pieces.each do |piece|
+        @tokens << [event, start, piece.bytesize, state] unless piece.empty?
+        start += piece.bytesize
+      end
+    end
+
+    def add_spaces(start, limit, state)
+      # What the lexer could not read at all is no token.
+      text = @text.byteslice(start, limit - start).b[/\A(?:\s|\\\r?\n)*/n]
+      add_pieces(:on_sp, start, text.include?("\\") ? text.split(/(\\\r?\n)/n) : [text], state)
+    end
+
+    def add(token)
+      case token[0]
+      when :on_words_sep then return add_pieces(:on_words_sep, token[1], text_of(token).lines, token[3])
+      when :on___end__ then token[2] = text_of(token).each_line.first.bytesize
+      when :on_heredoc_beg then @heredocs << [token, nil, 0]
+      when :on_heredoc_end then close_heredoc(token)
+      when :on_embexpr_end then @heredocs.last&.then { |heredoc| heredoc[2] -= 1 }
+      when :on_tstring_content, :on_embvar, :on_embexpr_beg then note_indentation(token)
+      end
+      @tokens << token
+    end
+
+    # Each open heredoc is its first token, its least indentation so far, and the depth of interpolation.
+    def note_indentation(token)
+      heredoc = @heredocs.last or return
+      is_own = heredoc[2] == 0
+      heredoc[2] += 1 if token[0] == :on_embexpr_beg
+      return unless is_own && @text.getbyte(token[1] - 1) == 10
+      line = text_of(token)
+      return if line.end_with?("\n") && line.strip.empty?
+      width = line.each_byte.take_while { |byte| byte == 32 || byte == 9 }.inject(0) do |columns, byte|
+        byte == 9 ? (columns / 8 + 1) * 8 : columns + 1
+      end
+      heredoc[1] = [width, heredoc[1] || width].min
+    end
+
+    def close_heredoc(token)
+      opening, width = @heredocs.pop
+      token << width if width && width > 0 && text_of(opening).start_with?("<<~")
     end
   end
 end

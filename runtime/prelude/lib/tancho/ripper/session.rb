@@ -30,11 +30,11 @@ class Primitive::Ripping::Session
     return if @found
     scan
     @failed = !@found[:errors].empty?
-    @walks = !@failed && OF_TREE.any? { |name| @ripper.method(name).owner != Ripper }
+    @wants_tree = OF_TREE.any? { |name| @ripper.method(name).owner != Ripper }
     begin
       move_to(0, Ripper::EXPR_BEG, "")
       @found[:warnings].each { |_, message, start, _, level| warn_of(message, start, level) }
-      result = walk if @walks
+      result = walk if @wants_tree && !@failed
       tell_tokens(@tokens.size)
       tell_error(*@found[:errors].first) if @failed
       result
@@ -65,7 +65,7 @@ class Primitive::Ripping::Session
     @found = Primitive::Parsing.parse(text, { line: @first_line, encoding: name, partial_script: true, tokens: true })
     @found[:errors].each { |_, message, _, _, level| raise ArgumentError, message if level == 1 }
     @text = String.new(text, encoding: @found[:encoding])
-    @tokens = Primitive::Ripping::Scanner.new(@text, @found[:tokens]).tokens
+    @tokens = Primitive::Ripping::Scanner.new(@text, Primitive::Parsing.tokens(@found)).tokens
     @values = []
     @magic_comments = @found[:magic_comments].dup
     @line_index = 0
@@ -84,8 +84,8 @@ class Primitive::Ripping::Session
     require "tancho/ripper/walker"
     @indexes = {}
     @tokens.each_with_index { |(_, start), index| @indexes[start] = index }
-    tree = Primitive::Parsing::Run.new(@text, @found, false).tree
-    tree.accept(Primitive::Ripping::Walker.new(@text).telling(self))
+    run = Primitive::Parsing::Run.new(@text, @found, false)
+    run.tree.accept(Primitive::Ripping::Walker.new(@text).telling(self, run.source))
   end
 
   def move_to(offset, state, token)
@@ -107,7 +107,7 @@ class Primitive::Ripping::Session
       tell_magic_comments(start + length) if event == :on_comment
       @end_seen = true if event == :on___end__
       @values << dispatch(@ripper).__send__(event, @token)
-      tell(:on_heredoc_dedent, nil, indentation) if indentation && !@walks
+      tell(:on_heredoc_dedent, nil, indentation) if indentation && !@wants_tree
     end
     @values
   end

@@ -2,7 +2,7 @@
 
 use super::{Constant, autoload, own_built_in, qualified};
 use crate::class::{self, Cref, Module, OBJECT};
-use crate::{Gc, Id, R, Throw, Value, error, id, send, vm};
+use crate::{Gc, Id, R, Throw, Value, error, events, id, send, vm};
 use std::cell::Cell;
 
 pub struct Found {
@@ -117,7 +117,11 @@ fn or_missing(found: Option<Found>, module: Module, name: Id) -> R<Found> {
 /// Calls `const_missing`.
 pub fn missing(module: Module, name: Id) -> R {
     match module.class_id().find_method(id!("const_missing")) {
-        Some(handler) if handler.is_core() && handler.owner == *class::MODULE => Err(missing_error(module, name)),
+        Some(handler)
+            if handler.is_core() && handler.owner == *class::MODULE && !events::is_wanted(events::NATIVE_CALLS) =>
+        {
+            Err(missing_error(module, name))
+        }
         _ => send(module, id!("const_missing"), &[name.into()]),
     }
 }

@@ -43,7 +43,7 @@ impl MethodObject {
     fn call_on(&self, receiver: Value, args: Args) -> R {
         match self.method.body {
             Body::Undefined => call::method_missing(receiver, self.method.name, args, Refusal::Undefined),
-            _ => self.method.call(receiver, args),
+            _ => tancho_vm::events::call(self.method, receiver, args),
         }
     }
 
