@@ -12,9 +12,9 @@ const PROGRAM: &str = r#"
     class Object
       # The file has markup in its name too.
       eval("def marked = (spin(0.1); doze)", nil, "</script><img id=taken>\"\\.rb")
-      def <<(other) = marked
+      define_method("<i id=taken>") { marked }
     end
-    def outer = self << 1
+    def outer = send("<i id=taken>")
     Thread.new { Thread.current.name = "<b id=taken>"; sleep }
     outer
 "#;
@@ -56,7 +56,7 @@ fn speedscope_gets_whole_stacks_and_their_times() {
         main = file["profiles"].find { it["name"].start_with?("<main>") }
         stacks = main["samples"].map { |stack| stack.map { names.fetch(it) } }
         time = ->(name) { stacks.zip(main["weights"]).sum { |stack, weight| stack.include?(name) ? weight : 0 } }
-        p stacks.include?(%w[<main> Object#outer Object#<< Object#marked Object#doze Kernel#sleep (waiting)])
+        p stacks.include?(["<main>", "Object#outer", "Object#<i id=taken>", *%w[Object#marked Object#doze Kernel#sleep (waiting)]])
         p time["Object#outer"] >= 140, time["(waiting)"] >= 45, main["weights"].sum == main["endValue"]
         p file["shared"]["frames"].find { it["name"] == "Object#marked" }["file"]"#;
     let (out, _) = texts(&["-e", check, scratch("stacks.json").to_str().unwrap()]);
@@ -97,11 +97,11 @@ fn the_flame_graph_keeps_names_as_text_in_a_browser() {
         .args(["--disable-background-networking", "--disable-component-update"])
         .args(is_root.then_some("--no-sandbox"))
         .arg(format!("--user-data-dir={}", scratch("chromium-stacks").display()))
-        .arg(format!("file://{}#mark=%3C%3C", scratch("stacks.html").display()))
+        .arg(format!("file://{}#mark=%3Ci", scratch("stacks.html").display()))
         .output();
     let Ok(browser) = browser else { return eprintln!("skipped the browser: there is no chromium on PATH") };
     let dom = String::from_utf8_lossy(&browser.stdout);
     let marked: Vec<_> = dom.lines().filter(|line| line.contains(r#"class="ruby marked""#)).collect();
-    assert!(matches!(marked[..], [frame] if frame.ends_with(">Object#&lt;&lt;</button>")), "{dom}");
+    assert!(matches!(marked[..], [frame] if frame.ends_with(">Object#&lt;i id=taken&gt;</button>")), "{dom}");
     assert!(!dom.contains(r#"id="taken""#));
 }

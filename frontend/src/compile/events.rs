@@ -143,6 +143,16 @@ impl<'pr> Compiler<'pr> {
         self.scope.last_line = last_line;
     }
 
+    /// Compiles a loop's predicate, which CRuby compiles after the `body`.
+    pub(super) fn as_if_after(&mut self, body: Option<&StatementsNode<'pr>>, action: impl FnOnce(&mut Self)) {
+        let last_line = self.scope.last_line;
+        if let Some(body) = body {
+            self.scope.last_line = Some(self.lines.line_at(body.location().end()));
+        }
+        action(self);
+        self.scope.last_line = last_line;
+    }
+
     /// Compiles code that has no events or counters if it `is_unreachable`.
     pub(super) fn unreachable_if(&mut self, is_unreachable: bool, action: impl FnOnce(&mut Self)) {
         let was_unreachable = self.is_unreachable;

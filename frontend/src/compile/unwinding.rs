@@ -87,7 +87,7 @@ impl<'pr> Compiler<'pr> {
             let arm = this.loop_arm(node, body.as_ref());
             let in_predicate = this.declaring(|this| {
                 if !body_first {
-                    this.branch(predicate, !sense, finished);
+                    this.as_if_after(body.as_ref(), |this| this.branch(predicate, !sense, finished));
                 }
             });
             this.bind(labels.redo);

@@ -65,7 +65,10 @@ impl Recording {
             &mut self.profile.frames,
         );
         *self.frames.entry(key).or_insert_with(|| {
-            let name = backtrace::lines([location].into_iter()).next()?.label();
+            let line = backtrace::lines([location].into_iter()).next()?;
+            // A backtrace calls a method that `define_method` made a block.
+            let made = location.in_program().and_then(|(code, _)| code.method.filter(|_| code.iseq.is_nested()));
+            let name = made.map_or_else(|| line.label(), |method| format!("{}#{}", method.owner, method.name));
             let iseq = location.in_program().map(|(code, _)| code.iseq.clone());
             let place = iseq.map(|iseq| (String::from_utf8_lossy(&iseq.source.path).into_owned(), iseq.first_line));
             all.push(Frame { name, place });
