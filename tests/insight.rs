@@ -1,24 +1,11 @@
 //! `--profile`, `--jit-report`, `--jit-perf`, `--compare` with the JIT, and `Tancho::JIT`.
 #![cfg(feature = "jit")]
 
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+mod support;
+
+use support::{rendered, run, scratch, texts};
 
 const UNSTABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/insight/unstable.rb");
-
-fn run(arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_tancho")).args(arguments).env_remove("RUBYOPT").output().unwrap()
-}
-
-/// The standard output and standard error of a run that succeeds.
-#[track_caller]
-fn texts(arguments: &[&str]) -> (String, String) {
-    let output = run(arguments);
-    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(output.status.success(), "{errors}");
-    (out, errors)
-}
 
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
@@ -28,10 +15,6 @@ fn assert_has(text: &str, part: &str) {
 #[track_caller]
 fn assert_finds(program: &str, finding: &str) {
     assert_has(&texts(&["--profile", "--jit-sync", "-e", program]).1, finding);
-}
-
-fn scratch(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
 fn report(name: &str, program: &[&str]) -> String {
@@ -99,16 +82,7 @@ fn the_report_keeps_source_as_text_in_a_browser() {
     assert_has(&page, "&#60;/script&#62;");
     assert_eq!(page.matches("</script>").count(), 1);
 
-    let is_root = std::fs::metadata("/proc/self").unwrap().uid() == 0;
-    let browser = Command::new("chromium")
-        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"])
-        .args(["--disable-background-networking", "--disable-component-update"])
-        .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", scratch("chromium").display()))
-        .arg(format!("file://{}#method1", scratch("hostile.html").display()))
-        .output();
-    let Ok(browser) = browser else { return eprintln!("skipped the browser: there is no chromium on PATH") };
-    let dom = String::from_utf8_lossy(&browser.stdout);
+    let Some(dom) = rendered("hostile.html", "method1") else { return };
     assert_has(&dom, r#"<section id="method0" hidden="">"#);
     assert_has(&dom, r#"<section id="method1">"#);
     assert!(!dom.contains(r#"id="taken""#));

@@ -1,8 +1,8 @@
 //! `--profile-stacks` and `Tancho::Profiler`.
 
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+mod support;
+
+use support::{rendered, scratch, texts};
 
 /// `outer` calls a method with markup in its name, which runs and then sleeps. Another thread only waits.
 const PROGRAM: &str = r#"
@@ -18,19 +18,6 @@ const PROGRAM: &str = r#"
     Thread.new { Thread.current.name = "<b id=taken>"; sleep }
     outer
 "#;
-
-/// The standard output and standard error of a run that succeeds.
-#[track_caller]
-fn texts(arguments: &[&str]) -> (String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_tancho")).args(arguments).env_remove("RUBYOPT").output().unwrap();
-    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(output.status.success(), "{errors}");
-    (out, errors)
-}
-
-fn scratch(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
-}
 
 fn profile_to(name: &str, program: &str) -> String {
     texts(&[&format!("--profile-stacks={}", scratch(name).display()), "-e", program]).0
@@ -91,16 +78,7 @@ fn the_flame_graph_keeps_names_as_text_in_a_browser() {
     let page = std::fs::read_to_string(scratch("stacks.html")).unwrap();
     assert_eq!(page.matches("</script>").count(), 1);
 
-    let is_root = std::fs::metadata("/proc/self").unwrap().uid() == 0;
-    let browser = Command::new("chromium")
-        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"])
-        .args(["--disable-background-networking", "--disable-component-update"])
-        .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", scratch("chromium-stacks").display()))
-        .arg(format!("file://{}#mark=%3Ci", scratch("stacks.html").display()))
-        .output();
-    let Ok(browser) = browser else { return eprintln!("skipped the browser: there is no chromium on PATH") };
-    let dom = String::from_utf8_lossy(&browser.stdout);
+    let Some(dom) = rendered("stacks.html", "mark=%3Ci") else { return };
     let marked: Vec<_> = dom.lines().filter(|line| line.contains(r#"class="ruby marked""#)).collect();
     assert!(matches!(marked[..], [frame] if frame.ends_with(">Object#&lt;i id=taken&gt;</button>")), "{dom}");
     assert!(!dom.contains(r#"id="taken""#));

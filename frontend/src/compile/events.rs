@@ -52,7 +52,9 @@ fn leading_part<'pr>(node: &Node<'pr>) -> Option<Node<'pr>> {
         as_multi_write_node(write) => Some(write.value()),
         as_constant_path_write_node(write) => write.target().parent(),
         as_shareable_constant_node(constant) => Some(constant.write()),
-        as_case_node(case) => case.predicate().or_else(|| case.conditions().first()?.as_when_node()?.conditions().first()),
+        as_case_node(case) => {
+            case.predicate().or_else(|| case.conditions().first()?.as_when_node()?.conditions().first())
+        },
         as_case_match_node(case) => case.predicate(),
         as_match_required_node(test) => Some(test.value()),
         as_match_predicate_node(test) => Some(test.value()),

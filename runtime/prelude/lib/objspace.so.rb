@@ -81,7 +81,9 @@ module Primitive::HeapDumps
     case object
     when nil then "null"
     when Symbol then json({ type: "SYMBOL", value: object.name })
-    else (references = Primitive::Collector.references_of(object)) ? "#{json(fields(object, references))}\n" : "#{object}"
+    else
+      references = Primitive::Collector.references_of(object)
+      references ? "#{json(fields(object, references))}\n" : "#{object}"
     end
   end
 
@@ -97,7 +99,8 @@ module Primitive::HeapDumps
 
   def self.contents(object)
     case object
-    when String then { bytesize: object.bytesize, value: (object if object.ascii_only?), encoding: object.encoding.name }
+    when String
+      { bytesize: object.bytesize, value: (object if object.ascii_only?), encoding: object.encoding.name }
     when Array then { length: object.size }
     when Hash then { size: object.size }
     when Class then { name: object.name, superclass: object.superclass && address(object.superclass) }

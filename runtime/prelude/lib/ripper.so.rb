@@ -13,7 +13,8 @@ class Ripper
       raise TypeError, "wrong argument; expected String or IO, but got #{Primitive.class_of(source)}"
     end
     @__filename = nil.equal?(filename) ? "(ripper)" : Primitive.to_str(filename).dup
-    @__session = Primitive::Ripping::Session.new(self, text || source, nil.equal?(lineno) ? 1 : Primitive.to_int(lineno))
+    first_line = nil.equal?(lineno) ? 1 : Primitive.to_int(lineno)
+    @__session = Primitive::Ripping::Session.new(self, text || source, first_line)
   end
 
   def parse = session.run

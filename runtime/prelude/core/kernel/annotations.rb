@@ -28,7 +28,8 @@ module Primitive::Spots
 
   def self.both_sides(caller, callee)
     sides = { "caller" => [caller, spot(caller, :name)], "callee" => [callee, spot(callee, :name)] }
-    sides.delete("callee") if sides["caller"][1] && sides["caller"][1] == sides["callee"][1] && caller.path == callee.path
+    is_one_place = sides["caller"][1] && sides["caller"][1] == sides["callee"][1] && caller.path == callee.path
+    sides.delete("callee") if is_one_place
     parts = sides.map do |side, (location, spot)|
       line, marker = marked(spot)
       "\n    #{side}: #{location.path}:#{location.lineno}#{"\n    | #{line}\n      #{marker}" if line}"
@@ -74,7 +75,8 @@ module Primitive::Spots
     return "" unless error.path && File.file?(error.path)
     require "syntax_suggest/api"
     advice = StringIO.new
-    SyntaxSuggest.call(io: advice, source: File.read(error.path), filename: Pathname.new(error.path), terminal: highlight)
+    path = error.path
+    SyntaxSuggest.call(io: advice, source: File.read(path), filename: Pathname.new(path), terminal: highlight)
     advice.string.empty? ? "" : "#{advice.string.chomp}\n"
   end
 end

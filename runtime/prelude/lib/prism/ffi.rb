@@ -8,7 +8,11 @@ module Prism
 
   class << self
     def parse(source, **options) = Primitive::Parsing.run(source, options) { |run| run.result(ParseResult, run.tree) }
-    def lex(source, **options) = Primitive::Parsing.run(source, options, true) { |run| run.result(LexResult, run.tokens) }
+
+    def lex(source, **options)
+      Primitive::Parsing.run(source, options, true) { |run| run.result(LexResult, run.tokens) }
+    end
+
     def parse_comments(source, **options) = Primitive::Parsing.run(source, options) { |run| run.comments }
     def parse_success?(source, **options) = Primitive::Parsing.run(source, options) { |run| run.success? }
     def parse_failure?(source, **options) = !parse_success?(source, **options)

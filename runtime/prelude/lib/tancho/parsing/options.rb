@@ -16,7 +16,8 @@ module Primitive::Parsing
       when :version then settings[name] = value && version(expect(value, String))
       when :command_line then settings[name] = value && switches(expect(value, String))
       when :scopes then settings[name] = value && expect(value, Array).map { |outer| scope(outer) }
-      when :encoding then value ? settings[name] = Encoding.find(value).name : settings[:encoding_locked] = value == false
+      when :encoding
+        value ? settings[name] = Encoding.find(value).name : settings[:encoding_locked] = value == false
       else raise ArgumentError, "unknown keyword: #{name}"
       end
     end
