@@ -20,6 +20,8 @@ const KDF_ERROR: &str = "OpenSSL::KDF::KDFError";
 struct Digest {
     hasher: Hasher,
     algorithm: Gc<Object>,
+    /// Whether it has had data since it started or finished.
+    is_fed: bool,
 }
 
 trace_fields!(Digest { algorithm }, outside_bytes = |_| 512);
@@ -33,22 +35,31 @@ fn message_digest(algorithm: Gc<Object>) -> MessageDigest {
 fn digest_new(_: Value, algorithm: Value) -> R<Gc<Digest>> {
     let algorithm = Object::of::<EVP_MD>(algorithm)?;
     let hasher = Hasher::new(message_digest(algorithm)).map_err(blame(DIGEST_ERROR, "Digest initialization failed"))?;
-    Ok(Gc::new(class::OBJECT, Digest { hasher, algorithm }))
+    Ok(Gc::new(class::OBJECT, Digest { hasher, algorithm, is_fed: false }))
 }
 
 #[ruby("Primitive::Crypto.digest_copy", library = "openssl")]
 fn digest_copy(_: Value, digest: Gc<Digest>) -> Gc<Digest> {
-    Gc::new(class::OBJECT, Digest { hasher: digest.hasher.clone(), algorithm: digest.algorithm })
+    Gc::new(class::OBJECT, Digest { hasher: digest.hasher.clone(), algorithm: digest.algorithm, is_fed: digest.is_fed })
 }
 
 #[ruby("Primitive::Crypto.digest_update", library = "openssl")]
 fn digest_update(_: Value, digest: Gc<Digest>, data: Str) -> R<()> {
+    digest.edit().is_fed = true;
     digest.edit().hasher.update(data.bytes()).map_err(blame(DIGEST_ERROR, "EVP_DigestUpdate"))
 }
 
+#[ruby("Primitive::Crypto.digest_fed?", library = "openssl")]
+fn digest_is_fed(_: Value, digest: Gc<Digest>) -> bool {
+    digest.is_fed
+}
+
+/// Gives the digest, and starts afresh.
 #[ruby("Primitive::Crypto.digest_finish", library = "openssl")]
 fn digest_finish(_: Value, digest: Gc<Digest>) -> R<Str> {
-    Ok(Str::binary(&digest.edit().hasher.finish().map_err(blame(DIGEST_ERROR, "EVP_DigestFinal_ex"))?))
+    let bytes = digest.edit().hasher.finish().map_err(blame(DIGEST_ERROR, "EVP_DigestFinal_ex"))?;
+    digest.edit().is_fed = false;
+    Ok(Str::binary(&bytes))
 }
 
 /// The crate panics at a length that C cannot be told.

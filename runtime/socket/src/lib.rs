@@ -3,6 +3,7 @@
 //! A call gives its result or the negated errno. None of them waits: the prelude does, through the socket's IO.
 
 mod address;
+mod background;
 mod constants;
 mod endpoint;
 mod interfaces;

@@ -1,51 +1,12 @@
-//! The C library's resolver. It cannot be interrupted, so each query has a thread of its own, which is left to
-//! finish alone if the program stops waiting.
+//! The C library's resolver.
 
+use crate::background::in_background;
 use libc::{c_char, c_int};
 use std::ffi::{CStr, CString};
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
 use tancho_system::syscall::{Int, Text, c_string};
 use tancho_system::{concurrency, errno};
 use tancho_vm::{Array, R, Str, Value, ruby};
-
-/// `None` if the time runs out.
-fn in_background<T: Send + 'static>(
-    timeout: Option<Duration>,
-    query: impl FnOnce() -> T + Send + 'static,
-) -> R<Option<T>> {
-    // SAFETY: the call takes only integers, and nothing else owns the descriptor that it makes.
-    let done = Arc::new(match unsafe { libc::eventfd(0, libc::EFD_CLOEXEC) } {
-        -1 => return Err(errno::raise(errno::last(), "eventfd(2)", "")),
-        fd => unsafe { OwnedFd::from_raw_fd(fd) },
-    });
-    let ((sender, answer), bell) = (mpsc::channel(), done.clone());
-    let spawned = without_signals(|| {
-        std::thread::Builder::new().name("resolver".into()).spawn(move || {
-            _ = sender.send(query());
-            // SAFETY: the call takes only integers.
-            unsafe { libc::eventfd_write(bell.as_raw_fd(), 1) };
-        })
-    });
-    spawned.map_err(|failure| errno::raise(failure.raw_os_error().unwrap_or(libc::EAGAIN), "pthread_create(3)", ""))?;
-    concurrency::wait_for_fds(&mut [libc::pollfd { fd: done.as_raw_fd(), events: libc::POLLIN, revents: 0 }], timeout)?;
-    Ok(answer.try_recv().ok())
-}
-
-/// A thread that starts in here never takes a signal that is meant for the program.
-fn without_signals<T>(body: impl FnOnce() -> T) -> T {
-    // SAFETY: the sets are plain data, which the calls fill before reading.
-    unsafe {
-        let (mut all, mut previous) = (std::mem::zeroed(), std::mem::zeroed());
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut previous);
-        let result = body();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &previous, null_mut());
-        result
-    }
-}
 
 /// An `EAI_` code, and the errno that explains `EAI_SYSTEM`.
 struct Refusal(c_int, c_int);

@@ -1,3 +1,4 @@
+require "io/nonblock"
 require "socket"
 require "tmpdir"
 require_relative "support/helpers"
@@ -35,6 +36,10 @@ right.recvmsg
 writer.close
 show("unwanted rights are closed") { reader.read }
 show("credentials") { right.getpeereid == [Process.euid, Process.egid] }
+
+left.nonblock = right.nonblock = false
+whole = Thread.new { right.recv(2_000_000, Socket::MSG_WAITALL).bytesize }
+show("blocking mode") { [left.send("x" * 2_000_000, 0), whole.value] }
 
 left.close_write
 show("half closed") { [right.recv(1), right.recvfrom(1), right.recvmsg, right.read_nonblock(1, exception: false)] }

@@ -40,3 +40,8 @@ GC.disable
 before = Dir.children("/dev/fd").size
 20.times { TCPSocket.new("localhost", port) rescue Errno::ECONNREFUSED }
 show("failures keep no descriptor") { Dir.children("/dev/fd").size - before <= 0 }
+
+lookups = Array.new(2) { Thread.new { loop { Addrinfo.getaddrinfo("localhost", 80) } } }
+children = Array.new(5) { Thread.pass || fork { exit!(Addrinfo.getaddrinfo("localhost", 80).any?) } }
+lookups.each(&:kill)
+show("lookups after a fork") { children.all? { Process.wait2(it)[1].success? } }

@@ -23,7 +23,7 @@ module OpenSSL
     alias << update
 
     def reset
-      @__state = Lib.digest_new(algorithm[0])
+      @__state = Lib.digest_new(algorithm[0]) if Lib.digest_fed?(state)
       self
     end
 

@@ -27,7 +27,18 @@ module Primitive::Sockets
     check_unbuffered(socket, waits ? "recv" : "recvfrom")
     data = retrying(socket, IO::READABLE, waits) { |fd| receive(fd, length, flags, buffer) }
     return would_block(:wait_readable, "recvfrom(2)", exception) unless data
-    data unless ended?(socket, check(data, "recvfrom(2)"))
+    return if ended?(socket, check(data, "recvfrom(2)"))
+    waits && flags & (Socket::MSG_WAITALL | Socket::MSG_PEEK) == Socket::MSG_WAITALL ? fill(socket, data, length) : data
+  end
+
+  # MSG_WAITALL, which has an effect only on a stream in blocking mode.
+  def self.fill(socket, data, length)
+    return data unless blocking?(fd(socket)) && integer_option(socket, Socket::SO_TYPE) == Socket::SOCK_STREAM
+    while data.bytesize < length
+      more = retrying(socket, IO::READABLE, true) { |fd| receive(fd, length - data.bytesize, 0, nil) }
+      String === more && !more.empty? ? data.append_as_bytes(more) : break
+    end
+    data
   end
 
   # The block presents the sender's address.
@@ -55,8 +66,14 @@ module Primitive::Sockets
     [data, addrinfo_for(socket, sender), flags, *controls] unless ended?(socket, data)
   end
 
+  # A socket in blocking mode sends everything, as the system call would.
   def self.transmit_data(socket, data, flags, address)
-    retrying(socket, IO::WRITABLE, true) { |fd| transmit(fd, data, flags, address) }
+    sent = retrying(socket, IO::WRITABLE, true) { |fd| transmit(fd, data, flags, address) }
+    while sent.between?(1, data.bytesize - 1) && flags & Socket::MSG_DONTWAIT == 0 && blocking?(fd(socket))
+      more = retrying(socket, IO::WRITABLE, true) { |fd| transmit(fd, data.byteslice(sent..) || "", flags, address) }
+      more > 0 ? sent += more : break
+    end
+    sent
   end
 
   def self.transmit_with_controls(socket, data, flags, address, controls, waits, exception = true)

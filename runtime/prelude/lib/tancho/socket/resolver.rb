@@ -49,8 +49,8 @@ module Primitive::Sockets
     flags |= Socket::AI_NUMERICSERV if Integer === service
     answers = literal_answers(name, port, family, type, protocol)
     return answers unless answers.empty?
-    scheduler = Fiber.current_scheduler if name && flags & Socket::AI_NUMERICHOST == 0
-    answers = if scheduler && Primitive.responds_to?(scheduler, :address_resolve)
+    scheduler = Primitive::Fibers.scheduler_with(:address_resolve) if name && flags & Socket::AI_NUMERICHOST == 0
+    answers = if scheduler
       scheduler_answers(scheduler, host, port, [family, type, protocol, flags | Socket::AI_NUMERICHOST])
     else
       getaddrinfo(name, port, [family, type, protocol, flags], timeout)
