@@ -87,7 +87,7 @@ fn pbkdf2(_: Value, password: Str, salt: Str, iterations: Int, length: Int, algo
     let key = derive(length.0.into(), "PKCS5_PBKDF2_HMAC", |key| {
         pkcs5::pbkdf2_hmac(&password, &salt, iterations, digest, key)
     });
-    std::hint::black_box(algorithm);
+    tancho_vm::heap::keep_alive(algorithm);
     key
 }
 

@@ -73,7 +73,7 @@ fn transmit(_: Value, connection: Value, data: Str, block: Block) -> R {
     let length = c_int::try_from(bytes.len()).unwrap_or(c_int::MAX);
     // SAFETY: the connection is live, and the length is within the slice.
     let result = step(connection, block, |ssl| unsafe { ffi::SSL_write(ssl, bytes.as_ptr().cast(), length) })?;
-    std::hint::black_box(bytes);
+    tancho_vm::heap::keep_alive(bytes);
     Ok(result.map_or_else(|reason| reason, |count| Value::fixnum(count as i64)))
 }
 

@@ -92,7 +92,7 @@ impl<'a> Call<'a> {
             .into_iter()
             .filter_map(|step| step())
             .for_each(|value| results.push(value));
-        std::hint::black_box(&self.pins);
+        tancho_vm::heap::keep_alive(&self.pins);
         crate::errors::collect();
         self.listener.resume_unwinding()?;
         Ok((!matches!(received, Received::Failure)).then(|| match results[..] {
