@@ -107,7 +107,7 @@ fn each_optimisation_can_be_switched_off() {
     for (name, script) in [
         ("value-numbers", "value_numbering.rb"),
         ("ranges", "range_analysis.rb"),
-        ("memory", "iterator_and_block.rb"),
+        ("memory", "value_numbering.rb"),
         ("virtual-objects", "escape_analysis.rb"),
         ("inlining", "inlining.rb"),
         ("intrinsics", "constant_folding.rb"),

@@ -238,6 +238,7 @@ fn prepare(request: &Request) -> Option<Job> {
     built.graph.is_shown = jit().options.dump.is_some() || built.graph.is_sampled || request.unit.is_invalid();
     (unit.recipes, unit.origins, unit.roots, unit.sites) = (built.recipes, built.origins, built.roots, built.sites);
     built.assumptions.extend(built.inlined.iter().chain([&request.code]).map(|&code| unit::Assumption::Untraced(code)));
+    unit.class_tables = built.class_tables;
     unit.watch(built.assumptions);
     unit.roots.sort_unstable_by_key(|value| value.bits());
     unit.roots.dedup();

@@ -65,10 +65,27 @@ pub extern "C" fn remember(_: &mut NativeFrame, object: Value) {
     heap::remember(object);
 }
 
-/// The method that the site would call, if its caches know.
-pub extern "C" fn cached_method(site: &mut CallSite, receiver: Value) -> Option<Gc<Method>> {
-    site.cached(receiver.class_id())
+/// Whether the site's caches lead the receiver to `method`. If so, its class goes into a table of `mask + 1` entries.
+pub extern "C" fn list_class(
+    site: &mut CallSite,
+    receiver: Value,
+    method: Gc<Method>,
+    table: ClassTable,
+    mask: usize,
+) -> Value {
+    let class = receiver.class_id();
+    let is_inherited = site.cached(class) == Some(method);
+    if is_inherited {
+        let entry = u64::from(class::name_version(site.name).get()) << u32::BITS | u64::from(class.index());
+        // SAFETY: the unit owns that many entries.
+        unsafe { table.0.add(class.index() as usize & mask).write(entry) };
+    }
+    is_inherited.into()
 }
+
+/// The first entry of one of a unit's `class_tables`.
+#[repr(transparent)]
+pub struct ClassTable(*mut u64);
 
 /// Returns `UNDEF`, having done nothing, if the call has to be made from an interpreted frame.
 pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, caller_self: Value, args: Packed) -> Value {

@@ -163,6 +163,8 @@ pub struct Unit {
     pub roots: Vec<Value>,
     #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
+    /// Memory that only the machine code uses.
+    pub class_tables: Vec<Box<[u64]>>,
     /// The unit's own address, for the watchers to hold weakly.
     token: Rc<Cell<Option<Gc<Unit>>>>,
 }
@@ -195,6 +197,7 @@ impl Unit {
             assumptions,
             roots,
             sites,
+            class_tables: Vec::new(),
             token,
         });
         unit.token.set(Some(unit));

@@ -15,7 +15,8 @@ module Fuzz
     %w[--jit-sync --jit-threshold=4 --gc-stress=100 --gc-verify],
     %w[--jit-sync --jit-threshold=1],
     %w[--jit-sync --jit-threshold=6 --jit-stress-deopt=100],
-    %w[--jit-sync --jit-threshold=20]
+    %w[--jit-sync --jit-threshold=20],
+    %w[--jit-sync --jit-threshold=3 --jit-without=value-numbers,memory,virtual-objects]
   ].freeze
 
   # Prints a program that runs by itself, with the first line on which the engines differ.

@@ -5,7 +5,6 @@ use super::memory::{Alias, Field};
 use super::tables::ObjectKind;
 use super::{Builder, Flow};
 use crate::ir::{Cond, IntOp, Kinds, Reason, Test, Type, Val};
-use crate::runtime::{self, helper};
 use crate::stability::{self, Subject};
 use crate::unit::Assumption;
 use tancho_frontend::CallKind;
@@ -182,15 +181,6 @@ impl Builder<'_> {
         (classes, needs_general)
     }
 
-    /// Calls a method that many classes share, requiring the receiver's class to be one of them.
-    fn call_inherited(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
-        let (site, expected) = (self.site_address(), self.internal(method, "method"));
-        let found = self.call_leaf(helper!(runtime::cached_method), &[site, call.receiver], Type::WORD);
-        let is_expected = self.compare(Cond::Eq, found, expected);
-        self.require(is_expected, Reason::OtherClass)?;
-        self.method_of_any_object(method, call).unwrap_or_else(|| self.call_body(method, call))
-    }
-
     /// Builds the call of `site`.
     pub fn dispatch(&mut self, site: &CallSite, call: &Invocation) -> Flow {
         let case = |builder: &mut Self, class| {
@@ -203,7 +193,7 @@ impl Builder<'_> {
         if let Some(class) = self.known_class(call.receiver) {
             return case(self, class);
         } else if let Some(method) = site.only_method().filter(|_| self.seen() & seen::NUMBERS == 0) {
-            return self.attempt(true, |builder| builder.call_inherited(method, call), Self::call_generally);
+            return self.attempt(true, |builder| builder.call_inherited(site, method, call), Self::call_generally);
         }
         let (classes, needs_general) = self.expected_classes(site, call.receiver);
         self.attempt(needs_general, |builder| builder.by_class(call.receiver, &classes, &case), Self::call_generally)

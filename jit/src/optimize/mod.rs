@@ -15,6 +15,7 @@ mod emit;
 mod exits;
 mod floats;
 mod hashes;
+mod inherited;
 mod inlining;
 mod instructions;
 mod integers;
@@ -82,6 +83,8 @@ pub struct Built {
     /// Call sites that exist only in compiled code, which holds their addresses.
     #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
+    /// See `inherited`.
+    pub class_tables: Vec<Box<[u64]>>,
     pub inlined: Vec<Gc<Code>>,
 }
 

@@ -1,0 +1,60 @@
+//! Calls that have seen many classes, all of which inherit one method.
+//!
+//! The unit has a small table for each, of the classes that are known to lead to that method. An entry also holds the
+//! version of the method's name, so a change empties the table, and no assumption is needed.
+
+use super::calls::Invocation;
+use super::memory::{Alias, Field};
+use super::{Builder, Flow};
+use crate::ir::{Cond, IntOp, Reason, Repr, Test, Type, Val, Width};
+use crate::runtime::{self, helper};
+use tancho_vm::call::CallSite;
+use tancho_vm::{Gc, Method, class};
+
+/// Classes that are made together have nearby ids, with those of their singleton classes and mixins in between.
+fn table_size(classes: u32) -> usize {
+    match classes {
+        ..=8 => 32,
+        9..=24 => 64,
+        25..=48 => 256,
+        _ => 1024,
+    }
+}
+
+impl Builder<'_> {
+    /// Calls `method`, requiring that it is what `site` finds for the receiver.
+    pub fn call_inherited(&mut self, site: &CallSite, method: Gc<Method>, call: &Invocation) -> Flow {
+        let entries: Box<[u64]> = vec![0; table_size(site.overflowing_classes())].into();
+        let (table, mask) = (self.address_of(entries.as_ptr(), "known classes"), entries.len() as i64 - 1);
+        self.built.class_tables.push(entries);
+
+        let (is_heap, mut misses) = (self.test(Test::Heap, call.receiver), Vec::new());
+        let is_listed = self.split(is_heap, |_, edge| misses.push(edge)).and_then(|()| {
+            let is_listed = self.is_listed(call.receiver, site, table, mask);
+            self.split(is_listed, |_, edge| misses.push(edge))
+        });
+        let mut known: Vec<_> = is_listed.map(|()| self.edge(None)).into_iter().collect();
+        if self.merge(misses).is_ok() {
+            let operands =
+                [self.site_address(), call.receiver, self.internal(method, "method"), table, self.word(mask)];
+            let answer = self.call_leaf(helper!(runtime::list_class), &operands, Type::BOOL);
+            let is_inherited = self.truthy(answer);
+            known.extend(self.require(is_inherited, Reason::OtherClass).map(|()| self.edge(None)));
+        }
+        self.merge(known)?;
+        self.method_of_any_object(method, call).unwrap_or_else(|| self.call_body(method, call))
+    }
+
+    /// Whether the table has the class of a heap object, as `runtime::list_class` enters it.
+    fn is_listed(&mut self, object: Val, site: &CallSite, table: Val, mask: i64) -> Val {
+        let id = self.load(object, Field::CLASS);
+        let version = self.address_of(class::name_version(site.name).as_ptr(), &format!("version of {}", site.name));
+        let version = self.load_afresh(version, Field::raw(Alias::Other, 0, Width::Half, Type::WORD));
+        let (version, index) = (self.bits(IntOp::Shl, version, u32::BITS.into()), self.bits(IntOp::And, id, mask));
+        let wanted = self.int(IntOp::Or, version, id, Repr::Word, Type::WORD);
+        let offset = self.bits(IntOp::Shl, index, size_of::<u64>().ilog2().into());
+        let address = self.int(IntOp::Add, table, offset, Repr::Word, Type::WORD);
+        let entry = self.load_afresh(address, Field::raw(Alias::Other, 0, Width::Word, Type::WORD));
+        self.compare(Cond::Eq, entry, wanted)
+    }
+}
