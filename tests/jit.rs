@@ -86,6 +86,7 @@ fn hot_code_stays_compiled() {
         "a, b = i.divmod(-3); a + b",
         "begin; Integer(i.odd? ? 'x' : '1'); rescue ArgumentError; 0; end",
         "[1, 0].sum { |n| begin; i / n; ensure; @seen = n; end } rescue -1",
+        "i.to_s.match?(/#{self}|1/o)",
         "i.to_s =~ /(\\d)\\z/ && $1",
         "@count = (@count || 0) + 1; $last = i",
     ];

@@ -218,16 +218,24 @@ impl Builder<'_> {
             && Proc::symbol(block) == Some(name)
         {
             return Ok(self.constant(block));
-        } else if self.frame().code.cref.has_refinements() {
-            return self.leave(Reason::Reflection);
         }
+        let code = self.frame().code;
+        // Only the interpreter knows which `to_proc` these mean.
+        let is_special =
+            code.cref.has_refinements() || (code.is_prelude() && !self.assume_core(class::SYMBOL, id!("to_proc")));
         let keep = |builder: &mut Self| {
             let is_nil = builder.is_value(value, Value::NIL);
             builder.fork(is_nil, |_| Ok(value), |builder| builder.require_kind(value, Kind::Proc).map(|()| value))
         };
         let ty = Type::of(Kinds::OBJECT.with(Kinds::NIL));
         let has_slow_path = self.seen() & seen::OTHER != 0 || self.is_cautious();
-        self.attempt(has_slow_path, keep, |builder| builder.call_runtime(helper!(runtime::to_block), &[value], ty))
+        self.attempt(has_slow_path, keep, |builder| {
+            if is_special {
+                builder.leave(Reason::Reflection)
+            } else {
+                builder.call_runtime(helper!(runtime::to_block), &[value], ty)
+            }
+        })
     }
 
     fn convert_to_array(&mut self, value: Val, helper: (&str, u64)) -> Flow {
@@ -270,6 +278,11 @@ impl Builder<'_> {
         } else if let RuntimeOp::DefinedIvar(name) = *op {
             let operands = [self.get(Reg::SELF)?, self.constant(name)];
             return Ok(self.call_leaf(helper!(runtime::has_ivar), &operands, Type::BOOL));
+        } else if let RuntimeOp::Once { child } = *op {
+            return match self.frame().code.once.iter().find(|known| known.0 == child) {
+                Some(&(_, value)) => Ok(self.constant(value)),
+                None => self.leave(Reason::NeverRan),
+            };
         } else if runtime_op::needs_whole_scope(*op) {
             return self.leave_for_reflection();
         }
