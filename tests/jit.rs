@@ -84,6 +84,7 @@ fn hot_code_stays_compiled() {
         "{ [i] => 1, 'a' => 2 }.fetch([i])",
         "case i % 3 when 0 then :a when 1 then \"#{i}\" else [i].map(&:succ) end",
         "a, b = i.divmod(-3); a + b",
+        "(@table ||= { 0 => 1 }).fetch(i % 2) { i } + @table.fetch(i, 2) + @table.size",
         "begin; Integer(i.odd? ? 'x' : '1'); rescue ArgumentError; 0; end",
         "[1, 0].sum { |n| begin; i / n; ensure; @seen = n; end } rescue -1",
         "i.to_s.match?(/#{self}|1/o)",

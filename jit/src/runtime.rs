@@ -257,6 +257,10 @@ pub extern "C" fn switch_target(table: &SwitchTable, value: Value) -> Value {
     table.target(value).map_or(-1, i64::from).into()
 }
 
+pub extern "C" fn class_of(value: Value) -> Module {
+    value.class()
+}
+
 pub extern "C" fn is_a(value: Value, module: Module) -> Value {
     value.is_a(module).into()
 }
@@ -328,6 +332,10 @@ pub extern "C" fn hash_fetch(hash: Value, key: Value) -> Value {
     or_decline(with_plain_key(hash, key).and_then(|hash| hash.get(key).ok()?))
 }
 
+pub extern "C" fn hash_fetch_or(hash: Value, key: Value, default: Value) -> Value {
+    or_decline(with_plain_key(hash, key).and_then(|hash| Some(hash.get(key).ok()?.unwrap_or(default))))
+}
+
 pub extern "C" fn hash_has(hash: Value, key: Value) -> Value {
     or_decline(with_plain_key(hash, key).and_then(|hash| Some(hash.get(key).ok()?.is_some())))
 }
@@ -335,10 +343,6 @@ pub extern "C" fn hash_has(hash: Value, key: Value) -> Value {
 pub extern "C" fn hash_set(hash: Value, key: Value, value: Value) -> Value {
     let hash = with_plain_key(hash, key).filter(|hash| !hash.is_frozen() && !hash.is_iterating());
     or_decline(hash.and_then(|hash| hash.insert(key, value).ok()).map(|()| value))
-}
-
-pub extern "C" fn hash_size(hash: Value) -> Value {
-    or_decline(hash.cast().map(Hash::len))
 }
 
 fn entry_from(hash: Value, position: Value) -> Option<(usize, Value, Value)> {

@@ -66,6 +66,12 @@ impl Builder<'_> {
         hash
     }
 
+    /// The size of an allocated Hash, as a word.
+    pub fn hash_len(&mut self, hash: Val) -> Val {
+        let count = Type::range(0, u32::MAX.into());
+        self.load_afresh(hash, Field::raw(Alias::Other, offset_of!(HashCell, len), Width::Half, count))
+    }
+
     /// Performs a core method of a virtual Hash, if it stays virtual through that.
     pub fn virtual_hash_method(&mut self, op: HashOp, call: &Invocation) -> Option<Val> {
         use HashOp::*;
@@ -127,8 +133,7 @@ impl Builder<'_> {
         let hash = call.args.pop().expect("the keywords");
         let is_nil = self.is_value(hash, Value::NIL);
         let is_empty = |builder: &mut Self| {
-            let field = Field::raw(Alias::Other, offset_of!(HashCell, len), Width::Half, Type::WORD);
-            let len = builder.load_afresh(hash, field);
+            let len = builder.hash_len(hash);
             Ok(builder.compare_with(Cond::Eq, len, 0))
         };
         let is_empty = self.fork(is_nil, |builder| Ok(builder.truth(true)), is_empty)?;

@@ -135,7 +135,13 @@ impl<'a> Builder<'a> {
             (Store, 2) => (helper!(runtime::hash_set), Type::VALUE),
             (HasKey, 1) => (helper!(runtime::hash_has), Type::BOOL),
             (Fetch, 1) => (helper!(runtime::hash_fetch), Type::VALUE),
-            (Size, 0) => (helper!(runtime::hash_size), Type::FIXNUM),
+            (Fetch, 2) => (helper!(runtime::hash_fetch_or), Type::VALUE),
+            (Size | IsEmpty, 0) => {
+                return self.on_cell((call.receiver, Kind::Hash), false, plain, |builder| {
+                    let len = builder.hash_len(call.receiver);
+                    Ok(if op == IsEmpty { builder.compare_with(Cond::Eq, len, 0) } else { builder.tag(len) })
+                });
+            }
             (DeconstructKeys, 1) => return Ok(call.receiver),
             _ => return plain(self),
         };
@@ -144,7 +150,7 @@ impl<'a> Builder<'a> {
             self.request.history.has_failed(self.frame().code, self.frame().pc) || self.seen() & seen::UNUSUAL != 0;
         self.speculate(has_failed, plain, |builder| {
             let result = builder.try_leaf(helper, &operands, ty)?;
-            if operands.len() == 3 {
+            if op == Store {
                 // A String key is copied, and may then share its bytes with the original.
                 builder.state.checkpoint = None;
                 if builder.type_of(operands[1]).may_be(Kinds::OBJECT) {

@@ -12,7 +12,7 @@ use crate::ir::Kinds;
 use crate::switches::Optimization;
 use crate::unit::Assumption;
 use tancho_frontend::{Insn, UnaryOp};
-use tancho_vm::intrinsic::Intrinsic;
+use tancho_vm::intrinsic::{HashOp, Intrinsic};
 use tancho_vm::{ClassId, Gc, Id, Method, Value, class};
 
 /// Builds the ordinary call of the method.
@@ -54,6 +54,10 @@ impl<'a> Builder<'a> {
         match self.intrinsic_of(method) {
             Some(Intrinsic::Call(op)) => {
                 self.forwarding_method(op, (method, class), call).unwrap_or_else(|| plain(self))
+            }
+            // The block is only for a missing key, so it can stay virtual.
+            Some(Intrinsic::Hash(HashOp::Fetch)) if call.is_plain() && call.args.len() == 1 => {
+                self.hash_method(HashOp::Fetch, class, call, plain)
             }
             _ if !call.is_plain() || self.known_value(call.block) != Some(Value::NIL) => plain(self),
             Some(Intrinsic::Number(op)) if is_fixnum => self.integer_method(op, call, plain),

@@ -70,6 +70,14 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// `value.class`.
+    pub fn class_of(&mut self, value: Val) -> Val {
+        match self.known_class(value) {
+            Some(class) => self.constant(class.real_class()),
+            None => self.call_leaf(helper!(runtime::class_of), &[value], Type::OBJECT),
+        }
+    }
+
     fn compares_identity(&mut self, class: ClassId) -> bool {
         self.assume_method(class, id!("==")).is_some_and(|method| method.performs(ObjectOp::Identical))
     }
@@ -125,6 +133,7 @@ impl<'a> Builder<'a> {
         match (op, &call.args[..]) {
             (ObjectOp::Identical, &[other]) => Some(Ok(self.identical(call.receiver, other))),
             (ObjectOp::IsA, &[module]) => self.is_a(call.receiver, None, module),
+            (ObjectOp::Class, []) => Some(Ok(self.class_of(call.receiver))),
             (ObjectOp::IsNotNil, []) => Some(Ok(self.truth(false))),
             (ObjectOp::Initialize, []) => Some(Ok(self.constant(Value::NIL))),
             _ => None,

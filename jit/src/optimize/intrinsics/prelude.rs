@@ -33,7 +33,7 @@ impl<'a> Builder<'a> {
                 self.speculate(false, plain, |builder| builder.require_fixnum(value).map(|()| value))
             }
             (IsA, &[value, module]) => self.is_a(value, None, module).unwrap_or_else(|| plain(self)),
-            (ClassOf, &[value]) if let Some(class) = self.known_class(value) => Ok(self.constant(class.real_class())),
+            (ClassOf, &[value]) => Ok(self.class_of(value)),
             (CheckFrozen, &[value]) if self.state.object(value).is_none() => self.speculate(false, plain, |builder| {
                 let is_heap = builder.test(Test::Heap, value);
                 builder.require(is_heap, Reason::NotWritable)?;
