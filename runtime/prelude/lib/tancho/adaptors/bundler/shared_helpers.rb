@@ -20,7 +20,7 @@ module Bundler::TanchoEnvironment
   # gets a `ruby`, and a stand-in for each command. It is named for what it holds, and never changed.
   def folder_of_commands
     scripts = ruby_scripts(["#{Bundler.bundle_path}/bin", *Primitive::Gems.command_folders])
-    key = [RbConfig.ruby, *scripts].join("\0").each_byte.inject(0) { |sum, byte| (sum * 257 + byte) % (2**53 - 111) }
+    key = [RbConfig.ruby, *interpreter_names, *scripts].join("\0").each_byte.inject(0) { |sum, byte| (sum * 257 + byte) % (2**53 - 111) }
     folder = "#{Gem.cache_home}/tancho/commands/#{key.to_s(36)}"
     write_commands(folder, scripts) unless File.directory?(folder)
     folder
@@ -29,17 +29,20 @@ module Bundler::TanchoEnvironment
     nil
   end
 
+  # Generated scripts, such as Rails' and Bundler's, ask `env` for the executable's own name.
+  def interpreter_names = ["ruby", File.basename(RbConfig.ruby)].uniq
+
   def ruby_scripts(folders)
     paths = folders.flat_map { |folder| Dir.glob("*", base: folder).map { "#{folder}/#{it}" } }
     scripts = paths.select { File.size?(it)&.<(4096) && Primitive::Gems.interpreter_options(it) == [] }
-    scripts.reject! { File.basename(it) == "ruby" }
+    scripts.reject! { interpreter_names.include?(File.basename(it)) }
     scripts.uniq { File.basename(it) }
   end
 
   def write_commands(folder, scripts)
     require "bundler/vendored_fileutils"
     Bundler::FileUtils.mkdir_p(draft = "#{folder}.#{Process.pid}")
-    File.symlink(RbConfig.ruby, "#{draft}/ruby")
+    interpreter_names.each { File.symlink(RbConfig.ruby, "#{draft}/#{it}") }
     scripts.each { File.write("#{draft}/#{File.basename(it)}", "#!/usr/bin/env ruby\nload #{it.dump}\n", perm: 0o755) }
     File.rename(draft, folder)
   rescue Errno::ENOTEMPTY
