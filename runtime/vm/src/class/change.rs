@@ -36,8 +36,12 @@ fn expire_caches(name: Id) {
 }
 
 pub(crate) fn expire_all_caches() {
-    // SAFETY: the count is within the reservation.
-    let versions = unsafe { std::slice::from_raw_parts(vm().classes.versions, Id::index_limit().min(MOST_NAMES)) };
+    let count = Id::index_limit().min(MOST_NAMES);
+    if !vm().classes.versions.commit(count * size_of::<u32>()) {
+        crate::heap::out_of_memory();
+    }
+    // SAFETY: that many are committed.
+    let versions = unsafe { std::slice::from_raw_parts(vm().classes.versions.start().cast::<Cell<u32>>(), count) };
     versions.iter().for_each(|version| version.update(|version| version.wrapping_add(1)));
 }
 
