@@ -11,6 +11,7 @@ long = "y" * 5000
 copy = long.dup
 p poke(copy, 0xff).valid_encoding?, long.valid_encoding?, long[0], poke(copy, "z").ascii_only?
 p stays_put(long.dup) { [it.dup, it[1..], GC.start] }, alphabet(30), alphabet(70_000)[-4..]
+p %w[UTF-8 UTF-16BE UTF-32LE].map { end_line("é".encode(it)).bytes }
 failure { poke("frozen".freeze, 1) }
 failure { checked_length("a\0b") }
 failure { checked_length(1) }
@@ -35,7 +36,7 @@ p freed_counts.map { it > 450 }
 puts "-- tables and types"
 p table(9), table(2000).last(3)
 samples = [nil, true, false, 1, 2**70, 1.5, 1e300, :a, "", [], {}, Object.new, Class, Kernel, //, 1..2, 1r, 1i, $stdin,
-           Struct.new(:a).new, "a".match(/a/), Time.now, proc {}, boxes[0], RuntimeError.new]
-p samples.map { type_of(it) }
+           Struct.new(:a).new, "a".match(/a/), Time.now, proc {}, boxes[0], RuntimeError.new, Set.new, File.stat(".")]
+p samples.map { type_of(it) }, [0, 1, 2].map { member(3...4, it) }, member(Struct.new(:a, :b).new(5, 6), -1)
 leave_note
 at_exit { puts "at_exit" }

@@ -197,6 +197,13 @@ pub fn rb_str_cat_cstr(text: Str, more: Text) -> R<Str> {
     append_bytes(text, more.bytes()?)
 }
 
+pub fn rb_str_buf_cat_ascii(text: Str, more: Text) -> R<Str> {
+    for &letter in more.bytes()? {
+        append_bytes(text, &text.encoding().encode_checked(letter.into())?)?;
+    }
+    Ok(text)
+}
+
 pub fn rb_str_append(text: Str, other: Str) -> R<Str> {
     Str::check_len(text.len() + other.len())?;
     changing(text, || text.append(other))

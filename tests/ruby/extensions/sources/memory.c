@@ -86,6 +86,10 @@ static VALUE table(VALUE self, VALUE count) {
     return even;
 }
 
+static VALUE end_line(VALUE self, VALUE string) { return rb_str_buf_cat_ascii(string, "\r\n"); }
+
+static VALUE member(VALUE self, VALUE record, VALUE index) { return RSTRUCT_GET(record, NUM2INT(index)); }
+
 static VALUE type_of(VALUE self, VALUE object) { return INT2FIX(TYPE(object)); }
 
 void Init_memory(void) {
@@ -104,5 +108,7 @@ void Init_memory(void) {
     rb_define_global_function("stays_put", stays_put, 1);
     rb_define_global_function("fill", fill, 1);
     rb_define_global_function("table", table, 1);
+    rb_define_global_function("end_line", end_line, 1);
+    rb_define_global_function("member", member, 2);
     rb_define_global_function("type_of", type_of, 1);
 }

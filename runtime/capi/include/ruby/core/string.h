@@ -55,7 +55,6 @@ static inline VALUE rb_tancho_string_value(volatile VALUE *variable) {
 #define rb_str_buf_cat rb_str_cat
 #define rb_str_cat2 rb_str_cat_cstr
 #define rb_str_buf_cat2 rb_str_cat_cstr
-#define rb_str_buf_cat_ascii rb_str_cat_cstr
 #define rb_str_buf_append rb_str_append
 #define rb_str_freeze rb_obj_freeze
 #define rb_get_path_no_checksafe rb_get_path

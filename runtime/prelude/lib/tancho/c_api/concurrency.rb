@@ -41,13 +41,12 @@ module Primitive::CApi
   def self.rb_fiber_scheduler_kernel_sleep(scheduler, duration) = dispatch(scheduler).kernel_sleep(duration)
   def self.rb_fiber_scheduler_io_wait(scheduler, io, events, timeout) = dispatch(scheduler).io_wait(io, events, timeout)
 
-  def self.has_ractors? = Object.const_defined?(:Ractor)
-  def self.rb_ractor_make_shareable(object) = has_ractors? ? Ractor.make_shareable(object) : object.freeze
+  def self.rb_ractor_make_shareable(object) = Ractor.make_shareable(object)
   def self.rb_ractor_make_shareable_copy(object) = Ractor.make_shareable(object, copy: true)
   def self.rb_ractor_shareable_p(object) = Ractor.shareable?(object) #: -> bool
 
   def self.ractor_storage
-    owner = has_ractors? ? Ractor.current : self
+    owner = Ractor.current
     Primitive.hidden(owner, :"%c_storage") || Primitive.set_hidden(owner, :"%c_storage", {})
   end
 end

@@ -37,7 +37,8 @@ module Primitive::CApi
 
   def self.rb_enc_check(left, right) #: -> encoding
     Encoding.compatible?(left, right) or begin
-      names = [left, right].map { |object| object.encoding.inspect.delete_prefix("#<Encoding:").delete_suffix(">") }
+      encodings = [left, right].map { |object| Encoding === object ? object : encoding_of(object) }
+      names = encodings.map { |encoding| encoding == Encoding::BINARY ? "BINARY (ASCII-8BIT)" : encoding.name }
       raise Encoding::CompatibilityError, "incompatible character encodings: #{names.join(" and ")}"
     end
   end
