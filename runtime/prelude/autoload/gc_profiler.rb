@@ -1,5 +1,4 @@
 # defines: GC::Profiler
-# not yet closed
 module GC
   # It knows how many collections ran, and for how long, but not each one apart.
   module Profiler
@@ -32,11 +31,13 @@ module GC
       end
 
       def report(out = $stdout)
-        out << result
+        dispatch(out) << result
         nil
       end
 
-      private def totals
+      internal
+
+      def totals
         count, time = @__started || [GC.count, GC.total_time]
         [@__count + GC.count - count, @__time + GC.total_time - time]
       end

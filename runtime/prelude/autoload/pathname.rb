@@ -1,5 +1,5 @@
 # defines: Pathname
-# not yet closed
+# dispatch: always
 
 class Pathname
   VERSION = "0.4.0"

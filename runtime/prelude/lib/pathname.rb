@@ -1,5 +1,5 @@
 # Pathname is in the core library. These are the methods that `require "pathname"` adds.
-# not yet closed
+# dispatch: always
 class Pathname
   def self.mktmpdir
     require "tmpdir"

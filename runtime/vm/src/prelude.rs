@@ -19,7 +19,6 @@ struct Section {
     module: Module,
     /// The modules that the class's path passes through, outermost first.
     outer: Vec<Module>,
-    is_closed: bool,
 }
 
 /// Where a method's text is.
@@ -120,8 +119,7 @@ fn index((path, text): File, aliases: &mut Vec<Alias>) -> Result<(), (i32, &'sta
         match (word, open) {
             _ if word.is_empty() || word.starts_with('#') => {}
             ("class" | "module", None) => {
-                let section =
-                    open_section(path, is_closed(text), word == "class", rest).ok_or((line, "an unknown class"))?;
+                let section = open_section(path, word == "class", rest).ok_or((line, "an unknown class"))?;
                 (open, mode) = (Some(&*Box::leak(Box::new(section))), Mode::Public);
             }
             ("end", Some(_)) => open = None,
@@ -151,15 +149,11 @@ fn index((path, text): File, aliases: &mut Vec<Alias>) -> Result<(), (i32, &'sta
     }
 }
 
-fn is_closed(text: &str) -> bool {
-    !text.lines().take(8).any(|line| line == "# not yet closed")
-}
-
-fn open_section(path: &'static str, is_closed: bool, is_class: bool, header: &str) -> Option<Section> {
+fn open_section(path: &'static str, is_class: bool, header: &str) -> Option<Section> {
     let (name, superclass) = header.split_once(" < ").unwrap_or((header, "Object"));
     let outer = name.match_indices("::").map(|(end, _)| class::find(&name[..end])).collect::<Option<_>>()?;
     let module = if is_class { class::define(name, class::find(superclass)?) } else { class::define_module(name) };
-    Some(Section { path, module, outer, is_closed })
+    Some(Section { path, module, outer })
 }
 
 fn define_method(definition: &'static Definition, name: &str, mode: Mode) {
@@ -209,6 +203,11 @@ fn define_alias(&Alias { section, line, new, old }: &Alias) {
     }
 }
 
+/// Whether a file stands for one that is Ruby in CRuby too, and so makes ordinary calls.
+fn dispatches_always(text: &str) -> bool {
+    text.lines().take(3).any(|line| line == "# dispatch: always")
+}
+
 fn compile_text(path: &str, text: &str, line: i32, is_closed: bool) -> Result<Rc<Iseq>, SyntaxError> {
     let path = format!("<internal:{path}>");
     let options = Options {
@@ -226,7 +225,7 @@ impl Definition {
     /// A method that does not compile becomes one that raises.
     fn compile(&self) -> Rc<Iseq> {
         let path = self.section.path;
-        let file = compile_text(path, self.text, self.line, self.section.is_closed).or_else(|fault| {
+        let file = compile_text(path, self.text, self.line, true).or_else(|fault| {
             report(path, self.line, &String::from_utf8_lossy(&fault.message));
             let text = format!("def broken(*) = raise(::SyntaxError, 'fault in the prelude at {path}:{}')", self.line);
             compile_text(path, &text, self.line, true)
@@ -285,7 +284,7 @@ pub fn find_library(feature: &str) -> Option<File> {
 
 /// Runs a whole file.
 pub fn run((path, text): File) -> R<()> {
-    let iseq = compile_text(path, text, 1, is_closed(text)).map_err(|fault| {
+    let iseq = compile_text(path, text, 1, !dispatches_always(text)).map_err(|fault| {
         error::raise(error::new(class::SYNTAX_ERROR, Str::new(&fault.message, crate::Encoding::UTF_8)))
     })?;
     call::enter(Code::new(iseq, Cref::top(), None, None), vm().main, Value::NIL, &[]).map(drop)

@@ -27,7 +27,7 @@ pub enum Target {
 pub enum Binding {
     Open,
     Closed,
-    /// Numbers and Symbols only, as when built-in Ruby interpolates a value.
+    /// Numbers, Symbols, nil and the booleans only, as when built-in Ruby interpolates a value.
     ClosedForImmediates,
 }
 
@@ -113,7 +113,10 @@ impl CallSite {
                 self.call.kind != CallKind::Public
                     || class.find_method(closed).is_some_and(|method| method.visibility == Visibility::Public)
             }
-            Binding::ClosedForImmediates => matches!(class, class::INTEGER | class::FLOAT | class::SYMBOL),
+            Binding::ClosedForImmediates => {
+                use class::{FALSE_CLASS, FLOAT, INTEGER, NIL_CLASS, SYMBOL, TRUE_CLASS};
+                matches!(class, INTEGER | FLOAT | SYMBOL | NIL_CLASS | TRUE_CLASS | FALSE_CLASS)
+            }
         };
         if is_closed { closed } else { self.name }
     }

@@ -57,9 +57,11 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
             Value::NIL
         }
         Once { child } => once(scope, child)?,
-        AtExit => {
-            call::send_with(class::KERNEL.value(), id!("at_exit"), call::Args::new(&[]).with_block(first.cast()))?
-        }
+        AtExit => call::send_with(
+            class::KERNEL.value(),
+            id!("at_exit").closed(),
+            call::Args::new(&[]).with_block(first.cast()),
+        )?,
 
         DefineMethod { name, child } => definition::method(scope, name, child)?,
         DefineSingletonMethod { name, child } => definition::singleton_method(scope, first, name, child)?,
@@ -119,7 +121,7 @@ fn new_regexp(flags: u32, parts: &[Value]) -> R {
 }
 
 fn match_group(group: Value) -> R {
-    frame::last_match().non_nil().map_or(Ok(Value::NIL), |data| send(data, id!("[]"), &[group]))
+    frame::last_match().non_nil().map_or(Ok(Value::NIL), |data| send(data, id!("[]").closed(), &[group]))
 }
 
 fn once(scope: Scope, child: u32) -> R {

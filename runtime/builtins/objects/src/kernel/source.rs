@@ -117,7 +117,7 @@ pub fn run_text(text: Vec<u8>, path: &[u8], real_path: Option<&[u8]>, wrapper: O
     if let Some(wrapper) = wrapper {
         cref = Cref::nested(cref, wrapper);
         cref.edit().visibility = tancho_vm::Visibility::Private;
-        this = send(this, id!("clone"), &[])?;
+        this = send(this, id!("clone").closed(), &[])?;
         this.singleton_class()?.include(wrapper)?;
     }
     call::enter(Code::new(program.iseq, cref, None, None), this, Value::NIL, &[]).map(drop)
