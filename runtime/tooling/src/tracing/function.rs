@@ -2,6 +2,7 @@
 
 use super::current::Current;
 use super::{Listener, add, name_of, remove};
+use tancho_system::concurrency::current_ractor;
 use tancho_vm::events::{self, Events, Occurrence};
 use tancho_vm::frame::{self, Location};
 use tancho_vm::{Gc, Proc, R, Value, bail, ruby, vm};
@@ -29,6 +30,7 @@ fn add_function(receiver: Value, function: Value, thread: Value) -> R {
         trace_point: Value::NIL,
         handler,
         events: REPORTED,
+        ractor: current_ractor(),
         thread,
         target: None,
         is_removed: false.into(),
@@ -46,7 +48,9 @@ fn add_function(receiver: Value, function: Value, thread: Value) -> R {
 }
 
 fn replace_functions(receiver: Value, function: Value, thread: Value) -> R {
-    let is_replaced = |listener: &Listener| listener.trace_point.is_nil() && listener.thread == thread;
+    let is_replaced = |listener: &Listener| {
+        listener.trace_point.is_nil() && listener.thread == thread && listener.ractor == current_ractor()
+    };
     if function.is_nil() {
         remove(is_replaced);
         return Ok(function);

@@ -6,6 +6,7 @@ mod target;
 
 use current::Current;
 use std::cell::{Cell, RefCell};
+use tancho_system::concurrency::current_ractor;
 use tancho_vm::events::{self, Events, Occurrence};
 use tancho_vm::{
     Array, Gc, Id, Module, Proc, R, Value, bail, class, heap, id, ruby, send, shared, trace_fields, unwind,
@@ -41,13 +42,15 @@ struct Listener {
     trace_point: Value,
     handler: Proc,
     events: Events,
+    /// The only one whose events it gets.
+    ractor: Value,
     /// Nil for all threads.
     thread: Value,
     target: Option<Target>,
     is_removed: Cell<bool>,
 }
 
-trace_fields!(Listener { trace_point, handler, thread, target });
+trace_fields!(Listener { trace_point, handler, ractor, thread, target });
 
 #[derive(Default)]
 struct Listeners {
@@ -134,6 +137,7 @@ fn notify(occurrence: Occurrence) -> R<()> {
             let is_elsewhere = listener.target.as_ref().is_some_and(|target| !target.covers(&current));
             if listener.is_removed.get()
                 || is_elsewhere
+                || listener.ractor != current_ractor()
                 || !(listener.thread.is_nil() || listener.thread == current_thread()?)
             {
                 return Ok(());
@@ -184,7 +188,15 @@ fn listen(
 ) -> R<()> {
     let events = events as Events;
     let target = target.non_nil().map(|target| Target::new(target, line, events)).transpose()?;
-    add(Listener { trace_point, handler, events, thread, target, is_removed: Cell::new(false) });
+    add(Listener {
+        trace_point,
+        handler,
+        events,
+        ractor: current_ractor(),
+        thread,
+        target,
+        is_removed: Cell::new(false),
+    });
     Ok(())
 }
 

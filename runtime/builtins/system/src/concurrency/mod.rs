@@ -29,6 +29,7 @@ pub(crate) use lifetime::fork;
 pub(crate) use mutex::Mutex;
 pub use native::Unblock;
 pub use observer::{Moment, each_thread, set_observer};
+pub use realm::current_ractor;
 pub use scheduler::is_only_thread;
 pub use signal::while_blocked as while_signals_blocked;
 pub use unlocked::{

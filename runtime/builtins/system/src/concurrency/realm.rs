@@ -39,7 +39,11 @@ fn confine(_: Value, thread: Gc<Thread>, ractor: Value, input: Value, output: Va
 }
 
 /// Nil in the main Ractor.
+pub fn current_ractor() -> Value {
+    thread::current().realm.map_or(Value::NIL, |realm| realm.ractor)
+}
+
 #[ruby("Primitive::Ractors.current")]
-fn current(_: Value) -> Option<Value> {
-    thread::current().realm.map(|realm| realm.ractor)
+fn current(_: Value) -> Value {
+    current_ractor()
 }

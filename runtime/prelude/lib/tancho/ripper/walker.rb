@@ -29,6 +29,10 @@ class Primitive::Ripping::Walker < Prism::Translation::Ripper
     (allow_newline && between.include?("\n")) || between.lines.any? { |line| line.partition("#").first.include?(";") }
   end
 
+  def command?(node)
+    super || ((Prism::YieldNode === node || Prism::SuperNode === node) && node.arguments && !node.lparen_loc)
+  end
+
   def bounds(location)
     @location = location
   end
