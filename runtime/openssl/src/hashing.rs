@@ -2,7 +2,7 @@
 
 use crate::binding::arguments::room;
 use crate::binding::kinds::EVP_MD;
-use crate::binding::object::Object;
+use crate::binding::object::{Object, handle};
 use crate::errors::blame;
 use foreign_types::ForeignTypeRef;
 use openssl::error::ErrorStack;
@@ -12,7 +12,7 @@ use openssl::pkey_ctx::PkeyCtx;
 use openssl::{memcmp, pkcs5, pkey, rand};
 use tancho_system::concurrency::{Unblock, without_lock};
 use tancho_system::syscall::Int;
-use tancho_vm::{Gc, R, Str, Value, bail, class, ruby, trace_fields};
+use tancho_vm::{Gc, R, Str, Value, bail, ruby, trace_fields};
 
 const DIGEST_ERROR: &str = "OpenSSL::Digest::DigestError";
 const KDF_ERROR: &str = "OpenSSL::KDF::KDFError";
@@ -35,12 +35,12 @@ fn message_digest(algorithm: Gc<Object>) -> MessageDigest {
 fn digest_new(_: Value, algorithm: Value) -> R<Gc<Digest>> {
     let algorithm = Object::of::<EVP_MD>(algorithm)?;
     let hasher = Hasher::new(message_digest(algorithm)).map_err(blame(DIGEST_ERROR, "Digest initialization failed"))?;
-    Ok(Gc::new(class::OBJECT, Digest { hasher, algorithm, is_fed: false }))
+    Ok(handle(Digest { hasher, algorithm, is_fed: false }))
 }
 
 #[ruby("Primitive::Crypto.digest_copy", library = "openssl")]
 fn digest_copy(_: Value, digest: Gc<Digest>) -> Gc<Digest> {
-    Gc::new(class::OBJECT, Digest { hasher: digest.hasher.clone(), algorithm: digest.algorithm, is_fed: digest.is_fed })
+    handle(Digest { hasher: digest.hasher.clone(), algorithm: digest.algorithm, is_fed: digest.is_fed })
 }
 
 #[ruby("Primitive::Crypto.digest_update", library = "openssl")]

@@ -28,9 +28,11 @@ pub fn in_background<T: Send + 'static>(
             unsafe { libc::eventfd_write(bell.as_raw_fd(), 1) };
         })
     });
-    spawned.map_err(|failure| errno::raise(failure.raw_os_error().unwrap_or(libc::EAGAIN), "pthread_create(3)", ""))?;
+    let thread = spawned
+        .map_err(|failure| errno::raise(failure.raw_os_error().unwrap_or(libc::EAGAIN), "pthread_create(3)", ""))?;
     concurrency::wait_for_fds(&mut [libc::pollfd { fd: done.as_raw_fd(), events: libc::POLLIN, revents: 0 }], timeout)?;
-    Ok(answer.try_recv().ok())
+    // With the answer in, the thread only has to let go of the descriptor.
+    Ok(answer.try_recv().ok().inspect(|_| _ = thread.join()))
 }
 
 /// A thread that starts in here never takes a signal that is meant for the program.

@@ -3,7 +3,7 @@
 use super::Pointer;
 use std::any::TypeId;
 use std::marker::PhantomData;
-use tancho_vm::{Gc, R, Value, bail, class, id, trace_fields};
+use tancho_vm::{Gc, R, Trace, Value, bail, class, id, trace_fields};
 
 /// A type of the C library.
 pub trait Kind: 'static {
@@ -36,9 +36,16 @@ pub struct Object {
 
 trace_fields!(Object { kept }, outside_bytes = |object| object.bytes);
 
+/// A handle is frozen, so that its owner alone decides whether Ractors may share it.
+pub fn handle<T: Trace + 'static>(data: T) -> Gc<T> {
+    let handle = Gc::new(class::OBJECT, data);
+    handle.value().freeze();
+    handle
+}
+
 impl Object {
     fn new(pointer: Pointer, kind: TypeId, free: Option<unsafe fn(Pointer)>, bytes: usize) -> Gc<Object> {
-        Gc::new(class::OBJECT, Object { pointer, kind, free, bytes, kept: Vec::new() })
+        handle(Object { pointer, kind, free, bytes, kept: Vec::new() })
     }
 
     /// # Safety

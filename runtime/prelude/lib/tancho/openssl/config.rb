@@ -5,7 +5,7 @@ module OpenSSL
   class Config
     include Enumerable
 
-    DEFAULT_CONFIG_FILE = ENV["OPENSSL_CONF"] || "/usr/local/ssl/openssl.cnf"
+    DEFAULT_CONFIG_FILE = (ENV["OPENSSL_CONF"] || "/usr/local/ssl/openssl.cnf").freeze
 
     def self.parse(text) = allocate.read_from(Lib.call(:BIO_reading, Lib.to_input(text)))
 
@@ -45,11 +45,11 @@ module OpenSSL
     internal
 
     def read_from(source)
-      @__handle, @__sections = Lib.call(:NCONF_new), []
+      @__handle, @__sections = Lib.call(:NCONF_new), [].freeze
       return freeze unless source
       is_good, line = Lib.call(:NCONF_load_bio, self, source)
       Lib.fail(ConfigError, line > 0 ? "error in line #{line}" : "wrong config format") unless is_good
-      @__sections = Lib.call(:NCONF_get_section_names, self)
+      @__sections = Lib.call(:NCONF_get_section_names, self).each { |name| name.freeze }.freeze
       freeze
     end
 

@@ -17,6 +17,11 @@ module OpenSSL
 
       undef_method :initialize_copy
 
+      def freeze
+        ready
+        super
+      end
+
       def flags=(flags)
         Lib.call(:X509_STORE_set_flags, Primitive.check_frozen(self), flags)
       end
