@@ -113,6 +113,7 @@ impl Descriptor {
 
 impl Drop for Descriptor {
     fn drop(&mut self) {
+        self.hand_off_stuck_output();
         self.settle();
         if self.fd.get() > 2 && self.autoclose.get() {
             // SAFETY: this owns the descriptor.

@@ -1,9 +1,10 @@
 //! Reading lines.
 
-use super::Io;
 use super::conversion::Extent;
 use super::read::end_of_file;
 use super::standard::{self, LAST_LINE_NUMBER};
+use super::{Io, Kind};
+use crate::concurrency::{self, Mutex};
 use std::sync::atomic::Ordering::Relaxed;
 use tancho_transcode::convert_plainly;
 use tancho_vm::{Array, Encoding, Keywords, R, Str, Value, bail, error, frame, id, ruby};
@@ -92,7 +93,18 @@ impl Io {
         }
     }
 
+    /// Threads that read lines from one file or pipe take turns, so that each gets whole lines.
     fn read_line(self, format: LineFormat) -> R<Option<Str>> {
+        let must_not_wait = || !self.0.timeout.is_nil() || concurrency::current_scheduler().is_some();
+        if concurrency::is_only_thread() || must_not_wait() || self.open()?.kind() == Kind::Socket {
+            return self.take_line(format);
+        }
+        let lock = self.0.line_lock.unwrap_or_else(Mutex::create);
+        self.0.edit().line_lock = Some(lock);
+        Mutex::hold_if_possible(lock, || self.take_line(format))
+    }
+
+    fn take_line(self, format: LineFormat) -> R<Option<Str>> {
         self.readable()?;
         let encoding = self.text_encoding();
         if format.limit == Some(0) {

@@ -66,9 +66,10 @@ struct Stream {
     users: Option<Gc<Users>>,
     /// Keeps each write whole, while others wait their turn.
     write_lock: Option<Gc<Mutex>>,
+    line_lock: Option<Gc<Mutex>>,
 }
 
-trace_fields!(Stream { options, path, timeout, writer, users, write_lock });
+trace_fields!(Stream { options, path, timeout, writer, users, write_lock, line_lock });
 
 /// An instance of IO.
 #[derive(Clone, Copy)]

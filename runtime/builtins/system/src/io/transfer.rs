@@ -154,6 +154,33 @@ impl Descriptor {
         errno::check(write_parts(self.fd.get(), &parts))
     }
 
+    /// The collector must not wait for a full pipe, whose reader may be another Ruby thread. So a native thread does.
+    pub fn hand_off_stuck_output(&self) {
+        if self.output.borrow().is_empty() || self.kind() == Kind::File {
+            return;
+        }
+        let mut output = self.output.borrow_mut();
+        // A descriptor that is ready promises room for no more than `PIPE_BUF`.
+        while !output.is_empty() && self.is_ready(libc::POLLOUT) {
+            let part = &output[..output.len().min(libc::PIPE_BUF)];
+            let Ok(count) = errno::check(write_parts(self.fd.get(), &[IoSlice::new(part)])) else { return };
+            output.drain(..count);
+        }
+        if output.is_empty() {
+            return;
+        }
+        // SAFETY: the call takes only integers.
+        let copy = unsafe { libc::fcntl(self.fd.get(), libc::F_DUPFD_CLOEXEC, 3) };
+        if copy >= 0 {
+            let rest = std::mem::take(&mut *output);
+            _ = std::thread::Builder::new().spawn(move || {
+                let descriptor = Descriptor::new(copy);
+                descriptor.output.replace(rest);
+                descriptor.drain();
+            });
+        }
+    }
+
     /// Writes out the buffer, keeping the lock, when nobody is left to hear of a failure.
     pub fn drain(&self) {
         let Ok(mut output) = self.output.try_borrow_mut() else { return };
