@@ -4,7 +4,7 @@ use super::events::known_truth;
 use super::survey::span;
 use super::*;
 use crate::{Branching, Extent};
-use ruby_prism::{CallNode, ElseNode};
+use ruby_prism::{BeginNode, CallNode, ElseNode};
 use std::ops::Range;
 
 /// The first counter of a branching, if branches are counted.
@@ -79,6 +79,21 @@ impl<'pr> Compiler<'pr> {
     /// Moves branchings to the end, where CRuby's order of compilation has them.
     pub(super) fn number_last(&mut self, declared: Range<usize>) {
         self.coverage.branchings[declared.start..].rotate_left(declared.len());
+    }
+
+    /// CRuby compiles `ensure`, then `rescue`, and then the rest.
+    pub(super) fn number_clauses_first(&mut self, declared: Range<usize>, node: &BeginNode<'pr>) {
+        if declared.is_empty() {
+            return;
+        }
+        let rescue = node.rescue_clause().map(|clause| span(clause.location()));
+        let ensure = node.ensure_clause().map(|clause| span(clause.location()));
+        for clause in [rescue, ensure].into_iter().flatten() {
+            let [first_line, first_column, last_line, last_column] = self.extent(clause);
+            let inside = (first_line, first_column)..(last_line, last_column);
+            self.coverage.branchings[declared.clone()]
+                .sort_by_key(|branching| !inside.contains(&(branching.extent[0], branching.extent[1])));
+        }
     }
 
     /// The arm for a truthy predicate comes first.

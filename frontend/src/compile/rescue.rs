@@ -6,6 +6,11 @@ use ruby_prism::{BeginNode, RescueModifierNode, RescueNode};
 
 impl<'pr> Compiler<'pr> {
     pub(super) fn begin(&mut self, node: &BeginNode<'pr>, dst: Dst) {
+        let declared = self.declaring(|this| this.ensured_statements(node, dst));
+        self.number_clauses_first(declared, node);
+    }
+
+    fn ensured_statements(&mut self, node: &BeginNode<'pr>, dst: Dst) {
         let Some(cleanup) = node.ensure_clause().and_then(|clause| clause.statements()) else {
             return self.rescued_statements(node, dst);
         };
