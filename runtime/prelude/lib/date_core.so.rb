@@ -80,9 +80,9 @@ class Date
 
   def >>(months)
     count = @__year * 12 + @__month - 1 + months
-    year, month = dispatch(count).div(12), Primitive.to_long(dispatch(count) % 12) + 1
+    year, month = (Integer === count ? count : Calendar.whole(:month, count)).divmod(12)
     day = @__day
-    day -= 1 until (jd = Calendar.civil(year, month, day, @__start)) || day == 1
+    day -= 1 until (jd = Calendar.civil(year, month + 1, day, @__start)) || day == 1
     moved(jd || raise(Error, "invalid date"), @__nanoseconds)
   end
 

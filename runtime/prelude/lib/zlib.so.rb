@@ -55,7 +55,7 @@ module Zlib
     source = Primitive::Gzip::Source.new(nil, Primitive.to_str(data).b)
     Primitive::Gzip::Header.read(source)
     text = source.inflate_all
-    raise GzipFile::Error, "unexpected end of file" if source.unread.bytesize.between?(1, 7)
+    raise GzipFile::Error, "unexpected end of file" if !source.unread.empty? && source.unread.bytesize < 8
     source.check_footer
     text
   end
@@ -65,7 +65,7 @@ module Primitive::Compression
   def self.sum(is_crc, data, start)
     unless nil == start
       start = Primitive.to_int(start)
-      raise RangeError, "bignum too big to convert into 'unsigned long'" unless start.between?(-2**63, 2**64 - 1)
+      raise RangeError, "bignum too big to convert into 'unsigned long'" if start < -2**63 || start >= 2**64
     end
     initial = is_crc ? 0 : 1
     return initial if nil == data

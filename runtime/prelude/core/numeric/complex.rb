@@ -1,4 +1,4 @@
-# The parts may be any real Numeric, so whatever is done to them is dispatched.
+# The parts may be any real Numeric, so arithmetic on them is dispatched.
 class Complex
   def self.polar(abs, arg = 0)
     Primitive::Complexes.polar(Primitive::Complexes.part(abs), Primitive::Complexes.part(arg), self)
@@ -17,13 +17,13 @@ class Complex
   def arg = Math.atan2(@__imaginary, @__real)
   alias angle arg
   alias phase arg
-  def conjugate = with_parts(@__real, -dispatch(@__imaginary))
+  def conjugate = with_parts(@__real, negated(@__imaginary))
   alias conj conjugate
-  def -@ = with_parts(-dispatch(@__real), -dispatch(@__imaginary))
-  def finite? = dispatch(@__real).finite? && dispatch(@__imaginary).finite? ? true : false
-  def infinite? = dispatch(@__real).infinite? || dispatch(@__imaginary).infinite? ? 1 : nil
-  def hash = [Complex, @__real, @__imaginary].hash
-  def denominator = dispatch(@__real).denominator.lcm(dispatch(@__imaginary).denominator)
+  def -@ = with_parts(negated(@__real), negated(@__imaginary))
+  def finite? = ask(@__real, :finite?) && ask(@__imaginary, :finite?) ? true : false
+  def infinite? = ask(@__real, :infinite?) || ask(@__imaginary, :infinite?) ? 1 : nil
+  def hash = [:Complex, @__real, @__imaginary].hash
+  def denominator = ask(@__real, :denominator).lcm(ask(@__imaginary, :denominator))
   def to_c = self
   def to_i = dispatch(only_real(Integer)).to_i
   def to_f = dispatch(only_real(Float)).to_f
@@ -31,13 +31,16 @@ class Complex
   def rationalize(*args) = dispatch(only_real(Rational)).rationalize(*args)
   def to_s = spelt { |part| dispatch(part).to_s }
   def inspect = spelt { |part| dispatch(part).inspect }.prepend("(") << ")"
-  def /(other) = divided(other, :quo) { |top, bottom| dispatch(top).quo(bottom) }
-  alias quo /
   def fdiv(other) = divided(other, :fdiv) { |top, bottom| dispatch(top).fdiv(bottom) }
+
+  def /(other)
+    divided(other, :quo) { |top, bottom| Primitive::Numbers.core?(top) ? top.quo(bottom) : dispatch(top).quo(bottom) }
+  end
+  alias quo /
 
   def numerator
     common = denominator
-    with_parts(*rectangular.map { |part| dispatch(part).numerator * (common / dispatch(part).denominator) })
+    with_parts(*rectangular.map { |part| ask(part, :numerator) * (common / ask(part, :denominator)) })
   end
 
   def +(other)
@@ -111,6 +114,11 @@ class Complex
   internal
 
   def with_parts(real, imaginary) = Primitive::Complexes.new(real, imaginary, self.class)
+  def negated(part) = Primitive::Numbers.negated(part)
+
+  def ask(part, name, *args)
+    Primitive::Numbers.core?(part) ? Primitive.send_built_in(part, name, *args) : part.__send__(name, *args)
+  end
 
   def only_real(target)
     return @__real if Primitive::Numbers.exact_zero?(@__imaginary)
@@ -145,21 +153,21 @@ class Complex
 
   # The angle, if it lies on an axis or a diagonal.
   def eighths_of_a_turn
-    if @__imaginary == 0 then dispatch(@__real) < 0 ? 4 : 0
-    elsif @__real == 0 then dispatch(@__imaginary) < 0 ? 6 : 2
-    elsif @__real == @__imaginary then dispatch(@__real) < 0 ? 5 : 1
-    elsif @__real == -dispatch(@__imaginary) then dispatch(@__real) < 0 ? 3 : 7
+    if @__imaginary == 0 then Primitive::Numbers.below_zero?(@__real) ? 4 : 0
+    elsif @__real == 0 then Primitive::Numbers.below_zero?(@__imaginary) ? 6 : 2
+    elsif @__real == @__imaginary then Primitive::Numbers.below_zero?(@__real) ? 5 : 1
+    elsif @__real == negated(@__imaginary) then Primitive::Numbers.below_zero?(@__real) ? 3 : 7
     end
   end
 
   # Such powers need no rounded angle, however large the exponent.
   def power_at_angle(eighths, exponent)
-    side = dispatch(eighths % 4 == 2 ? @__imaginary : @__real).abs
+    side = Primitive::Numbers.magnitude(eighths % 4 == 2 ? @__imaginary : @__real)
     size = eighths.even? ? dispatch(side)**exponent : dispatch(2 * side * side)**(exponent / 2)
     size = dispatch(size) * side if eighths.odd? && exponent.odd?
     signs = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]][eighths * exponent % 8]
     zero = Float === size ? 0.0 : Rational === size ? 0r : 0
-    with_parts(*signs.map { |sign| sign == 0 ? zero : sign < 0 ? -dispatch(size) : size })
+    with_parts(*signs.map { |sign| sign == 0 ? zero : sign < 0 ? negated(size) : size })
   end
 
   def whole_power(exponent)
@@ -192,10 +200,10 @@ class Complex
 
   def spelt
     is_negative = if Float === @__imaginary then !@__imaginary.nan? && Primitive::Floats.sign_bit?(@__imaginary)
-    else dispatch(@__imaginary) < 0
+    else Primitive::Numbers.below_zero?(@__imaginary)
     end
     text = String.new(encoding: Encoding::US_ASCII)
-    text << yield(@__real) << (is_negative ? "-" : "+") << yield(dispatch(@__imaginary).abs)
-    text << (text.getbyte(-1).between?("0".ord, "9".ord) ? "i" : "*i")
+    text << yield(@__real) << (is_negative ? "-" : "+") << yield(Primitive::Numbers.magnitude(@__imaginary))
+    text << (text.match?(/\d\z/) ? "i" : "*i")
   end
 end

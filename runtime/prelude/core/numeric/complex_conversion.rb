@@ -20,7 +20,7 @@ end
 
 module Primitive::Complexes
   def self.imaginary_literal(number) = new(0, number)
-  def self.real_number?(object) = Numeric === object && dispatch(object).real?
+  def self.real_number?(object) = Primitive::Numbers.core?(object) || (Numeric === object && dispatch(object).real?)
   def self.whole_if_possible(number) = Rational === number && number.denominator == 1 ? number.numerator : number
 
   def self.part(object)
@@ -90,18 +90,18 @@ module Primitive::Complexes
     raise ArgumentError, "invalid value for convert(): #{text.inspect}"
   end
 
-  # Gives a number, where it ends, and whether it had the imaginary unit; or nil.
+  # Gives a number, where it ends, and whether it had the imaginary unit; or nothing.
   def self.scan_part(text, start)
     number, at = scan_real(text, start)
     at, negative = scan_sign(text, start) unless number
     return [number || (negative ? -1 : 1), at + 1, true] if "ijIJ".bytes.include?(text.getbyte(at))
-    [number, at, false] if number
+    number ? [number, at, false] : []
   end
 
   def self.scan_real(text, start)
     at, negative = scan_sign(text, start)
-    number, at, is_float = Primitive::Numbers.scan(text, at)
-    return unless number
+    number, at, is_float = Primitive::Numbers.scan(text, at) || []
+    return [] unless number
     has_slash = text.getbyte(at) == "/".ord
     digits = Primitive.keeping_last_match { text.byteslice(at + 1..).b[/\A\d+(?:_\d+)*/] } if has_slash
     if digits

@@ -85,7 +85,8 @@ module Primitive::Integers
 
   def self.bit_field(integer, start, length)
     shifted = integer >> start
-    dispatch(length) < 0 || (shifted >= 0 && shifted.bit_length <= length) ? shifted : shifted & ((1 << length) - 1)
+    return shifted if Primitive::Numbers.below_zero?(length) || (shifted >= 0 && shifted.bit_length <= length)
+    shifted & ((1 << length) - 1)
   end
 
   def self.bit_range(integer, range)

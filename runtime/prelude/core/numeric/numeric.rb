@@ -18,12 +18,12 @@ class Numeric
   alias imag imaginary
   def conjugate = self
   alias conj conjugate
-  def arg = dispatch(self) < 0 ? Math::PI : 0
+  def arg = Primitive::Numbers.below_zero?(self) ? Math::PI : 0
   alias angle arg
   alias phase arg
   def rectangular = [self, 0]
   alias rect rectangular
-  def polar = [dispatch(self).abs, dispatch(self).arg]
+  def polar = Primitive::Numbers.core?(self) ? [abs, arg] : [dispatch(self).abs, dispatch(self).arg]
   def to_c = Primitive::Complexes.new(self, 0)
   def i = Primitive::Complexes.new(0, self)
   def numerator = dispatch(dispatch(self).to_r).numerator
@@ -38,10 +38,14 @@ class Numeric
   alias modulo %
   def divmod(other) = [Primitive::Numbers.floored_quotient(self, other), Primitive::Numbers.modulus(self, other)]
   def remainder(other) = Primitive::Numbers.remainder(self, other)
-  def quo(other) = Float === other ? dispatch(self).fdiv(other) : Primitive::Rationals.convert(self) / other
   def <=>(other) = Primitive.equals?(self, other) ? 0 : nil
   def eql?(other) = Primitive::Numbers.same_class?(self, other) && Primitive.equals?(self, other)
   def coerce(other) = Primitive::Numbers.same_class?(self, other) ? [other, self] : [Float(other), Float(self)]
+
+  def quo(other)
+    return dispatch(self).fdiv(other) if Float === other
+    (Integer === self ? to_r : Primitive::Rationals.convert(self)) / other
+  end
 
   def -@
     zero, value = Primitive::Numbers.coerce(0, self)
@@ -62,11 +66,15 @@ end
 
 module Primitive::Numbers
   def self.same_class?(first, second) = Primitive.same?(Primitive.class_of(first), Primitive.class_of(second))
-  def self.exact_zero?(number) = !(Float === number) && Primitive.equals?(number, 0)
+  def self.exact_zero?(number) = !(Float === number) && (core?(number) ? number == 0 : Primitive.equals?(number, 0))
   def self.modulus(dividend, divisor) = dispatch(dividend) - dispatch(divisor) * dispatch(dividend).div(divisor)
 
-  def self.above_zero?(number) = dispatch(comparable(number, :>)) > 0 ? true : false
-  def self.below_zero?(number) = dispatch(comparable(number, :<)) < 0 ? true : false
+  # These work on the core real numbers directly, and ask any other.
+  def self.core?(number) = Integer === number || Float === number || Rational === number
+  def self.negated(number) = core?(number) ? -number : -dispatch(number)
+  def self.magnitude(number) = core?(number) ? number.abs : dispatch(number).abs
+  def self.above_zero?(number) = core?(number) ? (number <=> 0) == 1 : !!(dispatch(comparable(number, :>)) > 0)
+  def self.below_zero?(number) = core?(number) ? (number <=> 0) == -1 : !!(dispatch(comparable(number, :<)) < 0)
 
   def self.comparable(number, operator)
     return number if Numeric === number && !(Complex === number)

@@ -6,7 +6,7 @@ class Rational
   def to_f = Primitive::Floats.from_ratio(@__numerator, @__denominator)
   def to_s = "#{@__numerator}/#{@__denominator}".force_encoding(Encoding::US_ASCII)
   def inspect = "(#{@__numerator}/#{@__denominator})".force_encoding(Encoding::US_ASCII)
-  def hash = [Rational, @__numerator, @__denominator].hash
+  def hash = [:Rational, @__numerator, @__denominator].hash
   def positive? = @__numerator > 0
   def negative? = @__numerator < 0
   def -@ = Primitive::Rationals.new(-@__numerator, @__denominator)
@@ -50,7 +50,10 @@ class Rational
   end
   alias quo /
 
-  def fdiv(other) = Primitive.equals?(other, 0) ? to_f / 0.0 : dispatch(self / other).to_f
+  def fdiv(other)
+    return other == 0 ? to_f / 0.0 : (self / other).to_f if Primitive::Numbers.core?(other)
+    Primitive.equals?(other, 0) ? to_f / 0.0 : dispatch(self / other).to_f
+  end
 
   def **(exponent)
     return Primitive::Rationals.new(1, 1) if Numeric === exponent && Primitive::Numbers.exact_zero?(exponent)
@@ -131,25 +134,26 @@ module Primitive::Rationals
   end
 
   def self.near(number, tolerance)
-    tolerance = dispatch(tolerance).abs
+    tolerance = Primitive::Numbers.magnitude(tolerance)
     low, high = number.abs - tolerance, number.abs + tolerance
     return number.to_r if low == high
     simplest = simplest_between(low, high)
-    number < 0 ? -simplest : simplest
+    number.negative? ? -simplest : simplest
   end
 
   # Follows the continued fractions of both bounds until they part.
   def self.simplest_between(low, high)
     numerator, denominator, earlier_numerator, earlier_denominator = 1, 0, 0, 1
-    until (term = low.ceil) < high
+    until (high <=> (term = low.ceil)) == 1
       term -= 1
       numerator, earlier_numerator = term * numerator + earlier_numerator, numerator
       denominator, earlier_denominator = term * denominator + earlier_denominator, denominator
-      low, high = 1 / (high - term), 1 / (low - term)
+      low, high = reciprocal(high - term), reciprocal(low - term)
     end
     reduce(term * numerator + earlier_numerator, term * denominator + earlier_denominator)
   end
 
+  def self.reciprocal(number) = Rational === number ? reduce(number.denominator, number.numerator) : 1 / number
   def self.convert(object) = Primitive::Numbers.convert(object, Rational, :to_r)
 
   def self.from(object)

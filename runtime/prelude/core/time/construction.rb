@@ -58,7 +58,9 @@ module Primitive::Times
 
   def self.wall_from_list(args)
     return wall(*args.first(6).reverse) if args.size == 10
-    raise ArgumentError, "wrong number of arguments (given #{args.size}, expected 1..8)" unless args.size.between?(1, 8)
+    if args.empty? || args.size > 8
+      raise ArgumentError, "wrong number of arguments (given #{args.size}, expected 1..8)"
+    end
     year, month, day, hour, min, sec, microseconds = args
     return wall(year, month, day, hour, min, sec) if args.size != 7 || microseconds.nil?
     microseconds = exact_field(microseconds)

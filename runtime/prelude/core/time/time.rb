@@ -1,7 +1,7 @@
 class Time
   def to_r = Primitive::Times.nanoseconds(self).quo(1_000_000_000)
   def to_f = Primitive::Times.in_seconds(Primitive::Times.nanoseconds(self))
-  def subsec = Primitive::Complexes.whole_if_possible(to_r % 1)
+  def subsec = Primitive::Complexes.whole_if_possible(to_r - to_i)
   def hash = Primitive::Times.nanoseconds(self).hash
   def eql?(other) = Time === other && Primitive::Times.nanoseconds(self) == Primitive::Times.nanoseconds(other)
   def to_a = [sec, min, hour, day, month, year, wday, yday, dst?, zone]
@@ -18,13 +18,13 @@ class Time
 
   def +(seconds)
     raise TypeError, "time + time?" if Time === seconds
-    Primitive::Times.beside(self, Primitive::Times.nanoseconds(self) + Primitive::Times.exact(seconds) * 1_000_000_000)
+    Primitive::Times.beside(self, Primitive::Times.exact(seconds) * 1_000_000_000 + Primitive::Times.nanoseconds(self))
   end
 
   def -(other)
     nanoseconds = Primitive::Times.nanoseconds(self)
     return Primitive::Times.in_seconds(nanoseconds - Primitive::Times.nanoseconds(other)) if Time === other
-    Primitive::Times.beside(self, nanoseconds - Primitive::Times.exact(other) * 1_000_000_000)
+    Primitive::Times.beside(self, Primitive::Times.exact(other) * -1_000_000_000 + nanoseconds)
   end
 
   def <=>(other)
@@ -60,12 +60,13 @@ class Time
     else " #{fraction}"
     end
     odd_seconds = utc_offset.round.abs % 60
-    Primitive::Times.ascii(self, "%F %T#{shown} #{utc? ? "UTC" : "%z"}#{"%02d" % odd_seconds if odd_seconds != 0}")
+    zone = utc? ? "UTC" : odd_seconds == 0 ? "%z" : format("%%z%02d", odd_seconds)
+    Primitive::Times.ascii(self, "%F %T#{shown} #{zone}")
   end
 
   def xmlschema(digits = 0)
     digits = Primitive.to_long(digits)
-    strftime("%FT%T#{".%#{digits}N" if digits > 0}#{utc? ? "Z" : "%:z"}")
+    strftime("%FT%T#{digits > 0 ? ".%#{digits}N" : ""}#{utc? ? "Z" : "%:z"}")
   end
   alias iso8601 xmlschema
 

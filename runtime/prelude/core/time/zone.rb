@@ -1,23 +1,23 @@
 # A zone is the system's (nil), UTC, a fixed offset, or an object that converts times itself.
 module Primitive::Times
   def self.set_utc(time) = set_zone(time, :utc, 0, nil, false)
-  def self.set_offset(time, offset) = offset == :utc ? set_utc(time) : set_zone(time, :fixed, offset, nil, false)
+  def self.set_offset(time, offset) = :utc == offset ? set_utc(time) : set_zone(time, :fixed, offset, nil, false)
 
   def self.move_to(time, zone)
     return set_local(time) if zone.nil?
     zone = resolve_zone(time, zone, :utc_to_local)
-    return set_offset(time, zone) if Numeric === zone || zone == :utc
+    return set_offset(time, zone) if Numeric === zone || :utc == zone
     moment = for_zone_object(time.to_i)
     set_zone_object(time, zone, seconds_from_zone_object(dispatch(zone).utc_to_local(moment)) - time.to_i)
   end
 
   def self.initialize_at_wall(time, wall, zone)
-    if zone.nil? || zone == :dst || zone == :std
-      return set_local(set_up(time, from_local_wall(wall, zone == :dst)))
+    if zone.nil? || :dst == zone || :std == zone
+      return set_local(set_up(time, from_local_wall(wall, :dst == zone)))
     end
     zone = resolve_zone(time, zone, :local_to_utc)
-    if Numeric === zone || zone == :utc
-      wall = Primitive::Complexes.whole_if_possible(wall - zone * 1_000_000_000) unless zone == :utc
+    if Numeric === zone || :utc == zone
+      wall = Primitive::Complexes.whole_if_possible(wall - zone * 1_000_000_000) unless :utc == zone
       return set_offset(set_up(time, wall), zone)
     end
     seconds = wall.div(1_000_000_000)

@@ -10,7 +10,7 @@ module Primitive::Calendars
   def self.check_start(start)
     return start if Date::ITALY.equal?(start)
     start = Primitive.to_float(start)
-    return start if start.infinite? || REFORM_RANGE.cover?(start)
+    return start if start.infinite? || (start >= REFORM_RANGE.begin && start <= REFORM_RANGE.end)
     Primitive::Warnings.verbose("invalid start is ignored")
     Date::ITALY
   end
@@ -30,7 +30,10 @@ module Primitive::Calendars
     raise TypeError, "wrong argument type #{Primitive.type_name(exact)} (expected Rational)"
   end
 
-  def self.negated(number) = Numeric === number ? -dispatch(number) : raise(TypeError, "expected numeric")
+  def self.negated(number)
+    Numeric === number ? Primitive::Numbers.negated(number) : raise(TypeError, "expected numeric")
+  end
+
   def self.day_of(time) = Primitive::Times.gregorian_days(time.year, time.mon, time.mday) + Date::UNIX_EPOCH
 
   # The day that `fields` name in one of the systems below, each of which gives nil if there is none.
@@ -65,7 +68,7 @@ module Primitive::Calendars
     day += 8 if day < 0
     first, following = first_monday(year, start), first_monday(year + 1, start)
     monday = week < 0 ? following + 7 * week : first + 7 * (week - 1)
-    monday + day - 1 if day.between?(1, 7) && monday >= first && monday < following
+    monday + day - 1 if day >= 1 && day <= 7 && monday >= first && monday < following
   end
 
   # Week one starts on the year's first `first_wday`, and `day` counts from that weekday.

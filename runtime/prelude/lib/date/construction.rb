@@ -70,7 +70,8 @@ class Time
 
   def to_datetime
     minutes = dispatch(self).hour * 60 + dispatch(self).min
-    seconds = minutes * 60 + [dispatch(self).sec, 59].min + dispatch(self).subsec
+    second = dispatch(self).sec
+    seconds = dispatch(self).subsec + minutes * 60 + (second == 60 ? 59 : second)
     DateTime.build(to_date.jd, Date::ITALY, seconds * Date::SECOND, dispatch(self).utc_offset.round)
   end
 end

@@ -84,7 +84,7 @@ class DateTime < Date
 
   def to_date = Date.build(@__jd, @__start)
   def to_datetime = self
-  def to_time = dispatch(Time).new(*Calendar.date_of(@__jd, GREGORIAN), hour, min, sec + sec_fraction, @__offset)
+  def to_time = dispatch(Time).new(*Calendar.date_of(@__jd, GREGORIAN), hour, min, sec_fraction + sec, @__offset)
 
   internal
 
@@ -101,6 +101,6 @@ class DateTime < Date
 
   def clock(digits)
     digits = Primitive.to_long(digits)
-    ascii("T%T#{".%#{digits}N" if digits > 0}%:z")
+    ascii("T%T#{digits > 0 ? ".%#{digits}N" : ""}%:z")
   end
 end

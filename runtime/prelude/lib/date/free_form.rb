@@ -159,13 +159,13 @@ class Primitive::Dates::FreeForm
   end
 
   def lone_number(number)
-    if @fields[:hour] then @fields[:mday] ||= number if number.between?(1, 31)
+    if @fields[:hour] then @fields[:mday] ||= number if number >= 1 && number <= 31
     elsif @fields[:mday] && number <= 24 then @fields[:hour] = number
     end
   end
 
   def full_year(year)
     year = 1 - year if @before_christ
-    @complete && year.between?(0, 99) ? year + (year >= 69 ? 1900 : 2000) : year
+    @complete && year >= 0 && year <= 99 ? year + (year >= 69 ? 1900 : 2000) : year
   end
 end

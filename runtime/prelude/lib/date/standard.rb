@@ -49,6 +49,8 @@ module Primitive::DateStandards
     ]
   }.freeze
   PATTERNS = {}
+  NUMBERS = {}
+  [Date::ABBR_MONTHNAMES, Date::ABBR_DAYNAMES].each { |names| names.each_index { |at| NUMBERS[names[at]] = at } }
 
   def self.iso8601(text) = in_order(read(:iso8601, text), :mday, :yday, :cweek, :cwday)
   def self.xmlschema(text) = read(:xmlschema, text)
@@ -62,8 +64,8 @@ module Primitive::DateStandards
   end
 
   def self.in_order(fields, *first) = fields&.slice(*first)&.update(fields)
-  def self.month_number(name) = Date::ABBR_MONTHNAMES.index(name[0, 3].capitalize)
-  def self.weekday_number(name) = Date::ABBR_DAYNAMES.index(name[0, 3].capitalize)
+  def self.month_number(name) = NUMBERS[name[0, 3].capitalize]
+  def self.weekday_number(name) = NUMBERS[name[0, 3].capitalize]
   def self.fraction(digits) = Rational(digits.to_i, 10**digits.size)
 
   def self.read(format, text)

@@ -51,8 +51,8 @@ class Date
   end
 
   def era_numerals
-    letter, (_, year_zero) = Calendar::ERAS.find { |_, (first_day)| @__jd >= first_day }
-    ascii(letter ? format("%s%02d.%%m.%%d", letter, @__year - year_zero) : "%F")
+    letter = Calendar::ERAS.keys.find { |era| @__jd >= Calendar::ERAS[era][0] }
+    ascii(letter ? format("%s%02d.%%m.%%d", letter, @__year - Calendar::ERAS[letter][1]) : "%F")
   end
 
   def offset_name

@@ -19,7 +19,7 @@ class Primitive::Gzip::Header
       size = source.take(2)&.unpack1("v")
       fail_with "unexpected end of file" unless size && source.take(size)
     end
-    level, = SPEED_FLAGS.find { |_, flag| speed.anybits?(flag) }
+    level = SPEED_FLAGS.keys.find { |known| speed.anybits?(SPEED_FLAGS[known]) }
     header = new(mtime, level || Zlib::DEFAULT_COMPRESSION, os_code)
     header.name = source.take_terminated || fail_with("unexpected end of file") if flags.anybits?(HAS_NAME)
     header.comment = source.take_terminated || fail_with("unexpected end of file") if flags.anybits?(HAS_COMMENT)
