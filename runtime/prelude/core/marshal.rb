@@ -61,7 +61,7 @@ module Primitive::Marshalling
   def self.set_members(record, values)
     return Primitive.send_built_in(record, :initialize, **record.members.zip(values).to_h) if Data === record
 
-    values.each_with_index { |value, index| record[index] = value }
+    values.each_index { |index| record[index] = values[index] }
   end
 
   def self.number(kind, parts)

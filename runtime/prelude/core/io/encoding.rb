@@ -50,7 +50,7 @@ module Primitive::Streams
   def self.wide_line?(line) = !line.encoding.dummy? && line.valid_encoding? && line[-1].ord == 10
 
   def self.writes_one_at_a_time?(output)
-    return false unless Kernel === output && Kernel.instance_method(:method).bind_call(output, :write).arity == 1
+    return false unless Kernel === output && output.method(:write).arity == 1
     if $VERBOSE && !Primitive.same?(output, $stderr)
       Primitive::Warnings.deprecated("#{Primitive.class_of(output)}#write is outdated interface")
     end

@@ -59,7 +59,11 @@ fn existing(scope: Scope, outer: Option<Value>, name: Id) -> R<(Module, Option<V
     } else if outer.is_some() && base.data().constants.get(&name).is_some_and(|constant| constant.is_private) {
         return Ok((base, Some(constants::lookup_scoped(base.value(), name)?.value)));
     }
-    Ok((base, constants::find(base, name, Search::Own, false)?))
+    let found = constants::find(base, name, Search::Own, false)?;
+    if scope.code.is_prelude() {
+        constants::adopt(base, name);
+    }
+    Ok((base, found))
 }
 
 fn wrong_kind(base: Module, name: Id, kind: &str) -> Throw {

@@ -33,7 +33,7 @@ fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) 
         let writer = Id::intern(&[&name.bytes()[..], b"="].concat(), name.encoding_index());
         class.define_entry(class.new_entry(writer, Body::Writer(variable), Visibility::Public));
     }
-    let constructor = class::CLASS.methods().get(&id!("new")).map(|method| **method);
+    let constructor = class::CLASS.find_method(id!("new").closed()).map(|method| *method);
     for name in [id!("new"), id!("[]")] {
         constructor.map(|method| class.metaclass().define_entry(Method { name, ..method }));
     }

@@ -81,6 +81,13 @@ fn own_built_in<'a>(module: Module, name: Id) -> Option<&'a Constant> {
     kept(module, name).or_else(|| module.data().constants.get(&name).filter(|constant| constant.is_built_in))
 }
 
+/// Counts a constant as built in, when a library's Ruby half has made the module that its native half reopens.
+pub fn adopt(module: Module, name: Id) {
+    if let Some(constant) = module.edit().constants.get_mut(&name).filter(|constant| constant.value.is_some()) {
+        constant.is_built_in = true;
+    }
+}
+
 /// Call it before a program replaces or removes the constant.
 fn keep_built_in(module: Module, name: Id) {
     if let Some(constant) = own_built_in(module, name).filter(|constant| constant.value.is_some()).cloned() {
