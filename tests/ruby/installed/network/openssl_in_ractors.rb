@@ -1,7 +1,7 @@
 require_relative "support/authority"
 Warning[:experimental] = false
 
-number, digest = 6.to_bn, OpenSSL::Digest.new("SHA1", "a")
-p Ractor.new(number, digest, Authority::ROOT) { |copy, hasher, root| [copy.set_bit!(0).to_i, (hasher << "b").hexdigest, root.subject] }.value
-p number.to_i, digest.hexdigest
+number = 6.to_bn
+p Ractor.new(number, Authority::ROOT) { |copy, root| [copy.set_bit!(0).to_i, root.subject.to_s] }.value, number.to_i
+p Ractor.new { OpenSSL::Digest.new("SHA1", "a").hexdigest }.value
 p Ractor.shareable?(number), Ractor.shareable?(number.freeze), Ractor.shareable?(OpenSSL::Config.parse("a = 1"))
