@@ -13,6 +13,9 @@ Tancho::Headers.write(RbConfig::CONFIG["rubyhdrdir"])
 rescue Gem::Exception, SystemCallError => error
   warn "scripts/install: #{name} comes without its extension (#{error.message.lines.first.chomp})"
 end
+# What the builds leave behind names this machine's folders.
+FileUtils.rm_f(Dir.glob("{extensions/**/{gem_make.out,mkmf.log},gems/*/ext/**/Makefile}", base: Gem.default_dir)
+                  .map { File.join(Gem.default_dir, it) })
 
 installers = Gem::Specification.select { it.base_dir == Gem.default_dir }.map do |spec|
   Gem::Installer.for_spec(spec, wrappers: true, force: true, user_install: false)

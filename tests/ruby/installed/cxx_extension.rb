@@ -46,6 +46,8 @@ Dir.mktmpdir do |folder|
     log, status = Open3.capture2e(*command, chdir: folder)
     abort log unless status.success?
   end
+  # The libraries beside a borrowed Ruby are not the system's.
+  puts File.read("#{folder}/Makefile")[/^LIBPATH =.*/].split.join(" ")
   require "#{folder}/words"
 end
 
