@@ -28,8 +28,16 @@ fn stack_address() -> usize {
     (&raw const marker).addr()
 }
 
+/// The stack counts towards `ulimit -d` in full, so under a tight one the large size would starve the heap.
+fn sizes() -> &'static [usize] {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: `limit` is valid for writes.
+    unsafe { libc::getrlimit(libc::RLIMIT_DATA, &mut limit) };
+    if (limit.rlim_cur as usize) / 8 < SIZES[0] { &SIZES[1..] } else { &SIZES }
+}
+
 pub fn with_large_stack<T>(action: impl FnOnce(StackLimit) -> T) -> T {
-    let allocate = || SIZES.into_iter().find_map(|size| Some((DefaultStack::new(size).ok()?, size)));
+    let allocate = || sizes().iter().find_map(|&size| Some((DefaultStack::new(size).ok()?, size)));
     let kept = spare().take();
     let Some((mut stack, size)) = kept.or_else(allocate) else {
         return action(StackLimit(stack_address() - MARGIN / 4));
