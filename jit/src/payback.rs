@@ -26,6 +26,9 @@ const ALLOWANCE: Duration = Duration::from_millis(2);
 const SHARE_OF_TIME: u32 = 16;
 /// Where the compiler's thread has a core to itself, its time counts this many times less.
 const SPARE_CORE_DISCOUNT: u32 = 4;
+/// With such a core, a program that has run this long is taken to run on, and gives this share of its further time.
+const SHORT_RUN: Duration = Duration::from_secs(2);
+const SHARE_OF_LONG_RUN: u32 = 5;
 /// Each execution of a `def` makes new code. After this many copies, the next has to run twice as often, and so on.
 const COPIES_PER_STEP: u32 = 8;
 const MOST_ISEQS_COUNTED: usize = 1 << 14;
@@ -70,8 +73,11 @@ impl Budget {
         } else if calls / threshold < copies {
             return false;
         }
-        let available = (ALLOWANCE + self.started.elapsed() / SHARE_OF_TIME).saturating_sub(stats.build_time);
+        let elapsed = self.started.elapsed();
         let backend = stats.cranelift_time + TIME_PER_NODE * nodes_waiting as u32 + TIME_PER_INSTRUCTION * size;
-        backend < available || (backend / SPARE_CORE_DISCOUNT < available && *self.has_spare_core)
+        let (share, extra) =
+            (ALLOWANCE + elapsed / SHARE_OF_TIME, elapsed.saturating_sub(SHORT_RUN) / SHARE_OF_LONG_RUN);
+        stats.build_time + backend < share
+            || (stats.build_time + backend / SPARE_CORE_DISCOUNT < share + extra && *self.has_spare_core)
     }
 }
