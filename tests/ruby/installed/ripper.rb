@@ -41,3 +41,4 @@ outline = Outline.new(SOURCE, "size.rb", 10)
 outline.parse
 p outline.entries, outline.end_seen?, outline.lineno, outline.encoding
 p Ripper.sexp("def a = (return yield 1; return super 1; return yield(1); b yield 1)")
+p Ripper.lex("a(:def).b c").map { it.last.to_s }

@@ -30,6 +30,7 @@ class Primitive::Ripping::States
   private
 
   def keyword?(token, word) = token && token[0] == :on_kw && @text.byteslice(token[1], token[2]) == word
+  def definition?(token) = keyword?(token, "def") && token[3] == Ripper::EXPR_FNAME
 
   def settle_comment(token, ends_statement)
     token[3] = before(token)
@@ -44,10 +45,10 @@ class Primitive::Ripping::States
       keyword?(second, "alias") && second[3] == NAMING ? NAMING : Ripper::EXPR_END
     elsif keyword?(previous, "alias") && previous[3] == NAMING && token[0] != :on_symbeg
       NAMING
-    elsif keyword?(previous, "def") && previous[3] == Ripper::EXPR_FNAME
+    elsif definition?(previous)
       @is_method_name = true
       Ripper::EXPR_ENDFN
-    elsif previous && previous[0] == :on_period && keyword?(third, "def")
+    elsif previous && previous[0] == :on_period && definition?(third)
       @is_method_name = true
       Ripper::EXPR_ENDFN | Ripper::EXPR_LABEL
     else
