@@ -41,7 +41,7 @@ class StringScanner
   end
 
   def inspect
-    return "#<#{Primitive.class_of(self)} >" unless Primitive::Scanners.initialized?(self)
+    return "#<#{Primitive.class_of(self)} (uninitialized)>" unless Primitive::Scanners.initialized?(self)
     return "#<#{Primitive.class_of(self)} fin>" if eos?
 
     shown = 5

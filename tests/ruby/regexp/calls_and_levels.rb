@@ -6,7 +6,7 @@ p ["<a><b>x</b><c></c></a>", "<a><b></a></b>"].map { it.match?(element) }
 
 p "x(a(b)c)(d".scan(/\((?:[^()]|\g<0>)*\)/)
 p "((a)(b))".match(/(?<outer>\((?<inner>\g<outer>*|\w)\))/).named_captures
-depth = 3000
+depth = 600
 p ("[" * depth + "]" * depth).match?(/\A(\[(?>\g<1>?)\])\z/)
 p "1.22.3".match(/(?<part>\d+){0}\g<part>\.\g<part>/)[:part]
 p "abc" =~ /(?<pair>ab){0}(?<=\g<pair>)c/

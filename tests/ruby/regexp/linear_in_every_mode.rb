@@ -14,4 +14,4 @@ run = "a" * 19
 p "#{run}b!".match(/^(?:(a|a)*$|(?=a+b)(?>(a)*)(b))/).captures.map { it&.size }
 p "#{run}b".match(/^(?:(?:a|a)*c|(?:(?>(a+))c|a)*(b))/).captures
 
-p [/a+/i, /(?=a*)b/, /(?>a|b)*/, /\X/, /(a)\1/, /(?=(a))/, /(?~a)/, /(a)\g<1>/].map { Regexp.linear_time?(it) }
+p [/a+/i, /(?=a*)b/, /(?>a|b)*/, /\X/, /(a)\1/, /(?=(a*))/, /(?~a)/, /(a\g<1>?)/].map { Regexp.linear_time?(it) }

@@ -51,10 +51,13 @@ pub enum Outcome {
 
 /// Whether the time to match is sure to grow no faster than the text.
 pub fn is_linear(tree: &Tree) -> bool {
-    !tree.root.contains(&|node| match node {
-        Node::Look { body, .. } => body.contains(&Node::is_capture),
-        _ => node.reads_groups() || matches!(node, Node::Absent(_) | Node::Call(_)),
-    })
+    let has_groups = |node: &Node| node.is_capture() || node.is_call();
+    let is_open_ended = |node: &Node| matches!(node, Node::Repeat { max: None, .. }) || node.is_call();
+    compile::writes_out_calls(tree)
+        && !tree.root.contains(&|node| match node {
+            Node::Look { behind: false, body, .. } => body.contains(&has_groups) && body.contains(&is_open_ended),
+            _ => node.reads_groups() || matches!(node, Node::Absent(_)),
+        })
 }
 
 pub struct Matcher {

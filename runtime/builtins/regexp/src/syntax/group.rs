@@ -10,7 +10,7 @@ impl Parser<'_> {
     pub(super) fn group(&mut self) -> Parsed<Node> {
         if !self.eat("?") {
             let has_names = self.survey.is_some_and(|survey| !survey.names.is_empty());
-            return if has_names { self.group_body() } else { self.capture() };
+            return if has_names { self.group_body().map(enclosed) } else { self.capture() };
         }
         match self.next().ok_or("end pattern in group")? {
             b':' => self.group_body(),
@@ -111,7 +111,7 @@ impl Parser<'_> {
             }
         };
         self.mode = outer;
-        body
+        body.map(enclosed)
     }
 
     /// After `(?(`.
@@ -205,6 +205,11 @@ impl Parser<'_> {
 }
 
 const NUMBERS_WITH_NAMES: &str = "numbered backref/call is not allowed. (use name)";
+
+/// A quantifier after such a group is not taken for one straight after another.
+fn enclosed(body: Node) -> Node {
+    if matches!(body, Node::Repeat { .. }) { Node::Sequence(vec![body]) } else { body }
+}
 
 fn signed_number(text: &[u8]) -> Option<i64> {
     str::from_utf8(text).ok()?.parse().ok()

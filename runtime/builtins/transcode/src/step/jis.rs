@@ -64,7 +64,7 @@ pub struct Unprefixed<S>(pub S);
 
 impl<S: Step> Step for Unprefixed<S> {
     fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Taken {
-        let len = stateless_len(input)?;
+        let len = if input[0] == OLD_KANJI { Err(Refusal::Invalid) } else { stateless_len(input) }?;
         self.0.convert(&input[len / 3..len], out).map(|_| len).map_err(|_| Refusal::Undefined(len))
     }
 }

@@ -43,6 +43,12 @@ struct Compiler<'a> {
     lengths_vary: bool,
 }
 
+/// Whether a program with a memo has each call replaced by its group.
+pub fn writes_out_calls(tree: &Tree) -> bool {
+    let fits = |groups: &Groups| !groups.is_recursive() && groups.size(&tree.root) <= ROOM_WITH_MEMO;
+    Groups::of(tree).is_ok_and(|groups| groups.called.is_empty() || fits(&groups))
+}
+
 pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Parsed<Program> {
     let root = &tree.root;
     let program = Program {
