@@ -5,8 +5,8 @@ use std::rc::Rc;
 use tancho_frontend::{Insn, Iseq, Literal, encoding_index};
 use tancho_vm::id;
 
-/// Without it an `extconf.rb` may build nothing, and the two libraries look for another Ruby's own back end.
-const ASKING_FOR_THE_C_API: [&str; 3] = ["extconf.rb", "lib/ffi.rb", "lib/fiddle.rb"];
+/// Without it an `extconf.rb` may build nothing, and these gems look for another Ruby's own back end.
+const ASKING_FOR_THE_C_API: [&str; 4] = ["extconf.rb", "lib/ffi.rb", "lib/fiddle.rb", "lib/prism.rb"];
 
 /// Call it on a file that has just been compiled.
 pub fn adapt(path: &[u8], iseq: &mut Rc<Iseq>) {
