@@ -4,6 +4,8 @@
 #include "ruby.h"
 
 #define RUBY_DIGEST_API_VERSION 3
+/* The metadata is typed data, from `rb_digest_make_metadata`. */
+#define DIGEST_USE_RB_EXT_RESOLVE_SYMBOL 1
 
 typedef int (*rb_digest_hash_init_func_t)(void *);
 typedef void (*rb_digest_hash_update_func_t)(void *, unsigned char *, size_t);
