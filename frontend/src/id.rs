@@ -110,9 +110,20 @@ impl Table {
         }
     }
 
+    #[cold]
+    fn add_encodings_up_to(&mut self, encoding: u8) {
+        /// Room for the core library's names, so that start-up does not grow the tables step by step.
+        const FIRST_NAMES: usize = 3500;
+        self.by_encoding.resize_with(encoding.max(encoding_index::US_ASCII) as usize + 1, HashMap::default);
+        if self.entries.is_empty() {
+            self.entries.reserve(FIRST_NAMES);
+            self.by_encoding[encoding_index::US_ASCII as usize].reserve(FIRST_NAMES);
+        }
+    }
+
     fn intern(&mut self, bytes: &[u8], encoding: u8, collectable: bool) -> Id {
         if self.by_encoding.len() <= encoding as usize {
-            self.by_encoding.resize_with(encoding as usize + 1, HashMap::default);
+            self.add_encodings_up_to(encoding);
         }
         if let Some(&id) = self.by_encoding[encoding as usize].get(bytes) {
             if !collectable {

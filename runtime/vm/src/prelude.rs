@@ -151,7 +151,10 @@ fn index((path, text): File, aliases: &mut Vec<Alias>) -> Result<(), (i32, &'sta
 
 fn open_section(path: &'static str, is_class: bool, header: &str) -> Option<Section> {
     let (name, superclass) = header.split_once(" < ").unwrap_or((header, "Object"));
-    let outer = name.match_indices("::").map(|(end, _)| class::find(&name[..end])).collect::<Option<_>>()?;
+    let outer = memchr::memchr_iter(b':', name.as_bytes())
+        .step_by(2)
+        .map(|end| class::find(&name[..end]))
+        .collect::<Option<_>>()?;
     let module = if is_class { class::define(name, class::find(superclass)?) } else { class::define_module(name) };
     Some(Section { path, module, outer })
 }

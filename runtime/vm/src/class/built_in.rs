@@ -73,6 +73,10 @@ impl Module {
             kept.methods.swap_remove(&name);
         }
         if !is_internal {
+            // Most built-in classes have dozens of methods, and growing the table a few at a time slows start-up.
+            if self.methods().capacity() == 0 && !self.is_singleton() {
+                self.edit().methods.reserve(28);
+            }
             self.edit().methods.insert(name, entry);
         }
         self.entry_changed(name);

@@ -135,7 +135,10 @@ pub(crate) fn boot() {
 }
 
 fn split_path(path: &str) -> (Option<Module>, Id) {
-    path.rsplit_once("::").map_or_else(|| (Some(*OBJECT), Id::new(path)), |(outer, name)| (find(outer), Id::new(name)))
+    match memchr::memrchr(b':', path.as_bytes()) {
+        Some(colon) => (find(&path[..colon - 1]), Id::new(&path[colon + 1..])),
+        None => (Some(*OBJECT), Id::new(path)),
+    }
 }
 
 fn install(path: &str, module: Module) {
