@@ -47,9 +47,9 @@ class StringScanner
     shown = 5
     after = peek(shown).b
     after << "..." if rest_size > shown
-    before = string.byteslice([pos - shown, 0].max...pos).b
+    before = string.byteslice((pos > shown ? pos - shown : 0)...pos).b
     before.prepend("...") if pos > shown
-    "#<#{Primitive.class_of(self)} #{pos}/#{string.bytesize} #{"#{before.dump} " if pos > 0}@ #{after.dump}>"
+    "#<#{Primitive.class_of(self)} #{pos}/#{string.bytesize} #{pos > 0 ? "#{before.dump} " : ""}@ #{after.dump}>"
   end
 end
 

@@ -1,6 +1,6 @@
 class String
   def unicode_normalize(form = :nfc) = Primitive::Strings.normalize(self, form)
-  def unicode_normalize!(form = :nfc) = dispatch(self).replace(Primitive::Strings.normalize(self, form))
+  def unicode_normalize!(form = :nfc) = replace(Primitive::Strings.normalize(self, form))
   def unicode_normalized?(form = :nfc) = Primitive::Strings.normalize(self, form) == self
 end
 

@@ -205,7 +205,7 @@ fn inspect(this: MatchData) -> R<Str> {
             }
             out.push_str(":");
         }
-        out.append(Value::from(this.text(number)).inspect()?)?;
+        out.append(send(Value::from(this.text(number)), id!("inspect").closed(), &[])?.to_str()?)?;
     }
     out.push_str(">");
     Ok(out)

@@ -35,6 +35,7 @@ impl Step for Decode {
     #[inline]
     fn convert(&mut self, input: &[u8], out: &mut Vec<u8>) -> Taken {
         let len = match (self.layout, input) {
+            (Layout::Usual(Scheme::Cp949), [0x80, ..]) => return Err(Refusal::Invalid),
             (Layout::Usual(scheme), _) => measured(scheme.char_len(input))?,
             (_, [..=0x7f, ..]) => 1,
             (Layout::WideBig5, [0x81..=0xfe]) => return Err(Refusal::Incomplete),
