@@ -93,22 +93,20 @@ GEMFILE
     sh "bellows", verbose: false
   end
 RAKEFILE
-  require "minitest/autorun"
+  require "test/unit"
   Bundler.require
-  describe("the forge") { it("has its tools") { assert_equal ["tancho", "1.0 for ruby"], [RUBY_ENGINE, CHISEL] } }
+  class ForgeTest < Test::Unit::TestCase
+    def test_tools = assert_equal(["tancho", "1.0 for ruby"], [RUBY_ENGINE, CHISEL])
+  end
 TEST
-%w[rake minitest].each do |name|
+%w[rake test-unit power_assert].each do |name|
   FileUtils.cp(Gem::Specification.find_by_name(name).cache_file, "served")
-  File.write("project/Gemfile", "gem '#{name}'\n", mode: "a")
-end
-# Minitest asks for Prism, and the default gem is the one to take.
-lay_out_gem("prism", Gem::Specification.find_by_name("prism").version.to_s).then do |folder|
-  run "gem", "build", "prism.gemspec", "--output", "#{HERE}/served/prism.gem", chdir: folder
+  File.write("project/Gemfile", "gem '#{name}', require: false\n", mode: "a")
 end
 Dir.chdir("project")
 run "bundle", "install"
 expect run("bundle", "exec", "rake", "engines"), "rake on tancho\nchild on tancho\n1.0 for ruby on tancho\n"
-expect run("bundle", "exec", "rake", "test"), /1 runs, 1 assertions, 0 failures, 0 errors/
+expect run("bundle", "exec", "rake", "test"), /1 tests, 1 assertions, 0 failures, 0 errors/
 expect run("bundle", "exec", "dolly"), "1.0 for ruby on tancho\n" if repository
 run "bundle", "binstubs", "bellows"
 expect run("bin/bellows"), "1.0 for ruby on tancho\n"
