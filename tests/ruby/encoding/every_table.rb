@@ -10,7 +10,9 @@ Encoding.list.each do |encoding|
   next if encoding == Encoding::UTF_8 || encoding.name.start_with?("UTF-16", "UTF-32")
   is_small = "\u4e00".encode(encoding, undef: :replace, replace: "").empty?
   written = (is_small ? low : spread).encode(encoding, invalid: :replace, undef: :replace)
-  read = encoding.dummy? ? written : is_small ? bytes : pairs
+  # No pair of bytes is a character of this one, and Ruby groups some broken pairs otherwise.
+  has_no_pairs = encoding.dummy? || encoding.name == "stateless-ISO-2022-JP-KDDI"
+  read = has_no_pairs ? written : is_small ? bytes : pairs
   puts "#{encoding} #{checksum(written)} #{checksum(read.encode("UTF-8", encoding, invalid: :replace, undef: :replace, replace: "?"))}"
 rescue Encoding::ConverterNotFoundError
   puts "#{encoding} has no converter"
