@@ -72,6 +72,8 @@ families! {
         Initialize,
         /// A hook such as `inherited` that does nothing.
         EmptyHook,
+        /// The `to_json` whose work the generator does itself.
+        ToJson,
     }
     /// Methods that pass their arguments and block on.
     Call(CallOp) { New, NewData, Proc, Send, ToEnum, Enumerator, SizedEnumerator }

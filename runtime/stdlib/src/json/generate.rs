@@ -7,8 +7,6 @@ use tancho_vm::{
     Array, CodeRange, Encoding, Gc, Hash, R, Str, Throw, Value, class, id, interrupt, primitive, ruby, send,
 };
 
-const OUR_TO_JSON: &str = "JSON::Ext::Generator::GeneratorMethods::Object#to_json";
-
 const MALFORMED: &str = "source sequence is illegal/malformed utf-8";
 
 struct Generator {
@@ -45,7 +43,8 @@ fn generate_as_configured(this: Gc<State>, object: Value, io: Option<Value>) -> 
     "JSON::Ext::Generator::GeneratorMethods::TrueClass#to_json",
     "JSON::Ext::Generator::GeneratorMethods::FalseClass#to_json",
     "JSON::Ext::Generator::GeneratorMethods::NilClass#to_json",
-    library = "json/generator"
+    library = "json/generator",
+    intrinsic = ObjectOp::ToJson
 )]
 fn to_json(this: Value, options: Option<Value>) -> R<Str> {
     let mut generator = Generator::new(match options {
@@ -120,7 +119,7 @@ impl Generator {
 
     fn custom(&mut self, object: Value) -> R<()> {
         let method = object.class_id().find_method(id!("to_json"));
-        if method.is_some_and(|method| method.builtin_name() == Some(OUR_TO_JSON)) {
+        if method.is_some_and(|method| method.performs(tancho_vm::intrinsic::ObjectOp::ToJson)) {
             return self.by_kind(object);
         } else if !responds_to(object, id!("to_json"), false)? {
             return self.described(object);
