@@ -29,7 +29,7 @@ module Probes
     -> { /a(n)/ }, -> { /a(?<n>n)/.match("Tancho") }, -> { Point.new(1, 2) }, -> { Size.new(1, 2) }, -> { nil },
     -> { true }, -> { Countdown.new }, -> { [1, 2].each }, -> { [1, 2].lazy }, -> { 1.step(7, 2) },
     -> { [1].chain([2]) }, -> { Time.utc(2026, 3, 4, 5, 6, 7) }, -> { Time.new(2026, 3, 4, 5, 6, 7, "+02:00") },
-    -> { KeyError.new("lost") }, -> { Errno::ENOENT.new("here") }, -> { proc { |a, b| a } }, -> { 1.method(:+) },
+    -> { KeyError.new("lost") }, -> { Errno::ENOENT.new("here") }, -> { proc { |a, b| a } }, -> { Point.new(1, 2).method(:x) },
     -> { Class.new(Point) }, -> { Encoding::UTF_8 }, -> { Random.new(1) }, -> { File.stat(FILE) }, -> { Mutex.new },
     -> { Monitor.new }, -> { Math }, -> { Regexp }, -> { Time }, -> { Integer }, -> { Array }, -> { Hash },
     -> { StringIO.new(+"one\ntwo\n") }, -> { StringScanner.new("Tancho 42") }, -> { Date.new(2026, 3, 4) },

@@ -19,16 +19,17 @@ module Promises
   OTHERS = {
     /\AEnumerable#(any\?|count|chunk|slice_after|slice_before|zip|sum|to_set|max|min|minmax|reverse_each)\z/ =>
       /\A(Range|Set|Enumerator::Lazy)#/,
-    /\ARange#(min|max)\z/ => /\ARange#minmax\z/,
-    /\AException#(backtrace|detailed_message|message)\z|\AKeyError#key\z/ => /\AException#(full|detailed)_message\z/,
+    /\ARange#(min|max|reverse_each)\z/ => /\ARange#(minmax|max)\z/,
+    /\AException(#(backtrace|set_backtrace|detailed_message|message)|\.exception)\z|\AKeyError#key\z/ =>
+      /\AException#(full|detailed)_message\z/,
     /\AIO#(close|closed\?)\z/ => /\AIO\.(open|pipe|popen)\z/,
     /\AStringIO#(getbyte|getc|gets|read|write)\z/ => /\AStringIO#/,
     /\ARegexp#match\z/ => /\A(String|Symbol)#match\z/,
     /\ATime#(year|mon|mday|hour|min|sec|subsec|utc_offset)\z/ => /\ATime#to_date(time)?\z/,
     /\ATime\.local\z/ => /\ADate#to_time\z/,
-    /\ADigest::Class\.digest\z/ => /\ADigest::Class\.hexdigest\z/,
+    /\ADigest::\w+[.#](digest|update|reset)\z/ => /\ADigest::Class\.hexdigest\z/,
     /\AClass#new\z/ => /\A(Digest::Class\.|DateTime#to_time\z)/,
-    /\AArray#\+\z/ => /\AArray#sum\z/,
+    /#\+\z/ => /#sum\z/,
     /\AArray#any\?\z/ => /\ASet#(intersect|disjoint)\?\z/,
     /\AString#replace\z/ => /\AString#unicode_normalize!\z/,
     # Marshal finds classes by their names.

@@ -68,6 +68,10 @@ module Primitive::Numbers
     if Float === first || Float === last || Float === unit
       return float_step_count(Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit), exclusive)
     end
+    if Integer === first && Integer === last && Integer === unit
+      return 0 if unit > 0 ? first > last : first < last
+      return (last - first) / unit + (exclusive && (last - first) % unit == 0 ? 0 : 1)
+    end
     return 0 if dispatch(unit) > 0 ? dispatch(first) > last : dispatch(first) < last
     steps = dispatch(dispatch(last) - first).div(unit)
     exclusive && Primitive.equals?(dispatch(first) + steps * unit, last) ? steps : steps + 1

@@ -2,6 +2,7 @@
 
 use crate::ClassId;
 use std::cell::Cell;
+use std::marker::PhantomPinned;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(u8)]
@@ -29,6 +30,9 @@ pub enum Kind {
 pub struct Header {
     flags: Cell<u32>,
     class: Cell<ClassId>,
+    /// The collector sets `OLD` while a `&mut` to the cell may be held across an allocation. Without this marker, the
+    /// compiler would take that reference to be exclusive, reuse the flags from before, and skip a write barrier.
+    aliased: PhantomPinned,
 }
 
 impl Header {
@@ -49,7 +53,11 @@ impl Header {
 
     #[inline(always)]
     pub const fn new(kind: Kind, flags: u32, class: ClassId) -> Header {
-        Header { flags: Cell::new((kind as u32) << Header::KIND_SHIFT | flags), class: Cell::new(class) }
+        Header {
+            flags: Cell::new((kind as u32) << Header::KIND_SHIFT | flags),
+            class: Cell::new(class),
+            aliased: PhantomPinned,
+        }
     }
 
     pub fn word(&self) -> u64 {
