@@ -8,7 +8,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{R, Throw, builtin, class, error, id, prelude, shared};
+use tancho_vm::{R, Throw, builtin, error, prelude, shared};
 
 /// The name and text of the ELF note that `ruby.h` puts in every extension.
 const NOTE: &[u8] = b"Tancho\0\0C API 1\0";
@@ -28,7 +28,7 @@ pub fn is_ours(path: &Path) -> bool {
 
 fn refusal(path: &Path, reason: &str) -> Throw {
     let name = path_string(path.as_os_str().as_bytes());
-    error::raise_with(class::LOAD_ERROR, format!("{reason} - {name}"), &[(id!("%path"), name.value())])
+    error!(LOAD_ERROR, "{reason} - {name}")
 }
 
 /// Opening a library for CRuby would load CRuby itself, so its bytes are asked first.

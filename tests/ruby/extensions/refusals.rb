@@ -7,7 +7,7 @@ def refusal(name, source, **)
   require library
 rescue LoadError => error
   puts error.message.sub(FOLDER, "")
-  p error.path == library, $LOADED_FEATURES.include?(library)
+  p error.path, $LOADED_FEATURES.include?(library)
 end
 
 refusal("foreign", "void rb_define_module(char *); void Init_foreign(void) { rb_define_module(\"A\"); }", flags: [])
