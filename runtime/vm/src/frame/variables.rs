@@ -63,10 +63,20 @@ impl Home {
         }
     }
 
-    /// That of the innermost code of the program.
-    #[inline]
+    /// That of the innermost code of the program. Every match asks, and `find_map` would pass the answer through memory.
+    #[inline(always)]
     fn current() -> Option<Home> {
-        activations(vm().frame).find_map(|activation| match activation {
+        for activation in activations(vm().frame) {
+            if let found @ Some(_) = Home::of_activation(activation) {
+                return found;
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn of_activation(activation: Activation) -> Option<Home> {
+        match activation {
             Activation::Interpreted(frame) => (!frame.code.is_prelude()).then(|| Home::of_frame(frame)),
             Activation::Builtin(_) => None,
             Activation::Compiled(frame, site) => match site.reach {
@@ -80,7 +90,7 @@ impl Home {
                 // SAFETY: the interpreter's frame stays where it is while the unit runs.
                 Reach::Frame => Some(Home::of_frame(unsafe { &mut *(frame.scope as *mut Frame) })),
             },
-        })
+        }
     }
 
     #[inline]
