@@ -1,3 +1,5 @@
+require "json/ext/generator" unless defined?(JSON::Ext::Generator::State)
+
 class JSON::Ext::Generator::State
   def initialize(options = nil)
     configure(options) if options

@@ -1,0 +1,1 @@
+require "digest/sha2.so"
