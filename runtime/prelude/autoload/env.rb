@@ -12,7 +12,10 @@ module Primitive::Environment
 
   def self.string(bytes) = bytes && Primitive::Files.name_of(bytes, Encoding.find("locale")).freeze
 
-  def self.get(name) = string(Primitive::Sys.getenv(text(name, "name")))
+  def self.get(name)
+    name = text(name, "name")
+    Encoding.default_internal ? string(Primitive::Sys.getenv(name)) : locale_value(name)
+  end
 
   def self.set(name, value)
     name = text(name, "name")

@@ -41,7 +41,8 @@ module Primitive::Marshalling
     when Range
       Primitive.send_built_in(object, :initialize, fields[:begin], fields[:end], fields[:excl])
     when Set
-      table = object.remove_instance_variable(:@hash)
+      table = object.remove_instance_variable(:@hash) if object.instance_variable_defined?(:@hash)
+      raise TypeError, "wrong argument type #{Primitive.type_name(table)} (expected Hash)" unless Hash === table
       object.compare_by_identity if table.compare_by_identity?
       table.each_key { |member| object.add(member) }
     when Process::Status

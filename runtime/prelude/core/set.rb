@@ -54,6 +54,7 @@ class Set
 
   def subtract(items)
     Primitive.check_frozen(self)
+    return Primitive::Sets.remove_all(self, items.to_a) if Set === items || Primitive::Arrays.plain?(items)
     Primitive::Sets.each_of(items) { |item| @__table.delete(item) }
     self
   end
@@ -71,6 +72,7 @@ class Set
   def &(items)
     result = Primitive::Sets.of_same_class(self)
     searched, scanned = Set === items && items.size >= size ? [items, self] : [self, items]
+    return Primitive::Sets.add_common(result, scanned, searched) if Set === scanned
     Primitive::Sets.each_of(scanned) { |item| Primitive::Sets.add(result, item) if searched.include?(item) }
     result
   end

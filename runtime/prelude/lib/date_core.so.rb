@@ -47,7 +47,7 @@ class Date
   def cweek = (@__jd - Calendar.first_monday(cwyear, @__start)) / 7 + 1
   def mjd = @__jd - 2_400_001
   def ld = @__jd - 2_299_160
-  def ajd = moment.quo(DAY) - Rational(1, 2)
+  def ajd = (@__nanoseconds - @__offset * SECOND - DAY / 2).quo(DAY) + @__jd
   def amjd = moment.quo(DAY) - 2_400_001
   def day_fraction = @__nanoseconds == 0 && !(DateTime === self) ? 0 : @__nanoseconds.quo(DAY)
   def julian? = @__jd < @__start

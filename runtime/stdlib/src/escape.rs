@@ -1,6 +1,6 @@
 //! HTML and URL escaping, for `erb/escape` and `cgi/escape`. The strings are ASCII-compatible.
 
-use tancho_vm::{Encoding, Str, Value, ruby};
+use tancho_vm::{CodeRange, Encoding, Str, Value, ruby};
 
 /// Copies `text`, letting `rewrite` take over at each `special` byte and say how many bytes it has dealt with.
 /// `None` if there is no such byte.
@@ -22,17 +22,45 @@ fn rewritten(text: Str, special: impl Fn(u8) -> bool, rewrite: impl Fn(&[u8], St
 const ENTITIES: [(u8, &str); 6] =
     [(b'&', "&amp;"), (b'<', "&lt;"), (b'>', "&gt;"), (b'"', "&quot;"), (b'\'', "&#39;"), (b'\'', "&apos;")];
 
+/// What each byte becomes in HTML, with the length of that in the last place.
+const IN_HTML: [[u8; 8]; 256] = {
+    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    while index < table.len() {
+        table[index] = [index as u8, 0, 0, 0, 0, 0, 0, 1];
+        index += 1;
+    }
+    index = ENTITIES.len();
+    while index > 0 {
+        index -= 1;
+        let (byte, entity) = ENTITIES[index];
+        table[byte as usize].split_at_mut(entity.len()).0.copy_from_slice(entity.as_bytes());
+        table[byte as usize][7] = entity.len() as u8;
+    }
+    table
+};
+
 /// Nil if nothing needs escaping.
 #[ruby("Primitive::Escaping.html", library = "escape")]
 fn escape_html(_: Value, text: Str) -> Option<Str> {
-    rewritten(
-        text,
-        |byte| matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\''),
-        |rest, out| {
-            out.push_str(ENTITIES.iter().find(|(byte, _)| *byte == rest[0]).map_or("", |(_, entity)| entity));
-            1
-        },
-    )
+    const BLOCK: usize = 32;
+    let is_special = |byte: u8| (byte == b'"') | (byte | 1 == b'\'') | (byte | 2 == b'>');
+    let plain = crate::len_before(text.bytes(), is_special);
+    let (start, rest) = Some(text.bytes().split_at(plain)).filter(|(_, rest)| !rest.is_empty())?;
+    let (out, mut buffer) = (Str::with_capacity(text.len() + rest.len() / 2 + 8, text.encoding()), [0; BLOCK * 6 + 2]);
+    out.push_bytes(start);
+    for block in rest.chunks(BLOCK) {
+        if crate::len_before(block, is_special) == block.len() {
+            out.push_bytes(block);
+            continue;
+        }
+        let mut len = 0;
+        for spelling in block.iter().map(|&byte| &IN_HTML[usize::from(byte)]) {
+            buffer[len..len + spelling.len()].copy_from_slice(spelling);
+            len += usize::from(spelling[7]);
+        }
+        out.push_bytes(&buffer[..len]);
+    }
+    Some(out.set_code_range(text.known_code_range().filter(|&range| range == CodeRange::Ascii)))
 }
 
 /// The code point and length of a reference such as `&#38;` or `&#x26;`.

@@ -104,7 +104,8 @@ impl Value {
     #[inline]
     pub fn equals(self, other: Value) -> R<bool> {
         let is_decided = (self.is_symbol() && runs_built_in!(SYMBOL, "=="))
-            || (self.is_fixnum() && other.is_fixnum() && runs_built_in!(INTEGER, "=="));
+            || (self.is_fixnum() && other.is_fixnum() && runs_built_in!(INTEGER, "=="))
+            || (self.as_flonum().is_some() && other.as_flonum().is_some() && runs_built_in!(FLOAT, "=="));
         if self == other || is_decided {
             return Ok(self == other);
         }

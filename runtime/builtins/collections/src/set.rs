@@ -114,6 +114,19 @@ fn add_all(_: Value, set: Set, items: Array) -> R<()> {
     items.iter().try_for_each(|item| set.insert_through_add(item).map(drop))
 }
 
+/// Adds the members of `scanned` that `searched` has too.
+#[ruby("Primitive::Sets.add_common")]
+fn add_common(_: Value, set: Set, scanned: Set, searched: Set) -> R<Set> {
+    let add_if_found =
+        |item, _| if includes(searched, item)? { set.insert_through_add(item).map(drop) } else { Ok(()) };
+    try_each(scanned.table, add_if_found).map(|()| set)
+}
+
+#[ruby("Primitive::Sets.remove_all")]
+fn remove_all(_: Value, set: Set, items: Array) -> R<Set> {
+    items.iter().try_for_each(|item| set.remove(item).map(drop)).map(|()| set)
+}
+
 #[ruby("Set#delete")]
 fn delete(this: Set, item: Value) -> R<Set> {
     this.remove(item).map(|_| this)

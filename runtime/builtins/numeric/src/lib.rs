@@ -5,6 +5,7 @@ mod comparison;
 mod conversion;
 mod float;
 mod format;
+pub mod huge;
 mod integer;
 mod math;
 mod number;

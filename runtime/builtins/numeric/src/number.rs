@@ -1,6 +1,7 @@
 //! What the numeric classes share: views of operands, and the making of Complexes.
 
-use dashu_int::ops::{BitTest, DivRem};
+use crate::huge;
+use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 use dashu_int::{IBig, Sign};
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -114,9 +115,21 @@ impl FromValue for Int32 {
     }
 }
 
+fn long_div_rem(dividend: &IBig, divisor: &IBig) -> Option<(IBig, IBig)> {
+    huge::is_long_division(dividend.bit_len(), divisor.bit_len()).then(|| {
+        let (quotient, rest) = huge::div_rem(dividend.unsigned_abs(), &divisor.unsigned_abs());
+        (IBig::from_parts(dividend.sign() * divisor.sign(), quotient), IBig::from_parts(dividend.sign(), rest))
+    })
+}
+
+/// With the sign of the dividend. The divisor is not zero.
+pub fn truncated_remainder(dividend: &IBig, divisor: &IBig) -> IBig {
+    long_div_rem(dividend, divisor).map_or_else(|| dividend % divisor, |(_, rest)| rest)
+}
+
 /// Ruby's `divmod`, by a divisor that is not zero.
 pub fn floor_divmod(dividend: &IBig, divisor: &IBig) -> (IBig, IBig) {
-    match dividend.div_rem(divisor) {
+    match long_div_rem(dividend, divisor).unwrap_or_else(|| dividend.div_rem(divisor)) {
         (quotient, rest) if !rest.is_zero() && rest.sign() != divisor.sign() => (quotient - IBig::ONE, rest + divisor),
         truncated => truncated,
     }
@@ -124,7 +137,7 @@ pub fn floor_divmod(dividend: &IBig, divisor: &IBig) -> (IBig, IBig) {
 
 /// Ruby's `%`, by a divisor that is not zero.
 pub fn floor_modulus(dividend: &IBig, divisor: &IBig) -> IBig {
-    let rest = dividend % divisor;
+    let rest = truncated_remainder(dividend, divisor);
     if !rest.is_zero() && rest.sign() != divisor.sign() { rest + divisor } else { rest }
 }
 

@@ -1,9 +1,9 @@
 //! Reading numbers from text.
 
-use crate::math;
 use crate::number::{Int, Int32};
 use crate::rational::scaled_rational;
-use dashu_int::{IBig, UBig};
+use crate::{huge, math};
+use dashu_int::IBig;
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Array, R, Str, Value, bail, ruby};
 
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         Ok(Some(match small {
             Some(small) => if negative { -small } else { small }.into(),
             None => {
-                let big = IBig::from(big_from_digits(digits, radix as u32));
+                let big = IBig::from(huge::from_digits(digits, radix as u32));
                 if negative { -big } else { big }.into()
             }
         }))
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
         let digits = if whole.len() + fraction.len() < 19 {
             digit_values(whole).chain(digit_values(fraction)).fold(0, |sum, digit| sum * 10 + i64::from(digit)).into()
         } else {
-            Value::from(big_from_digits(&[whole, fraction].concat(), 10))
+            Value::from(huge::from_digits(&[whole, fraction].concat(), 10))
         };
         Some((Int::of(digits)?, self.exponent(b"e") - digit_values(fraction).count() as i64))
     }
@@ -184,11 +184,6 @@ fn scan(_: Value, text: Str, start: i64) -> R<Option<Array>> {
 
 fn digit_values(digits: &[u8]) -> impl Iterator<Item = u8> + Clone {
     digits.iter().filter_map(|&byte| Some((byte as char).to_digit(36)? as u8))
-}
-
-/// The library skips underscores.
-fn big_from_digits(digits: &[u8], radix: u32) -> UBig {
-    UBig::from_str_radix(str::from_utf8(digits).unwrap_or_default(), radix).unwrap_or_default()
 }
 
 fn decimal_float(digits: impl Iterator<Item = u8> + Clone, exponent: i64) -> f64 {

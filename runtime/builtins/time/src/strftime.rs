@@ -22,7 +22,7 @@ pub const MONTHS: [&str; 12] = [
     "December",
 ];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Flags {
     unpadded: bool,
     upper: bool,
@@ -38,6 +38,10 @@ struct Writer {
     time: Time,
     civil: Civil,
     out: Vec<u8>,
+}
+
+fn pair(number: i64) -> [u8; 2] {
+    [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8]
 }
 
 impl Writer {
@@ -58,10 +62,16 @@ impl Writer {
     }
 
     fn number(&mut self, flags: Flags, number: impl Into<Value>, width: usize, padding: u8) {
-        let number = ratio(number.into()).0;
+        let number = Int::of(number.into()).unwrap_or(Int::Small(0));
         let width = if flags.unpadded { 0 } else { flags.width.unwrap_or(width) };
         let sign: &[u8] = if number.is_negative() { b"-" } else { b"" };
-        self.signed(sign, &magnitude_digits(number, 10), width, flags.padding.unwrap_or(padding));
+        match (number, width, flags.padding.unwrap_or(padding)) {
+            (Int::Small(small @ 0..100), 2, b'0') => self.out.extend(pair(small)),
+            (Int::Small(small @ 1000..10_000), 4, _) => {
+                self.out.extend([pair(small / 100), pair(small % 100)].as_flattened())
+            }
+            (.., padding) => self.signed(sign, &magnitude_digits(number, 10), width, padding),
+        }
     }
 
     fn year(&mut self, flags: Flags, year: Value) {
@@ -72,16 +82,21 @@ impl Writer {
     fn text(&mut self, flags: Flags, text: &[u8], swaps_down: bool) {
         let width = flags.width.filter(|_| !flags.unpadded && !text.is_empty()).unwrap_or(0);
         self.fill(flags.padding.unwrap_or(b' '), width.saturating_sub(text.len()));
-        self.out.extend(match flags {
-            Flags { swap_case: true, .. } if swaps_down => text.to_ascii_lowercase(),
-            Flags { swap_case: true, .. } | Flags { upper: true, .. } => text.to_ascii_uppercase(),
-            _ => text.to_vec(),
-        });
+        let start = self.out.len();
+        self.out.extend(text);
+        if flags.swap_case && swaps_down {
+            self.out[start..].make_ascii_lowercase();
+        } else if flags.swap_case || flags.upper {
+            self.out[start..].make_ascii_uppercase();
+        }
     }
 
     fn composite(&mut self, flags: Flags, template: &str) -> R<()> {
         let start = self.out.len();
         self.write(Str::ascii(template))?;
+        if flags == Flags::default() {
+            return Ok(());
+        }
         let text = self.out.split_off(start);
         self.text(Flags { unpadded: flags.unpadded && self.is_date(), swap_case: false, ..flags }, &text, false);
         Ok(())
@@ -104,24 +119,29 @@ impl Writer {
             None => send(self.time.offset, id!("round").closed(), &[])?.to_i64()?,
         };
         let (hours, minutes, seconds) = (offset.abs() / 3600, offset.abs() / 60 % 60, offset.abs() % 60);
-        let rest = match flags.colons {
-            0 => format!("{minutes:02}"),
-            3 if minutes == 0 && seconds == 0 => String::new(),
-            1 | 3 if flags.colons == 1 || seconds == 0 => format!(":{minutes:02}"),
-            _ => format!(":{minutes:02}:{seconds:02}"),
-        };
+        let ([a, b], [c, d]) = (pair(minutes), pair(seconds));
+        let rest = &[b':', a, b, b':', c, d][match flags.colons {
+            0 => 1..3,
+            3 if minutes == 0 && seconds == 0 => 0..0,
+            1 | 3 if flags.colons == 1 || seconds == 0 => 0..3,
+            _ => 0..6,
+        }];
         // RFC 3339 writes UTC with an unknown local offset as -00:00.
         let sign = if offset < 0 || (flags.unpadded && is_utc(self.time)) { b"-" } else { b"+" };
         let narrowest = if flags.unpadded && self.is_date() { 2 } else { 3 };
         let width = flags.width.unwrap_or(0).saturating_sub(rest.len()).max(narrowest);
-        self.signed(sign, hours.to_string().as_bytes(), width, flags.padding.unwrap_or(b'0'));
-        self.out.extend(rest.as_bytes());
+        self.signed(sign, &pair(hours % 100)[usize::from(hours < 10)..], width, flags.padding.unwrap_or(b'0'));
+        self.out.extend(rest);
         Ok(())
     }
 
     fn zone_name(&self) -> R<Str> {
-        if self.is_date() { self.time.zone } else { send(primitive!(Times), id!("zone_abbreviation"), &[self.object])? }
-            .to_s()
+        if !self.is_date() {
+            return send(primitive!(Times), id!("zone_abbreviation"), &[self.object])?.to_s();
+        }
+        let offset = self.time.offset.to_i64()?;
+        let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
+        Ok(Str::ascii(&format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)))
     }
 
     /// False if there is no such directive.
@@ -182,7 +202,7 @@ impl Writer {
                 send(primitive!(Errnos), id!("fail_with"), &[libc::ERANGE.into(), template.value()])?;
             }
             match after {
-                [] if !self.is_date() => bail!(ARGUMENT_ERROR, "invalid format: {template}"),
+                [] if !self.is_date() && flags.colons == 0 => bail!(ARGUMENT_ERROR, "invalid format: {template}"),
                 [letter, after @ ..] if self.directive(flags, *letter)? => rest = after,
                 _ => self.out.push(b'%'),
             }
@@ -246,14 +266,14 @@ fn read_flags(mut rest: &[u8]) -> (Flags, &[u8]) {
 #[ruby("Time#strftime")]
 fn strftime(this: Value, template: Str) -> R<Str> {
     let time: Time = tancho_vm::builtin::FromValue::from_value(this)?;
-    Writer { object: this, time, civil: time.civil()?, out: Vec::new() }.finish(template)
+    Writer { object: this, time, civil: time.civil()?, out: Vec::with_capacity(64) }.finish(template)
 }
 
 /// `date` is the year, month, day and day of the year, in whichever calendar applies.
 #[ruby("Primitive::Dates.strftime", library = "date")]
-fn date_strftime(_: Value, template: Str, nanoseconds: Value, offset: Value, zone: Value, date: Array) -> R<Str> {
-    let time = Time { nanoseconds, offset, zone, ..Time::default() };
+fn date_strftime(_: Value, template: Str, nanoseconds: Value, offset: Value, date: Array) -> R<Str> {
+    let time = Time { nanoseconds, offset, ..Time::default() };
     let [month, day, day_of_year] = [date.at(1).to_i64()?.clamp(1, 12), date.at(2).to_i64()?, date.at(3).to_i64()?];
     let civil = Civil { year: date.at(0), month, day, day_of_year, ..time.civil()? };
-    Writer { object: Value::NIL, time, civil, out: Vec::new() }.finish(template)
+    Writer { object: Value::NIL, time, civil, out: Vec::with_capacity(64) }.finish(template)
 }

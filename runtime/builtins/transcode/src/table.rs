@@ -89,11 +89,15 @@ impl Packed {
     }
 }
 
+/// Up to three bytes of UTF-8, and in the fourth how many.
+pub type Spelling = [u8; 4];
+
 /// A code is the bytes of a character, as a big-endian number.
 pub struct Table {
     reading: Pages,
     writing: OnceLock<Pages>,
     writing_patch: Packed,
+    spellings: OnceLock<[Spelling; 256]>,
 }
 
 impl Table {
@@ -101,7 +105,8 @@ impl Table {
         static UNPACKED: [OnceLock<Option<Box<Table>>>; Encoding::COUNT] = [const { OnceLock::new() }; _];
         let unpack = || {
             let mut packed = Packed::find(encoding.name().as_bytes())?;
-            Some(Box::new(Table { reading: packed.reading(), writing: OnceLock::new(), writing_patch: packed }))
+            let (reading, writing, spellings) = (packed.reading(), OnceLock::new(), OnceLock::new());
+            Some(Box::new(Table { reading, writing, writing_patch: packed, spellings }))
         };
         UNPACKED[usize::from(encoding.0)].get_or_init(unpack).as_deref()
     }
@@ -114,6 +119,18 @@ impl Table {
     #[inline]
     pub fn code(&self, character: char) -> Option<u32> {
         self.writing.get_or_init(|| self.unpack_writing()).get(character.into())
+    }
+
+    /// Of the characters whose code is one byte.
+    pub(crate) fn spellings(&self) -> &[Spelling; 256] {
+        let spell = |code: usize| {
+            let mut spelling = [0; 4];
+            if let Some(character) = self.character(code as u32).filter(|it| it.len_utf8() < 4) {
+                spelling[3] = character.encode_utf8(&mut spelling).len() as u8;
+            }
+            spelling
+        };
+        self.spellings.get_or_init(|| std::array::from_fn(spell))
     }
 
     fn unpack_writing(&self) -> Pages {

@@ -165,7 +165,8 @@ module Primitive::Arrays
       raise RangeError, "#{sequence.inspect} out of range" if step.abs > 1
       return if start < 0 || start > size
     end
-    items = Primitive::Arrays.window(array, start, stop > start ? stop - start : 0)
-    (step < 0 ? items.reverse : items).each_slice(step.abs).map(&:first)
+    stop = size if stop > size
+    from = step < 0 ? stop - 1 : start
+    Array.new(stop > start ? (stop - start).ceildiv(step.abs) : 0) { |i| Primitive::Arrays.at(array, from + i * step) }
   end
 end

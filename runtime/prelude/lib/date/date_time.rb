@@ -68,7 +68,7 @@ class DateTime < Date
   def sec_fraction = (@__nanoseconds % SECOND).quo(SECOND)
   alias second_fraction sec_fraction
   def offset = Rational(@__offset, 86_400)
-  def zone = offset_name.encode(Encoding::US_ASCII)
+  def zone = ascii("%Z")
   def new_offset(offset = 0) = with_offset(DateTime.offset_seconds(offset))
 
   def strftime(template = (is_default = true; nil)) = is_default ? ascii("%FT%T%:z") : fill(template)

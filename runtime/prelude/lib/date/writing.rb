@@ -47,17 +47,12 @@ class Date
   def ascii(template) = fill(template).force_encoding(Encoding::US_ASCII)
 
   def fill(template)
-    Primitive::Dates.strftime(template, since_epoch, @__offset, offset_name, [@__year, @__month, @__day, yday])
+    Primitive::Dates.strftime(template, since_epoch, @__offset, [@__year, @__month, @__day, yday])
   end
 
   def era_numerals
     letter = Calendar::ERAS.keys.find { |era| @__jd >= Calendar::ERAS[era][0] }
     ascii(letter ? format("%s%02d.%%m.%%d", letter, @__year - Calendar::ERAS[letter][1]) : "%F")
-  end
-
-  def offset_name
-    return "+00:00" if @__offset == 0
-    format("%s%02d:%02d", @__offset < 0 ? "-" : "+", @__offset.abs / 3600, @__offset.abs / 60 % 60)
   end
 
   def utc_parts

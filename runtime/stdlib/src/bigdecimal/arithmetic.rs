@@ -6,7 +6,7 @@ use super::rounding::Rounding;
 use super::{Decimal, FLOAT_DIGITS, GROUP, Kind, USUAL_DIGITS};
 use dashu_int::ops::DivRem;
 use std::cmp::Ordering;
-use tancho_numeric::{divided_by_zero, floor_divmod};
+use tancho_numeric::{divided_by_zero, floor_divmod, huge};
 use tancho_vm::R;
 use tancho_vm::number::{IBig, Sign, UBig};
 
@@ -61,7 +61,8 @@ impl Decimal {
                 undefined(Kind::NaN, sign, context)
             }
             (Kind::Infinite, _) | (_, Kind::Infinite) => undefined(Kind::Infinite, sign, context),
-            _ => Decimal::new(sign, &self.digits * &other.digits, self.shift() + other.shift())?.limited(context),
+            _ => Decimal::new(sign, huge::product(&self.digits, &other.digits), self.shift() + other.shift())?
+                .limited(context),
         }
     }
 
@@ -106,7 +107,8 @@ impl Decimal {
     /// The magnitude of the quotient in units of `10**shift`, and whether it is exact.
     fn truncated_quotient(&self, other: &Decimal, shift: i128) -> R<(UBig, bool)> {
         let extra = self.shift() - other.shift() - shift;
-        let (whole, rest) = padded(&self.digits, extra.max(0))?.div_rem(padded(&other.digits, (-extra).max(0))?);
+        let (whole, rest) =
+            huge::div_rem(padded(&self.digits, extra.max(0))?, &padded(&other.digits, (-extra).max(0))?);
         Ok((whole, rest.is_zero()))
     }
 

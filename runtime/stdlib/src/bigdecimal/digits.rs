@@ -1,7 +1,8 @@
 //! The decimal digits of binary numbers.
 
 use dashu_int::ops::BitTest;
-use tancho_numeric::check_bits;
+use std::sync::OnceLock;
+use tancho_numeric::{check_bits, huge};
 use tancho_vm::R;
 use tancho_vm::number::UBig;
 
@@ -16,15 +17,23 @@ const POWERS: [u128; 39] = {
 
 /// Raises NoMemoryError if it is too long.
 pub fn power_of_ten(count: i128) -> R<UBig> {
-    match usize::try_from(count).ok().and_then(|count| POWERS.get(count)) {
-        Some(&power) => Ok(power.into()),
-        None => check_bits(u64::try_from(count * 4).unwrap_or(u64::MAX)).map(|()| UBig::from(10u8).pow(count as usize)),
+    let bits = u64::try_from(count * 4).unwrap_or(u64::MAX);
+    if bits < 4 * POWERS.len() as u64 {
+        return Ok(POWERS[count as usize].into());
     }
+    check_bits(bits).map(|()| long_power_of_ten(count as usize))
+}
+
+/// Work at one precision keeps asking for the same few.
+fn long_power_of_ten(count: usize) -> UBig {
+    static KEPT: OnceLock<Vec<OnceLock<UBig>>> = OnceLock::new();
+    let make = || huge::power(&10u8.into(), count);
+    KEPT.get_or_init(|| vec![OnceLock::new(); 1024]).get(count).map_or_else(make, |kept| kept.get_or_init(make).clone())
 }
 
 /// `digits * 10**count`.
 pub fn padded(digits: &UBig, count: i128) -> R<UBig> {
-    Ok(if count == 0 { digits.clone() } else { digits * power_of_ten(count)? })
+    Ok(if count == 0 { digits.clone() } else { huge::product(digits, &power_of_ten(count)?) })
 }
 
 /// Of a number that is not zero.
@@ -40,7 +49,7 @@ pub fn count(number: &UBig) -> usize {
     if (logarithm - nearest).abs() > 1e-4 {
         return logarithm as usize + 1;
     }
-    nearest as usize + usize::from(*number >= UBig::from(10u8).pow(nearest as usize))
+    nearest as usize + usize::from(*number >= long_power_of_ten(nearest as usize))
 }
 
 /// Of a number that is not zero. Also tells how many there were.

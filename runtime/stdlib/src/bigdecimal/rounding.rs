@@ -3,9 +3,9 @@
 use super::context::Context;
 use super::digits::power_of_ten;
 use super::{Decimal, GROUP, Kind};
-use dashu_int::ops::{BitTest, DivRem};
+use dashu_int::ops::BitTest;
 use std::cmp::Ordering;
-use tancho_numeric::Int32;
+use tancho_numeric::{Int32, huge};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::number::{Sign, UBig};
 use tancho_vm::{Hash, R, Str, Value, bail, id, ruby};
@@ -94,7 +94,7 @@ impl Decimal {
             (UBig::ZERO, Ordering::Less)
         } else {
             let unit = power_of_ten(count)?;
-            let (kept, rest) = (&self.digits).div_rem(&unit);
+            let (kept, rest) = huge::div_rem(self.digits.clone(), &unit);
             (kept, (rest << 1).cmp(&unit))
         };
         // CRuby does not round up to a place beyond the groups of digits that it stores.

@@ -2,9 +2,9 @@
 
 use super::context::{Context, Trap};
 use super::{Decimal, Kind, MAX_EXPONENT, MIN_EXPONENT};
-use tancho_numeric::Int32;
+use tancho_numeric::{Int32, huge};
 use tancho_vm::builtin::FromValue;
-use tancho_vm::number::{Sign, UBig};
+use tancho_vm::number::Sign;
 use tancho_vm::{Array, Encoding, R, Str, Value, bail, ruby};
 
 fn is_space(byte: &u8) -> bool {
@@ -60,7 +60,7 @@ pub fn read(text: &[u8], strict: bool) -> R<Option<Decimal>> {
     let digits = if whole_len + places < 20 {
         whole.chain(fraction).fold(0, |number: u64, digit| number * 10 + u64::from(digit)).into()
     } else {
-        whole.chain(fraction).map(|digit| char::from(b'0' + digit)).collect::<String>().parse().unwrap_or(UBig::ZERO)
+        huge::from_digits(&whole.chain(fraction).map(|digit| b'0' + digit).collect::<Vec<_>>(), 10)
     };
     let unscaled = Decimal::new(sign, digits, -(places as i128))?;
     Ok(Some(match i128::from(unscaled.exponent) + exponent {
@@ -133,7 +133,7 @@ impl Decimal {
         match self.kind {
             Kind::NaN => "NaN".into(),
             Kind::Infinite => "Infinity".into(),
-            _ => self.digits.to_string(),
+            _ => huge::to_digits(&self.digits, 10),
         }
     }
 

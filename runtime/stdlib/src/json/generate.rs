@@ -1,7 +1,7 @@
 //! From Ruby objects to JSON text.
 
 use super::state::State;
-use super::{float, plain_len, raise};
+use super::{float, needs_escape, plain_len, raise};
 use tancho_vm::call::responds_to;
 use tancho_vm::{
     Array, CodeRange, Encoding, Gc, Hash, R, Str, Throw, Value, class, id, interrupt, primitive, ruby, send,
@@ -99,7 +99,19 @@ impl Generator {
     }
 
     /// `may_convert` is false for what `as_json` has returned.
+    #[inline(always)]
     fn value(&mut self, value: Value, may_convert: bool) -> R<()> {
+        let Some(int) = value.as_fixnum() else { return self.by_class(value, may_convert) };
+        self.integer(int);
+        Ok(())
+    }
+
+    #[inline]
+    fn integer(&mut self, int: i64) {
+        self.out.extend_from_slice(itoa::Buffer::new().format(int).as_bytes());
+    }
+
+    fn by_class(&mut self, value: Value, may_convert: bool) -> R<()> {
         match value.class_id() {
             class::STRING if !may_convert && !value.cast().is_some_and(is_utf8) => Err(refuse(value, MALFORMED.into())),
             class::STRING | class::INTEGER | class::FLOAT | class::HASH | class::ARRAY => self.by_kind(value),
@@ -143,7 +155,7 @@ impl Generator {
             Value::TRUE => self.put(b"true"),
             Value::FALSE => self.put(b"false"),
             _ if let Some(text) = value.cast() => self.string(text, false)?,
-            _ if let Some(int) = value.as_fixnum() => self.put(itoa::Buffer::new().format(int).as_bytes()),
+            _ if let Some(int) = value.as_fixnum() => self.integer(int),
             _ if let Some(hash) = value.cast::<Hash>() => hash.iterating(|| self.object(hash))?,
             _ if let Some(array) = value.cast() => self.array(array)?,
             _ if let Some(float) = value.as_float() => self.float(value, float)?,
@@ -164,7 +176,7 @@ impl Generator {
         interrupt::check_stack()
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_line(&mut self, line_break: Option<Str>) -> R<()> {
         self.lay_out(line_break);
         if let Some(indent) = self.state.indent {
@@ -189,7 +201,9 @@ impl Generator {
         self.descend()?;
         self.out.push(b'[');
         for (index, item) in array.iter().enumerate() {
-            self.out.extend((index > 0).then_some(b','));
+            if index > 0 {
+                self.out.push(b',');
+            }
             self.new_line(self.state.array_nl)?;
             self.value(item, true)?;
         }
@@ -201,7 +215,9 @@ impl Generator {
         self.out.push(b'{');
         let (mut first_kind, mut checks_keys) = (None, self.state.allow_duplicate_key != Some(true));
         for (key, value) in hash.iter() {
-            self.out.extend(first_kind.map(|_| b','));
+            if first_kind.is_some() {
+                self.out.push(b',');
+            }
             let (kind, is_name) = (key.class_id(), key.is_symbol() || key.is::<Str>());
             if *first_kind.get_or_insert(kind) != kind && is_name && std::mem::take(&mut checks_keys) {
                 send(
@@ -277,7 +293,14 @@ impl Generator {
         self.out.reserve(bytes.len() + 2);
         self.out.push(b'"');
         if self.state.ascii_only || self.state.script_safe {
-            String::from_utf8_lossy(bytes).chars().for_each(|character| self.cautious_character(character));
+            let is_doubtful = |byte: u8| needs_escape(byte) | (byte == b'/') | (byte >= 0x80);
+            while !bytes.is_empty() {
+                let (plain, rest) = bytes.split_at(crate::len_before(bytes, is_doubtful));
+                let (code, len) = Encoding::UTF_8.decode(rest).unwrap_or((0, rest.len()));
+                self.put(plain);
+                char::from_u32(code).filter(|_| len > 0).into_iter().for_each(|it| self.cautious_character(it));
+                bytes = &rest[len..];
+            }
         } else {
             while let (plain, [special, rest @ ..]) = bytes.split_at(plain_len(bytes)) {
                 self.put(plain);
@@ -303,14 +326,17 @@ impl Generator {
         }
     }
 
+    #[inline]
     fn escape(&mut self, unit: u16) {
-        match b"\"\\/\x08\x0c\n\r\t".iter().position(|&byte| u16::from(byte) == unit) {
-            Some(index) => self.out.extend([b'\\', b"\"\\/bfnrt"[index]]),
-            None => {
-                self.put(br"\u");
-                self.out.extend([12, 8, 4, 0].map(|shift| b"0123456789abcdef"[usize::from(unit >> shift & 15)]));
+        let letter = match unit {
+            0x22 | 0x2f | 0x5c => unit as u8,
+            0x08..=0x0d if unit != 0x0b => b"btn_fr"[usize::from(unit - 0x08)],
+            _ => {
+                let digit = |shift: u16| b"0123456789abcdef"[usize::from(unit >> shift & 15)];
+                return self.put(&[b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]);
             }
-        }
+        };
+        self.put(&[b'\\', letter]);
     }
 }
 

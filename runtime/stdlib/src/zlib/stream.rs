@@ -19,7 +19,7 @@ pub struct Stream {
 
 unsafe extern "C" fn allocate(_: *mut c_void, count: c_uint, size: c_uint) -> *mut c_void {
     // SAFETY: any size may be asked for.
-    unsafe { libc::calloc(count as usize, size as usize) }
+    unsafe { libc::malloc(count as usize * size as usize) }
 }
 
 unsafe extern "C" fn release(_: *mut c_void, block: *mut c_void) {

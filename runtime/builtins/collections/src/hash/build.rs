@@ -36,7 +36,11 @@ fn of_items(class: Module, items: &[Value]) -> R<Hash> {
     let hash = Hash::with_class(class);
     if let [source] = items {
         if let Some(other) = source.try_to_hash()? {
-            return update(hash, &[other.value()], None);
+            if other.is_by_identity() {
+                return update(hash, &[other.value()], None);
+            }
+            hash.replace_entries(other);
+            return Ok(hash);
         } else if let Some(pairs) = source.try_to_ary()? {
             return insert_pairs(hash, pairs).map(|()| hash);
         }

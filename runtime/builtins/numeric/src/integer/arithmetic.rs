@@ -1,8 +1,8 @@
 //! Integer's arithmetic and equality.
 
 use crate::coerce::{coerce_and_apply, coerce_and_compare};
-use crate::number::{Int, Int::Small, divided_by_zero, floor_divmod, floor_modulus};
-use crate::{comparison, conversion, float, math};
+use crate::number::{Int, Int::Small, divided_by_zero, floor_divmod, floor_modulus, truncated_remainder};
+use crate::{comparison, conversion, float, huge, math};
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
@@ -66,6 +66,10 @@ fn multiply(this: Int, other: Value) -> R {
         (Small(small), Int::Big(_, big)) | (Int::Big(_, big), Small(small)) => Ok((big * small).into()),
         (Int::Big(_, ours), Int::Big(_, theirs)) => {
             check_bits(this.bits() + other.bits())?;
+            if huge::is_long(ours.bit_len().min(theirs.bit_len())) {
+                let magnitude = huge::product(&ours.unsigned_abs(), &theirs.unsigned_abs());
+                return Ok(IBig::from_parts(ours.sign() * theirs.sign(), magnitude).into());
+            }
             Ok(if std::ptr::eq(ours, theirs) { ours.sqr().into() } else { (ours * theirs).into() })
         }
     };
@@ -126,7 +130,7 @@ fn remainder(this: Int, other: Value) -> R {
     match (this, Int::of(other)) {
         (_, Some(Small(0))) => Err(divided_by_zero()),
         (Small(ours), Some(Small(theirs))) => Ok((ours % theirs).into()),
-        (_, Some(other)) => Ok((&*this.big() % &*other.big()).into()),
+        (_, Some(other)) => Ok(truncated_remainder(&this.big(), &other.big()).into()),
         (Small(_), None) => send(primitive!(Numbers), id!("remainder"), &[this.value(), other]),
         (_, None) => coerce_and_apply(this.value(), id!("remainder"), other),
     }
@@ -176,7 +180,8 @@ pub fn integer_power(base: Int, exponent: Int) -> R {
                 return Ok(power.into());
             }
             check_bits((base.bits() - 1) * count as u64)?;
-            Ok(base.big().pow(count as usize).into())
+            let magnitude = huge::power(&(&*base.big()).unsigned_abs(), count as usize);
+            Ok(IBig::from_parts((base.is_negative() && count % 2 == 1).into(), magnitude).into())
         }
         _ => bail!(ARGUMENT_ERROR, "exponent is too large"),
     }

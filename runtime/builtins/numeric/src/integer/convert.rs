@@ -1,8 +1,9 @@
 //! Integers as text, characters, digits and floats.
 
+use crate::huge;
 use crate::number::{Int, Int::Small, Int32};
 use dashu_int::UBig;
-use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
+use dashu_int::ops::{BitTest, UnsignedAbs};
 use tancho_vm::{Array, CodeRange, Encoding, R, Str, Value, bail, class, error, id, primitive, ruby, send};
 
 /// Writes the digits at the end of `buffer`, and tells where they start.
@@ -38,7 +39,7 @@ pub fn magnitude_digits(int: Int, radix: u32) -> Vec<u8> {
             let start = write_digits_in(small.unsigned_abs(), radix, &mut buffer);
             buffer[start..].to_vec()
         }
-        Int::Big(_, big) => big.unsigned_abs().in_radix(radix as u8).to_string().into_bytes(),
+        Int::Big(_, big) => huge::to_digits(&big.unsigned_abs(), radix).into_bytes(),
     }
 }
 
@@ -54,7 +55,11 @@ fn to_s(this: Int, radix: Option<Int32>) -> R<Str> {
             let start = write_digits_in(small.unsigned_abs(), radix as u32, &mut buffer);
             Str::new(&buffer[start - (small < 0) as usize..], Encoding::US_ASCII)
         }
-        Int::Big(_, big) => Str::ascii(&big.in_radix(radix as u8).to_string()),
+        Int::Big(..) => {
+            let mut digits = magnitude_digits(this, radix as u32);
+            digits.splice(..0, this.is_negative().then_some(b'-'));
+            Str::new(&digits, Encoding::US_ASCII)
+        }
     };
     Ok(text.set_code_range(Some(CodeRange::Ascii)))
 }
@@ -105,7 +110,7 @@ fn digits(this: Int, radix: Option<Value>) -> R<Array> {
         _ => {
             let (number, mut squares) = ((&*this.big()).unsigned_abs(), vec![(&*radix.big()).unsigned_abs()]);
             while let Some(last) = squares.last().filter(|last| 2 * last.bit_len() - 1 <= number.bit_len()) {
-                squares.push(last.sqr());
+                squares.push(huge::product(last, last));
             }
             let digits = Array::new();
             push_digits(digits, number, &squares, true);
@@ -117,7 +122,7 @@ fn digits(this: Int, radix: Option<Value>) -> R<Array> {
 /// Halves the number by the repeated squares of the radix, so that the cost is that of division and not quadratic.
 fn push_digits(digits: Array, number: UBig, squares: &[UBig], is_highest: bool) {
     let Some((divisor, smaller)) = squares.split_last() else { return digits.push(number) };
-    let (high, low) = number.div_rem(divisor);
+    let (high, low) = huge::div_rem(number, divisor);
     let has_high = !(is_highest && high.is_zero());
     push_digits(digits, low, smaller, !has_high);
     if has_high {

@@ -1,8 +1,8 @@
 //! Greatest common divisors and square roots.
 
-use crate::math;
 use crate::number::{Int, Int::Small};
-use dashu_int::ops::{Gcd, SquareRoot};
+use crate::{huge, math};
+use dashu_int::ops::{Gcd, UnsignedAbs};
 use tancho_vm::{R, Value, bail, ruby};
 
 #[ruby("Integer#gcd")]
@@ -25,6 +25,6 @@ fn sqrt(_: Value, square: Int) -> R {
     match square {
         _ if square.is_negative() => Err(math::domain_error("isqrt")),
         Small(small) => Ok(small.isqrt().into()),
-        Int::Big(_, big) => Ok(big.sqrt().into()),
+        Int::Big(_, big) => Ok(huge::square_root(&big.unsigned_abs()).into()),
     }
 }

@@ -68,7 +68,11 @@ impl Charset {
         self.codes(bytes).map(|(code, _)| code).collect()
     }
 
+    #[inline]
     pub fn encode(self, code: u32, out: &mut Vec<u8>) {
+        if code < 0x80 && self.0.is_ascii_compatible() {
+            return out.push(code as u8);
+        }
         out.extend_from_slice(&self.0.encode(code).unwrap_or_default());
     }
 }

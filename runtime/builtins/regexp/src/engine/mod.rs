@@ -135,7 +135,7 @@ fn search(
             _ if execution.budget < 0 && execution.is_out_of_memory() => break Outcome::OutOfMemory,
             _ if execution.budget < 0 => break Outcome::OverBudget,
             Direction::Forward => start.find(query, program.next_attempt(text, at), promising_until),
-            Direction::Backward => execution.previous(at),
+            Direction::Backward => execution.previous_candidate(at),
             Direction::Anchored => None,
         };
     };

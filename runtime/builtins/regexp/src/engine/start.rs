@@ -94,7 +94,13 @@ fn required_byte(node: &Node) -> Option<u8> {
 impl Start {
     pub fn of(program: &Program, root: &Node) -> Start {
         let kind = Candidates::of(program);
-        let required = required_byte(root).filter(|_| matches!(kind, Candidates::Bytes { .. } | Candidates::Lines));
+        let runs_far =
+            |node: &Node| matches!(node, Node::Repeat { body, max: None, .. } if matches!(**body, Node::Any { .. }));
+        let required = required_byte(root).filter(|_| match kind {
+            Candidates::Bytes { .. } | Candidates::Lines => true,
+            Candidates::Prefix(_) | Candidates::FewBytes(_) => root.contains(&runs_far),
+            _ => false,
+        });
         let reach = distance_from_end(root).filter(|_| !matches!(kind, Candidates::Characters(..)));
         Start { kind, reach: reach.unwrap_or(usize::MAX), required }
     }

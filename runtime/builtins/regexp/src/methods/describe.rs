@@ -4,6 +4,7 @@ use crate::Regexp;
 use crate::characters::Charset;
 use crate::pattern::{EXTENDED, IGNORE_CASE, MULTILINE, NO_ENCODING};
 use crate::syntax;
+use tancho_vm::encoding::CharLen;
 use tancho_vm::{CodeRange, Encoding, R, Str, Value, ruby};
 
 const LETTERS: [(u32, char); 3] = [(MULTILINE, 'm'), (IGNORE_CASE, 'i'), (EXTENDED, 'x')];
@@ -22,14 +23,14 @@ fn push_source(out: &mut Vec<u8>, source: &[u8], encoding: Encoding, target: Cha
     for character in charset.chars(source) {
         let code = charset.code(character);
         match code {
-            _ if !encoding.is_valid(character) => {
+            _ if !matches!(encoding.precise_char_len(character), CharLen::Valid(_)) => {
                 character.iter().for_each(|byte| push_ascii(out, target, &format!(r"\x{byte:02X}")))
             }
             0x2f if !escaped => push_ascii(out, target, r"\/"),
             0x20..0x7f | 9..=13 => target.encode(code, out),
             0..0x80 if escaped => target.encode(code, out),
             _ if code < 0x80 => push_ascii(out, target, &format!(r"\x{code:02X}")),
-            _ if keeps_foreign => out.extend(character),
+            _ if keeps_foreign || escaped && encoding.is_ascii_compatible() => out.extend(character),
             0..0x10000 if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{code:04X}")),
             _ if encoding.is_unicode() => push_ascii(out, target, &format!(r"\u{{{code:X}}}")),
             0..0x100 => push_ascii(out, target, &format!(r"\x{code:02X}")),
@@ -103,20 +104,32 @@ fn escape_argument(_: Value, text: Value) -> R<Str> {
     Ok(escape(super::matching::operand(text)?))
 }
 
+/// For each character that needs it, what stands for it after a backslash.
+const ESCAPES: [u8; 256] = {
+    let (special, written) = (b"[]{}()|-*.\\?+^$# \t\n\x0b\x0c\r", br"[]{}()|-*.\?+^$# tnvfr");
+    let (mut escapes, mut index) = ([0; 256], 0);
+    while index < special.len() {
+        escapes[special[index] as usize] = written[index];
+        index += 1;
+    }
+    escapes
+};
+
 pub fn escape(text: Str) -> Str {
     let (encoding, mut out) = (text.encoding(), Vec::with_capacity(text.len() + 8));
-    let is_bytewise = encoding == Encoding::UTF_8 || text.code_range() == CodeRange::Ascii;
-    let charset = if is_bytewise { Charset::ASCII } else { Charset::of(encoding) };
-    for character in charset.chars(text.bytes()) {
-        match charset.0.decode(character).and_then(|(code, _)| u8::try_from(code).ok()).unwrap_or(0) {
-            space @ b'\t'..=b'\r' => {
-                push_ascii(&mut out, charset, [r"\t", r"\n", r"\v", r"\f", r"\r"][usize::from(space - b'\t')])
+    if encoding == Encoding::UTF_8 || text.code_range() == CodeRange::Ascii {
+        for &byte in text.bytes() {
+            match ESCAPES[usize::from(byte)] {
+                0 => out.push(byte),
+                letter => out.extend([b'\\', letter]),
             }
-            byte => {
-                if br"[]{}()|-*.\?+^$# ".contains(&byte) {
-                    push_ascii(&mut out, charset, r"\");
-                }
-                out.extend(character);
+        }
+    } else {
+        let charset = Charset::of(encoding);
+        for character in charset.chars(text.bytes()) {
+            match charset.0.decode(character).and_then(|(code, _)| ESCAPES.get(code as usize)) {
+                None | Some(0) => out.extend(character),
+                Some(&letter) => [b'\\', letter].into_iter().for_each(|byte| charset.encode(byte.into(), &mut out)),
             }
         }
     }

@@ -46,6 +46,8 @@ fn entry(slot: &Slot) -> &'static CStr {
 }
 
 fn value_in(slot: &Slot, name: &[u8]) -> Option<&'static [u8]> {
+    // SAFETY: a C string has a first byte. That tells most entries apart without measuring them.
+    name.first().filter(|&&first| first == unsafe { *slot.load(SeqCst).cast::<u8>() })?;
     entry(slot).to_bytes().strip_prefix(name)?.strip_prefix(b"=")
 }
 

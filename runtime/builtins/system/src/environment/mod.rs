@@ -37,14 +37,22 @@ fn binary_pairs(_: Value) -> Array {
     pairs(Str::binary)
 }
 
-/// The pairs as ENV gives them while there is no default internal encoding.
+/// A name or value as ENV gives it while there is no default internal encoding.
+fn locale_string(bytes: &[u8]) -> Str {
+    let locale = Encoding::locale();
+    let is_foreign = locale == Encoding::US_ASCII && !bytes.is_ascii();
+    let text = Str::new(bytes, if is_foreign { Encoding::BINARY } else { locale });
+    text.value().freeze();
+    text
+}
+
 #[ruby("Primitive::Environment.locale_pairs")]
 fn locale_pairs(_: Value) -> Array {
-    let locale = Encoding::locale();
-    pairs(|bytes| {
-        let is_foreign = locale == Encoding::US_ASCII && !bytes.is_ascii();
-        let text = Str::new(bytes, if is_foreign { Encoding::BINARY } else { locale });
-        text.value().freeze();
-        text
-    })
+    pairs(locale_string)
+}
+
+#[ruby("Primitive::Environment.locale_value")]
+fn locale_value(_: Value, name: Str) -> Option<Str> {
+    let value = list::lock().get(name.bytes());
+    value.filter(|_| !name.bytes().contains(&b'=')).map(locale_string)
 }

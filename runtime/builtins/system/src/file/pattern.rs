@@ -88,7 +88,12 @@ impl Matcher {
                 [b'[', rest @ ..] => self.match_set(rest, character),
                 _ => {
                     let (literal, rest) = self.split_unescaped(pattern);
-                    self.is_between(character, literal, literal).then_some(rest)
+                    let is_same = if self.has(CASE_FOLD) {
+                        literal.eq_ignore_ascii_case(character)
+                    } else {
+                        literal.iter().eq(character)
+                    };
+                    is_same.then_some(rest)
                 }
             };
             (pattern, name) = match (pattern_rest, last_star) {

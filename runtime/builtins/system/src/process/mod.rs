@@ -8,6 +8,8 @@ mod launch;
 mod resources;
 mod title;
 
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use tancho_vm::class::{self, constants};
 use tancho_vm::{Body, Id, Value, Visibility, globals, id, primitive, ruby, send};
 
@@ -34,7 +36,18 @@ pub fn init() {
     globals::define_virtual("$?", || send(primitive!(Processes), id!("last_status"), &[]), None);
 }
 
+/// Loggers ask for every line, so it is kept until a fork, whoever makes that.
 #[ruby("Process#pid", module_function)]
 fn pid(_: Value) -> i64 {
-    std::process::id().into()
+    static KNOWN: AtomicU32 = AtomicU32::new(0);
+    static WATCHING: Once = Once::new();
+    extern "C" fn forget() {
+        KNOWN.store(0, Relaxed);
+    }
+    if KNOWN.load(Relaxed) == 0 {
+        // SAFETY: the handler only stores a word.
+        WATCHING.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(forget)) });
+        KNOWN.store(std::process::id(), Relaxed);
+    }
+    KNOWN.load(Relaxed).into()
 }

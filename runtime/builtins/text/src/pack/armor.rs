@@ -1,5 +1,7 @@
 //! Bytes as printable text: Base64, uuencoding and quoted-printable.
 
+use crate::string::inspect::hex_digits;
+
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const NOT_BASE64: u8 = 0xff;
 const BASE64_VALUES: [u8; 256] = {
@@ -115,7 +117,8 @@ pub fn encode_quoted_printable(bytes: &[u8], width: usize, out: &mut Vec<u8>) {
                 column += 1;
             }
             _ => {
-                out.extend(format!("={byte:02X}").bytes());
+                out.push(b'=');
+                out.extend(hex_digits(byte));
                 column += 3;
             }
         }

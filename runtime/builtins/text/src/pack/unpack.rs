@@ -108,7 +108,8 @@ impl<'a, F: FnMut(Value) -> R<ControlFlow<Value>>> Unpacker<'a, F> {
                 return Ok(());
             }
             b'a' | b'A' | b'Z' => Str::binary(self.field(letter, count)),
-            b'b' | b'B' | b'h' | b'H' => self.digits(letter, count),
+            b'b' | b'B' => self.digits::<8>(letter, count),
+            b'h' | b'H' => self.digits::<2>(letter, count),
             b'm' if count == Count::Given(0) => {
                 let decoded = armor::decode_strict_base64(self.take(left));
                 Str::binary(&decoded.ok_or_else(|| error!(ARGUMENT_ERROR, "invalid base64"))?)
@@ -165,16 +166,15 @@ impl<'a, F: FnMut(Value) -> R<ControlFlow<Value>>> Unpacker<'a, F> {
         }
     }
 
-    fn digits(&mut self, letter: u8, count: Count) -> Str {
-        let (wanted, width) = (count.or(1, usize::MAX), if letter.eq_ignore_ascii_case(&b'b') { 1 } else { 4 });
-        let bytes = self.take(wanted.div_ceil(8 / width));
-        let mut digits = vec![0; bytes.len() * (8 / width)];
-        for (byte, digits) in bytes.iter().zip(digits.chunks_exact_mut(8 / width)) {
-            for (place, digit) in digits.iter_mut().enumerate() {
+    fn digits<const PER_BYTE: usize>(&mut self, letter: u8, count: Count) -> Str {
+        let (wanted, width) = (count.or(1, usize::MAX), 8 / PER_BYTE);
+        let spell = |&byte: &u8| {
+            std::array::from_fn::<_, PER_BYTE, _>(|place| {
                 let shift = if letter.is_ascii_lowercase() { place * width } else { 8 - (place + 1) * width };
-                *digit = b"0123456789abcdef"[usize::from(byte >> shift) & ((1 << width) - 1)];
-            }
-        }
+                b"0123456789abcdef"[usize::from(byte >> shift) & ((1 << width) - 1)]
+            })
+        };
+        let digits = self.take(wanted.div_ceil(PER_BYTE)).iter().map(spell).collect::<Vec<_>>().into_flattened();
         Str::new(&digits[..wanted.min(digits.len())], Encoding::US_ASCII)
     }
 

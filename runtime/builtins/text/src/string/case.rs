@@ -2,7 +2,7 @@
 
 use super::{assign_if_changed, check_not_dummy};
 use tancho_transcode::Table;
-use tancho_vm::encoding::Scheme;
+use tancho_vm::encoding::{CharBytes, Scheme};
 use tancho_vm::{Encoding, R, Str, Value, bail, id, ruby};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,6 +101,7 @@ fn push_changed(letter: char, change: Change, rules: Rules, out: &mut String) {
         }
         (Swap, _) if letter.is_uppercase() => out.extend(letter.to_lowercase()),
         (Swap, _) => out.extend(letter.to_uppercase()),
+        (Fold, 'À'..='Þ' | 'à'..='ÿ' | 'Ѐ'..='џ') => out.extend(letter.to_lowercase()),
         (Fold, 'ı') => out.push(letter),
         // Cherokee folds to its capitals.
         (Fold, 'Ꭰ'..='ᏽ' | 'ꭰ'..='ꮿ') => out.extend(letter.to_uppercase()),
@@ -113,8 +114,14 @@ fn change_characters(this: Str, change: Change, rules: Rules) -> R<Str> {
     let encoding = this.encoding();
     let table = (rules != Rules::Ascii && has_cased_letters(encoding)).then(|| Table::of(encoding)).flatten();
     let (result, mut changed) = (Str::with_capacity(this.len(), encoding), String::new());
+    // What the first 256 codes have become, past the first place and if that is one character.
+    let mut known = [None::<CharBytes>; 256];
     for (index, bytes) in encoding.chars(this.bytes()).enumerate() {
         let Some((code, _)) = encoding.decode(bytes) else { bail!(ARGUMENT_ERROR, "input string invalid") };
+        if let Some(Some(bytes)) = known.get(code as usize) {
+            result.push_bytes(bytes);
+            continue;
+        }
         let change = if change == Change::Capitalize && index > 0 { Change::Down } else { change };
         let letter = match table {
             _ if code < 0x80 || (encoding.is_unicode() && rules != Rules::Ascii) => char::from_u32(code),
@@ -128,6 +135,9 @@ fn change_characters(this: Str, change: Change, rules: Rules) -> R<Str> {
         let encode = |letter: char| encoding.encode(table.map_or(Some(letter.into()), |table| table.code(letter))?);
         if letter.is_some() && changed.chars().all(|letter| encode(letter).is_some()) {
             changed.chars().filter_map(encode).for_each(|bytes| result.push_bytes(&bytes));
+            if let Some(known) = known.get_mut(code as usize).filter(|_| index > 0) {
+                *known = changed.parse().ok().and_then(encode);
+            }
         } else {
             result.push_bytes(bytes);
         }
@@ -139,8 +149,16 @@ fn change_utf8(text: &str, change: Change, rules: Rules) -> Str {
     let mut out = String::with_capacity(text.len());
     for (at, letter) in text.char_indices() {
         match if change == Change::Capitalize && at > 0 { Change::Down } else { change } {
-            Change::Down if letter.is_ascii() && rules == Rules::Unicode => out.push(letter.to_ascii_lowercase()),
-            Change::Up if letter.is_ascii() && rules == Rules::Unicode => out.push(letter.to_ascii_uppercase()),
+            change if rules == Rules::Turkic && matches!(letter, 'i' | 'I') => {
+                push_changed(letter, change, rules, &mut out)
+            }
+            Change::Down | Change::Fold if letter.is_ascii() => out.push(letter.to_ascii_lowercase()),
+            Change::Swap if letter.is_ascii_uppercase() => out.push(letter.to_ascii_lowercase()),
+            _ if letter.is_ascii() => out.push(letter.to_ascii_uppercase()),
+            // The scripts of Asia have no case.
+            _ if matches!(letter, '\u{590}'..'\u{10a0}' | '\u{2e00}'..'\u{a640}' | '\u{ac00}'..'\u{fb00}') => {
+                out.push(letter)
+            }
             change => push_changed(letter, change, rules, &mut out),
         }
     }

@@ -3,7 +3,7 @@
 use super::case;
 use std::cmp::Ordering;
 use tancho_vm::call::responds_to;
-use tancho_vm::{R, Str, Value, guard_recursion, hashing, id, ruby, try_send};
+use tancho_vm::{Encoding, R, Str, Value, guard_recursion, hashing, id, ruby, try_send};
 
 #[ruby("String#==", "String#===", intrinsic = StringOp::Equals)]
 #[inline]
@@ -52,8 +52,13 @@ fn compare_in_reverse(this: Value, other: Value) -> R<Option<i64>> {
 pub fn casecmp(this: Str, other: Value) -> R<Option<i64>> {
     let Some(other) = other.try_to_str()? else { return Ok(None) };
     let Some(encoding) = this.compatible_encoding(other) else { return Ok(None) };
-    if this.is_single_byte() && other.is_single_byte() {
-        let folded = |text: Str| text.bytes().iter().map(u8::to_ascii_lowercase);
+    let is_utf8 = |text: Str| encoding == Encoding::UTF_8 && !text.is_broken();
+    if this.is_single_byte() && other.is_single_byte() || is_utf8(this) && is_utf8(other) {
+        const BLOCK: usize = 16;
+        let blocks =
+            |text: Str| text.bytes().as_chunks::<BLOCK>().0.iter().map(|it| it.map(|byte| byte.to_ascii_lowercase()));
+        let alike = blocks(this).zip(blocks(other)).take_while(|(ours, theirs)| ours == theirs).count() * BLOCK;
+        let folded = |text: Str| text.bytes()[alike..].iter().map(u8::to_ascii_lowercase);
         return Ok(Some(folded(this).cmp(folded(other)) as i64));
     }
     let folded = |text: Str| {

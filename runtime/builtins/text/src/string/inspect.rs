@@ -32,13 +32,20 @@ pub fn push_ascii(out: Str, code: u32, next: impl FnOnce() -> Option<u32>) -> bo
     true
 }
 
+#[inline]
+pub fn hex_digits(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 0xf].map(|nibble| b"0123456789ABCDEF"[usize::from(nibble)])
+}
+
 pub fn push_byte_escape(out: Str, byte: u8) {
-    let digit = |nibble: u8| b"0123456789ABCDEF"[nibble as usize];
-    out.push_bytes(&[b'\\', b'x', digit(byte >> 4), digit(byte & 0xf)]);
+    out.push_bytes([*br"\x", hex_digits(byte)].as_flattened());
 }
 
 pub fn push_unicode_escape(out: Str, code: u32) {
-    out.push_str(&if code > 0xffff { format!("\\u{{{code:X}}}") } else { format!("\\u{code:04X}") });
+    match code.to_be_bytes() {
+        [0, 0, high, low] => out.push_bytes([*br"\u", hex_digits(high), hex_digits(low)].as_flattened()),
+        _ => out.push_str(&format!("\\u{{{code:X}}}")),
+    }
 }
 
 #[ruby("String#inspect")]

@@ -63,10 +63,13 @@ fn from_start(index: i64, len: usize) -> Option<usize> {
 }
 
 /// The code points of a string with their bytes, raising at the first invalid one.
+#[inline]
 fn code_points<'a>(text: Str) -> impl Iterator<Item = R<(u32, &'a [u8])>> {
-    let encoding = text.encoding();
-    let decode = move |bytes: &'a [u8]| encoding.decode(bytes).map(|(code, _)| (code, bytes));
-    encoding.chars(text.bytes()).map(move |bytes| decode(bytes).ok_or_else(|| encoding.invalid_sequence()))
+    let (encoding, mut rest) = (text.encoding(), text.bytes());
+    std::iter::from_fn(move || match encoding.decode(rest) {
+        Some((code, len)) => Some(Ok((code, rest.split_off(..len)?))),
+        None => (!std::mem::take(&mut rest).is_empty()).then(|| Err(encoding.invalid_sequence())),
+    })
 }
 
 /// ASCII text in any encoding.

@@ -119,6 +119,7 @@ fn split(this: Str, pattern: Option<Value>, limit: Option<i64>, block: Block) ->
     let mut fields = Fields { text, pieces, cuts_left, keeps_trailing: limit != 0, held_back: 0 };
     let last = match (regexp, separator) {
         _ if limit == 1 => 0,
+        (Some(regexp), _) if regexp.source()?.is_empty() && !text.is_broken() => fields.at_characters()?,
         (Some(regexp), _) => fields.at_regexp(regexp)?,
         (None, separator) => {
             separator.into_iter().chain([text]).try_for_each(check_valid)?;

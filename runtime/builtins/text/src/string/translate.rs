@@ -28,12 +28,16 @@ fn count(this: Str, selectors: &[Value]) -> R<usize> {
 fn retain(this: Str, set: &CharSet, mut wanted: impl FnMut(u32) -> bool) -> R<Str> {
     if !set.works_on_bytes_of(this) {
         let kept = Str::with_capacity(this.len(), this.encoding());
+        let (mut copied, mut at) = (0, 0);
         for point in code_points(this) {
             let (code, bytes) = point?;
-            if wanted(code) {
-                kept.push_bytes(bytes);
+            if !wanted(code) {
+                kept.push_bytes(&this.bytes()[copied..at]);
+                copied = at + bytes.len();
             }
+            at += bytes.len();
         }
+        kept.push_bytes(&this.bytes()[copied..]);
         return Ok(kept);
     }
     let kept = Str::new(this.bytes(), this.encoding());
@@ -90,11 +94,11 @@ impl Translation {
     }
 
     fn byte_table(&self) -> [Option<u8>; 256] {
-        let mut table = [None; _];
         let last = self.to.ranges.last().map_or(0, |range| *range.end());
+        let mut table = [self.from.negated.then_some(last as u8); _];
         let targets = self.to.ranges.iter().cloned().flatten().chain(std::iter::repeat(last));
         for (from, to) in self.from.ranges.iter().cloned().flatten().zip(targets) {
-            table[from as usize] = Some(to as u8);
+            table[from as usize] = (!self.from.negated).then_some(to as u8);
         }
         table
     }
@@ -113,13 +117,25 @@ fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
         return if this.is_single_byte() { Ok(None) } else { check_valid(this).map(|()| None) };
     }
     let translation = Translation { from: Selector::parse(from, true)?, to: Selector::parse(to, false)? };
-    let on_bytes = [this, from, to].into_iter().all(Str::is_single_byte)
-        || (encoding == Encoding::UTF_8 && from.is_ascii() && to.is_ascii() && !this.is_broken());
-    if on_bytes && !squeezes && !translation.from.negated {
+    let keeps_to_ascii = from.is_ascii() && to.is_ascii() && !translation.from.negated;
+    if [this, from, to].into_iter().all(Str::is_single_byte)
+        || (encoding == Encoding::UTF_8 && keeps_to_ascii && !this.is_broken())
+    {
         let table = translation.byte_table();
         let Some(first) = this.bytes().iter().position(|&byte| table[byte as usize].is_some()) else { return Ok(None) };
         let result = Str::new(this.bytes(), this.encoding());
-        result.bytes_mut()[first..].iter_mut().for_each(|byte| *byte = table[*byte as usize].unwrap_or(*byte));
+        if squeezes {
+            let (room, mut len, mut last) = (result.bytes_mut(), first, None);
+            for &byte in &this.bytes()[first..] {
+                let translated = table[byte as usize];
+                room[len] = translated.unwrap_or(byte);
+                len += usize::from(translated.is_none() || translated != last);
+                last = translated;
+            }
+            result.resize(len);
+        } else {
+            result.bytes_mut()[first..].iter_mut().for_each(|byte| *byte = table[*byte as usize].unwrap_or(*byte));
+        }
         if !result.is_ascii() && this.is_ascii() {
             result.set_encoding(encoding);
         }
@@ -128,17 +144,20 @@ fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
     if !this.is_single_byte() {
         check_valid(this)?;
     }
-    let (result, mut last, mut changed) = (Str::with_capacity(this.len(), encoding), None, false);
+    let (result, mut last, mut copied, mut at) = (Str::with_capacity(this.len(), encoding), None, 0, 0);
     for bytes in this.encoding().chars(this.bytes()) {
         let translated = translation.apply(this.encoding().scheme().decode(bytes));
-        match translated {
-            Some(_) if squeezes && translated == last => {}
-            Some(code) => result.push_bytes(&encoding.encode_checked(code)?),
-            None => result.push_bytes(bytes),
+        if let Some(code) = translated {
+            result.push_bytes(&this.bytes()[copied..at]);
+            if !squeezes || translated != last {
+                result.push_bytes(&encoding.encode_checked(code)?);
+            }
+            copied = at + bytes.len();
         }
-        (last, changed) = (translated, changed || translated.is_some());
+        (last, at) = (translated, at + bytes.len());
     }
-    Ok(changed.then(|| if result.is_ascii() { result.set_encoding(this.encoding()) } else { result }))
+    result.push_bytes(&this.bytes()[copied..]);
+    Ok((copied > 0).then(|| if result.is_ascii() { result.set_encoding(this.encoding()) } else { result }))
 }
 
 fn translate_in_place(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {

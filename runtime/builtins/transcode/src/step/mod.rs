@@ -48,23 +48,28 @@ pub trait Step {
 
     /// Converts up to the first refusal, and says how many bytes that took.
     fn convert_all(&mut self, input: &[u8], out: &mut Vec<u8>) -> usize {
-        let mut rest = input;
-        out.reserve(input.len());
-        while !rest.is_empty() {
-            let len = match self.unchanged_len(rest) {
-                0 | 1 => self.convert(rest, out).unwrap_or(0),
-                len => {
-                    out.extend_from_slice(&rest[..len]);
-                    len
-                }
-            };
-            if len == 0 {
-                break;
-            }
-            rest = &rest[len..];
-        }
-        input.len() - rest.len()
+        convert_each(self, input, out)
     }
+}
+
+#[inline]
+fn convert_each(step: &mut (impl Step + ?Sized), input: &[u8], out: &mut Vec<u8>) -> usize {
+    let mut rest = input;
+    out.reserve(input.len());
+    while !rest.is_empty() {
+        let len = match step.unchanged_len(rest) {
+            0 | 1 => step.convert(rest, out).unwrap_or(0),
+            len => {
+                out.extend_from_slice(&rest[..len]);
+                len
+            }
+        };
+        if len == 0 {
+            break;
+        }
+        rest = &rest[len..];
+    }
+    input.len() - rest.len()
 }
 
 #[inline]

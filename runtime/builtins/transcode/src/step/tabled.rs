@@ -1,7 +1,7 @@
 //! Between UTF-8 and an encoding that a table describes.
 
-use super::{Refusal, Step, Taken, ascii_len, measured, read_unicode, write_code, write_utf8};
-use crate::Table;
+use super::{Refusal, Step, Taken, ascii_len, convert_each, measured, read_unicode, write_code, write_utf8};
+use crate::table::{Spelling, Table};
 use tancho_vm::Encoding;
 use tancho_vm::encoding::Scheme;
 
@@ -52,6 +52,30 @@ impl Step for Decode {
     fn unchanged_len(&self, input: &[u8]) -> usize {
         ascii_len(input)
     }
+
+    fn convert_all(&mut self, input: &[u8], out: &mut Vec<u8>) -> usize {
+        let is_page = matches!(self.layout, Layout::Usual(Scheme::SingleByte));
+        let taken = if is_page { decode_page(self.table.spellings(), input, out) } else { 0 };
+        taken + convert_each(self, &input[taken..], out)
+    }
+}
+
+/// Converts up to the first byte that has no spelling, without a branch on the length of each.
+fn decode_page(spellings: &[Spelling; 256], input: &[u8], out: &mut Vec<u8>) -> usize {
+    const BLOCK: usize = 64;
+    let (mut buffer, mut taken) = ([0; BLOCK * 3 + 1], 0);
+    for block in input.chunks(BLOCK) {
+        let (mut len, wanted) = (0, taken + block.len());
+        for spelling in block.iter().map(|&byte| &spellings[usize::from(byte)]).take_while(|it| it[3] != 0) {
+            buffer[len..len + 4].copy_from_slice(spelling);
+            (len, taken) = (len + usize::from(spelling[3]), taken + 1);
+        }
+        out.extend_from_slice(&buffer[..len]);
+        if taken < wanted {
+            break;
+        }
+    }
+    taken
 }
 
 pub struct Encode(pub &'static Table);

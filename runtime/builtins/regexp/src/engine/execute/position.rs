@@ -47,6 +47,16 @@ impl Execution<'_> {
         }
     }
 
+    /// The last character before `at` that a match could start with.
+    pub fn previous_candidate(&mut self, mut at: usize) -> Option<usize> {
+        loop {
+            at = self.previous(at)?;
+            if self.program.lookaheads[0].admits(self.text, at) {
+                return Some(at);
+            }
+        }
+    }
+
     #[inline]
     fn is_word(&self, at: usize, ascii: bool) -> bool {
         match self.text.get(at) {

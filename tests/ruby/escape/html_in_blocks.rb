@@ -1,0 +1,6 @@
+require "erb/escape"
+
+entities = { "&" => "&amp;", "<" => "&lt;", ">" => "&gt;", '"' => "&quot;", "'" => "&#39;" }
+texts = (0..70).flat_map { ["a" * it + "<", '"' * it, "é&#{"b" * it}'>=;%"] } << (0..255).map(&:chr).join.b
+p texts.all? { ERB::Escape.html_escape(it) == it.gsub(/[&<>"']/, entities) }
+p ERB::Escape.html_escape("é<").then { [it, it.ascii_only?, it.size] }
