@@ -43,9 +43,8 @@ module Parsers
   lengths = ["\x00", "\x06", "\xfa", "\x04\xff\xff\xff\x7f", "\x04\xff\xff\xff\xff", "\xfc\0\0\0\0"].map(&:b)
   counted, named = %w(i l+ f " / [ { } @ ; :).product(lengths), %w[o u U S C e d].product(symbols)
   tokens = %w[0 T F I] + symbols + (counted + named).map(&:join)
-  # A loaded object of the wrong kind is asked for what it lacks, in CRuby too.
   refusals = [
-    ArgumentError, TypeError, EOFError, NameError, RangeError, RegexpError, EncodingError, RuntimeError,
+    ArgumentError, TypeError, EOFError, RangeError, RegexpError, EncodingError, RuntimeError,
     ZeroDivisionError, SystemStackError
   ]
 

@@ -5,7 +5,7 @@ shapes = lambda do |bits|
   [random.rand(1 << bits) | 1 << (bits - 1), (1 << bits) - 1, 1 << (bits - 1), (1 << bits) - (1 << bits / 2) + 1]
 end
 
-[[23_990, 24_010], [24_000, 24_000], [40_960, 40_960], [40_961, 41_024], [48_100, 48_000], [163_840, 99_999], [700_000, 50_000]].each do |lengths|
+[[19_990, 20_010], [20_000, 20_000], [40_960, 40_960], [40_961, 41_024], [48_100, 48_000], [163_840, 99_999], [700_000, 50_000]].each do |lengths|
   checksum = 0
   shapes.(lengths[0]).product(shapes.(lengths[1])) do |left, right|
     product = left * right

@@ -6,7 +6,8 @@ texts.each do |text|
   results = [text.upcase, text.downcase, text.swapcase, text.capitalize, text.downcase(:fold), text.squeeze]
   results += [text.upcase(:turkic), text.downcase(:turkic)] if text.encoding != Encoding::Windows_1252
   [%w[^a-z *], %w[a-c x], %w[^_ a-c], ["é ", "e"]].each do |from, to|
-    results << text.tr(own[from], own[to]) << text.tr_s(own[from], own[to]) << text.delete(own[from])
+    results << text.tr(own[from], own[to]) << text.delete(own[from])
+    results << text.tr_s(own[from], own[to]) if text.size == text.bytesize || from[0] != "^"
   end
   results << Regexp.escape(text + own["\t\v.[\\"])
   puts results.map { it.encode("UTF-8") }

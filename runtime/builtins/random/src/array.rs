@@ -2,7 +2,7 @@
 
 use super::default_generator;
 use super::draw::Source;
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use tancho_vm::{Array, Keywords, R, bail, id, ruby, send};
 
 fn source_from(keywords: Keywords) -> R<Source> {

@@ -57,6 +57,9 @@ fn divide(exact: Value, divisor: i64) -> (Value, i64) {
         return (small.div_euclid(divisor).into(), small.rem_euclid(divisor));
     }
     let (numerator, denominator) = ratio(exact);
+    if let (Int::Small(top), Int::Small(bottom)) = (numerator, denominator) {
+        return divide(top.div_euclid(bottom).into(), divisor);
+    }
     let (quotient, rest) = floor_divmod(&floor_divmod(&numerator.big(), &denominator.big()).0, &divisor.into());
     (quotient.into(), rest.try_into().unwrap_or_default())
 }

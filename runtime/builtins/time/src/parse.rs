@@ -130,9 +130,9 @@ fn read(_: Value, text: Str, precision: Value) -> R<Array> {
         bail!(ARGUMENT_ERROR, "no time information");
     }
     for (field, (name, limit)) in
-        fields[1..].iter().zip([("mon", 13.0), ("mday", 32.0), ("hour", 25.0), ("min", 60.0), ("sec", 61.0)])
+        fields[1..].iter().zip([("mon", 13), ("mday", 32), ("hour", 25), ("min", 60), ("sec", 61)])
     {
-        if !field.is_nil() && field.to_f64()? >= limit {
+        if !field.is_nil() && crate::divide(*field, 1).0.to_i64()? >= limit {
             bail!(ARGUMENT_ERROR, "{name} out of range");
         }
     }

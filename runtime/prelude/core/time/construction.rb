@@ -74,16 +74,16 @@ module Primitive::Times
     month = field(month_number(month), 1, 15)
     day, hour, min = field(day, 1, 31), field(hour, 0, 31), field(min, 0, 63)
     sec = sec.nil? ? 0 : exact_field(sec)
-    field(sec.floor, 0, 63)
+    whole = field(sec.floor, 0, 63)
     wrong = if month < 1 || month > 12 then "mon"
     elsif day < 1 then "mday"
     elsif hour > 24 then "hour"
     elsif min > (hour == 24 ? 0 : 59) then "min"
-    elsif sec >= (hour == 24 ? 1 : 61) then "sec"
+    elsif whole >= (hour == 24 ? 1 : 61) then "sec"
     end
     raise ArgumentError, "#{wrong} out of range" if wrong
     minutes = (gregorian_days(year, month, day) * 24 + hour) * 60 + min
-    Primitive::Complexes.whole_if_possible(minutes * 60_000_000_000 + sec * 1_000_000_000)
+    Primitive::Complexes.whole_if_possible(sec * 1_000_000_000) + minutes * 60_000_000_000
   end
 
   # Days since the epoch. Years are counted from March, which puts the leap day last.

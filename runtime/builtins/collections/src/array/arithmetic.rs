@@ -42,6 +42,11 @@ fn add_floats(start: f64, array: Array, index: &mut usize) -> R<f64> {
 #[ruby("Primitive::Arrays.sum")]
 fn sum(_: Value, array: Array, initial: Value) -> R {
     let (mut total, mut index) = add_fixnums(initial, array.as_slice());
+    if total.class_id() == class::RATIONAL
+        && let (whole, count @ 2..) = add_fixnums(0.into(), array.as_slice())
+    {
+        (total, index) = (send(total, id!("+").closed(), &[whole])?, count);
+    }
     let mut is_numeric = is_real(total);
     while let Some(item) = array.get(index) {
         is_numeric &= is_real(item);

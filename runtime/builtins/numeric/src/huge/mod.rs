@@ -24,7 +24,7 @@ use dashu_int::UBig;
 use dashu_int::ops::{BitTest, DivRem, SquareRoot};
 
 /// From this many bits in the shorter factor on, the transform is faster.
-const LONG: usize = 24_000;
+const LONG: usize = 20_000;
 
 #[inline]
 pub fn is_long(bits: usize) -> bool {

@@ -16,6 +16,7 @@ type Residues = __m256d;
 
 /// The four largest below 2⁴⁸ that are one more than a multiple of `MAX_LEN`.
 const PRIMES: [u64; 4] = [0xffff_f840_0001, 0xffff_f340_0001, 0xffff_e380_0001, 0xffff_dbc0_0001];
+const MODULI: [f64; 4] = [PRIMES[0] as f64, PRIMES[1] as f64, PRIMES[2] as f64, PRIMES[3] as f64];
 const MAX_LEN: usize = 1 << 22;
 /// Sums of `MAX_LEN` products of such digits stay far below the product of the primes.
 const DIGIT_BITS: usize = 80;
@@ -25,7 +26,7 @@ const CACHED_LEN: usize = 512;
 struct Constants {
     /// Of the orders 4, 8, 16 and so on.
     roots: Vec<[f64; 4]>,
-    /// For each prime the product of the others, and last the product of all, as three words.
+    /// For each prime the product of the others, and last minus the product of all, as three words.
     products: [[u64; 3]; 5],
     /// Of each prime's product, modulo that prime.
     inverses: [u64; 4],
@@ -37,10 +38,11 @@ static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| {
         centred(power(non_square, prime / order, prime), prime)
     };
     let all: UBig = PRIMES.into_iter().map(UBig::from).product();
+    let product = |index| PRIMES.get(index).map_or_else(|| (UBig::ONE << 192) - &all, |&prime| &all / prime);
     let words = |number: UBig| std::array::from_fn(|index| number.as_words()[index]);
     Constants {
         roots: (2..=MAX_LEN.ilog2()).map(|bits| PRIMES.map(|prime| root(prime, 1 << bits))).collect(),
-        products: std::array::from_fn(|index| words(&all / PRIMES.get(index).copied().unwrap_or(1))),
+        products: std::array::from_fn(|index| words(product(index))),
         inverses: PRIMES.map(|prime| power(&all / prime % prime, prime - 2, prime)),
     }
 });
@@ -77,15 +79,13 @@ fn lanes(residues: Residues) -> [f64; 4] {
 #[inline]
 #[target_feature(enable = "avx,fma")]
 fn over_primes(residues: Residues) -> Residues {
-    const RECIPROCALS: [f64; 4] =
-        [1.0 / PRIMES[0] as f64, 1.0 / PRIMES[1] as f64, 1.0 / PRIMES[2] as f64, 1.0 / PRIMES[3] as f64];
+    const RECIPROCALS: [f64; 4] = [1.0 / MODULI[0], 1.0 / MODULI[1], 1.0 / MODULI[2], 1.0 / MODULI[3]];
     _mm256_mul_pd(residues, vector(RECIPROCALS))
 }
 
 #[inline]
 #[target_feature(enable = "avx,fma")]
 fn reduce(residues: Residues) -> Residues {
-    const MODULI: [f64; 4] = [PRIMES[0] as f64, PRIMES[1] as f64, PRIMES[2] as f64, PRIMES[3] as f64];
     _mm256_fnmadd_pd(_mm256_round_pd::<_MM_FROUND_NO_EXC>(over_primes(residues)), vector(MODULI), residues)
 }
 
@@ -183,29 +183,35 @@ fn push_digits(values: &mut Vec<Residues>, words: &[u64], len: usize) {
 
 /// The number whose coefficients have come back from the transform, by the Chinese remainder theorem.
 #[target_feature(enable = "avx,fma")]
-fn join(values: &[Residues], word_count: usize) -> UBig {
+fn join(values: &mut [Residues], word_count: usize) -> UBig {
+    /// Adding it rounds a small double, and leaves the result in the low bits.
+    const SHIFTER: f64 = (1u64 << 52) as f64;
+    let whole = |float: f64| (float + SHIFTER).to_bits() - SHIFTER.to_bits();
     let (Constants { products, inverses, .. }, len) = (&*CONSTANTS, values.len());
     let scale = vector(std::array::from_fn(|index| {
         let prime = PRIMES[index];
         centred(times(inverses[index], prime - prime / len as u64, prime), prime)
     }));
+    for value in values.iter_mut() {
+        *value = add(multiply(*value, scale), vector(MODULI));
+    }
     let (mut words, mut carry) = (vec![0; word_count + 1], 0);
     for index in 0..digit_count(&words[..word_count]).min(len) {
-        let shares = multiply(values[index.wrapping_neg() & (len - 1)], scale);
-        let ([a, b, c, d], excess) = (lanes(shares), lanes(over_primes(shares)).iter().sum::<f64>());
-        let factors = [a as i64, b as i64, c as i64, d as i64, -(excess.round_ties_even() as i64)];
+        let shares = values[index.wrapping_neg() & (len - 1)];
+        let ([a, b, c, d], [e, f, g, h]) = (lanes(shares), lanes(over_primes(shares)));
+        let factors = [whole(a), whole(b), whole(c), whole(d), whole((e + f) + (g + h))];
         let mut columns = [carry, 0, 0];
         for (factor, product) in factors.into_iter().zip(products) {
             for (column, &word) in columns.iter_mut().zip(product) {
-                *column += i128::from(factor) * i128::from(word);
+                *column += u128::from(factor) * u128::from(word);
             }
         }
-        let upper = (columns[2] << 64).wrapping_add((columns[0] >> 64) + columns[1]) as u128;
+        let upper = (columns[2] << 64).wrapping_add((columns[0] >> 64) + columns[1]);
         let (digit, start) = ((upper << 64 | u128::from(columns[0] as u64)) % (1 << DIGIT_BITS), index * DIGIT_BITS);
         let placed = digit << (start % 64);
         words[start / 64] |= placed as u64;
         words[start / 64 + 1] = (placed >> 64) as u64;
-        carry = (upper >> (DIGIT_BITS - 64)) as i128;
+        carry = upper >> (DIGIT_BITS - 64);
     }
     UBig::from_words(&words)
 }
