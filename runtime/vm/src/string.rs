@@ -396,7 +396,10 @@ impl Str {
     /// What `String#hash` answers.
     #[inline]
     pub fn hash_code(self) -> i64 {
-        hashing::hash_bytes(self.bytes())
+        let code = hashing::hash_bytes(self.bytes());
+        // The same bytes differ between encodings unless they are ASCII. UTF-8 is spared the scan for that.
+        let is_plain = self.encoding() == Encoding::UTF_8 || self.is_empty() || self.is_ascii();
+        if is_plain { code } else { hashing::combine(code, self.encoding().0.into()) }
     }
 
     /// The Symbol of this string, which is collected unless it is pinned.

@@ -3,7 +3,7 @@
 use super::case;
 use std::cmp::Ordering;
 use tancho_vm::call::responds_to;
-use tancho_vm::{Encoding, R, Str, Value, guard_recursion, hashing, id, ruby, try_send};
+use tancho_vm::{Encoding, R, Str, Value, guard_recursion, id, ruby, try_send};
 
 #[ruby("String#==", "String#===", intrinsic = StringOp::Equals)]
 #[inline]
@@ -21,8 +21,7 @@ fn eql(this: Str, other: Value) -> bool {
 
 #[ruby("String#hash")]
 fn hash(this: Str) -> i64 {
-    let code = this.hash_code();
-    if this.is_empty() || this.is_ascii() { code } else { hashing::combine(code, this.encoding().0.into()) }
+    this.hash_code()
 }
 
 #[inline]
