@@ -73,6 +73,12 @@ crate::shared! {
 }
 
 impl Str {
+    /// Whether it is the String that `deduplicate` gives for its contents.
+    pub(crate) fn is_interned(self) -> bool {
+        let is_listed = |strings: &InternedStrings| strings.all.get(&Interned(self)).is_some_and(|text| text.0 == self);
+        self.is_frozen() && INTERNED.with(|strings| is_listed(&strings.borrow()))
+    }
+
     /// The one frozen String with these bytes and encoding. If there is none yet, this one is frozen and becomes it.
     pub fn deduplicate(self) -> Str {
         INTERNED.with(|strings| {

@@ -347,9 +347,11 @@ impl Value {
             Ok(module.metaclass())
         } else if matches!(self, Value::NIL | Value::TRUE | Value::FALSE) {
             Ok(self.class())
-        } else if !self.is_heap() || self.is_integer() || self.is_float() {
+        } else if !self.is_heap() || self.is_integer() || self.is_float() || self.cast().is_some_and(Str::is_interned) {
             bail!(TYPE_ERROR, "can't define singleton")
         } else {
+            // A literal that will one day be frozen could not have one.
+            self.cast::<Str>().filter(|text| text.is_chilled()).map_or(Ok(()), Str::check_mutable)?;
             Ok(self.own_singleton().unwrap_or_else(|| self.attach_singleton(*self.class_id())))
         }
     }

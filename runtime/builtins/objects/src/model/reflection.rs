@@ -1,17 +1,10 @@
 //! An object's singleton class, and the lists of its methods.
 
 use super::module::{self, listing};
-use tancho_vm::{Array, Block, Id, Module, R, Value, Visibility, bail, class, id, ruby};
+use tancho_vm::{Array, Block, Id, Module, R, Value, Visibility, class, id, ruby};
 
 #[ruby("Kernel#singleton_class")]
 fn singleton_class(this: Value) -> R<Module> {
-    if let Some(text) = this.cast::<tancho_vm::Str>() {
-        if text.is_chilled() {
-            text.check_mutable()?;
-        } else if text.is_frozen() && text.class_id() == class::STRING && text.copy().deduplicate() == text {
-            bail!(TYPE_ERROR, "can't define singleton");
-        }
-    }
     let singleton = this.singleton_class()?;
     // Its own singleton methods are inherited from those of the classes above.
     if this.is::<Module>() {
