@@ -1,6 +1,7 @@
 //! Proc, Method and UnboundMethod.
 
-pub mod method;
+pub mod keywords;
+mod method;
 mod proc;
 mod signature;
 

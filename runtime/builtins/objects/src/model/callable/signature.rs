@@ -1,6 +1,7 @@
 //! What a method or block takes: `arity` and `parameters`.
 
 use super::MethodObject;
+use super::keywords::Declared;
 use crate::model::source_location;
 use tancho_frontend::Iseq;
 use tancho_vm::{Array, Body, Code, Gc, Id, Method, Proc, Scope, id};
@@ -10,6 +11,8 @@ pub enum Signature {
     Ruby(Gc<Code>),
     /// Part of the core library, with this arity.
     Native(i64),
+    /// Part of the core library, with parameters that programs can see.
+    Declared(Declared),
 }
 
 fn ruby_arity(iseq: &Iseq, strict: bool) -> i64 {
@@ -35,11 +38,13 @@ fn built_in_block_arity(block: Proc, code: Gc<Code>) -> i64 {
 
 impl Signature {
     pub fn of_method(method: Gc<Method>) -> Signature {
-        match method.resolved().body {
-            Body::Code(code) if code.is_prelude() => Signature::Native(ruby_arity(&code.iseq, true).max(-1)),
+        let method = method.resolved();
+        let built_in = |arity| Declared::of(&method).map_or(Signature::Native(arity), Signature::Declared);
+        match method.body {
+            Body::Code(code) if code.is_prelude() => built_in(ruby_arity(&code.iseq, true).max(-1)),
             Body::Code(code) => Signature::Ruby(code),
             Body::Proc(block) => Signature::of_proc(block),
-            Body::Builtin(builtin) => Signature::Native(builtin.arity.into()),
+            Body::Builtin(builtin) => built_in(builtin.arity.into()),
             Body::Foreign(foreign) => Signature::Native(foreign.arity.max(-1).into()),
             Body::Reader(_) => Signature::Native(0),
             Body::Writer(_) => Signature::Native(1),
@@ -61,6 +66,7 @@ impl Signature {
         match self {
             Signature::Ruby(code) => ruby_arity(&code.iseq, strict),
             Signature::Native(arity) => arity,
+            Signature::Declared(declared) => declared.arity(),
         }
     }
 
@@ -74,6 +80,10 @@ impl Signature {
         let add = |kind: Id, name: Option<Id>| list.push(std::iter::once(kind).chain(name).collect::<Array>());
         let code = match self {
             Signature::Ruby(code) => code,
+            Signature::Declared(declared) => {
+                declared.parameters().for_each(|(kind, name)| add(kind, Some(name)));
+                return list;
+            }
             Signature::Native(arity) => {
                 (0..arity.max(-arity - 1)).for_each(|_| add(id!("req"), None));
                 (arity < 0).then(|| add(id!("rest"), None));
