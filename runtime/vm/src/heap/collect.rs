@@ -181,9 +181,16 @@ pub(super) fn marked_cells() -> impl Iterator<Item = Value> {
     })
 }
 
+/// Whether a cell is an object that a program may see.
+pub fn is_visible(cell: Value) -> bool {
+    cell.class_id() != ClassId::INTERNAL && !cell.is_kind(Kind::Env)
+}
+
 /// Every live object that a program may see, after a full collection.
 pub fn each_object() -> Array {
-    let found = find_live(|value| value.class_id() != ClassId::INTERNAL && !value.is_kind(Kind::Env));
+    vm().heap.is_listing = true;
+    let found = find_live(is_visible);
+    vm().heap.is_listing = false;
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     let objects = Array::from_slice(&found);
     vm().heap.disabled = was_disabled;
