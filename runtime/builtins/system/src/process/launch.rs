@@ -1,6 +1,6 @@
 //! Starting programs.
 
-use super::resources;
+use super::{resources, vfork};
 use crate::concurrency::without_lock_briefly;
 use crate::errno;
 use crate::syscall::{Int, c_string};
@@ -120,6 +120,10 @@ impl Launch {
         }
     }
 
+    fn changes_identity(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::GroupId(_) | Step::UserId(_)))
+    }
+
     /// The child's pid, with its failure if it could not start.
     fn spawn(&self) -> std::io::Result<(i32, Option<[i32; 2]>)> {
         let (mut reader, writer) = crate::file::retry_with_free_descriptors(std::io::pipe)?;
@@ -130,18 +134,11 @@ impl Launch {
             let copy = report.try_clone()?;
             passed_over.push(std::mem::replace(&mut report, copy));
         }
-        // SAFETY: the child makes only calls that are allowed after a fork.
-        let pid = unsafe {
-            match libc::fork() {
-                -1 => return Err(std::io::Error::last_os_error()),
-                0 => {
-                    let failure = self.exec();
-                    libc::write(report.as_raw_fd(), failure.as_ptr().cast(), size_of_val(&failure));
-                    libc::_exit(127)
-                }
-                pid => pid,
-            }
-        };
+        let pid = vfork::start(self.changes_identity(), || {
+            let failure = self.exec();
+            // SAFETY: it reads only what it is lent, and is allowed after a fork.
+            unsafe { libc::write(report.as_raw_fd(), failure.as_ptr().cast(), size_of_val(&failure)) };
+        })?;
         drop((report, passed_over));
         let mut failure = [[0; 4]; 2];
         let failed = without_lock_briefly(|| reader.read_exact(failure.as_flattened_mut())).is_ok();

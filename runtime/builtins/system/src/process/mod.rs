@@ -6,6 +6,7 @@ mod clock;
 mod configuration;
 mod launch;
 mod resources;
+mod vfork;
 mod title;
 
 use std::sync::Once;
