@@ -42,10 +42,12 @@ module Prism
       parse(text, **options)
     end
 
-    def dump(_source, **)
-      raise NotImplementedError, "Tancho's parser does not write the serialised form of prism #{VERSION}"
+    def dump(source, **options)
+      require "tancho/parsing/writer"
+      Primitive::Parsing::Writer.new.document(parse(source, **options))
     end
-    alias dump_file dump
+
+    def dump_file(path, **options) = dump(Primitive::Parsing.read(path), **options, filepath: path)
   end
 
   class StringQuery
