@@ -113,6 +113,9 @@ fn load_libraries(options: &Options) -> R<()> {
         send(primitive!(Suggestions), id!("disable"), &[])?;
     }
     let features = &options.features;
+    if features.error_highlight.or(features.gems) == Some(false) {
+        class::constants::remove(*class::OBJECT, id!("ErrorHighlight"));
+    }
     for (name, setting) in [("error_highlight", features.error_highlight), ("syntax_suggest", features.syntax_suggest)]
     {
         if setting.or(features.gems) == Some(false) {

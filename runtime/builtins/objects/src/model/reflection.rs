@@ -1,7 +1,7 @@
 //! An object's singleton class, and the lists of its methods.
 
 use super::module::{self, listing};
-use tancho_vm::{Array, Block, Id, Module, R, Value, Visibility, class, id, ruby};
+use tancho_vm::{Array, Block, Id, Module, R, Value, Visibility, id, ruby};
 
 #[ruby("Kernel#singleton_class")]
 fn singleton_class(this: Value) -> R<Module> {

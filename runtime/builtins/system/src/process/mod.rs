@@ -6,8 +6,8 @@ mod clock;
 mod configuration;
 mod launch;
 mod resources;
-mod vfork;
 mod title;
+mod vfork;
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};

@@ -1,7 +1,7 @@
 //! Proc, Method and UnboundMethod.
 
-pub mod keywords;
-mod method;
+mod keywords;
+pub mod method;
 mod proc;
 mod signature;
 

@@ -1,0 +1,2 @@
+# defines: ErrorHighlight
+dispatch(self).require "error_highlight"
