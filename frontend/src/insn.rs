@@ -14,6 +14,8 @@ impl Reg {
     /// In a method, its block (a Proc or nil). In a block or `eval`, the Proc being run. Otherwise nil.
     pub const CONTEXT: Reg = Reg(1);
     pub const FIRST_LOCAL: Reg = Reg(2);
+    /// Every register is below this.
+    pub const LIMIT: u16 = u16::MAX - 1;
 
     #[inline]
     pub fn index(self) -> usize {
@@ -98,11 +100,11 @@ pub struct Call {
     pub kind: CallKind,
     pub name: Id,
     pub receiver: Reg,
-    pub args: Vec<Reg>,
+    pub args: smallvec::SmallVec<[Reg; 8]>,
     /// The last positional argument is an Array to spread. The callee never keeps or changes it.
     pub splat: bool,
     /// Distinct names. Empty if `keyword_splat`.
-    pub keywords: Vec<Id>,
+    pub keywords: Box<[Id]>,
     /// The last argument is a Hash of keywords, perhaps empty, or nil. The callee never keeps or changes it.
     pub keyword_splat: bool,
     /// Holds a Proc or nil.
@@ -278,6 +280,14 @@ opcodes! {
 
     /// An operation too rare to earn an opcode.
     Runtime { def dst: Reg, data op: RuntimeOp, input args: Box<[Reg]> }
+}
+
+impl Call {
+    /// A call with positional arguments only.
+    pub fn plain(kind: CallKind, name: Id, receiver: Reg, args: &[Reg]) -> Call {
+        let (args, keywords) = (args.into(), Box::default());
+        Call { kind, name, receiver, args, splat: false, keywords, keyword_splat: false, block: None }
+    }
 }
 
 impl Insn {

@@ -1,6 +1,6 @@
 //! An instruction sequence: the compiled body of a file, class, method or block.
 
-use crate::{Coverage, Id, Insn, Pc, Reg};
+use crate::{Coverage, DeferredMethod, Id, Insn, Pc, Reg};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -178,6 +178,7 @@ pub struct Iseq {
     pub handlers: Vec<Handler>,
     pub literals: Vec<Literal>,
     pub children: Vec<Rc<Iseq>>,
+    pub deferred: Box<[Rc<DeferredMethod>]>,
     /// The registers live on the heap: the body makes a block, or may be reflected on (`binding`, `eval`).
     /// Always true of `Top` and `Eval`.
     pub needs_env: bool,

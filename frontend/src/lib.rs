@@ -2,6 +2,7 @@
 
 mod compile;
 mod coverage;
+mod deferred;
 mod disassemble;
 mod id;
 mod insn;
@@ -13,6 +14,7 @@ mod stack;
 mod verify;
 
 pub use coverage::{Branching, Coverage, CoverageMode, Extent};
+pub use deferred::DeferredMethod;
 pub use disassemble::disassemble;
 pub use id::{Id, IdKind, Names, encoding_index};
 pub use insn::{BinaryOp, Call, CallKind, Immediate, Insn, Operand, Pc, Reg, Role, SwitchKey, UnaryOp};
@@ -50,6 +52,8 @@ pub struct Options<'a> {
     pub coverage: CoverageMode,
     /// `Iseq::lines` gets byte offsets, to find the place of an instruction that has been compiled before.
     pub offsets_for_lines: bool,
+    /// The methods of class bodies, and of the top level, may be left in `Iseq::deferred`.
+    pub defers_methods: bool,
 }
 
 pub struct Warning {

@@ -142,6 +142,10 @@ impl<'src> Parser<'src> {
         node.as_program_node().expect("the root is a program")
     }
 
+    pub fn text(&self) -> &[u8] {
+        self.source
+    }
+
     pub fn encoding_name(&self) -> &str {
         // SAFETY: the parser is live, and the name is static.
         unsafe { CStr::from_ptr(pm_parser_encoding_name(self.raw)) }.to_str().unwrap_or_default()

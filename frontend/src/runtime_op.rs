@@ -55,6 +55,8 @@ pub enum RuntimeOp {
     DefineMethod { name: Id, child: u32 },
     /// (object) Returns the name.
     DefineSingletonMethod { name: Id, child: u32 },
+    /// (object, for a singleton method) Defines `Iseq::deferred[index]`, and returns the name.
+    DefineDeferred { name: Id, index: u32 },
     /// (scope if `scoped`, superclass if `inherits`) Opens the class and runs its body.
     DefineClass { name: Id, child: u32, scoped: bool, inherits: bool },
     /// (scope if `scoped`)

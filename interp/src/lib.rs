@@ -9,6 +9,7 @@ mod calls;
 mod dispatch;
 mod frames;
 mod handlers;
+mod known_calls;
 mod operators;
 pub mod profile;
 mod redefinition;

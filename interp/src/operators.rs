@@ -6,6 +6,8 @@ use crate::profile::{Threaded, seen};
 use crate::redefinition::may_bypass;
 use crate::unwinding::unwind;
 use tancho_frontend::{BinaryOp, Insn, Operand, Pc, UnaryOp};
+use tancho_vm::call::Target;
+use tancho_vm::class::Universal;
 use tancho_vm::heap::Header;
 use tancho_vm::number::{floor_div, floor_mod, is_narrow};
 use tancho_vm::{Array, ClassId, Hash, Id, Value, class, id};
@@ -135,6 +137,14 @@ handlers! {
         finish::<THEN>(at, Some(at.b().is_nil().into()), unary)
     }
 
+    /// `!` or `nil?` in a program where some class has its own.
+    fn universal[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
+        let is_not = OP == BinaryOp::Ne as usize;
+        let is_known = (if is_not { Universal::Not } else { Universal::IsNil }).is_known_for(at.b().class_id());
+        let answer = if is_not { !at.b().is_truthy() } else { at.b().is_nil() };
+        finish::<THEN>(at, if is_known { Some(answer.into()) } else { None }, unary)
+    }
+
     fn array_element[const CONSTANT: bool](at) {
         let element = plain_array(at.b()).and_then(|array| array.get(argument::<CONSTANT>(at).as_fixnum()? as usize));
         finish::<ALONE>(at, element, binary)
@@ -227,6 +237,12 @@ fn specialise_binary(at: At, op: BinaryOp, constant: bool) {
     at.install(handler.filter(|_| may_bypass(at, &methods)).unwrap_or(binary));
 }
 
+/// Whether the operator is just a call, to both tiers, for every instance of the receiver's class.
+fn has_no_shortcut(op: BinaryOp, receiver: Value) -> bool {
+    let is_indexed = matches!(op, BinaryOp::Index | BinaryOp::Shl) && (receiver.is::<Array>() || receiver.is::<Hash>());
+    !is_indexed && !matches!(receiver.class_id(), class::INTEGER | class::FLOAT | class::SYMBOL)
+}
+
 /// How an array or hash is indexed.
 fn index_kind(array: Value, index: Value) -> u16 {
     if let Some(hash) = array.cast::<Hash>() {
@@ -258,6 +274,20 @@ fn call(at: At, values: &[Value]) -> Step {
     }
 }
 
+/// Like `call`, where the profile has no more to learn from receivers of this class: later ones are plain calls.
+#[inline(always)]
+fn call_and_expect(at: At, values: &[Value], general: Handler) -> Step {
+    let site = Threaded::of(at.code()).site(at.pc() as Pc);
+    let Ok(target) = site.general.resolve(at.b(), at.this()) else { return unwind() };
+    if let Target::Method(method) = target
+        && site.is_stale()
+    {
+        at.op().data = &raw mut *site as u64;
+        at.install(crate::known_calls::specialise(at, site, method).unwrap_or(general));
+    }
+    calls::invoke(at, site, target, at.b(), values, Value::NIL)
+}
+
 steps! {
     fn binary(at) {
         let Insn::Binary { op, rhs, .. } = *at.insn() else { unreachable!("a binary instruction") };
@@ -277,6 +307,7 @@ steps! {
         }
         match immediate {
             Some(result) if at.code().is_prelude() => at.complete(Ok(result)),
+            _ if !constant && at.op().profile & seen::NUMBERS == 0 && has_no_shortcut(op, left) => call_and_expect(at, &[right], self::binary),
             _ => call(at, &[right]),
         }
     }
@@ -287,6 +318,18 @@ steps! {
             None => {
                 record(at, kinds(at.b(), at.c()) | index_kind(at.b(), at.c()));
                 call(at, &[at.c()])
+            }
+        }
+    }
+
+    fn set_hash_element(at) {
+        let (key, value) = (at.c(), at.get(at.op().data as u16));
+        let has_plain_key = !key.is_heap() || key.class_id() == class::STRING;
+        match plain_hash(at.b()).filter(|hash| has_plain_key && !hash.is_frozen() && !hash.is_iterating()) {
+            Some(hash) => at.complete(hash.insert(key, value).map(|()| value)),
+            None => {
+                record(at, index_kind(at.b(), key));
+                call(at, &[key, value])
             }
         }
     }
@@ -305,12 +348,22 @@ steps! {
         if record(at, seen::OTHER) {
             specialise_unary(at, op);
         }
+        match op {
+            UnaryOp::Not => Universal::Not.learn(at.b().class_id()),
+            UnaryOp::IsNil => Universal::IsNil.learn(at.b().class_id()),
+            _ if plain_array(at.b()).is_none() && !at.b().is_integer() => return call_and_expect(at, &[], self::unary),
+            _ => {}
+        }
         call(at, &[])
     }
 
     fn set_index(at) {
-        if record(at, seen::OTHER | index_kind(at.b(), at.c())) && plain_array(at.b()).is_some() && may_bypass(at, &[(class::ARRAY, id!("[]="))]) {
-            at.install(set_array_element);
+        if record(at, seen::OTHER | index_kind(at.b(), at.c())) {
+            if plain_array(at.b()).is_some() && may_bypass(at, &[(class::ARRAY, id!("[]="))]) {
+                at.install(set_array_element);
+            } else if plain_hash(at.b()).is_some() && may_bypass(at, &[(class::HASH, id!("[]="))]) {
+                at.install(set_hash_element);
+            }
         }
         call(at, &[at.c(), at.get(at.op().data as u16)])
     }
@@ -326,6 +379,10 @@ fn specialise_unary(at: At, op: UnaryOp) {
         UnaryOp::Size | UnaryOp::Length if class == class::ARRAY => Some(array_size as Handler),
         _ => None,
     };
+    if handler.is_none() && matches!(op, UnaryOp::Not | UnaryOp::IsNil) && !at.code().cref.has_refinements() {
+        let stands_for = if op == UnaryOp::Not { BinaryOp::Ne } else { BinaryOp::Eq };
+        return at.install(select!(universal, stands_for, false, then, [], [Eq Ne]).unwrap_or(unary));
+    }
     let relied = if matches!(op, UnaryOp::Size | UnaryOp::Length) { class::ARRAY } else { class::NIL_CLASS };
     if let Some(handler) = handler.filter(|_| may_bypass(at, &[(relied, name)])) {
         at.install(handler);

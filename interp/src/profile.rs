@@ -2,7 +2,8 @@
 
 use crate::{redefinition, tracing};
 use std::cell::Cell;
-use tancho_frontend::Pc;
+use tancho_frontend::{Pc, Reg};
+use tancho_vm::builtin::BuiltinEntry;
 use tancho_vm::call::{CallSite, Plan};
 use tancho_vm::object::{Shape, Slot};
 use tancho_vm::{Attachment, ClassId, Code, Gc, Id, Marker, Method, Op, Trace, Value, class};
@@ -29,50 +30,73 @@ pub mod seen {
     pub const BEYOND_WIDE: u16 = 1 << 10;
 }
 
-/// A call site, with the one target that its specialised handler expects.
+/// A call site, with the one target that its specialised handler expects. That reads only the first fields.
+#[repr(C)]
 pub struct Site {
     pub(crate) class: ClassId,
     pub(crate) version: u32,
     pub(crate) current_version: &'static Cell<u32>,
-    /// The first argument registers.
-    pub(crate) args: [u16; Site::INLINE_ARGS],
-    pub(crate) code: Option<Gc<Code>>,
+    pub(crate) callee: Callee,
+    /// The register that each argument, or each parameter of arranged code, is taken from.
+    pub(crate) sources: [u16; Site::MOST_SOURCES],
     pub(crate) method: Option<Gc<Method>>,
-    pub(crate) plan: Option<Plan>,
-    /// For an attribute: where it is in objects of one layout.
-    pub(crate) layout: u32,
-    pub(crate) word: u16,
     pub general: CallSite,
-    attributes: Vec<(Id, IvarSite)>,
+    attributes: Box<[(Id, IvarSite)]>,
+}
+
+/// What the handler needs of the expected method.
+pub(crate) enum Callee {
+    None,
+    /// Its parameters are `Site::sources`.
+    Arranged(Gc<Code>),
+    /// The binding makes an Array or a Hash, or is too long for that.
+    Planned(Box<(Gc<Code>, Plan)>),
+    Builtin(BuiltinEntry),
+    /// Where an attribute is in objects of one layout.
+    Reader {
+        layout: u32,
+        word: u16,
+    },
 }
 
 impl Site {
-    pub(crate) const INLINE_ARGS: usize = 4;
+    pub(crate) const MOST_SOURCES: usize = 8;
+    /// In `sources`: a parameter that was not passed, and a block that was not. Neither is a register.
+    pub(crate) const MISSING: u16 = Reg::LIMIT;
+    pub(crate) const NO_BLOCK: u16 = Reg::LIMIT + 1;
 
     pub(crate) fn new(general: CallSite) -> Box<Site> {
         Box::new(Site {
             class: ClassId::INTERNAL,
             version: 0,
             current_version: class::name_version(general.name),
-            args: std::array::from_fn(|index| general.call.args.get(index).map_or(0, |register| register.0)),
-            code: None,
+            callee: Callee::None,
+            sources: Site::arguments_of(&general),
             method: None,
-            plan: None,
-            layout: 0,
-            word: 0,
             general,
-            attributes: Vec::new(),
+            attributes: Box::default(),
         })
+    }
+
+    pub(crate) fn arguments_of(general: &CallSite) -> [u16; Site::MOST_SOURCES] {
+        std::array::from_fn(|index| general.call.args.get(index).map_or(0, |register| register.0))
     }
 
     /// The layouts seen when the site reached an attribute for the variable `name`.
     #[inline]
     pub fn attribute(&mut self, name: Id) -> &mut IvarSite {
         let index = self.attributes.iter().position(|attribute| attribute.0 == name).unwrap_or_else(|| {
-            self.attributes.push((name, IvarSite::default()));
+            let known = std::mem::take(&mut self.attributes).into_iter();
+            self.attributes = known.chain([(name, IvarSite::default())]).collect();
             self.attributes.len() - 1
         });
         &mut self.attributes[index].1
+    }
+
+    /// Whether it has no expected method, or one that may have changed.
+    #[inline(always)]
+    pub(crate) fn is_stale(&self) -> bool {
+        self.method.is_none() || self.version != self.current_version.get()
     }
 
     #[inline(always)]

@@ -76,7 +76,7 @@ fn encode(code: Gc<Code>, insn: &Insn, base: *mut Op) -> Op {
         Insn::NewArray { .. } => plain(handlers::new_array, NONE),
         Insn::NewHash { .. } => plain(handlers::new_hash, NONE),
         Insn::NewRange { first, last, exclusive, .. } => op(handlers::new_range, first, last, exclusive as u64),
-        Insn::NewBlock { child, lambda, .. } => op(handlers::new_block, NONE, Reg(lambda as u16), child as u64),
+        Insn::NewBlock { lambda, .. } => op(handlers::new_block, NONE, Reg(lambda as u16), 0),
         Insn::ToProc { src, .. } => plain(handlers::to_proc, src),
         Insn::GetOuter { depth: 1, slot, .. } => op(handlers::get_outer::<true>, NONE, slot, 1),
         Insn::GetOuter { depth, slot, .. } => op(handlers::get_outer::<false>, NONE, slot, depth as u64),
@@ -118,16 +118,7 @@ fn encode(code: Gc<Code>, insn: &Insn, base: *mut Op) -> Op {
 
 /// Operators are calls too. An integer operand stands in `args` as `self`, and is supplied by the handler.
 pub fn new_site(code: Gc<Code>, pc: Pc) -> Box<Site> {
-    let call = |kind, name, receiver, args: &[Reg]| Call {
-        kind,
-        name,
-        receiver,
-        args: args.to_vec(),
-        splat: false,
-        keywords: Vec::new(),
-        keyword_splat: false,
-        block: None,
-    };
+    let call = Call::plain;
     let public = CallKind::Public;
     let call = match code.iseq.insns[pc as usize] {
         Insn::Call { ref call, .. } => (**call).clone(),

@@ -1,8 +1,9 @@
 //! When code is compiled, installed, compiled again and thrown away.
 
-use crate::backend::{Backend, Job, MachineCode};
+use crate::backend::{self, Backend, Job, MachineCode};
+use crate::deopt::Exits;
 use crate::history::History;
-use crate::ir::{OriginId, Reason};
+use crate::ir::{Effort, OriginId, Reason};
 use crate::optimize::{self, Request};
 use crate::payback::{self, Budget};
 use crate::stats::Stats;
@@ -81,7 +82,7 @@ fn pays_back(code: Gc<Code>, calls: u32) -> bool {
 
 /// Has `code` compiled at its next call but one, however seldom it is called.
 fn urge(code: Gc<Code>) {
-    History::of(code).calls = u32::MAX;
+    (History::of(code).calls, History::of(code).is_hot) = (u32::MAX, true);
     code.calls_left.set(code.calls_left.get().min(1));
 }
 
@@ -90,10 +91,12 @@ fn hot_call(code: Gc<Code>) {
     let history = History::of(code);
     if history.entry.is_none() && history.pending.is_none() && code.threaded.is_some() {
         history.calls = history.calls.saturating_add(jit().options.threshold);
+        let warm_since = *history.warm_since.get_or_insert_with(Instant::now);
         if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT || !pays_back(code, history.calls) {
             return code.calls_left.set(vm().hot_threshold);
         }
-        history.calls = 0;
+        history.is_hot |= payback::is_hot_at_once(history.calls - jit().options.threshold, warm_since.elapsed());
+        (history.calls, history.warm_since) = (0, None);
         compile(code, None);
     }
     if let Some(pending) = history.pending {
@@ -176,7 +179,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
     }
     if code.needs_interpreter.get()
         || history.compilations > MOST_COMPILATIONS
-        || crate::backend::code_bytes() >= jit().options.memory_limit
+        || backend::code_bytes() >= jit().options.memory_limit
     {
         return give_up(code);
     }
@@ -185,7 +188,10 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
         return give_up(code);
     }
     let (started, _compiling) = (Instant::now(), insight::Compiling::start());
-    let unit = Unit::new(code, running.map(Frame::pc), history.compilations);
+    let Options { effort, economises, .. } = jit().options;
+    let earned = if history.is_hot || !economises { Effort::Full } else { Effort::Quick };
+    let effort = if running.is_some() { Effort::Full } else { effort.unwrap_or(earned) };
+    let unit = Unit::new(code, running.map(Frame::pc), history.compilations, effort);
     // The builder keeps objects in memory that the collector does not scan.
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     let job = prepare(&Request {
@@ -194,6 +200,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
         running,
         history,
         stress: jit().options.stress_deopt,
+        is_shown: jit().options.dump.is_some() || insight::is_profiling(),
         switches: jit().options.switches,
     });
     vm().heap.disabled = was_disabled;
@@ -219,7 +226,7 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
                 jit.backend = Backend::for_host();
             }
             let machine_code =
-                jit.backend.as_mut().and_then(|backend| backend.compile(std::slice::from_ref(&job)).pop()?);
+                jit.backend.as_mut().and_then(|backend| MachineCode::place(backend.compile(&job.graph)?));
             dump::show(&jit.options, unit, &job.graph, jit.backend.as_mut(), machine_code.as_ref());
             install(unit, machine_code);
         }
@@ -233,17 +240,24 @@ fn prepare(request: &Request) -> Option<Job> {
         tancho_vm::fatal(&format!("the IR of {} is malformed {fault}", dump::name_of(request.code)));
     }
     let unit = request.unit.edit();
-    unit.exits = built.graph.exits.clone();
-    built.graph.is_sampled = insight::is_profiling();
-    built.graph.is_shown = jit().options.dump.is_some() || built.graph.is_sampled || request.unit.is_invalid();
-    (unit.recipes, unit.origins, unit.roots, unit.sites) = (built.recipes, built.origins, built.roots, built.sites);
+    (built.graph.is_sampled, built.graph.is_shown) = (insight::is_profiling(), request.is_shown);
+    built.graph.code_space = backend::code_space(jit().options.memory_limit);
+    let mut kept = if request.is_shown { built.origins.clone() } else { Vec::new() };
+    unit.exits = Exits::new(&built.graph, &built.recipes, |origin| {
+        if request.is_shown {
+            return origin;
+        } else if kept.last() != Some(&built.origins[origin.index()]) {
+            kept.push(built.origins[origin.index()]);
+        }
+        OriginId(kept.len() as u32 - 1)
+    });
+    (unit.origins, unit.roots, unit.sites) = (kept, built.roots, built.sites);
     built.assumptions.extend(built.inlined.iter().chain([&request.code]).map(|&code| unit::Assumption::Untraced(code)));
     unit.class_tables = built.class_tables;
     unit.watch(built.assumptions);
     unit.roots.sort_unstable_by_key(|value| value.bits());
     unit.roots.dedup();
     unit.roots.shrink_to_fit();
-    unit.recipes.shrink_to_fit();
     unit.origins.shrink_to_fit();
     unit.assumptions.shrink_to_fit();
     // What is inlined may never be called again once this unit runs, so it has to prove hot afresh.
@@ -263,7 +277,7 @@ fn prepare(request: &Request) -> Option<Job> {
 pub fn disassemble(code: Gc<Code>) -> Option<String> {
     let inlined = current().filter(|_| code.threaded.is_some())?.stats.inlined;
     // A unit that is invalid from the start is only for show.
-    let unit = Unit::new(code, None, 0);
+    let unit = Unit::new(code, None, 0, jit().options.effort.unwrap_or_default());
     unit.mark_invalid();
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     let job = prepare(&Request {
@@ -272,6 +286,7 @@ pub fn disassemble(code: Gc<Code>) -> Option<String> {
         running: None,
         history: History::of(code),
         stress: None,
+        is_shown: true,
         switches: jit().options.switches,
     });
     vm().heap.disabled = was_disabled;
@@ -280,7 +295,7 @@ pub fn disassemble(code: Gc<Code>) -> Option<String> {
         jit().backend = Backend::for_host();
     }
     let (job, backend) = job.zip(jit().backend.as_mut())?;
-    let machine_code = backend.compile(std::slice::from_ref(&job)).pop()??;
+    let machine_code = MachineCode::place(backend.compile(&job.graph)?)?;
     Some(dump::render(Dump::Asm, None, unit, &job.graph, backend, &machine_code))
 }
 
@@ -304,10 +319,10 @@ fn collect_finished() {
         jit.nodes_in_flight = 0;
         return;
     }
-    for (address, machine_code) in worker.take_finished() {
+    for (address, assembly) in worker.take_finished() {
         if let Some(unit) = jit.in_flight.remove(&address) {
             jit.nodes_in_flight -= History::of(unit.code).graph_size;
-            install(unit, machine_code);
+            install(unit, assembly.and_then(MachineCode::place));
         }
     }
 }
@@ -334,7 +349,7 @@ fn install(unit: Gc<Unit>, machine_code: Option<MachineCode>) {
     code.is_compiled.set(true);
     code.calls_left.set(0);
     // A hot block is best compiled into the code around it, if that runs again.
-    let is_inlinable = history.graph_size <= optimize::LARGEST_BLOCK_GRAPH;
+    let is_inlinable = unit.effort == Effort::Full && history.graph_size <= optimize::LARGEST_BLOCK_GRAPH;
     if let Some(parent) = code.parent.filter(|parent| is_inlinable && parent.calls_left.get() <= vm().hot_threshold) {
         urge(parent);
     }
@@ -372,7 +387,7 @@ pub fn count_exit(unit: Gc<Unit>, reason: Reason, origin: OriginId) {
     use Reason::*;
     let place: (Gc<Code>, Pc) = unit.origins[origin.index()];
     jit().stats.record_exit(reason, place);
-    if !matches!(reason, Reflection | Unwinding | Raised | Invalidated | Interrupt | StackCheck | Stress) {
+    if !matches!(reason, Reflection | Unwinding | Raised | Invalidated | Interrupt | StackCheck | Hot | Stress) {
         let profile_learns = matches!(reason, NeverRan | OtherClass | OtherShape | NotFixnum | NotFloat | Overflow);
         History::of(unit.code).record_failure(place, unit.generation, profile_learns);
         unit.failures.set(unit.failures.get().saturating_add(1));
@@ -391,6 +406,20 @@ fn needs_recompiling(unit: Gc<Unit>) -> bool {
     // Weighing it takes time too, so that is not done at every failure.
     let is_weighed = !jit().options.economises || failures.is_multiple_of(enough.min(64));
     failures >= enough && is_weighed && pays_back(unit.code, failures.saturating_mul(CALLS_PER_EXIT))
+}
+
+/// A quickly compiled unit has counted down. It is replaced if that took little time.
+pub fn weigh_promotion(unit: Gc<Unit>) {
+    let taken = unit.counted_since.replace(Instant::now()).elapsed();
+    unit.countdown.set(payback::HOT_COUNT);
+    collect_finished();
+    let history = History::of(unit.code);
+    let may_change = jit().options.effort.is_none() && history.entry == Some(unit) && history.pending.is_none();
+    if may_change && payback::is_hot(taken) {
+        history.is_hot = true;
+        compile(unit.code, None);
+        unit.countdown.set(payback::HOT_COUNT / 16);
+    }
 }
 
 /// Replaces a unit whose guards keep failing. It stays in use until its successor is ready.

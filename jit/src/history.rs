@@ -26,6 +26,10 @@ pub struct History {
     pub compilations: u32,
     /// About how often it has been called while it waited to be compiled.
     pub calls: u32,
+    /// When it became warm.
+    pub warm_since: Option<std::time::Instant>,
+    /// It runs often enough for `Effort::Full`.
+    pub is_hot: bool,
     /// The nodes of its latest graph.
     pub graph_size: usize,
     /// It hands over to the interpreter in the ordinary course of things.

@@ -23,6 +23,7 @@ mod worker;
 
 pub use backend::is_catching_panics;
 pub use driver::disassemble;
+pub use ir::Effort;
 pub use stats::Stats;
 pub use switches::Switches;
 
@@ -38,6 +39,8 @@ pub struct Options {
     pub threshold: u32,
     /// Code that is past the threshold may have to wait until compiling it pays back.
     pub economises: bool,
+    /// The effort for every method and block, if it is not to depend on how hot each is.
+    pub effort: Option<Effort>,
     /// Compile on the running thread. A dump does so too, so that it shows everything that got hot.
     pub sync: bool,
     pub dump: Option<Dump>,
@@ -59,6 +62,7 @@ impl Default for Options {
         Options {
             threshold: 200,
             economises: true,
+            effort: None,
             sync: false,
             dump,
             dump_only,
@@ -81,4 +85,12 @@ pub fn enable(options: Options) {
 /// `None` while the JIT is off.
 pub fn stats() -> Option<&'static Stats> {
     driver::current().map(|jit| &jit.stats)
+}
+
+pub(crate) fn tune(name: &str, default: usize) -> usize {
+    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
+        let text = std::env::var("TUNE").unwrap_or_default();
+        text.split(',').filter_map(|it| it.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
+    });
+    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
 }

@@ -1,10 +1,12 @@
 //! Whether compiling is likely to save more time than it takes.
 //!
 //! Compiling an instruction costs about as much as interpreting it some thousands of times. Code that has run that
-//! often is always compiled. Code that is merely warm is compiled too, while the compiler has taken only a small share
-//! of the program's time.
+//! often is always compiled. Code that is merely warm is compiled only in a program that has run for a while, and
+//! while the compiler has taken a small share of its time.
 
+use crate::history::History;
 use crate::stats::Stats;
+use crate::tune;
 use foldhash::HashMap;
 use std::cell::LazyCell;
 use std::rc::Rc;
@@ -14,24 +16,38 @@ use tancho_interp::profile::Threaded;
 use tancho_vm::{Code, Gc};
 
 /// Calls after which small code has cost the interpreter what it would cost the compiler.
-const PAID_FOR: u32 = 5000;
+const PAID_FOR: u32 = 4000;
 /// Sizes are in instructions that call, or may, and have run. Each of them costs more to compile in larger code.
 const SIZE_THAT_DOUBLES_COST: u32 = 500;
 /// Larger code would take seconds, and its graph be refused in the end.
 const LARGEST: u32 = 3000;
-const TIME_PER_INSTRUCTION: Duration = Duration::from_micros(30);
-const TIME_PER_NODE: Duration = Duration::from_micros(4);
+const TIME_PER_NODE: Duration = Duration::from_micros(2);
 
-const ALLOWANCE: Duration = Duration::from_millis(2);
+/// A program that has run this long is taken to run on, and gives the compiler a share of its further time.
+const SHORT_RUN: Duration = Duration::from_secs(1);
 const SHARE_OF_TIME: u32 = 16;
-/// Where the compiler's thread has a core to itself, its time counts this many times less.
+/// Where the compiler's thread has a core to itself, the share is larger, and that thread's time counts for less.
+const SHARE_WITH_SPARE_CORE: u32 = 5;
 const SPARE_CORE_DISCOUNT: u32 = 4;
-/// With such a core, a program that has run this long is taken to run on, and gives this share of its further time.
-const SHORT_RUN: Duration = Duration::from_secs(2);
-const SHARE_OF_LONG_RUN: u32 = 5;
+/// Code that is called less often is not worth its memory.
+const LONGEST_BETWEEN_CALLS: Duration = Duration::from_millis(20);
 /// Each execution of a `def` makes new code. After this many copies, the next has to run twice as often, and so on.
 const COPIES_PER_STEP: u32 = 8;
 const MOST_ISEQS_COUNTED: usize = 1 << 14;
+
+/// Quickly compiled code that makes this many calls and loop turns within `HOT_WITHIN` is compiled with full effort.
+pub const HOT_COUNT: i64 = 100_000;
+const HOT_WITHIN: Duration = Duration::from_millis(500);
+/// Interpreted code that is called this often gets full effort from the start.
+const HOT_BETWEEN_CALLS: Duration = Duration::from_nanos(500);
+
+pub fn is_hot(countdown_took: Duration) -> bool {
+    countdown_took < HOT_WITHIN * tune("hot", 10) as u32 / 10
+}
+
+pub fn is_hot_at_once(calls: u32, taken: Duration) -> bool {
+    taken < HOT_BETWEEN_CALLS * calls * tune("once", 10) as u32 / 10
+}
 
 fn size(code: Gc<Code>, from: Pc) -> u32 {
     let profile = Threaded::of(code);
@@ -66,18 +82,21 @@ impl Budget {
 
     /// Whether to compile `code`, which has been called `calls` times and is warm after `threshold`.
     pub fn allows(&self, code: Gc<Code>, (calls, threshold): (u32, u32), stats: &Stats, nodes_waiting: usize) -> bool {
-        let size = size(code, 0).min(LARGEST);
-        let copies = self.copies.get(&Rc::as_ptr(&code.iseq)).map_or(0, |count| count / COPIES_PER_STEP);
-        if calls >= PAID_FOR + PAID_FOR * size / SIZE_THAT_DOUBLES_COST {
+        let paid_for = tune("paid", PAID_FOR as usize) as u32;
+        if calls >= paid_for && calls >= paid_for + paid_for * size(code, 0).min(LARGEST) / SIZE_THAT_DOUBLES_COST {
             return true;
-        } else if calls / threshold < copies {
+        }
+        let Some(further) = self.started.elapsed().checked_sub(SHORT_RUN) else { return false };
+        let copies = self.copies.get(&Rc::as_ptr(&code.iseq)).map_or(0, |count| count / COPIES_PER_STEP);
+        let longest = LONGEST_BETWEEN_CALLS * calls * tune("rare", 10) as u32 / 10;
+        let is_rare = History::of(code).warm_since.is_some_and(|since| since.elapsed() > longest);
+        if is_rare || calls / threshold <= copies.max(tune("warm", 2) as u32) {
             return false;
         }
-        let elapsed = self.started.elapsed();
-        let backend = stats.cranelift_time + TIME_PER_NODE * nodes_waiting as u32 + TIME_PER_INSTRUCTION * size;
-        let (share, extra) =
-            (ALLOWANCE + elapsed / SHARE_OF_TIME, elapsed.saturating_sub(SHORT_RUN) / SHARE_OF_LONG_RUN);
-        stats.build_time + backend < share
-            || (stats.build_time + backend / SPARE_CORE_DISCOUNT < share + extra && *self.has_spare_core)
+        let backend = stats.cranelift_time + TIME_PER_NODE * nodes_waiting as u32;
+        stats.build_time + backend < further / SHARE_OF_TIME
+            || (stats.build_time + backend / SPARE_CORE_DISCOUNT < further / SHARE_WITH_SPARE_CORE
+                && *self.has_spare_core)
+            || tune("free", 0) == 1
     }
 }

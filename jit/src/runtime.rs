@@ -154,6 +154,11 @@ pub extern "C" fn take_exception(validity: &u64) -> Value {
     }
 }
 
+pub extern "C" fn learn_universal(method: class::Universal, receiver: Value) -> Value {
+    method.learn(receiver.class_id());
+    Value::NIL
+}
+
 pub extern "C" fn is_frame_reader(value: Value) -> Value {
     reflection::is_reader(value).into()
 }

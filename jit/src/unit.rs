@@ -1,8 +1,8 @@
 //! A unit of compiled code, and the assumptions on which it stands.
 
 use crate::backend::MachineCode;
-use crate::deopt::Recipe;
-use crate::ir::Exit;
+use crate::deopt::Exits;
+use crate::ir::Effort;
 use crate::stability::{self, Subject};
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
@@ -43,6 +43,8 @@ pub enum Assumption {
     Unchanged(Id),
     /// No class has its own `!`, or `nil?`.
     BuiltInEverywhere(Id),
+    /// Nor has any class of immediates.
+    BuiltInForImmediates(tancho_vm::class::Universal),
     /// No instance of the class gets a singleton class.
     NoSingletons(ClassId),
     /// The class or instance variable stays at this address.
@@ -71,6 +73,7 @@ impl Assumption {
             | ScopedConstant { name, .. }
             | Unchanged(name)
             | BuiltInEverywhere(name) => Change::Name(name.open()),
+            BuiltInForImmediates(method) => Change::Name(method.name()),
             NoSingletons(class) => Change::FirstSingleton(class),
             Excludes(..) | NoSubclasses(_) | VariableCell { .. } => Change::Structure,
             RootShape(..) => Change::RootShape,
@@ -90,7 +93,7 @@ impl Assumption {
             ScopedConstant { module, .. } | RootShape(module, _) => module.rely_on(),
             LexicalConstant { cref, name, .. } => constants::lexical_modules(cref, name).for_each(Module::rely_on),
             VariableCell { module, .. } => module.class_variable_scopes().for_each(Module::rely_on),
-            Unchanged(_) | BuiltInEverywhere(_) | Untraced(_) => {}
+            Unchanged(_) | BuiltInEverywhere(_) | BuiltInForImmediates(_) | Untraced(_) => {}
         }
     }
 
@@ -103,6 +106,7 @@ impl Assumption {
             Assumption::LexicalConstant { cref, name, value } => constants::peek_lexical(cref, name) == Some(value),
             Assumption::ScopedConstant { module, name, value } => constants::peek_scoped(module, name) == Some(value),
             Assumption::BuiltInEverywhere(name) => tancho_vm::class::is_built_in_everywhere(name),
+            Assumption::BuiltInForImmediates(method) => method.holds_for_immediates(),
             Assumption::VariableCell { module, name, cell } => {
                 module.variable_cell(name).is_some_and(|now| now.1 == cell)
             }
@@ -136,14 +140,21 @@ impl Assumption {
                 [class.into(), Value::NIL]
             }
             Assumption::NoSingletons(class) | Assumption::NoSubclasses(class) => [class.into(), Value::NIL],
-            Assumption::Unchanged(_) | Assumption::BuiltInEverywhere(_) => [Value::NIL; 2],
+            Assumption::Unchanged(_) | Assumption::BuiltInEverywhere(_) | Assumption::BuiltInForImmediates(_) => {
+                [Value::NIL; 2]
+            }
         }
     }
 }
 
+#[repr(C)]
 pub struct Unit {
     /// All ones, or zero when running code must leave. It masks the result of each call with this.
     validity: Cell<u64>,
+    /// Calls and loop turns left before quickly compiled code asks whether it is hot, and when that count began.
+    pub countdown: Cell<i64>,
+    pub counted_since: Cell<std::time::Instant>,
+    pub effort: Effort,
     /// An assumption has broken.
     is_invalid: Cell<bool>,
     pub code: Gc<Code>,
@@ -156,8 +167,8 @@ pub struct Unit {
     pub heat: Arc<AtomicU32>,
     /// Failed guards so far.
     pub failures: Cell<u32>,
-    pub exits: Vec<Exit>,
-    pub recipes: Vec<Recipe>,
+    pub exits: Exits,
+    /// All of the graph's if it is shown or sampled, and otherwise those of its exits.
     pub origins: Vec<(Gc<Code>, Pc)>,
     pub assumptions: Vec<Assumption>,
     pub roots: Vec<Value>,
@@ -180,10 +191,13 @@ fn watched_unit(watcher: &Watcher) -> Option<Gc<Unit>> {
 }
 
 impl Unit {
-    pub fn new(code: Gc<Code>, loop_head: Option<Pc>, generation: u32) -> Gc<Unit> {
-        let (exits, recipes, origins, assumptions, roots, sites, token, heat, failures) = Default::default();
+    pub fn new(code: Gc<Code>, loop_head: Option<Pc>, generation: u32, effort: Effort) -> Gc<Unit> {
+        let (exits, origins, assumptions, roots, sites, token, heat, failures) = Default::default();
         let unit = Gc::internal(Unit {
             validity: Cell::new(u64::MAX),
+            countdown: Cell::new(crate::payback::HOT_COUNT),
+            counted_since: Cell::new(std::time::Instant::now()),
+            effort,
             is_invalid: Cell::new(false),
             code,
             loop_head,
@@ -192,7 +206,6 @@ impl Unit {
             heat,
             failures,
             exits,
-            recipes,
             origins,
             assumptions,
             roots,

@@ -1,13 +1,10 @@
 //! The thread that runs Cranelift. It takes the hottest work first.
 
-use crate::backend::{Backend, Job, MachineCode};
+use crate::backend::{Assembly, Backend, Job};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 
-/// Small jobs are compiled together, up to this many nodes, as each batch takes whole pages.
-const BATCH_NODES: usize = 1500;
-
-const IDLE_AFTER: std::time::Duration = std::time::Duration::from_millis(10);
+const IDLE_AFTER: std::time::Duration = std::time::Duration::from_millis(100);
 
 /// Cranelift's working memory, several megabytes, would otherwise stay with this thread's arena.
 fn return_free_memory() {
@@ -25,7 +22,7 @@ static FORKS: AtomicU32 = AtomicU32::new(0);
 struct Queues {
     waiting: Vec<Job>,
     /// By the address of the unit.
-    finished: Vec<(u64, Option<MachineCode>)>,
+    finished: Vec<(u64, Option<Assembly>)>,
 }
 
 #[derive(Default)]
@@ -40,43 +37,26 @@ impl Shared {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Moves new jobs into `backlog`, and takes the hottest from that.
-    fn next_batch(&self, backlog: &mut Vec<Job>) -> Vec<Job> {
-        let is_idle = |queues: &mut Queues| queues.waiting.is_empty() && backlog.is_empty();
+    /// Waits for a job, and takes the hottest.
+    fn next_job(&self, backend: &mut Option<Backend>) -> Job {
+        let is_idle = |queues: &mut Queues| queues.waiting.is_empty();
         if self.has_work.wait_timeout_while(self.lock(), IDLE_AFTER, is_idle).is_ok_and(|(_, wait)| wait.timed_out()) {
+            backend.iter_mut().for_each(Backend::release_scratch_memory);
             return_free_memory();
         }
-        let fresh = std::mem::take(
-            &mut self.has_work.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner).waiting,
-        );
-        backlog.extend(fresh);
-        let mut order: Vec<(u32, usize)> = backlog.iter().map(|job| job.heat.load(Relaxed)).zip(0..).collect();
-        order.sort_unstable_by_key(|&(heat, _)| std::cmp::Reverse(heat));
-        // A long backlog gets larger batches, so that sorting it stays cheap.
-        let (mut room, mut chosen) = (BATCH_NODES + backlog.len(), Vec::new());
-        for (_, index) in order {
-            match room.checked_sub(backlog[index].graph.nodes.len()) {
-                None if !chosen.is_empty() => break,
-                left => room = left.unwrap_or(0),
-            }
-            chosen.push(index);
-        }
-        chosen.sort_unstable();
-        chosen.into_iter().rev().map(|index| backlog.swap_remove(index)).collect()
+        let waiting =
+            &mut self.has_work.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner).waiting;
+        let hottest = (0..waiting.len()).max_by_key(|&index| waiting[index].heat.load(Relaxed));
+        waiting.swap_remove(hottest.expect("a job"))
     }
 
     fn work(&self) {
-        let (mut backend, mut backlog) = (Backend::for_host(), Vec::new());
+        let mut backend = Backend::for_host();
         loop {
-            let jobs = self.next_batch(&mut backlog);
-            let mut results = backend.as_mut().map(|backend| backend.compile(&jobs)).unwrap_or_default();
-            results.resize_with(jobs.len(), || None);
-            self.lock().finished.extend(jobs.iter().map(|job| job.graph.unit).zip(results));
+            let graph = self.next_job(&mut backend).graph;
+            let assembly = backend.as_mut().and_then(|backend| backend.compile(&graph));
+            self.lock().finished.push((graph.unit, assembly));
             self.has_finished.store(true, Relaxed);
-            if backlog.is_empty() {
-                drop(jobs);
-                backend.iter_mut().for_each(Backend::release_scratch_memory);
-            }
         }
     }
 }
@@ -119,7 +99,7 @@ impl Worker {
         self.shared.has_work.notify_one();
     }
 
-    pub fn take_finished(&self) -> Vec<(u64, Option<MachineCode>)> {
+    pub fn take_finished(&self) -> Vec<(u64, Option<Assembly>)> {
         let has_finished = self.shared.has_finished.load(Relaxed) && self.shared.has_finished.swap(false, Relaxed);
         if has_finished { std::mem::take(&mut self.shared.lock().finished) } else { Vec::new() }
     }

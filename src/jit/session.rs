@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use tancho_frontend::Source;
-use tancho_jit::{Dump, Switches, insight};
+use tancho_jit::{Dump, Effort, Switches, insight};
 
 struct Session {
     options: JitOptions,
@@ -37,6 +37,7 @@ fn jit_options(options: &JitOptions) -> tancho_jit::Options {
     tancho_jit::Options {
         threshold: options.threshold.unwrap_or(defaults.threshold),
         economises: options.threshold.is_none() && !options.sync && options.dump.is_none() && !narrows_dump,
+        effort: options.effort.as_deref().map(|name| if name == "quick" { Effort::Quick } else { Effort::Full }),
         sync: options.sync,
         dump: dump.or(narrows_dump.then_some(Dump::Asm)),
         dump_only: options.dump_only.clone(),

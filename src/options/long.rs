@@ -105,6 +105,7 @@ impl Reader<'_> {
             }
             "--jit-report" => jit.report_path = Some(given.into()),
             "--jit-threshold" => jit.threshold = Some(positive(option, given)?),
+            "--jit-effort" => jit.effort = Some(one_of(option, given, &["quick", "full"])?),
             "--jit-mem-size" => jit.mem_size = Some(positive(option, given)?),
             "--jit-stress-deopt" => jit.stress_deopt = Some(positive(option, value.unwrap_or("50"))?),
             "--jit-without" => jit.without = Some(given.into()),

@@ -32,6 +32,8 @@ impl StartError {
 #[cfg_attr(not(feature = "jit"), allow(dead_code))]
 pub struct JitOptions {
     pub threshold: Option<u32>,
+    /// `quick` or `full`.
+    pub effort: Option<String>,
     pub sync: bool,
     pub stats: bool,
     /// `--profile`, which implies `--jit` unless that is refused.

@@ -10,6 +10,7 @@ pub type Label = Pc;
 pub type RegionId = Option<u32>;
 
 const UNBOUND: Pc = Pc::MAX;
+const USUAL_LENGTH: usize = 32;
 
 struct Region {
     kind: HandlerKind,
@@ -56,6 +57,13 @@ fn each_target(insn: &mut Insn, mut visit: impl FnMut(&mut Pc)) {
     }
 }
 
+/// The items, in memory of just their size. Shrinking in place would leave the heap full of small gaps.
+pub fn exact<T>(mut items: Vec<T>) -> Vec<T> {
+    let mut fitted = Vec::with_capacity(items.len());
+    fitted.append(&mut items);
+    fitted
+}
+
 fn retain<T>(items: &mut Vec<T>, keep: &[bool]) {
     let mut keep = keep.iter();
     items.retain(|_| keep.next() == Some(&true));
@@ -63,6 +71,11 @@ fn retain<T>(items: &mut Vec<T>, keep: &[bool]) {
 
 impl Assembler {
     pub fn push(&mut self, insn: Insn, line: i32) {
+        if self.insns.is_empty() {
+            self.insns.reserve(USUAL_LENGTH);
+            self.lines.reserve(USUAL_LENGTH);
+            self.covers.reserve(USUAL_LENGTH);
+        }
         self.insns.push(insn);
         self.lines.push(line);
         self.covers.push(self.region);
@@ -110,8 +123,7 @@ impl Assembler {
         self.drop_idle_jumps(&mut keep, &arrivals);
         self.compact(&keep);
         let handlers = self.handlers();
-        self.insns.shrink_to_fit();
-        Assembled { insns: self.insns, lines: self.lines, events: self.events.into(), handlers }
+        Assembled { insns: exact(self.insns), lines: exact(self.lines), events: exact(self.events).into(), handlers }
     }
 
     /// Threads jumps to jumps, and returns early where only a return follows.

@@ -46,6 +46,7 @@ impl<'pr> Compiler<'pr> {
 
     pub(super) fn emit_call(&mut self, dst: Dst, kind: CallKind, receiver: Reg, name: Id, arguments: Arguments) {
         let Arguments { values: args, splat, keywords, keyword_splat, block, may_break } = arguments;
+        let (args, keywords) = (args[..].into(), keywords.into());
         let call = Box::new(Call { kind, name, receiver, args, splat, keywords, keyword_splat, block });
         let emit = |this: &mut Self| this.emit_to(dst, |dst| Insn::Call { dst, call });
         match block {

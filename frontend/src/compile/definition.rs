@@ -59,6 +59,9 @@ impl<'pr> Compiler<'pr> {
     fn method(&mut self, node: &DefNode<'pr>, dst: Dst) {
         let name = self.id(node.name());
         let object = node.receiver().map(|receiver| self.value(&receiver));
+        if let Some(outline) = self.survey.deferred.get(&node.location().start()).cloned() {
+            return self.defer(node, outline, object, dst);
+        }
         let child = self.child(IseqKind::Method, Some(&node.as_node()), |this| {
             this.scope.name = Some(name);
             this.parameters(node.parameters().map(|list| list.as_node()), node.locals());

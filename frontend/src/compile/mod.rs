@@ -20,6 +20,7 @@ mod call;
 mod collection;
 mod condition;
 mod counters;
+mod deferring;
 mod defined;
 mod definition;
 mod events;
@@ -76,7 +77,6 @@ struct Compiler<'pr> {
 }
 
 pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLimit) -> Result<Program, SyntaxError> {
-    let program = parser.program();
     let source = Source {
         path: options.path.into(),
         real_path: options.real_path.map(Box::from),
@@ -85,14 +85,28 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         is_closed: options.is_closed,
         coverage: Default::default(),
     };
-    let is_eval = !options.scopes.is_empty();
+    compile_in(Rc::new(source), parser, options, stack_limit)
+}
+
+/// Compiles all or part of the text of `source`.
+pub fn compile_in(
+    source: Rc<Source>,
+    parser: &Parser,
+    options: &Options,
+    stack_limit: StackLimit,
+) -> Result<Program, SyntaxError> {
+    let (program, is_eval) = (parser.program(), !options.scopes.is_empty());
+    let defers = options.defers_methods
+        && options.coverage == CoverageMode::default()
+        && !options.traces_string_literals
+        && crate::deferred::encoding_name(source.encoding).is_some();
     let mut compiler = Compiler {
-        source: Rc::new(source),
+        source,
         lines: parser.lines(),
         frozen_string_literal: if options.prelude { Some(true) } else { parser.frozen_string_literal() },
         traces_string_literals: options.traces_string_literals,
         constant_sharing: None,
-        survey: Survey::new(&program, stack_limit),
+        survey: Survey::new(&program, defers.then(|| parser.text()), stack_limit),
         scope: Scope::new(if is_eval { IseqKind::Eval } else { IseqKind::Top }),
         enclosing: options.scopes.iter().rev().map(|iseq| Scope::around_eval(iseq)).collect(),
         position: 0,

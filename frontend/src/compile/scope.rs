@@ -1,6 +1,6 @@
 //! The iseq under construction: its locals, its temporaries, and its view of enclosing scopes.
 
-use super::assembler::{Assembled, Assembler};
+use super::assembler::{Assembled, Assembler, exact};
 use super::survey::Writes;
 use super::unwinding::Control;
 use super::*;
@@ -29,6 +29,7 @@ pub struct Scope<'pr> {
     pub params: Params,
     pub code: Assembler,
     pub literals: Vec<Literal>,
+    pub deferred: Vec<Rc<crate::DeferredMethod>>,
     pub controls: Vec<Control<'pr>>,
     pub next_register: u16,
     pub needs_env: bool,
@@ -61,6 +62,7 @@ impl Scope<'_> {
             params: Params::default(),
             code: Assembler::default(),
             literals: Vec::new(),
+            deferred: Vec::new(),
             controls: Vec::new(),
             next_register: Reg::FIRST_LOCAL.0,
             needs_env: false,
@@ -99,15 +101,16 @@ impl Scope<'_> {
             source,
             first_line: self.first_line,
             params: self.params,
-            locals: self.locals,
+            locals: exact(self.locals),
             register_count: self.register_count,
             insns,
             lines,
             events,
             targeted: Default::default(),
             handlers,
-            literals: self.literals,
-            children: self.children,
+            literals: exact(self.literals),
+            children: exact(self.children),
+            deferred: exact(self.deferred).into(),
             needs_env: self.needs_env,
         })
     }
@@ -222,7 +225,7 @@ impl<'pr> Compiler<'pr> {
 
     pub(super) fn temporary(&mut self) -> Reg {
         let reg = Reg(self.scope.next_register);
-        match reg.0.checked_add(1) {
+        match Some(reg.0 + 1).filter(|&next| next <= Reg::LIMIT) {
             Some(next) => self.scope.next_register = next,
             None => self.fail("too many local variables and temporaries"),
         }

@@ -1,5 +1,6 @@
 //! A walk ahead of compilation, for facts about a scope that depend on code not yet reached.
 
+use super::deferring::Outline;
 use crate::stack::StackLimit;
 use foldhash::HashMap;
 use ruby_prism::*;
@@ -39,6 +40,10 @@ pub struct Survey<'pr> {
     pub facts: Vec<Facts<'pr>>,
     pub scopes: HashMap<Span, usize>,
     pub begin_blocks: Vec<StatementsNode<'pr>>,
+    /// The methods that are not compiled now, by their offsets.
+    pub deferred: HashMap<u32, Outline<'pr>>,
+    /// The source's text, wherever methods may be deferred: outside all methods and blocks.
+    deferrable: Option<&'pr [u8]>,
     pub too_deep: bool,
     open: Vec<OpenScope>,
     limit: StackLimit,
@@ -50,11 +55,13 @@ fn is_reflective(name: &[u8]) -> bool {
 }
 
 impl<'pr> Survey<'pr> {
-    pub fn new(program: &ProgramNode<'pr>, limit: StackLimit) -> Survey<'pr> {
+    pub fn new(program: &ProgramNode<'pr>, deferrable: Option<&'pr [u8]>, limit: StackLimit) -> Survey<'pr> {
         let mut survey = Survey {
             facts: vec![Facts::default()],
             scopes: HashMap::default(),
             begin_blocks: Vec::new(),
+            deferred: HashMap::default(),
+            deferrable,
             too_deep: false,
             open: vec![OpenScope { index: 0, owner: 0, detached: 0 }],
             limit,
@@ -79,6 +86,13 @@ impl<'pr> Survey<'pr> {
         self.open.push(OpenScope { index, owner, detached: 0 });
         self.visit_all(parts);
         self.open.pop();
+    }
+
+    /// The scope of a method or block.
+    fn callable(&mut self, location: Location, nested: bool, parts: [Option<Node<'pr>>; 2]) {
+        let deferrable = self.deferrable.take();
+        self.scope(location, nested, parts);
+        self.deferrable = deferrable;
     }
 
     fn detached(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -169,16 +183,19 @@ impl<'pr> Visit<'pr> for Survey<'pr> {
     }
 
     fn visit_block_node(&mut self, node: &BlockNode<'pr>) {
-        self.scope(node.location(), true, [node.parameters(), node.body()]);
+        self.callable(node.location(), true, [node.parameters(), node.body()]);
     }
 
     fn visit_lambda_node(&mut self, node: &LambdaNode<'pr>) {
-        self.scope(node.location(), true, [node.parameters(), node.body()]);
+        self.callable(node.location(), true, [node.parameters(), node.body()]);
     }
 
     fn visit_def_node(&mut self, node: &DefNode<'pr>) {
         self.visit_all([node.receiver()]);
-        self.scope(node.location(), false, [node.parameters().map(|list| list.as_node()), node.body()]);
+        match self.deferrable.and_then(|text| Outline::of(node, text)) {
+            Some(outline) => _ = self.deferred.insert(node.location().start(), outline),
+            None => self.callable(node.location(), false, [node.parameters().map(|list| list.as_node()), node.body()]),
+        }
     }
 
     fn visit_class_node(&mut self, node: &ClassNode<'pr>) {

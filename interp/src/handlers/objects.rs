@@ -50,8 +50,26 @@ handlers! {
         at.give(pair(at.b(), at.c()))
     }
 
+    /// `data` is the block's code, which this code keeps alive.
+    fn new_known_block(at) {
+        // SAFETY: `new_block` has stored it.
+        let code = unsafe { tancho_vm::Gc::from_address(at.op().data as usize) };
+        match Proc::try_new(code, at.frame().env(), at.this(), at.op().c != 0) {
+            Some(block) => at.give(block.value()),
+            None => at.pass_to(new_block),
+        }
+    }
+
     fn to_array(at) {
         if at.b().is::<Array>() { at.give(at.b()) } else { at.pass_to(convert_to_array) }
+    }
+
+    fn to_proc(at) {
+        if !(at.b().is_nil() || at.b().is::<Proc>()) {
+            return at.pass_to(convert_to_proc);
+        }
+        at.op().profile |= seen::REACHED;
+        at.give(at.b())
     }
 
     fn array_size(at) {
@@ -109,17 +127,17 @@ steps! {
     }
 
     fn new_block(at) {
-        let code = at.code().child(at.op().data as u32);
+        let Insn::NewBlock { child, .. } = *at.insn() else { unreachable!("a block instruction") };
+        let code = at.code().child(child);
+        at.op().data = code.value().bits();
+        at.install(new_known_block);
         at.complete(Ok(Proc::new(code, at.frame().env(), at.this(), at.op().c != 0).value()))
     }
 
-    fn to_proc(at) {
+    fn convert_to_proc(at) {
         let value = at.b();
-        let is_block = value.is_nil() || value.is::<Proc>();
-        at.op().profile |= if is_block { seen::REACHED } else { seen::OTHER };
-        if is_block {
-            return at.complete(Ok(value));
-        } else if let Some(block) = tancho_vm::class::refined_symbol_proc(at.code().cref, value) {
+        at.op().profile |= seen::OTHER;
+        if let Some(block) = tancho_vm::class::refined_symbol_proc(at.code().cref, value) {
             return at.complete(Ok(block.value()));
         }
         let site = &mut Threaded::of(at.code()).site(at.pc() as Pc).general;

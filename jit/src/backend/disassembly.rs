@@ -29,8 +29,8 @@ pub fn disassemble(
     running: &MachineCode,
     describe: impl Fn(Note) -> String,
 ) -> Result<String, String> {
-    let isa = backend.isa_for(target)?;
-    let is_host = Arc::ptr_eq(&isa, &backend.isa);
+    let isa = backend.isa_for(target, graph.effort)?;
+    let is_host = Arc::ptr_eq(&isa, &backend.isas[graph.effort as usize]);
     let decoder = match isa.triple().architecture {
         Architecture::X86_64 => Capstone::new().x86().mode(arch::x86::ArchMode::Mode64).build(),
         Architecture::Aarch64(_) => Capstone::new().arm64().mode(arch::arm64::ArchMode::Arm).build(),

@@ -1,18 +1,19 @@
 //! From Tancho's IR to Cranelift's.
 //!
 //! Guards that share a snapshot share the cold block that stores its values, and all of those share one call
-//! of `deopt::leave`.
+//! of `deopt::leave`. A quickly compiled unit has stored them already, in their homes.
 
+use super::linking::{self, Target};
 use super::{Note, words};
 use crate::deopt;
 use crate::insight::HelperCall;
-use crate::ir::{BlockId, Call, Callee, Cond, End, ExitId, FloatOp, Graph, IntOp, Op, Repr, Test, Val, Width};
+use crate::ir::{BlockId, Call, Callee, Cond, Effort, End, ExitId, FloatOp, Graph, IntOp, Op, Repr, Test, Val, Width};
 use crate::runtime::{self, NativeFrame, helper};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I8, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, ExtFuncData, ExternalName, InstBuilder, MemFlagsData, SigRef, Signature, SourceLoc,
-    StackSlot, StackSlotData, StackSlotKind, Type, UserExternalName, Value as Clif,
+    AbiParam, Block, BlockArg, ExtFuncData, ExternalName, FuncRef, Inst, InstBuilder, MemFlagsData, SigRef, Signature,
+    SourceLoc, StackSlot, StackSlotData, StackSlotKind, Type, Value as Clif,
 };
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, Switch};
@@ -39,59 +40,65 @@ fn type_of(repr: Repr) -> Type {
 pub struct Lowering<'a> {
     graph: &'a Graph,
     pub out: FunctionBuilder<'a>,
+    isa: &'a dyn TargetIsa,
     convention: CallConv,
-    values: Vec<Option<Clif>>,
+    /// Each with the stretch that defines it. A call or a join starts a new one, where values come from their homes.
+    values: Vec<Option<(Clif, u32)>>,
+    stretch: u32,
+    stretches: u32,
+    /// By block: the stretch that its one predecessor ends in.
+    inherited: Vec<Option<u32>>,
     blocks: Vec<Block>,
     params: Vec<Clif>,
     frame: StackSlot,
     /// For the arguments of a call, or the values of a side exit.
     outgoing: StackSlot,
+    homes: StackSlot,
     /// The exits that are jumped to, each with its block.
     exits: Vec<(ExitId, Block)>,
     signatures: Vec<(Signature, SigRef)>,
-    preserving_stub: u64,
-    own_index: u32,
+    functions: Vec<(Target, SigRef, FuncRef)>,
     is_cold: bool,
     notes: Vec<Note>,
 }
 
 /// Returns the notes that the source locations index.
-pub fn lower(
-    graph: &Graph,
-    mut out: FunctionBuilder,
-    isa: &dyn TargetIsa,
-    preserving_stub: u64,
-    own_index: u32,
-) -> Vec<Note> {
+pub fn lower<'a>(graph: &'a Graph, mut out: FunctionBuilder<'a>, isa: &'a dyn TargetIsa) -> Vec<Note> {
     let packs = graph.nodes.iter().filter(|node| node.op == Op::Pack).map(|node| node.args.len());
-    let most_outgoing = packs.chain(graph.snapshots.iter().map(Vec::len)).max().unwrap_or(0);
+    let handed_over = graph.snapshots.iter().map(Vec::len).filter(|_| graph.effort == Effort::Full);
+    let most_outgoing = packs.chain(handed_over).max().unwrap_or(0);
     let mut slot =
         |bytes: usize| out.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes as u32, 3));
     let (frame, outgoing) = (slot(size_of::<NativeFrame>()), slot(most_outgoing.max(1) * WORD));
+    let homes = slot(graph.homes.count as usize * WORD);
     let blocks: Vec<Block> = graph.blocks.iter().map(|_| out.create_block()).collect();
     out.append_block_params_for_function_params(blocks[0]);
     let (params, values, convention) =
         (out.block_params(blocks[0]).to_vec(), vec![None; graph.nodes.len()], isa.default_call_conv());
-    let (exits, signatures, notes) = Default::default();
+    let (exits, signatures, functions, notes) = Default::default();
     let mut lowering = Lowering {
         graph,
         out,
+        isa,
         convention,
         values,
+        stretch: 0,
+        stretches: 0,
+        inherited: vec![None; graph.blocks.len()],
+        homes,
         blocks,
         params,
         frame,
         outgoing,
         exits,
         signatures,
-        preserving_stub,
-        own_index,
+        functions,
         is_cold: false,
         notes,
     };
     for (block, &lowered) in graph.blocks.iter().zip(&lowering.blocks) {
         for &param in &block.params {
-            lowering.values[param.index()] = Some(lowering.out.append_block_param(lowered, type_of(graph[param].repr)));
+            lowering.out.append_block_param(lowered, type_of(graph[param].repr));
         }
     }
     graph.order.iter().for_each(|&block| lowering.block(block));
@@ -127,7 +134,41 @@ impl Lowering<'_> {
         match (self.graph.constant(value), self.graph[value].repr) {
             (Some(bits), Repr::Float) => self.out.ins().f64const(f64::from_bits(bits)),
             (Some(bits), repr) => self.out.ins().iconst(type_of(repr), bits as i64),
-            (None, _) => self.values[value.index()].expect("a value that is defined before its use"),
+            _ if self.graph[value].op == Op::FrameAddress => self.out.ins().stack_addr(I64, self.frame, 0),
+            (None, repr) => {
+                let (defined, stretch) = self.values[value.index()].expect("a value that is defined before its use");
+                match self.home_of(value).filter(|_| stretch != self.stretch) {
+                    Some(offset) => self.out.ins().stack_load(I64, type_of(repr), self.homes, offset),
+                    None => defined,
+                }
+            }
+        }
+    }
+
+    fn home_of(&self, value: Val) -> Option<i32> {
+        self.graph.homes.slots.get(value.index())?.map(|slot| (slot as usize * WORD) as i32)
+    }
+
+    fn define(&mut self, value: Val, defined: Clif) {
+        self.values[value.index()] = Some((defined, self.stretch));
+        if let Some(offset) = self.home_of(value) {
+            self.out.ins().stack_store(I64, defined, self.homes, offset);
+        }
+    }
+
+    fn start_stretch(&mut self) {
+        self.stretches += 1;
+        self.stretch = self.stretches;
+    }
+
+    fn prologue(&mut self) {
+        let caller = offset_of!(NativeFrame, frame.link.caller) as i32;
+        self.out.ins().stack_store(I64, self.params[0], self.frame, caller);
+        for value in (0..self.graph.homes.slots.len() as u32).map(Val) {
+            if self.home_of(value).is_some() && self.graph.constant(value).is_some() {
+                let constant = self.value(value);
+                self.define(value, constant);
+            }
         }
     }
 
@@ -195,19 +236,26 @@ impl Lowering<'_> {
             self.out.set_cold_block(lowered);
         }
         self.out.switch_to_block(lowered);
+        match self.inherited[id.index()] {
+            Some(stretch) => self.stretch = stretch,
+            None => self.start_stretch(),
+        }
         if id.index() == 0 {
-            self.out.ins().stack_store(
-                I64,
-                self.params[0],
-                self.frame,
-                offset_of!(NativeFrame, frame.link.caller) as i32,
-            );
+            self.prologue();
+        }
+        for (index, &param) in block.params.iter().enumerate() {
+            self.define(param, self.out.block_params(lowered)[index]);
         }
         for &value in &block.nodes {
             if self.graph.is_shown {
                 self.note(Note::Origin(self.graph[value].origin));
             }
-            self.values[value.index()] = self.node(value);
+            if let Some(defined) = self.node(value) {
+                self.define(value, defined);
+            }
+        }
+        if !matches!(block.end, End::Jump(..)) {
+            block.end.successors().iter().for_each(|next| self.inherited[next.index()] = Some(self.stretch));
         }
         // The last guard's remark does not apply to what follows.
         self.out.set_srcloc(SourceLoc::default());
@@ -248,11 +296,12 @@ impl Lowering<'_> {
                 self.continue_if(condition, exit)
             }
             return None;
+        } else if node.op == Op::FrameAddress {
+            return None;
         }
         let args = self.all(&node.args);
         Some(match node.op {
             Op::Param(index) => self.params[index as usize],
-            Op::FrameAddress => self.out.ins().stack_addr(I64, self.frame, 0),
             Op::Int(op) => self.int(op, args[0], args[1]),
             Op::Overflows(op) => self.with_overflow(op, args[0], args[1]).1,
             Op::Checked(op, exit) => {
@@ -296,7 +345,9 @@ impl Lowering<'_> {
             }
             Op::Pack => self.pack(&args),
             Op::Call(call) => self.call(&self.graph.calls[call.index()], args, node.repr),
-            Op::Const(_) | Op::Phi | Op::Virtual | Op::Guard(_) => unreachable!("a node that stands in a block"),
+            Op::Const(_) | Op::Phi | Op::Virtual | Op::Guard(_) | Op::FrameAddress => {
+                unreachable!("a node that stands in a block")
+            }
         })
     }
 
@@ -390,10 +441,8 @@ impl Lowering<'_> {
     pub fn slow_path(&mut self, (name, address): (&str, u64), argument: Clif) -> Clif {
         self.remark(format_args!("{name}"));
         let args = [self.out.ins().stack_addr(I64, self.frame, 0), argument, self.address(address)];
-        let (signature, stub) =
-            (self.signature(words(args.len(), CallConv::PreserveAll)), self.address(self.preserving_stub));
         self.mark_helper(true);
-        self.out.ins().call_indirect(signature, stub, &args);
+        self.call_target(Target::Address(self.graph.code_space.start), words(args.len(), CallConv::PreserveAll), &args);
         self.mark_helper(false);
         self.out.ins().stack_load(I64, I64, self.frame, offset_of!(NativeFrame, result) as i32)
     }
@@ -438,12 +487,27 @@ impl Lowering<'_> {
         self.out.ins().stack_addr(I64, self.outgoing, 0)
     }
 
-    fn call_address(&mut self, target: Clif, args: &[Clif], result: Type) -> Clif {
+    fn signature_of(&self, args: &[Clif], result: Type) -> Signature {
         let params = args.iter().map(|&arg| AbiParam::new(self.out.func.dfg.value_type(arg))).collect();
-        let signature =
-            self.signature(Signature { params, returns: vec![AbiParam::new(result)], call_conv: self.convention });
-        let call = self.out.ins().call_indirect(signature, target, args);
-        self.out.inst_results(call)[0]
+        Signature { params, returns: vec![AbiParam::new(result)], call_conv: self.convention }
+    }
+
+    fn call_target(&mut self, target: Target, signature: Signature, args: &[Clif]) -> Inst {
+        let signature = self.signature(signature);
+        if let Target::Address(address) = target
+            && !linking::is_within_reach(self.isa, &self.graph.code_space, address)
+        {
+            let address = self.address(address);
+            return self.out.ins().call_indirect(signature, address, args);
+        }
+        let known = self.functions.iter().find(|known| (known.0, known.1) == (target, signature)).map(|known| known.2);
+        let function = known.unwrap_or_else(|| {
+            let name = ExternalName::user(self.out.func.declare_imported_user_function(target.name()));
+            let function = self.out.import_function(ExtFuncData { name, signature, colocated: true, patchable: false });
+            self.functions.push((target, signature, function));
+            function
+        });
+        self.out.ins().call(function, args)
     }
 
     fn call(&mut self, call: &Call, mut args: Vec<Clif>, result: Repr) -> Clif {
@@ -452,43 +516,50 @@ impl Lowering<'_> {
             let site = self.address(call.site);
             self.out.ins().stack_store(I64, site, self.frame, offset_of!(NativeFrame, frame.link.place) as i32);
         }
+        let mut signature = self.signature_of(&args, type_of(result));
         let target = match call.callee {
-            Callee::Pure(address) => self.address(address),
-            Callee::Leaf(address) | Callee::Deferred(address) | Callee::Runtime(address) => {
+            Callee::Pure(address) => Ok(Target::Address(address)),
+            Callee::Leaf(address)
+            | Callee::Deferred(address)
+            | Callee::Runtime(address)
+            | Callee::Clobbering(address) => {
                 // The collector walks the chain, so even a leaf must not see a frame that has returned.
                 let caller = offset_of!(NativeFrame, frame.link.caller) as i32;
                 let innermost =
                     if call.site == 0 { self.out.ins().stack_load(I64, I64, self.frame, caller) } else { frame };
                 let vm = self.address(self.graph.vm);
                 self.out.ins().store(FLAGS, innermost, vm, offset_of!(Vm, frame) as i32);
-                self.address(address)
+                Ok(Target::Address(address))
             }
             Callee::Code => {
                 let code = std::mem::replace(&mut args[0], frame);
                 self.out.ins().stack_store(I64, code, self.frame, offset_of!(NativeFrame, frame.callee) as i32);
-                self.out.ins().load(I64, FLAGS, code, (Gc::<Code>::DATA_OFFSET + offset_of!(Code, entry)) as i32)
+                Err(self.out.ins().load(I64, FLAGS, code, (Gc::<Code>::DATA_OFFSET + offset_of!(Code, entry)) as i32))
             }
-            Callee::Itself => return self.call_itself(frame, args),
+            // Parameters that the code does not have are left as they are, which the C convention allows.
+            Callee::Itself => {
+                args[0] = frame;
+                Ok(Target::Itself)
+            }
         };
+        if matches!(call.callee, Callee::Clobbering(_)) && self.isa.name() == "x64" {
+            // It passes words as C does, and keeps no register.
+            signature.call_conv = CallConv::Winch;
+        }
         let is_helper = matches!(call.callee, Callee::Pure(_) | Callee::Leaf(_) | Callee::Deferred(_));
         is_helper.then(|| self.mark_helper(true));
-        self.remark(format_args!("{}", call.name));
-        let returned = self.call_address(target, &args, type_of(result));
+        self.remark(format_args!("{}", if call.callee == Callee::Itself { "this unit" } else { &call.name }));
+        let instruction = match target {
+            Ok(target) => self.call_target(target, signature, &args),
+            Err(entry) => {
+                let signature = self.signature(signature);
+                self.out.ins().call_indirect(signature, entry, &args)
+            }
+        };
+        let returned = self.out.inst_results(instruction)[0];
         is_helper.then(|| self.mark_helper(false));
+        self.start_stretch();
         returned
-    }
-
-    /// Parameters that the code does not have are left as they are, which the C convention allows.
-    fn call_itself(&mut self, frame: Clif, mut args: Vec<Clif>) -> Clif {
-        args[0] = frame;
-        let signature =
-            self.signature(Signature { returns: vec![AbiParam::new(I64)], ..words(args.len(), self.convention) });
-        let name =
-            ExternalName::user(self.out.func.declare_imported_user_function(UserExternalName::new(0, self.own_index)));
-        let function = self.out.import_function(ExtFuncData { name, signature, colocated: true, patchable: false });
-        self.remark(format_args!("this unit"));
-        let call = self.out.ins().call(function, &args);
-        self.out.inst_results(call)[0]
     }
 
     fn side_exits(&mut self) {
@@ -502,7 +573,9 @@ impl Lowering<'_> {
             let (snapshot, reason) = (self.graph.exits[exit.index()].snapshot, self.graph.exits[exit.index()].reason);
             self.out.switch_to_block(block);
             self.remark(format_args!("side exit: {reason}"));
-            let next = if sharers[snapshot.index()] > 1 {
+            let next = if self.graph.effort == Effort::Quick {
+                leave
+            } else if sharers[snapshot.index()] > 1 {
                 by_snapshot[snapshot.index()].get_or_insert_with(|| self.join_block(I64)).0
             } else {
                 let values = self.all(&self.graph.snapshots[snapshot.index()]);
@@ -524,14 +597,16 @@ impl Lowering<'_> {
         if !exits.is_empty() {
             self.out.switch_to_block(leave);
             self.remark(format_args!("leave"));
+            let values = if self.graph.effort == Effort::Quick { self.homes } else { self.outgoing };
             let args = [
                 self.out.ins().stack_addr(I64, self.frame, 0),
                 self.address(self.graph.unit),
                 exit_number,
-                self.pack(&[]),
+                self.out.ins().stack_addr(I64, values, 0),
             ];
-            let target = self.address(deopt::leave as *const () as u64);
-            let result = self.call_address(target, &args, I64);
+            let target = Target::Address(deopt::leave as *const () as u64);
+            let call = self.call_target(target, self.signature_of(&args, I64), &args);
+            let result = self.out.inst_results(call)[0];
             self.out.ins().return_(&[result]);
         }
     }

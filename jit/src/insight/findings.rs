@@ -49,7 +49,7 @@ pub struct Setbacks {
 
 impl Setbacks {
     pub fn add_exit(&mut self, frame: &Frame, reason: Reason) {
-        if matches!(reason, Reason::Raised | Reason::Interrupt | Reason::StackCheck | Reason::Stress) {
+        if matches!(reason, Reason::Raised | Reason::Interrupt | Reason::StackCheck | Reason::Hot | Reason::Stress) {
             return;
         }
         // An exit in the core library is charged to the line that called it.
@@ -162,7 +162,7 @@ fn explain_exit(frame: &Frame, reason: Reason) -> String {
         Reason::Unwinding => "a `break`, `return` or exception passed through `ensure` or out of a block".into(),
         Reason::Invalidated => format!("{operation} changed a method or constant that the running code relied on"),
         Reason::NeverRan => "this code had not run when its method was compiled".into(),
-        Reason::Raised | Reason::Interrupt | Reason::StackCheck | Reason::Stress => reason.to_string(),
+        Reason::Raised | Reason::Interrupt | Reason::StackCheck | Reason::Hot | Reason::Stress => reason.to_string(),
     }
 }
 

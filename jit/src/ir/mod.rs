@@ -208,6 +208,8 @@ pub enum Reason {
     Invalidated,
     Interrupt,
     StackCheck,
+    /// Quickly compiled code has run often enough to be worth more effort.
+    Hot,
     Stress,
 }
 
@@ -228,6 +230,8 @@ pub enum Callee {
     Deferred(u64),
     /// A runtime function or builtin that may do anything.
     Runtime(u64),
+    /// Like `Runtime`, but it keeps no register. Only x86-64 has such functions.
+    Clobbering(u64),
     /// The operands are a `Code`, then the rest of the entry convention.
     Code,
     /// This unit, with operands as for `Code`.
@@ -241,8 +245,28 @@ pub struct Call {
     pub site: u64,
 }
 
+/// How much is spent on a unit.
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+pub enum Effort {
+    /// Little is inlined, and what side exits need is kept in `Homes`. The unit counts how often it runs.
+    Quick,
+    #[default]
+    Full,
+}
+
+/// A word of the frame for each value that a side exit needs. The value is stored there once, so that exits are a
+/// jump each, and the register allocator does not have to keep it.
+#[derive(Default)]
+pub struct Homes {
+    /// By value.
+    pub slots: Vec<Option<u32>>,
+    pub count: u32,
+}
+
 #[derive(Default)]
 pub struct Graph {
+    pub effort: Effort,
+    pub homes: Homes,
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     /// The blocks in an order that has each definition before its uses.
@@ -254,6 +278,8 @@ pub struct Graph {
     /// The addresses of the `Unit` and of the `Vm`.
     pub unit: u64,
     pub vm: u64,
+    /// Where its code will lie, so that functions within reach can be called directly.
+    pub code_space: std::ops::Range<u64>,
     /// It will be dumped, so its code needs notes.
     pub is_shown: bool,
     /// It runs under the profiler, which has to be told of calls to helpers.
@@ -287,6 +313,14 @@ impl Graph {
     pub fn inputs(&self, value: Val) -> impl Iterator<Item = Val> {
         let handed_over = self[value].op.exit().map_or(&[][..], |exit| self.exit_values(exit));
         self[value].args.iter().chain(handed_over).copied()
+    }
+
+    /// The exits that some node or block takes.
+    pub fn exits_taken(&self) -> impl Iterator<Item = ExitId> {
+        self.blocks.iter().flat_map(|block| {
+            let last = if let End::Exit(exit) = block.end { Some(exit) } else { None };
+            block.nodes.iter().filter_map(|&value| self[value].op.exit()).chain(last)
+        })
     }
 
     pub fn end_inputs<'a>(&'a self, end: &'a End) -> &'a [Val] {

@@ -34,6 +34,7 @@ impl Display for Reason {
             Reason::Invalidated => "a definition changed",
             Reason::Interrupt => "an interrupt",
             Reason::StackCheck => "an interrupt or a full stack",
+            Reason::Hot => "hot enough to optimise further",
             Reason::Stress => "deoptimisation stress",
         })
     }

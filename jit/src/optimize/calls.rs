@@ -8,6 +8,7 @@ use super::{Builder, Flow};
 use crate::history::History;
 use crate::ir::{Callee, Cond, Kinds, Reason, Repr, Type, Val, Width};
 use crate::runtime::{self, helper};
+use std::fmt::Display;
 use std::mem::offset_of;
 use tancho_frontend::{CallKind, Insn, Reg};
 use tancho_interp::profile::{IvarAccess, IvarSite};
@@ -61,7 +62,7 @@ impl Builder<'_> {
 
     pub fn site_address(&mut self) -> Val {
         let site = &self.site().general;
-        self.address_of(site, &format!("site of {}", site.name))
+        self.address_of(site, format_args!("site of {}", site.name))
     }
 
     /// The operands of the current instruction.
@@ -79,7 +80,7 @@ impl Builder<'_> {
             receiver: self.get(call.receiver)?,
             args,
             splat: call.splat,
-            keywords: call.keywords.clone(),
+            keywords: call.keywords.to_vec(),
             block,
         })
     }
@@ -168,7 +169,7 @@ impl Builder<'_> {
     fn emit_call(
         &mut self,
         callee: Callee,
-        name: &str,
+        name: impl Display,
         builtin: Option<Gc<Method>>,
         operands: &[Val],
         ty: Type,
@@ -260,13 +261,17 @@ impl Builder<'_> {
     }
 
     fn call_foreign(&mut self, method: Gc<Method>, foreign: &'static Foreign, call: &Invocation) -> Flow {
-        let name = method.name.to_string();
         let (address, receiver, block) =
-            (self.address_of(foreign, &name), self.tagged(call.receiver), self.tagged(call.block));
+            (self.address_of(foreign, method.name), self.tagged(call.receiver), self.tagged(call.block));
         let (args, count) = (self.pack(&call.args), self.word(call.args.len() as i64));
-        let operands = [address, receiver, args, count, block, self.constant(Value::FALSE)];
-        let entry = Callee::Runtime(foreign.entry as usize as u64);
-        let returned = self.emit_call(entry, &name, Some(method), &operands, Type::VALUE);
+        let (entry, operands) = match foreign.clobbering_entry {
+            Some(entry) => (Callee::Clobbering(entry as usize as u64), vec![address, receiver, args, block]),
+            None => {
+                let operands = vec![address, receiver, args, count, block, self.constant(Value::FALSE)];
+                (Callee::Runtime(foreign.entry as usize as u64), operands)
+            }
+        };
+        let returned = self.emit_call(entry, method.name, Some(method), &operands, Type::VALUE);
         self.check_call(Outcome { returned, result: returned, may_decline: false });
         Ok(returned)
     }
@@ -340,11 +345,11 @@ impl Builder<'_> {
         let operands = tancho_frontend::Call {
             kind: CallKind::Public,
             name,
-            args: vec![Reg::SELF; args.len()],
+            args: smallvec::smallvec![Reg::SELF; args.len()],
             ..self.site().general.call.clone()
         };
         let site = Box::new([CallSite::new(self.frame().code, tancho_frontend::Call { splat: false, ..operands })]);
-        let address = self.address_of(site.as_ptr(), &format!("site of {name}"));
+        let address = self.address_of(site.as_ptr(), format_args!("site of {name}"));
         self.built.sites.push(site);
         let nil = self.constant(Value::NIL);
         let operands = [address, self.tagged(receiver), nil, nil, self.pack(args)];
@@ -361,7 +366,8 @@ impl Builder<'_> {
             return self.inline(callee, &params);
         }
         let is_itself = callee.code == self.request.code && self.running_frame.is_none();
-        let (code, name) = (self.internal(callee.code, "code"), crate::dump::name_of(callee.code));
+        let code = self.internal(callee.code, "code");
+        let name = if self.request.is_shown { crate::dump::name_of(callee.code) } else { String::new() };
         let target = (if is_itself { Callee::Itself } else { Callee::Code }, name.as_str());
         Ok(self.call_entry(
             target,

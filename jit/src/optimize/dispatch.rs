@@ -11,7 +11,7 @@ use tancho_frontend::CallKind;
 use tancho_interp::profile::seen;
 use tancho_vm::call::CallSite;
 use tancho_vm::heap::{Header, Kind};
-use tancho_vm::{ClassId, Gc, Id, Method, Value, Visibility, class};
+use tancho_vm::{Body, ClassId, Gc, Id, Method, Value, Visibility, class};
 
 /// Among more classes than this, the first few that a site saw are not worth testing for.
 const MOST_OTHER_CLASSES: u32 = 16;
@@ -196,6 +196,28 @@ impl Builder<'_> {
             return self.attempt(true, |builder| builder.call_inherited(site, method, call), Self::call_generally);
         }
         let (classes, needs_general) = self.expected_classes(site, call.receiver);
-        self.attempt(needs_general, |builder| builder.by_class(call.receiver, &classes, &case), Self::call_generally)
+        let fast = |builder: &mut Self| match builder.shared_target(site, &classes) {
+            Some(method) => {
+                builder.by_class(call.receiver, &classes, &|builder, _| Ok(builder.constant(Value::NIL)))?;
+                builder.call_body(method, call)
+            }
+            None => builder.by_class(call.receiver, &classes, &case),
+        };
+        self.attempt(needs_general, fast, Self::call_generally)
+    }
+
+    /// The Ruby method that all of several classes lead to, unless each is worth a copy of the call.
+    fn shared_target(&mut self, site: &CallSite, classes: &[ClassId]) -> Option<Gc<Method>> {
+        let is_plain = |method: &Gc<Method>| method.intrinsic().is_none() && !matches!(method.body, Body::Builtin(_));
+        let method = site.find(*classes.get(1).filter(|_| self.is_quick())?).filter(is_plain)?;
+        let leads_there = |&class: &ClassId| {
+            site.find(class) == Some(method)
+                && !stability::keeps_changing(Subject::Method(class, site.lookup_name(class)))
+        };
+        classes
+            .iter()
+            .all(leads_there)
+            .then(|| classes.iter().for_each(|&class| _ = self.assume_target(site, class)))?;
+        Some(method)
     }
 }

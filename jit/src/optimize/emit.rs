@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::ir::{Block, BlockId, Call, CallId, Callee, End, IntOp, Kinds, Node, Op, Repr, Type, Val};
+use std::fmt::Display;
 use tancho_vm::{Gc, Value};
 
 impl Builder<'_> {
@@ -91,22 +92,24 @@ impl Builder<'_> {
     }
 
     /// A word that dumps show as `label`, as it differs between runs.
-    pub fn labelled(&mut self, bits: u64, label: &str) -> Val {
+    pub fn labelled(&mut self, bits: u64, label: impl Display) -> Val {
         // Numbered apart from a plain word of the same bits, which has no label.
         let key = [Val(u32::MAX)];
         self.find_numbered(Op::Const(bits), &key, Repr::Word).unwrap_or_else(|| {
             let value = self.add_constant(bits, Repr::Word, Type::range(bits as i64, bits as i64));
-            self.built.graph.labels.insert(value, label.into());
+            if self.request.is_shown {
+                self.built.graph.labels.insert(value, label.to_string());
+            }
             self.number(Op::Const(bits), &key, value)
         })
     }
 
-    pub fn address_of<T>(&mut self, place: *const T, label: &str) -> Val {
+    pub fn address_of<T>(&mut self, place: *const T, label: impl Display) -> Val {
         self.labelled(place as u64, label)
     }
 
     /// The address of a part of the VM, which the unit then keeps alive.
-    pub fn internal<T>(&mut self, object: Gc<T>, label: &str) -> Val {
+    pub fn internal<T>(&mut self, object: Gc<T>, label: impl Display) -> Val {
         self.built.roots.push(object.value());
         self.labelled(object.value().bits(), label)
     }
@@ -223,9 +226,10 @@ impl Builder<'_> {
         self.emit(Op::Pack, &values, Repr::Word, Type::WORD)
     }
 
-    pub fn add_call(&mut self, callee: Callee, name: impl Into<String>, site: u64) -> Op {
+    pub fn add_call(&mut self, callee: Callee, name: impl Display, site: u64) -> Op {
+        let name = if self.request.is_shown { name.to_string() } else { String::new() };
         let calls = &mut self.built.graph.calls;
-        calls.push(Call { callee, name: name.into(), site });
+        calls.push(Call { callee, name, site });
         Op::Call(CallId(calls.len() as u32 - 1))
     }
 

@@ -239,7 +239,22 @@ impl Builder<'_> {
         let limit = self.emit(Op::Load(Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
         let is_requested = self.compare_with(Cond::Eq, limit, 0);
         let is_quiet = self.not(is_requested);
-        self.guard(is_quiet, Reason::Interrupt)
+        self.guard(is_quiet, Reason::Interrupt)?;
+        self.count_down()
+    }
+
+    /// Quickly compiled code leaves now and then, to ask whether it has become hot.
+    pub fn count_down(&mut self) -> Flow<()> {
+        if !self.is_quick() {
+            return Ok(());
+        }
+        let counter = self.address_of(self.request.unit.countdown.as_ptr(), "unit.countdown");
+        let before = self.emit(Op::Load(Width::Word, 0), &[counter], Repr::Word, Type::WORD);
+        let after = self.bits(IntOp::Sub, before, 1);
+        self.emit(Op::Store(Width::Word, 0), &[counter, after], Repr::Nothing, Type::WORD);
+        let is_due = self.compare_with(Cond::Lt, after, 0);
+        let goes_on = self.not(is_due);
+        self.guard(goes_on, Reason::Hot)
     }
 
     /// Under `--jit-stress-deopt`, a guard that fails now and then.

@@ -48,7 +48,8 @@ impl Builder<'_> {
     /// Whether the table has the class of a heap object, as `runtime::list_class` enters it.
     fn is_listed(&mut self, object: Val, site: &CallSite, table: Val, mask: i64) -> Val {
         let id = self.load(object, Field::CLASS);
-        let version = self.address_of(class::name_version(site.name).as_ptr(), &format!("version of {}", site.name));
+        let version =
+            self.address_of(class::name_version(site.name).as_ptr(), format_args!("version of {}", site.name));
         let version = self.load_afresh(version, Field::raw(Alias::Other, 0, Width::Half, Type::WORD));
         let (version, index) = (self.bits(IntOp::Shl, version, u32::BITS.into()), self.bits(IntOp::And, id, mask));
         let wanted = self.int(IntOp::Or, version, id, Repr::Word, Type::WORD);

@@ -22,6 +22,11 @@ const HARD_BUDGET: usize = 1500;
 const LARGEST_GRAPH: usize = 400;
 pub const LARGEST_BLOCK_GRAPH: usize = 900;
 const DEEPEST: usize = 12;
+/// The limits of a quickly compiled unit.
+const QUICK_METHOD: usize = 16;
+const QUICK_WITH_VIRTUALS: usize = 40;
+const QUICK_BLOCK: usize = 120;
+const QUICK_BUDGET: usize = 300;
 const RARE_FRACTION: i32 = 20;
 
 /// Whether `code` has run so much less often than any warm caller that it lies on a rare path.
@@ -47,7 +52,7 @@ impl Builder<'_> {
         {
             return false;
         } else if code.iseq.is_nested() && self.state.object(callee.context).is_some() {
-            return size <= LARGEST_BLOCK
+            return size <= (if self.is_quick() { crate::tune("qb", QUICK_BLOCK) } else { LARGEST_BLOCK })
                 && graph_size <= LARGEST_BLOCK_GRAPH
                 && frames.iter().all(|frame| frame.code != code);
         }
@@ -67,7 +72,14 @@ impl Builder<'_> {
             () if is_seldom_called(code) => TINY,
             () => LARGEST_METHOD,
         };
-        size <= largest
+        let quick = match () {
+            () if !self.is_quick() => usize::MAX,
+            () if self.inlined_size > crate::tune("qt", QUICK_BUDGET) => TINY / 2,
+            () if takes_block && code.is_prelude() => crate::tune("qp", QUICK_BLOCK),
+            () if takes_block || callee.is_constructor => crate::tune("qv", QUICK_WITH_VIRTUALS),
+            () => crate::tune("qm", QUICK_METHOD),
+        };
+        size <= largest.min(quick)
     }
 
     pub fn inline(&mut self, callee: Activation, params: &[Val]) -> Flow {

@@ -286,8 +286,11 @@ impl Builder<'_> {
         } else if runtime_op::needs_whole_scope(*op) {
             return self.leave_for_reflection();
         }
-        let leading =
-            [self.address_of(op, &format!("{op:?}")), self.internal(self.frame().code, "code"), self.get(Reg::SELF)?];
+        let leading = [
+            self.address_of(op, format_args!("{op:?}")),
+            self.internal(self.frame().code, "code"),
+            self.get(Reg::SELF)?,
+        ];
         self.call_with_list(helper!(runtime::run_op), &leading, args, Type::VALUE)
     }
 }

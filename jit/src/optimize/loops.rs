@@ -63,7 +63,8 @@ impl Builder<'_> {
         let has_back_edge = self.build_turns(key, head, end)?;
         if self.loop_plan(key).peels.is_none() {
             let is_simple = (self.loops_built, self.calls_made) == (before.1, before.2);
-            let is_wanted = has_back_edge && is_simple && self.request.switches.is_on(Optimization::Peeling);
+            let is_wanted =
+                has_back_edge && is_simple && !self.is_quick() && self.request.switches.is_on(Optimization::Peeling);
             let peels = is_wanted && self.built.graph.nodes.len() - before.0 <= LARGEST_PEELED;
             self.loop_plan(key).peels = Some(peels);
             self.plan.has_changed |= peels;

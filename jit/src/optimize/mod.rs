@@ -67,6 +67,8 @@ pub struct Request<'a> {
     pub running: Option<&'a Frame>,
     pub history: &'a History,
     pub stress: Option<u32>,
+    /// The graph will be dumped, so it needs names.
+    pub is_shown: bool,
     pub switches: Switches,
 }
 
@@ -174,6 +176,7 @@ impl<'a> Builder<'a> {
             loops_built: 0,
             calls_made: 0,
         };
+        builder.built.graph.effort = request.unit.effort;
         builder.built.graph.unit = request.unit.value().bits();
         builder.built.graph.vm = tancho_vm::vm() as *const tancho_vm::Vm as u64;
         builder.new_block(BlockId(0));
@@ -217,6 +220,7 @@ impl<'a> Builder<'a> {
         let params: Vec<Val> = (0..count).map(param).collect();
         self.push_scope(code, this, context, &params, false);
         self.check_stack()?;
+        self.count_down()?;
         self.walk_from(0);
         Ok(())
     }
@@ -262,6 +266,10 @@ impl<'a> Builder<'a> {
         }
         self.walk_from(pc);
         Ok(())
+    }
+
+    fn is_quick(&self) -> bool {
+        self.request.unit.effort == crate::ir::Effort::Quick
     }
 
     fn analysis(&mut self, code: Gc<Code>) -> Rc<Analysis> {

@@ -13,8 +13,7 @@ impl Builder<'_> {
     pub fn access_module_variable(&mut self, module: Module, name: Id, value: Option<Val>) -> Option<Flow> {
         let (holder, cell) = module.variable_cell(name)?;
         self.assume(Assumption::VariableCell { module, name, cell });
-        let (address, field) =
-            (self.address_of(cell, &name.to_string()), Field::value(Alias::Global(cell as u64), 0, Type::VALUE));
+        let (address, field) = (self.address_of(cell, name), Field::value(Alias::Global(cell as u64), 0, Type::VALUE));
         let Some(value) = value else { return Some(Ok(self.load(address, field))) };
         let holder = self.constant(holder);
         let is_thawed = self.lacks_flags(holder, Header::FROZEN);

@@ -264,7 +264,7 @@ impl Builder<'_> {
     /// Reads a global, or with `value` writes it.
     pub fn access_global(&mut self, name: Id, value: Option<Val>) -> Flow {
         let global = globals::find(name);
-        let address = self.address_of(global, &name.to_string());
+        let address = self.address_of(global, name);
         let field = Field::value(Alias::Global(global as *const Global as u64), offset_of!(Global, value), Type::VALUE);
         let general = |builder: &mut Self| match value {
             Some(value) => builder.call_runtime(helper!(runtime::set_global), &[address, value], Type::VALUE),

@@ -1,6 +1,7 @@
 //! What is left to do once the graph is built. Most optimisation happens while building it.
 
 mod dead_code;
+mod homes;
 mod stack_check;
 
 use crate::ir::{self, Graph};
@@ -9,10 +10,11 @@ type Pass = fn(&mut Graph);
 
 /// Runs each pass. If `verifies`, checks the graph before the first and after each.
 pub fn run(graph: &mut Graph, verifies: bool) -> Result<(), String> {
-    let passes: [(&str, Pass); 3] = [
+    let passes: [(&str, Pass); 4] = [
         ("building", |_| {}),
         ("stack check removal", stack_check::remove_if_unneeded),
         ("dead code removal", dead_code::remove),
+        ("assigning homes", homes::assign),
     ];
     for (name, pass) in passes {
         pass(graph);

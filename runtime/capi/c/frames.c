@@ -5,11 +5,77 @@
 
 static const struct call no_call = {Qnil, Qnil, Qfalse, Qnil, NULL};
 
+#if defined(__x86_64__) && defined(__ELF__)
+/* Most of what `tancho_call_method` costs is saving registers for a jump. Compiled code can do without them, so this
+ * entry keeps only the frame pointer. Its landing holds that and a null, and its frame is the top of its stack. */
+_Static_assert(sizeof(struct frame) == 80 && offsetof(struct frame, landing) == 40 && Qnil == 4 && Qfalse == 0,
+               "the numbers in tancho_call_clobbering");
+__asm__(".pushsection .text\n"
+        ".p2align 6\n"
+        ".type tancho_call_clobbering, @function\n"
+        "tancho_call_clobbering:\n" /* method, self, args, block */
+        ".cfi_startproc\n"
+        "    sub $88, %rsp\n"
+        ".cfi_def_cfa_offset 96\n"
+        "    mov %rsi, 0(%rsp)\n"
+        "    mov %rcx, 8(%rsp)\n"
+        "    movq $0, 16(%rsp)\n"
+        "    movq $4, 24(%rsp)\n"
+        "    mov %rdi, 32(%rsp)\n"
+        "    mov %rbp, 40(%rsp)\n"
+        "    movq $0, 48(%rsp)\n"
+        "    mov current@gottpoff(%rip), %rbx\n"
+        "    mov %fs:(%rbx), %r12\n"
+        "    mov %r12, 80(%rsp)\n"
+        "    mov %rsp, %fs:(%rbx)\n"
+        "    mov (%rdi), %rax\n"
+        "    mov %rsi, %rdi\n"
+        "    mov (%rdx), %rsi\n"
+        "    mov 16(%rdx), %rcx\n"
+        "    mov 8(%rdx), %rdx\n"
+        "    call *%rax\n"
+        "    mov %eax, %ecx\n" /* The VM's two private words must not get in. */
+        "    or $0x10, %ecx\n"
+        "    cmp $0x34, %cl\n"
+        "    je 2f\n"
+        "1:  mov %r12, %fs:(%rbx)\n"
+        ".cfi_remember_state\n"
+        "    add $88, %rsp\n"
+        ".cfi_def_cfa_offset 8\n"
+        "    ret\n"
+        ".cfi_restore_state\n"
+        "2:  mov $4, %eax\n"
+        "    jmp 1b\n"
+        "tancho_land_clobbering:\n" /* frame */
+        "    mov %rdi, %rsp\n"
+        "    mov 40(%rsp), %rbp\n"
+        "    mov 80(%rsp), %r12\n"
+        "    mov current@gottpoff(%rip), %rbx\n"
+        "    mov $0x34, %eax\n"
+        "    jmp 1b\n"
+        ".cfi_endproc\n"
+        ".size tancho_call_clobbering, . - tancho_call_clobbering\n"
+        ".popsection\n");
+__attribute__((visibility("hidden"))) void tancho_call_clobbering(void);
+__attribute__((visibility("hidden"))) NEVER tancho_land_clobbering(struct frame *frame);
+
+void (*tancho_clobbering_entry(int arity))(void) { return arity >= 0 && arity <= 3 ? tancho_call_clobbering : NULL; }
+
+static inline void land_if_clobbering(struct frame *frame) {
+    if (!frame->landing[1]) tancho_land_clobbering(frame);
+}
+#else
+void (*tancho_clobbering_entry(int arity))(void) { return NULL; }
+
+static inline void land_if_clobbering(struct frame *frame) {}
+#endif
+
 static __attribute__((noinline)) NEVER jump(void) {
     if (!current) {
         fputs("tancho: a C extension raised an exception outside any call from Ruby\n", stderr);
         abort();
     }
+    land_if_clobbering(current);
     JUMP_TO(current->landing, 1);
 }
 

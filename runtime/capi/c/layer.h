@@ -52,7 +52,7 @@ struct frame {
     landing landing;
 };
 
-static __thread struct frame *current __attribute__((tls_model("initial-exec")));
+static __thread struct frame *current __attribute__((used, tls_model("initial-exec")));
 
 static NEVER jump(void);
 const struct call *tancho_current_call(void);

@@ -22,6 +22,7 @@ trace_fields!(Call { this, block, iteration });
 #[allow(improper_ctypes)]
 unsafe extern "C" {
     safe fn tancho_current_call() -> &'static Call;
+    safe fn tancho_clobbering_entry(arity: i32) -> Option<unsafe extern "C" fn()>;
     fn tancho_callback(call: &Call, function: Word, args: &[Word; 5]) -> Outcome;
     fn tancho_call_method(
         method: &'static Foreign,
@@ -84,6 +85,7 @@ impl Callback {
         } else if self.0 == 0 {
             bail!(ARGUMENT_ERROR, "NULL function given");
         }
-        Ok(Box::leak(Box::new(Foreign { function: self.0, arity, entry: tancho_call_method })))
+        let clobbering_entry = tancho_clobbering_entry(arity);
+        Ok(Box::leak(Box::new(Foreign { function: self.0, arity, entry: tancho_call_method, clobbering_entry })))
     }
 }

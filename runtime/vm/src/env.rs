@@ -35,6 +35,19 @@ impl Env {
         env
     }
 
+    /// An environment, if one can be had without a call.
+    ///
+    /// # Safety
+    /// Every register before the temporaries must be written before the next allocation.
+    #[inline(always)]
+    pub unsafe fn try_uninitialised(code: Gc<Code>) -> Option<Env> {
+        let bytes = size_of::<EnvCell>() + code.register_count as usize * size_of::<Value>();
+        let env = Env(heap::try_allocate(bytes)?.cast());
+        // SAFETY: the cell is fresh.
+        unsafe { env.0.write(EnvCell { header: Header::new(Kind::Env, 0, ClassId::INTERNAL), code, variables: None }) };
+        Some(env)
+    }
+
     #[inline(always)]
     pub fn registers(self) -> *mut Value {
         self.0.as_ptr().wrapping_add(1).cast()

@@ -13,6 +13,9 @@ pub struct Foreign {
     /// The number of arguments; or -1 if they come as a count and a pointer, or -2 if as an Array.
     pub arity: i32,
     pub entry: ForeignEntry,
+    /// A quicker way in, for a caller that needs no register kept. It takes the method, the receiver, the arguments
+    /// and the block.
+    pub clobbering_entry: Option<unsafe extern "C" fn()>,
 }
 
 impl Foreign {

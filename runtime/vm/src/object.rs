@@ -235,7 +235,7 @@ fn add_slot(object: Value, shape: Shape, next: Shape, value: Value) {
     }
 }
 
-/// The variables of objects that have no shape, or have outgrown theirs.
+/// The variables of objects that have no shape, or have outgrown theirs. Modules keep their own.
 #[derive(Default)]
 pub(crate) struct SideIvars {
     tables: HashMap<Value, IdMap<Value>>,
@@ -268,6 +268,9 @@ impl Value {
     }
 
     pub(crate) fn side_table(self) -> Option<&'static mut IdMap<Value>> {
+        if let Some(module) = self.cast::<crate::Module>() {
+            return Some(&mut module.bookkeeping().ivars);
+        }
         self.header()
             .filter(|header| header.has(Header::SIDE_TABLE))
             .and_then(|_| vm().side_ivars.tables.get_mut(&self))
@@ -333,12 +336,11 @@ impl Value {
                 add_slot(self, shape, overflowing, Value::NIL);
             }
         }
-        let side = &mut vm().side_ivars;
-        if !header.has(Header::SIDE_TABLE) {
+        let table = self.side_table().unwrap_or_else(|| {
             header.set(Header::SIDE_TABLE, true);
-            side.young.push(self);
-        }
-        let table = side.tables.entry(self).or_default();
+            vm().side_ivars.young.push(self);
+            vm().side_ivars.tables.entry(self).or_default()
+        });
         let is_new = table.get_mut(&name).map(|cell| *cell = value).is_none();
         if is_new {
             table.insert(name.pin(), value);

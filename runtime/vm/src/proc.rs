@@ -59,6 +59,15 @@ impl Proc {
         }))
     }
 
+    /// Like `new`, if the cell can be had without a call.
+    #[inline(always)]
+    pub fn try_new(code: Gc<Code>, env: Option<Env>, self_value: Value, lambda: bool) -> Option<Proc> {
+        let (cell, header) = (heap::try_allocate(size_of::<ProcCell>())?.cast(), Proc::header_for(lambda));
+        // SAFETY: the cell is fresh and large enough.
+        unsafe { cell.write(ProcCell { header, code: Some(code), env, self_value, definee: None }) };
+        Some(Proc(cell))
+    }
+
     fn without_code(self_value: Value, lambda: bool) -> Proc {
         Proc(heap::allocate_cell(ProcCell {
             header: Proc::header_for(lambda),

@@ -147,7 +147,7 @@ impl Value {
 
     #[inline]
     pub fn is_a(self, module: impl Into<Module>) -> bool {
-        self.class_id().inherits(module.into())
+        self.class_id().is_within(module.into())
     }
 
     /// This value as a `Str`, `Array`, `Gc<T>`, ..., without conversion.

@@ -7,36 +7,72 @@ mod objects;
 mod prelude;
 
 use super::calls::Invocation;
+use super::memory::{Alias, Field};
 use super::{Builder, Flow};
-use crate::ir::Kinds;
+use crate::ir::{Cond, IntOp, Kinds, Reason, Repr, Test, Type, Val, Width};
+use crate::runtime::{self, helper};
 use crate::switches::Optimization;
 use crate::unit::Assumption;
 use tancho_frontend::{Insn, UnaryOp};
+use tancho_vm::class::Universal;
 use tancho_vm::intrinsic::{HashOp, Intrinsic};
-use tancho_vm::{ClassId, Gc, Id, Method, Value, class};
+use tancho_vm::{ClassId, Gc, Method, Value, class};
 
 /// Builds the ordinary call of the method.
 pub type Plain<'a, 'b> = &'a dyn Fn(&mut Builder<'b>) -> Flow;
 
 impl<'a> Builder<'a> {
-    /// Operators that need no method lookup: `!` and `nil?` while nothing overrides them.
+    /// Operators that need no method lookup: `!` and `nil?`.
     pub fn universal_operator(&mut self, insn: &Insn, call: &Invocation) -> Option<Flow> {
-        let code = self.frame().code;
-        match *insn {
-            Insn::Unary { op: op @ (UnaryOp::Not | UnaryOp::IsNil), .. } if !code.cref.has_refinements() => {
-                let name = Id::new(op.method_name());
-                if !code.is_prelude() {
-                    tancho_vm::class::is_built_in_everywhere(name)
-                        .then(|| self.assume(Assumption::BuiltInEverywhere(name)))?;
-                }
-                if op == UnaryOp::IsNil {
-                    return Some(Ok(self.is_value(call.receiver, Value::NIL)));
-                }
-                let truthy = self.truthy(call.receiver);
-                Some(Ok(self.not(truthy)))
+        let (code, value) = (self.frame().code, call.receiver);
+        let method = match *insn {
+            _ if code.cref.has_refinements() => return None,
+            Insn::Unary { op: UnaryOp::Not, .. } => Universal::Not,
+            Insn::Unary { op: UnaryOp::IsNil, .. } => Universal::IsNil,
+            _ => return None,
+        };
+        let answer = |builder: &mut Self| {
+            if method == Universal::IsNil {
+                return builder.is_value(value, Value::NIL);
             }
-            _ => None,
+            let truthy = builder.truthy(value);
+            builder.not(truthy)
+        };
+        if code.is_prelude() {
+            return Some(Ok(answer(self)));
+        } else if class::is_built_in_everywhere(method.name()) {
+            self.assume(Assumption::BuiltInEverywhere(method.name()));
+            return Some(Ok(answer(self)));
+        } else if self.known_class(value).is_some() || !method.holds_for_immediates() {
+            return None;
         }
+        self.assume(Assumption::BuiltInForImmediates(method));
+        let by_table = |builder: &mut Self| builder.require_universal(method, value).map(|()| answer(builder));
+        Some(self.attempt(self.is_cautious(), by_table, |builder| {
+            let operands = [builder.word(method as i64), value];
+            builder.call_leaf(helper!(runtime::learn_universal), &operands, Type::of(Kinds::NIL));
+            builder.call_generally()
+        }))
+    }
+
+    /// Requires an immediate, or an instance of a class that is known to run the built-in method.
+    fn require_universal(&mut self, method: Universal, value: Val) -> Flow<()> {
+        let is_heap = self.test(Test::Heap, value);
+        let check_class = |builder: &mut Self| {
+            let (table, id) = (builder.address_of(Universal::table(), "universal"), builder.load(value, Field::CLASS));
+            let address = builder.int(IntOp::Add, table, id, Repr::Word, Type::WORD);
+            let known = builder.load_afresh(address, Field::raw(Alias::Other, 0, Width::Byte, Type::WORD));
+            let bit = builder.bits(IntOp::And, known, method as i64);
+            let is_unknown = builder.compare_with(Cond::Eq, bit, 0);
+            let is_known = builder.not(is_unknown);
+            builder.require(is_known, Reason::OtherClass).map(|()| value)
+        };
+        let (mut edges, mut immediate) = (Vec::new(), None);
+        if self.split(is_heap, |_, edge| immediate = Some(edge)).and_then(|()| check_class(self)).is_ok() {
+            edges.push(self.edge(None));
+        }
+        edges.extend(immediate);
+        self.merge(edges).map(drop)
     }
 
     /// Builds `fast`, with the ordinary call as its slow path if `is_unsure` or if it has failed here before.

@@ -6,7 +6,7 @@ mod site;
 pub use bind::{Plan, Source, bind};
 pub use site::{Binding, CacheEntry, CallSite, Target};
 
-use crate::builtin::{Builtin, KeywordUse};
+use crate::builtin::{Builtin, BuiltinEntry, KeywordUse};
 use crate::events;
 use crate::frame::{BUILTIN_TAG, Link, PARAMS_IN_REGISTERS};
 use crate::{Body, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, class, error, id, interrupt, vm};
@@ -178,6 +178,19 @@ fn call_builtin(builtin: &Builtin, this: Value, values: &[Value], block: Option<
     unsafe { (builtin.entry)(this, values.as_ptr(), values.len(), block.into(), keywords) }.into_result()
 }
 
+/// Calls the builtin of `method` without looking at either.
+///
+/// # Safety
+/// `entry` must be that builtin's, and it must take this many arguments.
+#[inline(always)]
+pub unsafe fn enter_builtin(method: Gc<Method>, entry: BuiltinEntry, this: Value, values: &[Value], block: Value) -> R {
+    in_builtin_frame(method, || {
+        interrupt::check_stack()?;
+        // SAFETY: the caller's promise.
+        unsafe { entry(this, values.as_ptr(), values.len(), block, Value::NIL) }.into_result()
+    })
+}
+
 #[inline(never)]
 fn call_builtin_with_keywords(builtin: &Builtin, this: Value, args: Args) -> R {
     args.gathered(|args| {
@@ -219,7 +232,7 @@ impl Gc<Method> {
                 }
                 None => block.call_with(args),
             },
-            Body::Code(_) | Body::Lazy(_) => self.resolved().call(this, args),
+            Body::Code(_) | Body::Lazy(_) | Body::Deferred(_) => self.resolved().call(this, args),
             Body::Inherited | Body::Undefined => match this.class_id().find_method_after(self.owner, self.name) {
                 Some(method) => method.call(this, args),
                 None => method_missing(this, self.name, args, Refusal::Undefined),

@@ -37,11 +37,20 @@ pub struct CallSite {
     pub name: Id,
     pub code: Gc<Code>,
     version: u32,
-    entries: [Option<CacheEntry>; CallSite::WAYS],
+    /// The first class seen, and its method.
+    class: ClassId,
+    method: Option<Gc<Method>>,
+    /// Most sites never see a second class.
+    others: Option<Box<Others>>,
     /// It has seen more classes than it can hold, or one that it cannot cache.
     pub is_megamorphic: bool,
-    overflow: Option<Overflow>,
     pub binding: Binding,
+}
+
+#[derive(Default)]
+struct Others {
+    overflow: Option<Overflow>,
+    entries: [Option<CacheEntry>; CallSite::WAYS - 1],
 }
 
 /// The entries are full, so the site uses the global cache.
@@ -68,15 +77,25 @@ impl CallSite {
             name,
             code,
             version: 0,
-            entries: [None; _],
+            class: ClassId::INTERNAL,
+            method: None,
+            others: None,
             is_megamorphic: false,
-            overflow: None,
         }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = CacheEntry> {
+        let first = self.method.map(|method| CacheEntry { class: self.class, method });
+        first.into_iter().chain(self.others.iter().flat_map(|others| others.entries).flatten())
+    }
+
+    fn overflow(&self) -> Option<Overflow> {
+        self.others.as_ref()?.overflow
     }
 
     /// The receiver classes seen that are still alive.
     pub fn classes(&self) -> impl Iterator<Item = ClassId> {
-        self.entries.iter().flatten().map(|entry| entry.class).filter(|class| class.is_alive())
+        self.entries().map(|entry| entry.class).filter(|class| class.is_alive())
     }
 
     /// Whether the arguments are just what the registers hold.
@@ -125,12 +144,12 @@ impl CallSite {
     pub fn only_method(&self) -> Option<Gc<Method>> {
         // The method may be dead, but one that a live class still finds is not.
         self.find(self.classes().next()?)
-            .filter(|&method| self.overflow.is_some_and(|it| it.only_method == Some(method)))
+            .filter(|&method| self.overflow().is_some_and(|it| it.only_method == Some(method)))
     }
 
     /// At least how many more classes it has seen than it holds.
     pub fn overflowing_classes(&self) -> u32 {
-        self.overflow.map_or(0, |overflow| overflow.classes.count_ones())
+        self.overflow().map_or(0, |overflow| overflow.classes.count_ones())
     }
 
     /// The method for instances of `class`, if the caches settle it.
@@ -138,9 +157,12 @@ impl CallSite {
     pub fn cached(&mut self, class: ClassId) -> Option<Gc<Method>> {
         if self.version != class::name_version(self.name).get() {
             return None;
+        } else if self.class == class {
+            return self.method;
         }
-        let Some(Overflow { selector, .. }) = self.overflow else {
-            return self.entries.iter().flatten().find(|entry| entry.class == class).map(|entry| entry.method);
+        let others = self.others.as_deref()?;
+        let Some(Overflow { selector, .. }) = others.overflow else {
+            return others.entries.iter().flatten().find(|entry| entry.class == class).map(|entry| entry.method);
         };
         let found = match selector {
             Some(selector) => class::find_cached(class, selector, self.name, || self.find(class)),
@@ -148,7 +170,7 @@ impl CallSite {
                 .find_method(if self.binding == Binding::Closed { self.name.closed() } else { self.name })
                 .filter(|method| self.call.kind != CallKind::Public || method.visibility == Visibility::Public),
         };
-        let overflow = self.overflow.as_mut()?;
+        let overflow = self.others.as_mut()?.overflow.as_mut()?;
         overflow.classes |= 1 << (class.index().wrapping_mul(0x9e37_79b9) >> (u32::BITS - u64::BITS.ilog2()));
         overflow.only_method.take_if(|only| Some(*only) != found);
         found
@@ -167,7 +189,7 @@ impl CallSite {
     fn resolve_afresh(&mut self, class: ClassId, caller_self: Value) -> R<Target> {
         let version = class::name_version(self.name).get();
         if std::mem::replace(&mut self.version, version) != version {
-            (self.entries, self.overflow) = ([None; _], None);
+            (self.class, self.method, self.others) = (ClassId::INTERNAL, None, None);
         }
         let Some(method) = self.find_any(class) else {
             self.is_megamorphic = true;
@@ -181,20 +203,29 @@ impl CallSite {
                 _ => Target::Missing(Refusal::Private),
             });
         }
-        match self.entries.iter_mut().find(|entry| entry.is_none()) {
-            Some(free) => *free = Some(CacheEntry { class, method }),
-            None if self.overflow.is_some() => {}
+        self.enter(CacheEntry { class, method });
+        Ok(Target::Method(method))
+    }
+
+    fn enter(&mut self, entry: CacheEntry) {
+        if self.method.is_none() {
+            (self.class, self.method) = (entry.class, Some(entry.method));
+            return;
+        }
+        let only_method = self.entries().all(|known| known.method == entry.method).then_some(entry.method);
+        let others = self.others.get_or_insert_default();
+        match others.entries.iter_mut().find(|entry| entry.is_none()) {
+            Some(free) => *free = Some(entry),
+            None if others.overflow.is_some() => {}
             None => {
                 let is_super = matches!(self.call.kind, CallKind::Super | CallKind::ImplicitSuper);
                 let is_special =
                     is_super || self.binding == Binding::ClosedForImmediates || self.code.cref.has_refinements();
-                let only_method = self.entries.iter().flatten().all(|entry| entry.method == method).then_some(method);
                 self.is_megamorphic = true;
-                self.overflow =
+                others.overflow =
                     Some(Overflow { selector: is_special.then(class::Selector::unique), only_method, classes: 0 });
             }
         }
-        Ok(Target::Method(method))
     }
 
     fn refusal(&self, class: ClassId) -> R<Refusal> {

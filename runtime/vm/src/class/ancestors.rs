@@ -49,6 +49,7 @@ impl Module {
                 gains.push((host, member));
             }
         }
+        super::kinship::note_change();
         // Checking an assumption can set off a collection.
         gains.into_iter().filter(|(host, _)| host.is_alive()).for_each(|(host, member)| host.gained_ancestor(*member));
         Ok(())

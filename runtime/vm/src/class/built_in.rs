@@ -10,8 +10,7 @@
 use super::constants::Constant;
 use super::{Body, ClassId, Cref, Method, Module, Visibility, name_version};
 use crate::frame::{self, Location};
-use crate::{Gc, Id, IdMap, id, trace_fields, vm};
-use std::cell::RefCell;
+use crate::{Gc, Id, IdMap, trace_fields, vm};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -117,27 +116,6 @@ impl ClassId {
     /// The same, for a call that is written in `cref`. Its refinements can still grow, so any of them counts.
     pub fn runs_built_in_at(self, cref: Gc<Cref>, name: Id) -> bool {
         !cref.has_refinements() && self.runs_built_in(name)
-    }
-}
-
-crate::shared! {
-    static OVERRIDDEN_SOMEWHERE: RefCell<Vec<Id>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Whether the tiers answer this name for any receiver, without looking at its class.
-pub(super) fn is_universal(name: Id) -> bool {
-    name == id!("!") || name == id!("nil?")
-}
-
-/// Whether every object runs the built-in `!`, or `nil?`.
-pub fn is_built_in_everywhere(name: Id) -> bool {
-    OVERRIDDEN_SOMEWHERE.with_borrow(|names| !names.contains(&name))
-}
-
-pub(super) fn note_change(name: Id) {
-    let is_booting = vm().frame.is_null();
-    if !is_booting && is_universal(name) && is_built_in_everywhere(name) {
-        OVERRIDDEN_SOMEWHERE.with_borrow_mut(|names| names.push(name));
     }
 }
 

@@ -4,7 +4,7 @@
 //! its assumptions. Programs make and extend short-lived classes all the time, so only the classes that some code
 //! relies on pay for that.
 
-use super::{MOST_NAMES, Module, built_in};
+use super::{MOST_NAMES, Module, universal};
 use crate::{Id, vm};
 use std::cell::Cell;
 
@@ -49,7 +49,7 @@ pub(crate) fn expire_all_caches() {
 /// Call it after the change.
 pub fn name_changed(name: Id) {
     expire_caches(name);
-    built_in::note_change(name);
+    universal::note_change(name);
     (vm().hooks.changed)(Change::Name(name));
 }
 
@@ -72,7 +72,7 @@ impl Module {
 
     /// Call it after a change to the method or constant that this module has by this name.
     pub fn entry_changed(self, name: Id) {
-        if self.may_be_relied_on() || built_in::is_universal(name) {
+        if self.may_be_relied_on() || universal::Universal::named(name).is_some() {
             name_changed(name);
         } else {
             expire_caches(name);

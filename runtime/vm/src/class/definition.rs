@@ -132,14 +132,15 @@ impl Module {
             && name == method.original_name
             && old.value().find_ivar(id!("%aliased")).is_none()
         {
-            let source = old.code().filter(|code| !code.is_prelude());
+            let source = old.resolved().code().filter(|code| !code.is_prelude());
             let location = source.map(|code| (code.iseq.source.clone(), code.iseq.first_line));
             warn(format!("method redefined; discarding old {name}"), name, location)?;
         }
         let is_vital = [id!("object_id"), id!("__id__"), id!("__send__")].contains(&name);
-        if is_vital && method.code().is_some() && self.find_method(name).is_some_and(|old| old.is_core()) {
+        let is_ruby = method.code().is_some() || matches!(method.body, Body::Deferred(_));
+        if is_vital && is_ruby && self.find_method(name).is_some_and(|old| old.is_core()) {
             warn(format!("redefining '{name}' may cause serious problems"), name, None)?;
-        } else if self == *OBJECT && name == id!("initialize") && method.code().is_some() {
+        } else if self == *OBJECT && name == id!("initialize") && is_ruby {
             warn("redefining Object#initialize may cause infinite loop".into(), name, None)?;
         }
         Ok(())
@@ -164,6 +165,10 @@ impl Module {
 
     pub fn set_visibility(self, name: Id, visibility: Visibility) -> R<()> {
         self.check_modifiable()?;
+        if let Some(own) = self.methods().get(&name).filter(|own| matches!(own.body, Body::Deferred(_))) {
+            self.define_entry(Method { visibility, ..**own });
+            return Ok(());
+        }
         let current = self.method_to_modify(name)?;
         match self.methods().get(&name).filter(|own| !matches!(own.body, Body::Undefined)) {
             Some(own) if own.visibility == visibility => {}

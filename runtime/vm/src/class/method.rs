@@ -19,6 +19,8 @@ pub enum Body {
     Foreign(&'static crate::foreign::Foreign),
     /// A prelude method that is not compiled yet. Lookup never returns one.
     Lazy(&'static prelude::Definition),
+    /// A program's method that is not compiled yet. Nor does lookup return one of these.
+    Deferred(Gc<Deferred>),
     /// `attr_reader`, with the variable's name.
     Reader(Id),
     Writer(Id),
@@ -29,6 +31,13 @@ pub enum Body {
     /// `undef`: ends the lookup.
     Undefined,
 }
+
+pub struct Deferred {
+    pub definition: std::rc::Rc<tancho_frontend::DeferredMethod>,
+    pub cref: Gc<crate::Cref>,
+}
+
+crate::trace_fields!(Deferred { cref });
 
 /// An entry of a method table. It never changes, but for being compiled: a change makes a new entry.
 #[derive(Clone, Copy)]
@@ -47,6 +56,7 @@ impl Trace for Method {
         match self.body {
             Body::Code(code) => code.trace(marker),
             Body::Proc(block) => block.trace(marker),
+            Body::Deferred(deferred) => deferred.trace(marker),
             _ => {}
         }
     }
@@ -91,14 +101,24 @@ impl Gc<Method> {
         })
     }
 
-    /// This entry, compiled if it was lazy.
+    /// This entry, compiled if it was lazy or deferred.
     #[inline]
     pub fn resolved(self) -> Gc<Method> {
-        if let Body::Lazy(definition) = self.body {
-            let code = prelude::compile(definition, self.owner, self.original_name);
-            self.edit().body = Body::Code(code);
+        if let Body::Lazy(_) | Body::Deferred(_) = self.body {
+            self.compile();
         }
         self
+    }
+
+    #[cold]
+    fn compile(self) {
+        let (name, owner) = (self.original_name, self.owner);
+        let code = match self.body {
+            Body::Lazy(definition) => prelude::compile(definition, owner, name),
+            Body::Deferred(it) => Code::new(it.definition.iseq(), it.cref, None, Some(MethodIdentity { name, owner })),
+            _ => return,
+        };
+        self.edit().body = Body::Code(code);
     }
 }
 

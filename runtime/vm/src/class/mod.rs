@@ -9,13 +9,15 @@ pub mod constants;
 mod core;
 mod cref;
 mod definition;
+mod kinship;
 mod lookups;
 mod method;
 mod module;
 mod refinement;
+mod universal;
 mod variables;
 
-pub use built_in::{BuiltInCheck, is_built_in_everywhere};
+pub use built_in::BuiltInCheck;
 pub(crate) use change::expire_all_caches;
 pub use change::{Change, name_changed, name_version};
 pub use core::*;
@@ -23,9 +25,10 @@ pub use cref::Cref;
 use definition::warn;
 pub use definition::{call_hook, check_superclass};
 pub(crate) use lookups::{Selector, find_cached};
-pub use method::{Body, Method, Visibility, is_always_private};
+pub use method::{Body, Deferred, Method, Visibility, is_always_private};
 pub use module::{Allocator, Module, ModuleData, ModuleKind};
 pub use refinement::{Refinements, find_lexically, find_super, is_refined, refined_symbol_proc};
+pub use universal::{Universal, is_built_in_everywhere};
 
 use crate::{heap, vm};
 
@@ -45,6 +48,8 @@ pub(crate) struct Classes {
     /// By name: how often a method or constant of that name has changed.
     versions: heap::Reservation,
     lookups: lookups::Lookups,
+    kinship: kinship::Kinship,
+    universal: universal::Answers,
 }
 
 const MOST_CLASSES: usize = 1 << 25;
@@ -57,6 +62,8 @@ impl Classes {
             count: 1,
             versions: reserve(MOST_NAMES * size_of::<u32>()),
             lookups: lookups::Lookups::new(),
+            kinship: kinship::Kinship::new(),
+            universal: universal::Answers::new(reserve(MOST_CLASSES)),
         }
     }
 }

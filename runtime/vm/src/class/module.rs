@@ -44,6 +44,8 @@ pub struct ModuleData {
     pub constants: IdMap<Constant>,
     pub(super) kept: Option<Box<super::built_in::Kept>>,
     pub class_variables: IdMap<Value>,
+    /// Its own instance variables.
+    pub(crate) ivars: IdMap<Value>,
     pub allocator: Allocator,
     /// The shape of a new instance, settled at the first allocation.
     root_shape: Option<Shape>,
@@ -70,6 +72,7 @@ impl Trace for ModuleData {
         self.constants.trace(marker);
         self.kept.iter().for_each(|kept| kept.trace(marker));
         self.class_variables.trace(marker);
+        self.ivars.trace(marker);
     }
 
     fn outside_bytes(&self) -> usize {
@@ -110,6 +113,7 @@ impl Module {
             constants: IdMap::default(),
             kept: None,
             class_variables: IdMap::default(),
+            ivars: IdMap::default(),
             allocator: Allocator::Inherited,
             root_shape: None,
             was_searched: false,
@@ -147,6 +151,7 @@ impl Module {
         }
         self.set_superclass(superclass);
         self.metaclass().edit().superclass = Some(superclass.metaclass());
+        super::kinship::note_change();
     }
 
     /// Whether any class or module has included or prepended this one.
@@ -158,6 +163,7 @@ impl Module {
     pub fn copy_mixins_from(self, source: Module) {
         let own = |&member: &ClassId| if member == source.id() { self.id() } else { member };
         self.edit().chain = source.data().chain.iter().map(own).collect();
+        super::kinship::note_change();
         for member in self.own_ancestors().filter(|&member| member != self) {
             push_weak(&mut member.bookkeeping().includers, self.id());
             self.gained_ancestor(member);
@@ -188,7 +194,7 @@ impl Module {
     }
 
     /// For the fields that hold no references.
-    pub(super) fn bookkeeping<'a>(self) -> &'a mut ModuleData {
+    pub(crate) fn bookkeeping<'a>(self) -> &'a mut ModuleData {
         &mut self.cell().data
     }
 
@@ -298,8 +304,9 @@ impl Module {
         let mut names = foldhash::HashSet::default();
         for module in self.ancestors().take_while(|&module| module != *OBJECT) {
             for method in module.data().methods.values() {
-                let method = if method.name == crate::id!("initialize") { method.resolved() } else { *method };
-                match method.body {
+                let is_wanted = matches!(method.body, Body::Lazy(_)) && method.name == crate::id!("initialize");
+                match (if is_wanted { method.resolved() } else { *method }).body {
+                    Body::Deferred(deferred) => names.extend(&deferred.definition.assigned),
                     Body::Code(code) => assigned(&code.iseq, &mut names),
                     Body::Reader(name) | Body::Writer(name) => _ = names.insert(name),
                     _ => {}

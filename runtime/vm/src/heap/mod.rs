@@ -244,6 +244,20 @@ pub(crate) fn allocate(bytes: usize) -> (NonNull<u8>, usize) {
     (unsafe { NonNull::new_unchecked(cell) }, size)
 }
 
+/// A small cell, if one can be had without a call.
+#[inline(always)]
+pub(crate) fn try_allocate(bytes: usize) -> Option<NonNull<u8>> {
+    if bytes > LARGEST_SMALL {
+        return None;
+    }
+    let class = size_class(bytes);
+    // SAFETY: as in `allocate`.
+    let (bump, size) = unsafe { (vm().bumps.get_unchecked_mut(class), *SIZES.get_unchecked(class)) };
+    let cell = NonNull::new(bump.cursor as *mut u8).filter(|_| bump.cursor != bump.limit)?;
+    bump.cursor += size;
+    Some(cell)
+}
+
 #[inline(never)]
 fn allocate_large(bytes: usize) -> Option<(NonNull<u8>, usize)> {
     let start = with_full_collection(|| vm().heap.take_span(bytes))?;

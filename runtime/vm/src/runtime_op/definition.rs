@@ -2,7 +2,7 @@
 
 use crate::class::constants::{self, Search};
 use crate::{
-    Body, Code, Cref, Id, MethodIdentity, Module, R, Scope, Throw, Value, Visibility, bail, call, class, error, id,
+    Body, Code, Cref, Gc, Id, MethodIdentity, Module, R, Scope, Throw, Value, Visibility, bail, call, class, error, id,
 };
 
 pub fn set_constant(scope: Scope, module: Module, name: Id, value: Value) -> R {
@@ -20,9 +20,24 @@ pub fn begin_internal(scope: Scope) -> Value {
     Value::NIL
 }
 
-fn add_method(scope: Scope, owner: Module, name: Id, child: u32, visibility: Visibility) -> R {
-    let iseq = scope.code.iseq.children[child as usize].clone();
-    let body = Body::Code(Code::new(iseq, scope.inner_cref(), None, Some(MethodIdentity { name, owner })));
+/// Where in the running iseq the body of a `def` is.
+#[derive(Clone, Copy)]
+pub enum Written {
+    Child(u32),
+    Deferred(u32),
+}
+
+fn add_method(scope: Scope, owner: Module, name: Id, child: Written, visibility: Visibility) -> R {
+    let (iseq, cref) = (&scope.code.iseq, scope.inner_cref());
+    let body = match child {
+        Written::Child(index) => {
+            let identity = MethodIdentity { name, owner };
+            Body::Code(Code::new(iseq.children[index as usize].clone(), cref, None, Some(identity)))
+        }
+        Written::Deferred(index) => {
+            Body::Deferred(Gc::internal(class::Deferred { definition: iseq.deferred[index as usize].clone(), cref }))
+        }
+    };
     if scope.code.is_prelude() {
         let is_hidden = class::is_always_private(name) && !owner.is_singleton();
         owner.define(
@@ -36,7 +51,7 @@ fn add_method(scope: Scope, owner: Module, name: Id, child: u32, visibility: Vis
     Ok(name.into())
 }
 
-pub fn method(scope: Scope, name: Id, child: u32) -> R {
+pub fn method(scope: Scope, name: Id, child: Written) -> R {
     let (owner, holder) = (scope.definee().method_base()?, scope.visibility_holder());
     add_method(scope, owner, name, child, holder.map_or(Visibility::Public, |cref| cref.visibility))?;
     if holder.is_some_and(|cref| cref.makes_module_functions) {
@@ -45,7 +60,7 @@ pub fn method(scope: Scope, name: Id, child: u32) -> R {
     Ok(name.into())
 }
 
-pub fn singleton_method(scope: Scope, object: Value, name: Id, child: u32) -> R {
+pub fn singleton_method(scope: Scope, object: Value, name: Id, child: Written) -> R {
     add_method(scope, object.singleton_class()?, name, child, Visibility::Public)
 }
 

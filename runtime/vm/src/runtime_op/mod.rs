@@ -6,6 +6,7 @@ mod matching;
 
 use crate::class::constants::{self, Search};
 use crate::{Array, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, primitive, send, vm};
+use definition::Written;
 use tancho_frontend::RuntimeOp;
 
 /// Whether `op` reads `Scope::context` or `Scope::env`. Compiled code passes nil and `None` to the others.
@@ -13,7 +14,13 @@ pub fn needs_whole_scope(op: RuntimeOp) -> bool {
     use RuntimeOp::*;
     matches!(
         op,
-        Once { .. } | ExposeScope | DefineMethod { .. } | DefineSingletonMethod { .. } | AliasMethod | UndefMethod
+        Once { .. }
+            | ExposeScope
+            | DefineMethod { .. }
+            | DefineSingletonMethod { .. }
+            | DefineDeferred { .. }
+            | AliasMethod
+            | UndefMethod
     )
 }
 
@@ -63,8 +70,12 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
             call::Args::new(&[]).with_block(first.cast()),
         )?,
 
-        DefineMethod { name, child } => definition::method(scope, name, child)?,
-        DefineSingletonMethod { name, child } => definition::singleton_method(scope, first, name, child)?,
+        DefineMethod { name, child } => definition::method(scope, name, Written::Child(child))?,
+        DefineSingletonMethod { name, child } => {
+            definition::singleton_method(scope, first, name, Written::Child(child))?
+        }
+        DefineDeferred { name, index } if args.is_empty() => definition::method(scope, name, Written::Deferred(index))?,
+        DefineDeferred { name, index } => definition::singleton_method(scope, first, name, Written::Deferred(index))?,
         DefineClass { name, child, scoped, inherits } => {
             let superclass = args.last().copied().filter(|_| inherits);
             let class = definition::open_class(scope, scoped.then_some(first), name, superclass)?;

@@ -41,9 +41,13 @@ fn syntax_error(fault: &SyntaxError, path: &[u8]) -> Throw {
 pub fn compile(text: &[u8], options: &Options) -> R<Program> {
     let (recorder, is_eval) = (coverage::recorder(), !options.scopes.is_empty());
     let coverage = recorder.map(|recorder| (recorder.mode)(is_eval)).unwrap_or_default();
-    let mut program = tancho_frontend::compile(text, &Options { coverage, ..options.clone() })
+    let is_adapted = crate::loading::engine::is_adapted(options.path);
+    let defers_methods = !options.main_script && !is_adapted;
+    let mut program = tancho_frontend::compile(text, &Options { coverage, defers_methods, ..options.clone() })
         .map_err(|fault| syntax_error(&fault, options.path))?;
-    crate::loading::engine::adapt(options.path, &mut program.iseq);
+    if is_adapted {
+        crate::loading::engine::answer_ruby(&mut program.iseq);
+    }
     report_warnings(options.path, &program.warnings)?;
     check_regexps(&program.iseq)?;
     recorder.into_iter().for_each(|recorder| (recorder.compiled)(&program.iseq.source, is_eval));
@@ -88,7 +92,20 @@ pub fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
 
+/// Asks in one system call what `realpath` asks once for each folder.
+#[cfg(target_os = "linux")]
+fn is_real(path: &[u8]) -> bool {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    let is_plain = |rest: &[u8]| rest.split(|&byte| byte == b'/').all(|part| !matches!(part, b"" | b"." | b".."));
+    path.strip_prefix(b"/").is_some_and(is_plain)
+        && openat2(CWD, as_path(path), OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS).is_ok()
+}
+
 pub fn real_path(path: &[u8]) -> Option<Vec<u8>> {
+    #[cfg(target_os = "linux")]
+    if is_real(path) {
+        return Some(path.to_vec());
+    }
     as_path(path).canonicalize().ok().map(|real| real.into_os_string().into_encoded_bytes())
 }
 

@@ -8,15 +8,12 @@ use tancho_vm::id;
 /// Without it an `extconf.rb` may build nothing, and these gems look for another Ruby's own back end.
 const ASKING_FOR_THE_C_API: [&str; 4] = ["extconf.rb", "lib/ffi.rb", "lib/fiddle.rb", "lib/prism.rb"];
 
-/// Call it on a file that has just been compiled.
-pub fn adapt(path: &[u8], iseq: &mut Rc<Iseq>) {
-    if ASKING_FOR_THE_C_API.iter().any(|name| path == name.as_bytes() || folder_before(path, name.as_bytes()).is_some())
-    {
-        answer_ruby(iseq);
-    }
+pub fn is_adapted(path: &[u8]) -> bool {
+    ASKING_FOR_THE_C_API.iter().any(|name| path == name.as_bytes() || folder_before(path, name.as_bytes()).is_some())
 }
 
-fn answer_ruby(iseq: &mut Rc<Iseq>) {
+/// Call it on such a file when it has just been compiled.
+pub fn answer_ruby(iseq: &mut Rc<Iseq>) {
     let Some(Iseq { insns, literals, children, .. }) = Rc::get_mut(iseq) else { return };
     for insn in insns {
         if let Insn::GetConst { dst, name } = *insn

@@ -23,6 +23,8 @@ pub struct Folder {
     entry: Value,
     /// The entry's text, if that is absolute. Otherwise its expansion, which depends on the working folder.
     spelling: Bytes,
+    /// The entry is an absolute path, and frozen.
+    is_settled: bool,
     /// Without symbolic links, if it exists.
     pub path: Bytes,
     pub role: Role,
@@ -35,6 +37,8 @@ pub struct Folders {
     pub list: Vec<Rc<Folder>>,
     /// Every spelling of each.
     names: HashSet<Bytes>,
+    /// By the name of a file or folder, the places in `list` that may have it.
+    holders: RefCell<HashMap<Bytes, Rc<[usize]>>>,
 }
 
 tancho_vm::shared! {
@@ -97,16 +101,17 @@ impl Folder {
             _ if GEM_FOLDERS.with_borrow(|all| all.contains(&spelling)) => Role::InstalledGem,
             _ => Role::Ordinary,
         };
-        Folder { entry, spelling, path, role, children: OnceCell::new() }
+        // As in CRuby, a String is frozen once it has been searched.
+        let is_settled = entry.cast::<Str>().is_some_and(|text| text.freeze().is_frozen() && text.bytes() == spelling);
+        Folder { entry, spelling, is_settled, path, role, children: OnceCell::new() }
     }
 
     fn stands_for(&self, entry: Value) -> R<bool> {
-        let is_same_text = entry.cast::<Str>().is_some_and(|text| text.bytes() == self.spelling);
-        Ok(entry == self.entry && (is_same_text || spelling_of(entry)? == self.spelling))
+        Ok(entry == self.entry && (self.is_settled || spelling_of(entry)? == self.spelling))
     }
 
     /// False if it is known, without a look at the disk, to have no such file or folder.
-    pub fn may_have(&self, child: &[u8]) -> bool {
+    fn may_have(&self, child: &[u8]) -> bool {
         let list = || {
             let found = as_path(&self.path).read_dir().ok()?;
             found.map(|child| Some(child.ok()?.file_name().into_encoded_bytes())).collect()
@@ -119,6 +124,20 @@ impl Folder {
 impl Folders {
     pub fn contains(&self, folder: &[u8]) -> bool {
         self.names.contains(folder)
+    }
+
+    /// The places in `list` that may have `child`, as far as the listings tell. With none, all places.
+    pub fn holders_of(&self, child: Option<&[u8]>) -> Rc<[usize]> {
+        const MOST_REMEMBERED: usize = 4096;
+        let Some(child) = child else { return (0..self.list.len()).collect() };
+        let mut holders = self.holders.borrow_mut();
+        holders.get(child).cloned().unwrap_or_else(|| {
+            if holders.len() == MOST_REMEMBERED {
+                holders.clear();
+            }
+            let places = (0..self.list.len()).filter(|&place| self.list[place].may_have(child)).collect();
+            holders.entry(child.to_vec()).or_insert(places).clone()
+        })
     }
 
     fn stand_for(&self, entries: Array) -> R<bool> {

@@ -54,11 +54,16 @@ fn path_in(folder: &Folder, name: &[u8]) -> Bytes {
     if is_regular(name) { path } else { expand(&path) }
 }
 
-/// The files of this name in the folders, in order. `listed` skips the gems that are known to have none.
-fn files_in<'a>(folders: &'a [Rc<Folder>], name: &'a [u8], listed: bool) -> impl Iterator<Item = (usize, Bytes)> {
-    let child = segments(name).next().filter(|_| listed && is_regular(name));
-    let candidates = folders.iter().enumerate().filter(move |(_, folder)| child.is_none_or(|it| folder.may_have(it)));
-    candidates.map(|(index, folder)| (index, path_in(folder, name))).filter(|(_, path)| is_file(path))
+/// The files of this name in the first `count` folders, in order. `listed` skips the gems that are known to have none.
+fn files_in<'a>(
+    folders: &'a Folders,
+    count: usize,
+    name: &'a [u8],
+    listed: bool,
+) -> impl Iterator<Item = (usize, Bytes)> {
+    let holders = folders.holders_of(segments(name).next().filter(|_| listed && is_regular(name)));
+    let places = (0..holders.len()).map(move |index| holders[index]).take_while(move |&place| place < count);
+    places.map(|place| (place, path_in(&folders.list[place], name))).filter(|(_, path)| is_file(path))
 }
 
 /// The file that `load` would take from `$LOAD_PATH`.
@@ -66,7 +71,7 @@ pub fn find_exactly(name: &[u8]) -> R<Option<Bytes>> {
     if is_explicit(name) {
         return Ok(Some(expand(name)).filter(|path| is_file(path)));
     }
-    Ok(files_in(&load_path::folders()?.list, name, false).next().map(|(_, path)| path))
+    Ok(files_in(&*load_path::folders()?, usize::MAX, name, false).next().map(|(_, path)| path))
 }
 
 impl Feature {
@@ -146,10 +151,8 @@ impl Request {
         match &self.scope {
             Scope::Explicit(stem) => self.find_at(stem),
             // The listings only ever speed up a hit: before giving up, look at the disk.
-            Scope::LoadPath(folders) => match self.find_in(&folders.list, true)? {
-                None if folders.list.iter().any(|it| it.role == Role::InstalledGem) => {
-                    self.find_in(&folders.list, false)
-                }
+            Scope::LoadPath(folders) => match self.find_in(folders, true)? {
+                None if folders.list.iter().any(|it| it.role == Role::InstalledGem) => self.find_in(folders, false),
                 found => Ok(found),
             },
         }
@@ -174,12 +177,14 @@ impl Request {
         Ok(half.or_else(|| on_disk(NATIVE, Kind::Extension)))
     }
 
-    fn find_in(&self, folders: &[Rc<Folder>], listed: bool) -> R<Option<Feature>> {
+    fn find_in(&self, folders: &Folders, listed: bool) -> R<Option<Feature>> {
         let (ruby_file, native_file) = (self.file(RUBY), self.file(NATIVE));
-        let early = &folders[..folders.iter().position(|it| it.role == Role::Standard).unwrap_or(folders.len())];
-        let feature = |kind| move |(index, path): (usize, Bytes)| Feature::on_disk(path, kind, folders[index].role);
-        let source_in = |among| files_in(among, &ruby_file, listed).next().map(feature(Kind::Source));
-        let extensions_in = |among| files_in(among, &native_file, listed).map(feature(Kind::Extension));
+        let all = folders.list.len();
+        let early = folders.list.iter().position(|it| it.role == Role::Standard).unwrap_or(all);
+        let feature =
+            |kind| move |(index, path): (usize, Bytes)| Feature::on_disk(path, kind, folders.list[index].role);
+        let source_in = |among| files_in(folders, among, &ruby_file, listed).next().map(feature(Kind::Source));
+        let extensions_in = |among| files_in(folders, among, &native_file, listed).map(feature(Kind::Extension));
         let ours_in = |among| extensions_in(among).find(|found| extension::is_ours(&found.name));
         if self.allows(RUBY) {
             let found = match Feature::library(&self.stem) {
@@ -187,7 +192,7 @@ impl Request {
                     let newer = source_in(early).or_else(|| self.allows(NATIVE).then(|| ours_in(early)).flatten());
                     newer.or(Some(library))
                 }
-                None => source_in(folders).or_else(|| {
+                None => source_in(all).or_else(|| {
                     built_in::fallback(&self.stem).map(|file| Feature::standard(&self.stem, RUBY, Kind::Fallback(file)))
                 }),
             };
@@ -198,7 +203,7 @@ impl Request {
         // One that was built for another Ruby is found last, only to be refused by name.
         Ok(match Feature::native_half(&self.stem)? {
             Some(half) => ours_in(early).or(Some(half)),
-            None => ours_in(folders).or_else(|| extensions_in(folders).next()),
+            None => ours_in(all).or_else(|| extensions_in(all).next()),
         })
     }
 }

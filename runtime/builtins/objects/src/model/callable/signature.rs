@@ -48,7 +48,7 @@ impl Signature {
             Body::Foreign(foreign) => Signature::Native(foreign.arity.max(-1).into()),
             Body::Reader(_) => Signature::Native(0),
             Body::Writer(_) => Signature::Native(1),
-            Body::Lazy(_) | Body::Inherited | Body::Undefined => Signature::Native(-1),
+            Body::Lazy(_) | Body::Deferred(_) | Body::Inherited | Body::Undefined => Signature::Native(-1),
         }
     }
 

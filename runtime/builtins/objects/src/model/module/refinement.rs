@@ -116,7 +116,7 @@ fn import_methods(this: Module, modules: &[Value]) -> R<Module> {
     let siblings = this.ivar(id!("%refiner")).cast().and_then(own_list).unwrap_or_default();
     for module in modules.iter().filter_map(|module| module.cast::<Module>()) {
         for method in module.methods().values().map(|method| method.value()).collect::<Array>().iter() {
-            let Some(method) = method.cast::<Gc<class::Method>>() else { continue };
+            let Some(method) = method.cast::<Gc<class::Method>>().map(Gc::resolved) else { continue };
             if !matches!(method.body, Body::Code(code) if !code.is_prelude()) {
                 bail!(
                     ARGUMENT_ERROR,

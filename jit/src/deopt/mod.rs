@@ -1,63 +1,22 @@
 //! Leaving compiled code: rebuilding the interpreter's frames, and the objects that were never allocated.
 
+mod encoding;
+mod recipe;
+
+pub use encoding::Exits;
+pub use recipe::*;
+
 use crate::ir::Reason;
 use crate::optimize::ObjectKind;
 use crate::runtime::NativeFrame;
 use crate::unit::Unit;
 use crate::{driver, wide};
-use tancho_frontend::{HandlerKind, Pc, Reg};
+use tancho_frontend::{HandlerKind, Reg};
 use tancho_vm::frame::{self, Frame};
 use tancho_vm::heap::Header;
 use tancho_vm::object::{self, Shape, Slot};
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Code, Env, Gc, Hash, Proc, Value, events, interrupt, vm};
-
-/// A value at a side exit. The numbers index what the exit hands over, or the recipe's objects or integers.
-#[derive(Clone, Copy)]
-pub enum Operand {
-    Constant(Value),
-    Tagged(u32),
-    Integer(u32),
-    Float(u32),
-    Bool(u32),
-    Object(u32),
-    Deferred(u32),
-}
-
-/// An Integer that compiled code may not have made. Its operands come before it in the recipe.
-#[derive(Clone, Copy)]
-pub struct DeferredInteger {
-    /// The Integer, or `UNDEF`.
-    pub made: u32,
-    pub low_word: u32,
-    /// The arguments of `wide::exact`, unless it is just the word.
-    pub operation: Option<(usize, [Operand; 2])>,
-}
-
-pub struct FrameRecipe {
-    pub code: Gc<Code>,
-    pub pc: Pc,
-    pub env: Option<Operand>,
-    pub variables: Option<Operand>,
-    pub registers: Box<[(Reg, Operand)]>,
-    pub is_constructor: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum Resumption {
-    /// The innermost frame's instruction has not run.
-    Repeat,
-    /// Its call has returned `returned`, which may be `THROWN`, or `UNDEF` to have it repeated.
-    AfterCall { returned: Operand, result: Operand },
-}
-
-pub struct Recipe {
-    /// Outermost first.
-    pub frames: Box<[FrameRecipe]>,
-    pub objects: Box<[(ObjectKind, Box<[Operand]>)]>,
-    pub integers: Box<[DeferredInteger]>,
-    pub resumption: Resumption,
-}
+use tancho_vm::{Array, Env, Gc, Hash, Proc, Value, events, interrupt, vm};
 
 struct Rebuilder {
     words: *const u64,
@@ -208,9 +167,8 @@ impl Recipe {
 /// For any other, an interpreter is started here, and finishes the call.
 pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, words: *const u64) -> Value {
     vm().frame = native.frame.link.caller;
-    let exit = &unit.exits[exit];
-    let (recipe, mut rebuilder) =
-        (&unit.recipes[exit.snapshot.index()], Rebuilder { words, objects: Vec::new(), integers: Vec::new() });
+    let (exit, recipe) = unit.get().exits.take(exit);
+    let mut rebuilder = Rebuilder { words, objects: Vec::new(), integers: Vec::new() };
     // SAFETY: such a unit hands over the address of the frame first.
     let running = unit.loop_head.map(|_| unsafe { &mut *(rebuilder.word(0) as *mut Frame) });
     let is_running = running.is_some();
@@ -262,6 +220,9 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     }
     vm().heap.disabled = was_disabled;
     drop(rebuilder);
+    if reason == Reason::Hot {
+        driver::weigh_promotion(unit);
+    }
     driver::recompile_if_due(unit, is_running);
     match (is_running, has_thrown) {
         (true, true) => Value::THROWN,

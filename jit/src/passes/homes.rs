@@ -1,0 +1,68 @@
+//! Gives each value that a side exit needs a word of the frame. Values that are never needed at once share one.
+
+use crate::ir::{Effort, End, Graph, Homes, Val};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// Where a value is defined and last used, counting along `Graph::order`.
+#[derive(Clone, Copy, Default)]
+struct Life {
+    first: u32,
+    last: u32,
+}
+
+/// The life of each value, and the head and end of each loop. Every other jump goes forwards in this order.
+fn measure(graph: &Graph) -> (Vec<Life>, Vec<(u32, u32)>) {
+    let (mut lives, mut loops) = (vec![Life::default(); graph.nodes.len()], Vec::new());
+    let (mut starts, mut now) = (vec![None; graph.blocks.len()], 0);
+    for id in &graph.order {
+        let block = &graph.blocks[id.index()];
+        now += 1;
+        starts[id.index()] = Some(now);
+        block.params.iter().for_each(|param| lives[param.index()] = Life { first: now, last: now });
+        for &value in &block.nodes {
+            now += 1;
+            graph.inputs(value).for_each(|input| lives[input.index()].last = now);
+            lives[value.index()] = Life { first: now, last: now };
+        }
+        now += 1;
+        graph.end_inputs(&block.end).iter().for_each(|input| lives[input.index()].last = now);
+        if let End::Jump(target, _) = block.end {
+            loops.extend(starts[target.index()].map(|head| (head, now)));
+        }
+    }
+    (lives, loops)
+}
+
+pub fn assign(graph: &mut Graph) {
+    if graph.effort != Effort::Quick {
+        return;
+    }
+    let (lives, loops) = measure(graph);
+    let mut needed: Vec<Val> = graph.exits_taken().flat_map(|exit| graph.exit_values(exit)).copied().collect();
+    needed.sort_unstable_by_key(|&value| (lives[value.index()].first, value));
+    needed.dedup();
+
+    let mut homes = Homes { slots: vec![None; graph.nodes.len()], count: 0 };
+    let mut taken = BinaryHeap::new();
+    for value in needed {
+        let Life { first, mut last } = lives[value.index()];
+        // What a loop uses from outside must last through all of it.
+        while let Some(&(_, end)) = loops.iter().find(|&&(head, end)| first < head && (head..end).contains(&last)) {
+            last = end;
+        }
+        let slot = match taken.peek() {
+            Some(&Reverse((freed_after, slot))) if freed_after < first => {
+                taken.pop();
+                slot
+            }
+            _ => {
+                homes.count += 1;
+                homes.count - 1
+            }
+        };
+        taken.push(Reverse((last, slot)));
+        homes.slots[value.index()] = Some(slot);
+    }
+    graph.homes = homes;
+}
