@@ -46,7 +46,8 @@ pub enum Literal {
         encoding: u8,
     },
     /// `flags` has Ruby's option bits (1 `i`, 2 `x`, 4 `m`, 16 fixed encoding, 32 `n`). Bits 8 to 15 hold
-    /// the letter of an encoding option (`e`, `s`, `u` or `n`), or zero.
+    /// the letter of an encoding option (`e`, `s`, `u` or `n`), or zero. With 64 it is a part of an interpolated
+    /// literal, which is only checked, and gives nil.
     Regexp {
         source: Box<[u8]>,
         encoding: u8,

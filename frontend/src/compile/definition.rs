@@ -126,7 +126,10 @@ impl<'pr> Compiler<'pr> {
     ) -> (u32, bool) {
         let mut may_break = false;
         let child = self.child(IseqKind::Block, Some(node), |this| {
-            this.scope.is_lambda = node.as_lambda_node().is_some();
+            if let Some(lambda) = node.as_lambda_node() {
+                this.scope.is_lambda = true;
+                this.scope.first_line = this.lines.line_at(lambda.opening_loc().start());
+            }
             this.parameters(parameters, locals);
             this.block_body(body);
             may_break = this.scope.has_break;

@@ -6,6 +6,7 @@ use ruby_prism::{Integer, RangeNode, StringNode, SymbolNode};
 
 /// Prism's flags for a regexp, in the order of their bits from the third on, and what each means to Ruby.
 const REGEXP_FLAGS: [u32; 8] = [1, 2, 4, 0, fixed(b'e'), 32 | (b'n' as u32) << 8, fixed(b's'), fixed(b'u')];
+const REGEXP_FRAGMENT: u32 = 64;
 const REGEXP_ONCE: u16 = 1 << 5;
 const REGEXP_FORCED_UTF_8: u16 = 1 << 10;
 const REGEXP_FORCED_BINARY: u16 = 1 << 11;
@@ -249,8 +250,10 @@ impl<'pr> Compiler<'pr> {
     }
 
     fn regexp(&mut self, source: &[u8], flags: u16, dst: Dst) {
+        // In any other source, the engine sees for itself what calls for UTF-8.
+        let is_utf8 = flags & REGEXP_FORCED_UTF_8 != 0 && self.source.encoding == encoding_index::US_ASCII;
         let encoding = match flags & REGEXP_FORCED_US_ASCII {
-            0 => self.encoding(flags & REGEXP_FORCED_UTF_8 != 0, flags & REGEXP_FORCED_BINARY != 0),
+            0 => self.encoding(is_utf8, flags & REGEXP_FORCED_BINARY != 0),
             _ => encoding_index::US_ASCII,
         };
         // Loaded even if unused, since a faulty pattern must be reported.
@@ -262,7 +265,19 @@ impl<'pr> Compiler<'pr> {
         if flags & REGEXP_ONCE != 0 {
             return self.once(dst, |this, dst| this.interpolated_regexp(list, flags & !REGEXP_ONCE, dst));
         }
-        let parts = self.part_values(self.parts(list));
+        let parts = self.parts(list);
+        for part in &parts {
+            // A faulty escape in the fixed text is a syntax error.
+            if let Part::Text(text, encoding) = part
+                && text.windows(2).any(|pair| matches!(pair, [b'\\', b'x' | b'u']))
+            {
+                let (source, flags) = (text[..].into(), regexp_flags(flags) | REGEXP_FRAGMENT);
+                self.with_temporaries(|this| {
+                    _ = this.literal_value(Literal::Regexp { source, encoding: *encoding, flags })
+                });
+            }
+        }
+        let parts = self.part_values(parts);
         self.runtime(dst, RuntimeOp::NewRegexp { flags: regexp_flags(flags) }, &parts);
     }
 

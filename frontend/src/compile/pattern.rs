@@ -255,7 +255,7 @@ impl<'pr> Compiler<'pr> {
         self.require(responds, attempt, "deconstruct_keys", &[attempt.value]);
         let hash = self.temporary();
         self.with_temporaries(|this| {
-            if pairs.is_empty() || rest_target.is_some() {
+            if consumes || (pairs.is_empty() && node.rest().is_none()) {
                 this.load(Some(hash), Immediate::Nil);
             } else {
                 this.array(&pairs.iter().map(|pair| pair.key()).collect::<Vec<_>>(), Some(hash));

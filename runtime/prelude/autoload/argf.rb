@@ -9,6 +9,7 @@ ARGF = Primitive::Argf.new_class.class_exec do
   end
 
   def initialize_copy(source)
+    Primitive.check_frozen(self)
     @__argv = source.argv.dup
   end
 
@@ -43,14 +44,15 @@ ARGF = Primitive::Argf.new_class.class_exec do
 
   def rewind
     stream = Primitive::Argf.stream(self, "no stream to rewind")
-    self.lineno -= stream.lineno if IO === stream
+    @__lineno -= stream.lineno if IO === stream
     dispatch(stream).rewind
   end
 
   def lineno = @__lineno
 
   def lineno=(number)
-    Primitive::Streams.set_last_line_number(@__lineno = Primitive::Sys.to_c_int(number))
+    @__lineno = Primitive::Sys.to_c_int(number)
+    Primitive::Streams.set_last_line_number(@__lineno) if equal?(Primitive::Argf.instance)
   end
 
   def eof? = dispatch(file).eof?
@@ -187,24 +189,45 @@ module Primitive::Argf
       @__file = @__filename == "-" ? $stdin : File.open(@__filename)
       @__file.binmode if @__binmode
       @__file.set_encoding(*@__encodings) if @__encodings
-      $stdout = @__output = Primitive::Argf.replacement(@__file, @__inplace) if @__inplace && @__filename != "-"
       @__is_current = true
+      next true if !@__inplace || Primitive::Argf.start_replacement(self, @__file, @__filename, @__inplace)
+      Primitive::Argf.finish_file(self)
+      Primitive::Argf.advance(self)
     end
   end
 
-  # The file that takes the place of one that is edited in place.
-  def self.replacement(original, extension)
-    extension.empty? ? File.unlink(original.path) : File.rename(original.path, original.path + extension)
-    File.open(original.path, "w").tap { |output| output.chmod(original.stat.mode) }
+  # Sends `$stdout` to a new file in the place of the original. False means that the original is to be skipped.
+  def self.start_replacement(argf, original, path, extension)
+    end_replacement(argf)
+    if path == "-"
+      has_named_files = Primitive.hidden(argf, :"%has_named_files")
+      Primitive::Warnings.warn("Can't do inplace edit for stdio#{"; skipping" if has_named_files}")
+      return !has_named_files
+    end
+    begin
+      extension.empty? ? File.unlink(path) : File.rename(path, path + extension)
+    rescue SystemCallError => error
+      action = extension.empty? ? "remove #{path}" : "rename #{path} to #{path}#{extension}"
+      Primitive::Warnings.warn("Can't #{action}: #{Primitive::Errnos.message(error.errno)}, skipping file")
+      return false
+    end
+    $stdout = Primitive.set_hidden(argf, :"%output", File.open(path, "w"))
+    $stdout.chmod(original.stat.mode)
   end
 
+  def self.end_replacement(argf)
+    return unless (output = Primitive.hidden(argf, :"%output"))
+    $stdout = STDOUT if $stdout.equal?(output)
+    output.close
+    Primitive.set_hidden(argf, :"%output", nil)
+  end
+
+  # The output stays open for a next file that is not edited in place.
   def self.finish_file(argf)
     argf.instance_exec do
       @__file.close unless @__file.nil? || @__filename == "-"
-      $stdout = STDOUT if @__output && $stdout.equal?(@__output)
-      @__output&.close
       @__is_current = false
-      @__output = nil
+      @__argv.empty? ? Primitive::Argf.end_replacement(self) : @__output&.flush
     end
   end
 

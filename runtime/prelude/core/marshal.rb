@@ -19,7 +19,7 @@ module Primitive::Marshalling
       [:@hash, table]
     when Process::Status then [:status, object.to_i, :pid, object.pid]
     when MatchData then raise TypeError, "can't dump MatchData"
-    when IO then raise TypeError, "instance of IO needed"
+    when IO then raise TypeError, "can't dump #{Primitive.class_of(object)}"
     else raise TypeError, "no _dump_data is defined for class #{Primitive.class_of(object)}"
     end
   end
@@ -68,11 +68,12 @@ module Primitive::Marshalling
   def self.number(kind, parts)
     raise TypeError, "wrong argument type #{Primitive.type_name(parts)} (expected Array)" unless Array === parts
     unless parts.size == 2
-      raise ArgumentError, "marshaled #{kind.name.downcase} must have an array whose length is 2 but #{parts.size}"
+      name = kind <= Complex ? "complex" : "rational"
+      raise ArgumentError, "marshaled #{name} must have an array whose length is 2 but #{parts.size}"
     end
-    return Complex.rect(*parts) if kind == Complex
+    return kind.rect(*parts) if kind <= Complex
     raise TypeError, "not an integer" unless parts.all?(Integer)
 
-    Rational(*parts)
+    Primitive.send_built_in(kind, :convert, *parts)
   end
 end

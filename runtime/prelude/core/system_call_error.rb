@@ -13,7 +13,7 @@ class SystemCallError
     end
     @__errno = number
     message = number.nil? ? "unknown error" : Primitive::Errnos.message(Primitive::Sys.to_c_int(number))
-    return super(message.dup) if detail.nil?
+    return super(message.dup.force_encoding("locale")) if detail.nil?
     super(Primitive::Errnos.explain(message, Primitive.to_str(detail), place))
   end
 

@@ -100,7 +100,10 @@ module Primitive::HeapDumps
   def self.contents(object)
     case object
     when String
-      { bytesize: object.bytesize, value: (object if object.ascii_only?), encoding: object.encoding.name }
+      {
+        chilled: (true if Primitive::Strings.chilled?(object)), bytesize: object.bytesize,
+        value: (object if object.ascii_only?), encoding: object.encoding.name
+      }
     when Array then { length: object.size }
     when Hash then { size: object.size }
     when Class then { name: object.name, superclass: object.superclass && address(object.superclass) }

@@ -1,17 +1,23 @@
 //! Ruby's implicit conversions, and the protocols that core methods apply to any object.
 
 use crate::{
-    Array, Handle, Hash, Id, Proc, R, Str, Throw, Value, bail, class, context, error, id, interrupt, send, try_send,
+    Array, Handle, Hash, Id, Module, Proc, R, Str, Throw, Value, bail, class, context, error, id, interrupt, send,
+    try_send,
 };
+
+impl Module {
+    /// How messages about its instances name a class: by a `to_s` of its own, if it has one that works.
+    pub fn label(self) -> String {
+        let custom = self.class_id().find_method(id!("to_s")).filter(|method| method.owner != *class::MODULE);
+        let text = custom.and_then(|method| method.call(self.value(), crate::Args::new(&[])).map_err(Throw::take).ok());
+        text.and_then(Value::cast::<Str>).map_or_else(|| self.to_string(), |text| text.to_string())
+    }
+}
 
 impl Value {
     /// How conversion errors name a value: `nil`, `true`, `false` or its class.
     pub fn type_name(self) -> String {
-        if matches!(self, Value::NIL | Value::TRUE | Value::FALSE) {
-            format!("{self:?}")
-        } else {
-            self.class().to_string()
-        }
+        if matches!(self, Value::NIL | Value::TRUE | Value::FALSE) { format!("{self:?}") } else { self.class().label() }
     }
 
     #[cold]
@@ -26,8 +32,8 @@ impl Value {
 
     #[cold]
     pub fn bad_conversion(self, target: &str, method: Id, result: Value) -> Throw {
-        let class = self.class();
-        error!(TYPE_ERROR, "can't convert {class} to {target} ({class}#{method} gives {})", result.class())
+        let (class, given) = (self.class().label(), result.class().label());
+        error!(TYPE_ERROR, "can't convert {class} to {target} ({class}#{method} gives {given})")
     }
 
     /// Converts by `method`. `None` if there is no such method, or it gives nil.
@@ -224,13 +230,13 @@ impl Value {
     #[cold]
     pub fn comparison_failed(self, other: Value) -> Throw {
         let shown = if other.is_heap() && !other.is_float() {
-            Ok(other.class().to_string())
+            Ok(other.class().label())
         } else {
             other.inspect().map(|text| text.to_string())
         };
         shown.map_or_else(
             |throw| throw,
-            |shown| error!(ARGUMENT_ERROR, "comparison of {} with {shown} failed", self.class()),
+            |shown| error!(ARGUMENT_ERROR, "comparison of {} with {shown} failed", self.class().label()),
         )
     }
 }

@@ -70,7 +70,7 @@ pub fn frozen_error(object: Value) -> Throw {
         Ok(shown) => {
             let origin = object.cast::<crate::Str>().and_then(|_| object.ivar(id!("%origin")).cast::<crate::Str>());
             let origin = origin.map(|place| format!(", created at {place}")).unwrap_or_default();
-            let message = format!("can't modify frozen {}: {shown}{origin}", *object.class_id());
+            let message = format!("can't modify frozen {}: {shown}{origin}", object.class().label());
             raise_with(class::FROZEN_ERROR, message, &[(id!("%receiver"), object)])
         }
         Err(throw) => throw,

@@ -1,7 +1,7 @@
 //! A Range is a plain object whose first hidden variables are `%begin`, `%end` and `%exclusive`.
 
 use crate::object::{self, Shape};
-use crate::{R, Value, bail, class, id, send};
+use crate::{R, Value, bail, class, id, send, try_send};
 
 #[derive(Clone, Copy)]
 pub struct Range {
@@ -47,6 +47,25 @@ impl Range {
             [value.find_ivar(id!("%begin"))?, value.ivar(id!("%end")), value.find_ivar(id!("%exclusive"))?]
         };
         value.is_a(class::RANGE).then_some(Range { first, last, exclusive: exclusive.is_truthy() })
+    }
+
+    /// The parts of a Range, or of an object that stands in for one as an index.
+    #[inline]
+    pub fn like(value: Value) -> R<Option<Range>> {
+        match Range::of(value) {
+            None if value.is_heap() => Range::by_asking(value),
+            known => Ok(known),
+        }
+    }
+
+    #[cold]
+    fn by_asking(value: Value) -> R<Option<Range>> {
+        if value.is::<crate::Str>() || value.is_a(class::NUMERIC) || value.is_a(class::ENUMERATOR) {
+            return Ok(None);
+        }
+        let Some(first) = try_send(value, id!("begin"), &[])? else { return Ok(None) };
+        let Some(last) = try_send(value, id!("end"), &[])? else { return Ok(None) };
+        Ok(try_send(value, id!("exclude_end?"), &[])?.map(|it| Range { first, last, exclusive: it.is_truthy() }))
     }
 
     /// The start and count that this range selects in a sequence of `len` items, as `[]` reads it.

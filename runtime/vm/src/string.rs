@@ -225,6 +225,11 @@ impl Str {
         self
     }
 
+    pub fn chill_like(self, original: Str) {
+        let flags = Str::CHILLED | Str::FROM_SYMBOL;
+        self.cell().header.replace(flags, original.cell().header.flags() & flags);
+    }
+
     #[inline]
     pub fn bytes_mut<'a>(self) -> &'a mut [u8] {
         self.set_code_range(None).cell().items_mut()
@@ -361,6 +366,7 @@ impl Str {
 
     /// The parts of an interpolation joined, starting from an empty string in `encoding`. A Fixnum gives its digits.
     pub fn concat(encoding: Encoding, parts: &[Value]) -> R<Str> {
+        let encoding = if encoding == Encoding::US_ASCII { Str::first_wider_encoding(parts) } else { encoding };
         let (mut len, mut are_ascii) = (0, encoding.is_ascii_compatible());
         for part in parts {
             if let Some(int) = part.as_fixnum() {
@@ -379,6 +385,12 @@ impl Str {
             }
         }
         Ok(if are_ascii { whole.set_code_range(Some(CodeRange::Ascii)) } else { whole })
+    }
+
+    /// In a US-ASCII source file, an interpolation takes on the encoding of its parts.
+    fn first_wider_encoding(parts: &[Value]) -> Encoding {
+        let mut encodings = parts.iter().filter_map(|part| part.cast()).map(Str::encoding);
+        encodings.find(|&it| it != Encoding::US_ASCII && it.is_ascii_compatible()).unwrap_or(Encoding::US_ASCII)
     }
 
     /// The text of a result of `Insn::Stringify`.

@@ -1,6 +1,14 @@
 //! Warnings about the program. Each gets the program's file and line, and goes through `Warning.warn`.
 
 use crate::{R, Value, id, primitive, send};
+use std::cell::Cell;
+
+crate::shared! {
+    /// `Warning[:performance]`.
+    pub static OF_PERFORMANCE: Cell<bool> = const { Cell::new(false) };
+    /// `Warning[:strict_unused_block]`.
+    pub static OF_EVERY_UNUSED_BLOCK: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Shown unless `$VERBOSE` is nil.
 pub fn warn(message: impl Into<Value>) -> R<()> {

@@ -29,7 +29,10 @@ fn apply(_: Value, receiver: Value, operator: Id, operand: Value) -> R {
 #[ruby("Primitive::Enumerables.matches_for_block?")]
 fn matches_for_block(_: Value, pattern: Value, item: Value, block: Block) -> R {
     let Some(block) = block.filter(|_| pattern.is_a(class::REGEXP)) else { return send(pattern, id!("==="), &[item]) };
-    let matched = send(pattern, id!("==="), &[item])?;
-    frame::set_last_match_for(block, frame::last_match());
+    // The nearest frame may be that of the program's `each`, whose `$~` is its own.
+    let earlier = frame::last_match();
+    let (matched, data) = (send(pattern, id!("==="), &[item])?, frame::last_match());
+    frame::set_last_match(earlier);
+    frame::set_last_match_for(block, data);
     Ok(matched)
 }

@@ -12,14 +12,18 @@ mod recursion;
 mod set;
 
 use tancho_vm::warning::warn;
-use tancho_vm::{R, Value, class, id};
+use tancho_vm::{Body, R, Value, Visibility, class, id};
 
 /// Makes the classes and constants of this crate, before its builtins are defined.
 pub fn init() {
     set::init();
     // Made now, as a program may use up all shapes.
     tancho_vm::enumerator::shape();
-    class::DATA.metaclass().define(id!("new"), tancho_vm::Body::Undefined, tancho_vm::Visibility::Public);
+    class::DATA.metaclass().define(id!("new"), Body::Undefined, Visibility::Public);
+    let chain = class::define("Enumerator::Chain", class::ENUMERATOR);
+    for name in [id!("next"), id!("next_values"), id!("peek"), id!("peek_values"), id!("feed")] {
+        chain.define(name, Body::Undefined, Visibility::Public);
+    }
 }
 
 /// Carries on a `dig` that has reached `found`.

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Id, R, Value, guard_recursion, id};
+use tancho_vm::{Id, R, Throw, Value, guard_recursion, id};
 
 /// Guarding costs more than most comparisons do, and a cycle is found just as well a few levels down.
 const UNGUARDED_LEVELS: u32 = 3;
@@ -26,13 +26,24 @@ pub fn compare<T>(operation: Id, left: Value, right: Value, on_cycle: T, body: i
 
 /// Runs the `hash` of a collection. Whatever holds a cycle gets one fixed code, however far it is unrolled.
 pub fn hash(object: Value, body: impl FnOnce() -> R<i64>) -> R<i64> {
-    let tag = id!("%recursive_hash").into();
     guard_recursion(id!("hash"), Value::NIL, Value::NIL, |is_nested| {
-        let result = guard_recursion(id!("hash"), object, Value::NIL, |again| {
-            if again { Err(Unwind::Tagged { tag, value: Value::NIL }.throw()) } else { body() }
-        });
-        if is_nested { result } else { result.or_else(|throw| throw.catch(tag).map(|_| RECURSIVE_HASH_CODE)) }
+        let result =
+            guard_recursion(id!("hash"), object, Value::NIL, |again| if again { Err(found_cycle()) } else { body() });
+        if is_nested {
+            result
+        } else {
+            result.or_else(|throw| throw.catch(id!("%recursive_hash").into()).map(|_| RECURSIVE_HASH_CODE))
+        }
     })
+}
+
+fn found_cycle() -> Throw {
+    Unwind::Tagged { tag: id!("%recursive_hash").into(), value: Value::NIL }.throw()
+}
+
+/// A cycle may pass through a `hash` of the program's, which puts its fields in a new Array each time.
+fn hash_of_part(part: Value) -> R<i64> {
+    compare(id!("hash"), part, Value::TRUE, None, || part.hash_code().map(Some))?.ok_or_else(found_cycle)
 }
 
 /// The hash code of a sequence of parts that belong to `object`.
@@ -42,6 +53,6 @@ pub fn hash_sequence(object: Value, seed: i64, part_at: impl Fn(usize) -> Option
     let parts = || (0..).map_while(&part_at);
     match parts().try_fold(seed, |code, part| Some(combine(code, part.plain_hash_code()?))) {
         Some(code) => Ok(code),
-        None => hash(object, || parts().try_fold(seed, |code, part| Ok(combine(code, part.hash_code()?)))),
+        None => hash(object, || parts().try_fold(seed, |code, part| Ok(combine(code, hash_of_part(part)?)))),
     }
 }

@@ -154,6 +154,9 @@ impl Dumper {
         if responds_to(object, id!("marshal_dump"), true)? {
             self.remember(object);
             let state = send(object, id!("marshal_dump"), &[])?;
+            if state.class() == object.class() {
+                bail!(RUNTIME_ERROR, "{}#marshal_dump returned same class instance", object.class());
+            }
             self.class_name(tag::USER_OBJECT, object.class())?;
             return self.value(state, limit);
         } else if responds_to(object, id!("_dump"), true)? {
@@ -303,7 +306,9 @@ impl Dumper {
         if !singleton.methods().is_empty() || !singleton.ivar_names().is_empty() {
             bail!(TYPE_ERROR, "singleton can't be dumped");
         }
-        for module in singleton.own_ancestors().filter(|&module| module != singleton) {
+        // Behind prepended modules, the object's class marks the singleton's place.
+        for module in singleton.own_ancestors().skip_while(|&module| module == singleton) {
+            let module = if module == singleton { object.class() } else { module };
             if module.data().name.is_none() {
                 bail!(TYPE_ERROR, "can't dump anonymous class {module}");
             }

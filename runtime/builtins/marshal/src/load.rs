@@ -26,6 +26,8 @@ struct Prefixes {
     subclass: Option<Module>,
     by_identity: bool,
     extensions: Option<Array>,
+    /// A class among the extensions stands for the singleton class, so those before it were prepended.
+    prepended: Option<(Module, Array)>,
 }
 
 #[ruby("Marshal.load", "Marshal.restore", arity = -2)]
@@ -58,9 +60,12 @@ impl Loader {
             tag::SYMBOL_LINK => return self.symbol_link(),
             tag::LINK => {
                 let number = self.input.long()? as usize;
-                let found = self.objects.get(number).filter(|&object| object != Value::UNDEF);
-                let object = found.ok_or_else(|| error!(ARGUMENT_ERROR, "dump format error (unlinked)"))?;
-                if !self.is_finished[number] {
+                let Some(object) = self.objects.get(number) else {
+                    bail!(ARGUMENT_ERROR, "dump format error (unlinked)")
+                };
+                if object == Value::UNDEF {
+                    bail!(ARGUMENT_ERROR, "dump format error (bad link)");
+                } else if !self.is_finished[number] {
                     return Ok(object);
                 }
                 object
@@ -83,7 +88,12 @@ impl Loader {
         loop {
             match tag {
                 tag::WITH_VARIABLES => prefixes.has_variables = true,
-                tag::EXTENDED => prefixes.extensions.get_or_insert_default().push(as_module(self.path()?)?),
+                tag::EXTENDED => match module_at(self.path()?)? {
+                    class if class.is_class() => {
+                        prefixes.prepended = Some((class, prefixes.extensions.take().unwrap_or_default()));
+                    }
+                    module => prefixes.extensions.get_or_insert_default().push(module),
+                },
                 tag::SUBCLASS => match as_class(self.path()?)? {
                     hash if hash == *class::HASH => prefixes.by_identity = true,
                     subclass => prefixes.subclass = Some(subclass),
@@ -179,10 +189,11 @@ impl Loader {
         self.symbols.push(Value::NIL);
         if has_variables {
             interrupt::poll()?;
+            self.symbols.set(number, name.to_symbol()?);
             self.variables(name.value(), false)?;
         }
         if name.is_broken() {
-            bail!(ENCODING_ERROR, "invalid byte sequence in {}: {}", name.encoding(), name.inspect()?);
+            bail!(ARGUMENT_ERROR, "invalid byte sequence in {}: {}", name.encoding(), name.inspect()?);
         }
         name.to_symbol().inspect(|&symbol| self.symbols.set(number, symbol))
     }
@@ -241,6 +252,9 @@ impl Loader {
     fn regexp(&mut self, prefixes: &mut Prefixes) -> R {
         let (source, options) = (Str::binary(self.input.bytes()?), self.input.byte()?);
         self.annotate(source, prefixes)?;
+        if source.encoding() == Encoding::BINARY {
+            drop_newer_escapes(source);
+        }
         let regexp = prefixes.subclass.unwrap_or(*class::REGEXP).allocate()?;
         if !regexp.is_a(class::REGEXP) {
             bail!(ARGUMENT_ERROR, "dump format error (user class)");
@@ -330,7 +344,7 @@ impl Loader {
 
     fn user_object(&mut self, number: usize, prefixes: &mut Prefixes, restorer: Id) -> R {
         let class = as_class(self.path()?)?;
-        if class == *class::RATIONAL || class == *class::COMPLEX {
+        if class.inherits(*class::RATIONAL) || class.inherits(*class::COMPLEX) {
             return send(primitive!(Marshalling), id!("number"), &[class.value(), self.value()?]);
         }
         let object = class.allocate()?;
@@ -346,7 +360,13 @@ impl Loader {
             bail!(TYPE_ERROR, "{subject} method '{}'", Str::from(restorer));
         }
         self.begin(number, object);
-        send(object, restorer, &[self.value()?]).map(|_| object)
+        let state = self.value()?;
+        send(object, restorer, &[state])?;
+        if restorer == id!("marshal_load") && !state.is::<Module>() {
+            let mut missing = state.ivar_names().into_iter().filter(|&name| object.find_ivar(name).is_none());
+            missing.try_for_each(|name| object.set_ivar(name, state.ivar(name)))?;
+        }
+        Ok(object)
     }
 
     fn user_bytes(&mut self, prefixes: &mut Prefixes) -> R {
@@ -364,18 +384,20 @@ impl Loader {
 
     fn module(&mut self, tag: u8, prefixes: &mut Prefixes) -> R<Module> {
         let path = Str::binary(self.input.bytes()?).set_encoding(Encoding::UTF_8);
-        self.annotate(path, prefixes)?;
+        let has_variables = std::mem::take(&mut prefixes.has_variables);
+        let bare = if has_variables { self.variables(path.value(), false)? } else { None };
         let module = match tag {
             tag::CLASS => as_class(path)?,
             tag::MODULE => as_module(path)?,
             _ => module_at(path)?,
         };
-        if !path.ivar_names().is_empty() {
-            bail!(
-                ARGUMENT_ERROR,
-                "instance variable to {} \"{module}\"",
-                if module.is_class() { "class" } else { "module" }
-            );
+        if bare.is_some() || !path.ivar_names().is_empty() {
+            let kind = match tag {
+                tag::CLASS => "class",
+                tag::MODULE => "module",
+                _ => "class/module",
+            };
+            bail!(TYPE_ERROR, "can't override instance variable of {kind} '{module}'");
         }
         Ok(module)
     }
@@ -385,12 +407,32 @@ impl Loader {
 const TIME_FIELDS: [&[u8]; 6] = [b"offset", b"zone", b"nano_num", b"nano_den", b"submicro", b"year"];
 
 fn extend(object: Value, prefixes: &mut Prefixes) -> R<()> {
+    if let Some((class, modules)) = prefixes.prepended.take() {
+        if object.class() != class {
+            bail!(ARGUMENT_ERROR, "prepended class {class} differs from class {}", object.class());
+        }
+        let mut modules = modules.as_slice().iter().rev().filter_map(|module| module.cast());
+        modules.try_for_each(|module| object.singleton_class()?.prepend(module))?;
+    }
     let modules = prefixes.extensions.take().map_or(&[][..], Array::as_slice);
     modules
         .iter()
         .rev()
         .filter_map(|module| module.cast())
         .try_for_each(|module| object.singleton_class()?.include(module))
+}
+
+/// A Regexp without an encoding may be from Ruby 1.8, where these letters meant themselves after a backslash.
+fn drop_newer_escapes(source: Str) {
+    let (mut kept, mut is_escaped) = (Vec::with_capacity(source.len()), false);
+    for &byte in source.bytes() {
+        if is_escaped && byte.is_ascii_alphabetic() && !b"abcdefnrstvwxzABCDGMWZ".contains(&byte) {
+            kept.pop();
+        }
+        kept.push(byte);
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    source.splice(0, source.len(), &kept);
 }
 
 fn subclass_instance<T: tancho_vm::Handle>(prefixes: &Prefixes) -> R<Option<T>> {

@@ -12,7 +12,7 @@ fn coerced_pair(result: Value) -> R<(Value, Value)> {
 #[cold]
 fn cannot_coerce(left: Value, right: Value) -> R<Throw> {
     let is_simple = !right.is_heap() || right.is_float();
-    let shown = if is_simple { right.inspect()?.to_string() } else { right.class().to_string() };
+    let shown = if is_simple { right.inspect()?.to_string() } else { right.class().label() };
     Ok(error!(TYPE_ERROR, "{shown} can't be coerced into {}", left.class()))
 }
 

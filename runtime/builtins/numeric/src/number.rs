@@ -159,6 +159,19 @@ pub fn new_complex(class: Value, real: Value, imaginary: Value) -> Value {
     complex.freeze()
 }
 
+/// What `Kernel#Rational` or `Kernel#Complex` gives, as an instance of a subclass.
+#[ruby("Rational.convert", "Complex.convert", private)]
+fn convert(kind: Module, first: Value, second: Option<Value>) -> R {
+    let function = if kind.inherits(*class::RATIONAL) { id!("Rational") } else { id!("Complex") };
+    let number = send(class::KERNEL, function.closed(), &[first, second.into()][..1 + second.is_some() as usize])?;
+    if !kind.inherits(number.class()) || number.shape().is_none() {
+        return Ok(number);
+    }
+    let copy = kind.new_object();
+    copy.copy_ivars_from(number);
+    Ok(copy.freeze())
+}
+
 #[ruby("Primitive::Complexes.new")]
 fn complex_new(_: Value, real: Value, imaginary: Value, class: Option<Value>) -> Value {
     new_complex(class.into(), real, imaginary)

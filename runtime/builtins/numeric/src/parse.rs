@@ -192,7 +192,13 @@ fn decimal_float(digits: impl Iterator<Item = u8> + Clone, exponent: i64) -> f64
     if let (Some(short), -22..=0) = (short, exponent) {
         return short as f64 / 10f64.powi(-exponent as i32);
     }
-    let text: String = digits.map(|digit| (b'0' + digit) as char).collect();
+    // The library's parser has a bounded exponent. Beyond these digits, it matters only whether any is not zero.
+    const DECISIVE_DIGITS: usize = 800;
+    let mut digits = digits.skip_while(|&digit| digit == 0);
+    let mut text: String = digits.by_ref().take(DECISIVE_DIGITS).map(|digit| (b'0' + digit) as char).collect();
+    let (dropped, is_inexact) = digits.fold((0, false), |(count, any), digit| (count + 1, any || digit != 0));
+    text.push(if is_inexact { '1' } else { '0' });
+    let exponent = exponent + dropped - 1;
     format!("{text}e{exponent}").parse().unwrap_or_default()
 }
 

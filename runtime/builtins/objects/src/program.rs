@@ -1,6 +1,7 @@
 //! The life of a program: its start, its `at_exit` handlers and its exit status.
 
 use crate::kernel::roots;
+use std::io::Write;
 use tancho_frontend::Program;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Code, Cref, R, Value, backtrace, call, class, id, prelude, primitive, ruby, send, try_send, vm};
@@ -81,9 +82,10 @@ fn report(exception: Value) {
 fn report_plainly(exception: Value) {
     (vm().hooks.flush_output)();
     let message = exception.ivar(id!("%message")).cast::<tancho_vm::Str>().map(|text| text.to_string());
-    eprintln!("{} ({})", message.unwrap_or_default(), exception.class());
+    let mut out = std::io::stderr();
+    _ = writeln!(out, "{} ({})", message.unwrap_or_default(), exception.class());
     if let Some(frames) = exception.ivar(id!("%frames")).cast::<tancho_vm::Gc<backtrace::Backtrace>>() {
-        frames.lines().for_each(|line| eprintln!("\tfrom {}", line.to_s()));
+        frames.lines().for_each(|line| _ = writeln!(out, "\tfrom {}", line.to_s()));
     }
 }
 

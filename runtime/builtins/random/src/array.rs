@@ -3,7 +3,7 @@
 use super::default_generator;
 use super::draw::Source;
 use foldhash::{HashMap, HashMapExt};
-use tancho_vm::{Array, Keywords, R, bail, id, ruby, send};
+use tancho_vm::{Args, Array, Keywords, R, bail, call, id, ruby};
 
 fn source_from(keywords: Keywords) -> R<Source> {
     let given = if keywords.0.is_some() { keywords.only([id!("random")])?[0] } else { None };
@@ -14,7 +14,7 @@ fn source_from(keywords: Keywords) -> R<Source> {
 #[inline]
 fn index_below(source: Source, count: usize) -> R<usize> {
     let Source::Bytes(object) = source else { return Ok(source.up_to(count as u64 - 1)? as usize) };
-    match send(object, id!("rand"), &[count.into()])?.to_integer()?.to_i64()? {
+    match call::send_public(object, id!("rand"), Args::new(&[count.into()]))?.to_integer()?.to_i64()? {
         index @ ..0 => bail!(RANGE_ERROR, "random number too small {index}"),
         index if index as usize >= count => bail!(RANGE_ERROR, "random number too big {index}"),
         index => Ok(index as usize),

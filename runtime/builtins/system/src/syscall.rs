@@ -190,6 +190,25 @@ fn ioctl(_: Value, fd: Int, request: i64, argument: Value) -> R<i64> {
     Ok(outcome(unsafe { libc::ioctl(fd.0, request as _, control_argument(argument)?) }))
 }
 
+/// Any system call, by its number. A String is passed by address, and the call may fill it.
+#[ruby("Primitive::Sys.syscall")]
+fn syscall(_: Value, number: i64, arguments: &[Value]) -> R<i64> {
+    let mut words = [0; 7];
+    for (word, &argument) in words.iter_mut().zip(arguments) {
+        *word = match argument.cast::<Str>() {
+            Some(buffer) => {
+                buffer.check_mutable()?;
+                c_string(buffer)?;
+                buffer.set_code_range(None).expose() as usize
+            }
+            None => argument.to_i64()? as usize,
+        };
+    }
+    let [a, b, c, d, e, f, g] = words;
+    // SAFETY: as in C, the program must pass what the call expects.
+    Ok(outcome(unsafe { libc::syscall(number, a, b, c, d, e, f, g) }))
+}
+
 /// A constant of the C library that Ruby does not show.
 #[ruby("Primitive::Sys.c_constant")]
 fn c_constant(_: Value, name: tancho_vm::Id) -> Option<i64> {

@@ -164,8 +164,9 @@ module Enumerable
 
   def first(count = (no_count = true; nil))
     return Primitive::Enumerables.take(self, count) unless no_count
-    dispatch(self).each { |packed| return packed }
-    nil
+    first = nil
+    dispatch(self).each { |packed| break first = packed }
+    first
   end
 
   def take(count) = Primitive::Enumerables.take(self, count)

@@ -153,10 +153,10 @@ module Primitive::Enumerables
 
   def self.cycler(source, args)
     Primitive::Enumerators.over(source, :cycle, *args) do
+      rounds = Primitive.to_long(args[0]) unless args[0].nil?
       size = Primitive::Enumerables.size(source)
       next size if size.nil? || size == 0
-      next Float::INFINITY if args[0].nil?
-      rounds = Primitive.to_long(args[0])
+      next Float::INFINITY unless rounds
       rounds > 0 ? size * rounds : 0
     end
   end

@@ -63,7 +63,7 @@ class Enumerator::Product < Enumerator
       size = Primitive::Enumerables.size(source)
       0 == size ? (return 0) : size
     end
-    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float::INFINITY == size }
+    sizes.inject(1) { |total, size| Integer === size ? total * size : (return (size if Float::INFINITY == size)) }
   end
 
   def rewind

@@ -2,7 +2,7 @@
 class Primitive::Enumerators::Cursor
   def initialize(enumerator)
     @enumerator = enumerator
-    @fiber = @ahead = @fed = @stop = nil
+    @fiber = @ahead = @fed = @stop = @ending = nil
   end
 
   def started? = @fiber ? true : false
@@ -30,7 +30,10 @@ class Primitive::Enumerators::Cursor
       return values unless @stop
       @fiber = @fed = nil
     end
-    raise Primitive::Collections.set_field(StopIteration.new("iteration reached an end"), :"%result", @stop[0])
+    ending = StopIteration.new(@ending ? @ending.message.dup : +"iteration reached an end")
+    Primitive::Collections.set_field(ending, :"%result", @stop[0])
+    raise ending, cause: @ending if @ending
+    raise @ending = ending
   end
 
   def start

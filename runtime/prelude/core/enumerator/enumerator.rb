@@ -29,6 +29,7 @@ class Enumerator
   end
 
   def initialize_copy(other)
+    Primitive.check_frozen(self)
     Primitive::Enumerators.check_same_class(self, other)
     raise ArgumentError, "uninitialized enumerator" unless Primitive::Collections.field(other, :"%method")
     raise TypeError, "can't copy execution context" if Primitive::Collections.field(other, :"%cursor")&.started?

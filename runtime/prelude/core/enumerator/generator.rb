@@ -2,16 +2,18 @@
 class Enumerator::Generator
   include Enumerable
 
-  def initialize(&block)
+  def initialize(body = (no_body = true; nil), &block)
     Primitive.check_frozen(self)
-    raise LocalJumpError, "no block given" unless block
-    @__block = block
+    raise LocalJumpError, "no block given" if no_body && !block
+    raise TypeError, "wrong argument type #{Primitive.class_of(body)} (expected Proc)" unless no_body || Proc === body
+    @__block = body || block
     self
   end
 
-  def each(*args, &block)
+  def each(*args, **keywords, &block)
     raise ArgumentError, "uninitialized generator" unless @__block
-    @__block.call(Enumerator::Yielder.new(&block), *args)
+    yielder = Enumerator::Yielder.new(&(block || proc { raise LocalJumpError, "no block given (yield)" }))
+    keywords.empty? ? @__block.call(yielder, *args) : @__block.call(yielder, *args, **keywords)
   end
 end
 

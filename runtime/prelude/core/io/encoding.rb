@@ -10,9 +10,10 @@ class IO
     parsed = { binary: Primitive::Streams.flag?(self, :binary), text: Primitive::Streams.flag?(self, :text) }
     parsed[:encodings] =
       if !internal.nil?
-        external = Primitive::Streams.encoding(external)
+        external = Primitive::Streams.encoding_if_known(external)
         internal = Encoding === internal ? internal : Primitive.try_to_str(internal) || internal
-        Primitive::Streams.encoding_pair(external, internal == "-" ? :none : Primitive::Streams.encoding(internal))
+        internal = internal == "-" ? :none : Primitive::Streams.encoding_if_known(internal)
+        Primitive::Streams.encoding_pair(external, internal)
       elsif external.nil?
         Primitive::Streams.encoding_pair(nil, nil)
       elsif (names = Primitive.try_to_str(external))
@@ -47,6 +48,8 @@ class IO
 end
 
 module Primitive::Streams
+  def self.encoding_if_known(name) = Encoding === name ? name : known_encoding(Primitive.to_str(name))
+
   def self.wide_line?(line) = !line.encoding.dummy? && line.valid_encoding? && line[-1].ord == 10
 
   def self.writes_one_at_a_time?(output)

@@ -26,6 +26,15 @@ module Kernel
     end
   end
 
+  def syscall(*arguments)
+    Primitive::Warnings.deprecated("syscall will be removed from Ruby; Fiddle is a safer way") if $VERBOSE
+    raise ArgumentError, "too few arguments for syscall" if arguments.empty?
+    raise ArgumentError, "too many arguments for syscall" if arguments.size > 8
+    number = Primitive.to_long(arguments.shift)
+    arguments.map! { |argument| Primitive.try_to_str(argument) || Primitive.to_long(argument) }
+    Primitive::Errnos.check(Primitive::Sys.syscall(number, *arguments))
+  end
+
   def test(command, *files)
     letter = String === command && !command.empty? ? command[0] : (Primitive::Sys.to_c_int(command) & 0xff).chr
     name = {

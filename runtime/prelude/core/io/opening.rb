@@ -70,6 +70,7 @@ class IO
 
   def initialize_copy(source)
     return self if Primitive.same?(self, source)
+    Primitive.check_frozen(self)
     source = Primitive::Streams.to_io(source)
     Primitive::Streams.flush(source)
     fd = Primitive::Sys.fcntl(Primitive::Streams.fd(source), Primitive::Sys.c_constant(:F_DUPFD_CLOEXEC), 3)

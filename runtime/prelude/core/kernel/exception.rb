@@ -14,7 +14,7 @@ class Exception
       return Primitive.equals?(@__message, Primitive.hidden(other, :"%message")) && backtrace == other.backtrace
     end
     return false unless Primitive.responds_to?(other, :exception)
-    other = dispatch(other).exception
+    other = (dispatch(other).exception rescue return false)
     return false unless Primitive.class_of(other).equal?(Primitive.class_of(self))
     Primitive.equals?(@__message, dispatch(other).message) && backtrace == dispatch(other).backtrace
   end

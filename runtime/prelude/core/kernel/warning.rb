@@ -19,6 +19,7 @@ module Warning
   def self.[]=(category, enabled)
     Primitive::Warnings.check_category(category)
     return Primitive::Warnings.warns_deprecated(enabled) if category == :deprecated
+    Primitive::Warnings.set_category(category, enabled)
     Primitive.state[:"warning_#{category}"] = enabled ? true : false
   end
 end
@@ -62,8 +63,28 @@ module Primitive::Warnings
 
   # A program's own Warning.warn need not take a category.
   def self.emit(text, category)
-    takes_one = !Primitive.core_method?(Warning, :warn) && Warning.method(:warn).arity == 1
+    is_custom = !Primitive.core_method?(Warning, :warn) && Primitive.responds_to?(Warning, :warn, true)
+    takes_one = is_custom && Warning.method(:warn).arity == 1
     takes_one ? dispatch(Warning).warn(text) : dispatch(Warning).warn(text, category:)
     nil
+  end
+
+  def self.short_respond_to(receiver, owner, name, path, line)
+    subject = owner.singleton_class? ? "#{receiver}." : "#{owner}#"
+    deprecated("#{subject}respond_to?(:#{name}) uses the deprecated method signature, which takes one parameter")
+    emit("#{path}:#{line}: warning: respond_to? is defined here\n", :deprecated)
+  end
+
+  # The operators and their like, which both tiers perform without a call until a program takes them away.
+  def self.displaced(owner, name)
+    arithmetic = %i[+ - * / % < <= > >= ==]
+    names = {
+      Integer => [*arithmetic, :===, :[], :succ, :&, :|], Float => arithmetic, Symbol => %i[== ===],
+      String => %i[+ << == === length size empty? succ freeze -@ =~], Hash => %i[[] []= length size empty? default freeze],
+      Array => %i[+ << [] []= length size empty? min max hash pack freeze include?], NilClass => %i[nil? ===],
+      TrueClass => %i[===], FalseClass => %i[===], Regexp => %i[=~], Proc => %i[call]
+    }[owner]
+    return unless names&.include?(name)
+    warn("Redefining '#{owner}##{name}' disables interpreter and JIT optimizations", :performance)
   end
 end

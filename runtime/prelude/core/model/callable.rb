@@ -52,12 +52,14 @@ module Primitive::Callables
   end
 
   def self.curry(block, arity, strict, given)
-    return ->(*args) { Primitive::Callables.curry_step(block, arity, strict, given + args) } if strict
-    proc { |*args| Primitive::Callables.curry_step(block, arity, strict, given + args) }
+    return ->(*args, &passed) { Primitive::Callables.curry_step(block, arity, strict, given + args, passed) } if strict
+    proc { |*args, &passed| Primitive::Callables.curry_step(block, arity, strict, given + args, passed) }
   end
 
-  def self.curry_step(block, arity, strict, given)
-    given.size >= arity ? block.call(*given) : Primitive::Callables.curry(block, arity, strict, given)
+  def self.curry_step(block, arity, strict, given, passed)
+    return block.call(*given, &passed) if given.size >= arity
+    Primitive::Warnings.warn("given block not used") if passed
+    Primitive::Callables.curry(block, arity, strict, given)
   end
 
   def self.describe(method)

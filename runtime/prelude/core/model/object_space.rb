@@ -22,6 +22,7 @@ module ObjectSpace
     return id >> 1 if id.odd?
     [nil, true, false].each { |object| return object if object.__id__ == id }
     found = Primitive::Collector.object_with_id(id) if id.bit_length < 63
+    found ||= Symbol.all_symbols.find { |symbol| symbol.__id__ == id } if id % 8 != 0
     found or raise RangeError, "#{id.to_s.inspect} is not id value"
   end
 
@@ -95,8 +96,10 @@ module Primitive::Collector
     end
   end
 
-  def self.finalize(entry)
-    id, *finalizers = entry
+  # What another thread raises waits, or it would be taken for the finaliser's own failure.
+  def self.finalize(entry) = Primitive::Threads.with_mask({ Object => :never }) { call_finalizers(*entry) }
+
+  def self.call_finalizers(id, *finalizers)
     finalizers.each do |finalizer|
       dispatch(finalizer).call(id)
     rescue Exception => error

@@ -120,10 +120,11 @@ module Primitive::Processes
     return unless block_given?
     begin
       yield
+      has_returned = true
     rescue Exception => failure
       # Reported on the way out.
     ensure
-      finish(failure)
+      finish(failure || (LocalJumpError.new("unexpected break, return or throw") unless has_returned))
     end
   end
 

@@ -86,6 +86,7 @@ module Primitive::Ranges
     elsif nil != last && (text = Primitive.try_to_str(first))
       Primitive::Strings.upto(text, Primitive.to_str(last), exclusive) { |item| yield item }
     else
+      first = Primitive.try_to_str(first) || first if nil == last && !(Numeric === first)
       Primitive::Ranges.cannot_iterate(first) unless Primitive.responds_to?(first, :succ)
       first = first.dup if String === first
       while (order = nil == last ? -1 : Primitive::Ranges.order(first, last)) < 0

@@ -47,6 +47,18 @@ unsafe fn supply(input: *mut c_void, buffer: *mut u8, size: u64, supplied: *mut 
     1
 }
 
+/// The `repr(C)` fields of libyaml's parser, from the last that the crate shows up to the scanner's position.
+#[repr(C)]
+struct ReaderFields {
+    context_mark: yaml::yaml_mark_t,
+    source: [usize; 5],
+    is_at_end: bool,
+    buffers: [usize; 9],
+    encoding: u32,
+    offset: u64,
+    mark: yaml::yaml_mark_t,
+}
+
 struct Event(yaml::yaml_event_t);
 
 impl<'a> Parser<'a> {
@@ -65,6 +77,17 @@ impl<'a> Parser<'a> {
         let mut event = MaybeUninit::uninit();
         // SAFETY: the event is filled on success.
         unsafe { yaml::yaml_parser_parse(&mut *self.state, event.as_mut_ptr()).ok.then(|| Event(event.assume_init())) }
+    }
+
+    /// Tells the `Psych::Parser` how far the scanner has read.
+    fn show_position(&self, owner: Value) {
+        let state = std::ptr::from_ref(&*self.state);
+        let fields = state.with_addr(std::ptr::from_ref(&self.state.context_mark).addr()).cast::<ReaderFields>();
+        // SAFETY: these fields lie within the parser, which was initialised with zeros.
+        let mark = unsafe { (*fields).mark };
+        for (name, number) in [(id!("%index"), mark.index), (id!("%line"), mark.line), (id!("%column"), mark.column)] {
+            owner.init_ivar(name, number.into());
+        }
     }
 
     fn fault(&self) -> Array {
@@ -177,15 +200,14 @@ fn parse(_: Value, owner: Value, handler: Value, source: Value, encoding: i64) -
         if depth > MAX_DEPTH {
             return Ok(Some(fault(start, start.index, Some(b"exceeded maximum nesting depth"), None)));
         }
-        for (name, number) in [(id!("%index"), end.index), (id!("%line"), end.line), (id!("%column"), end.column)] {
-            owner.init_ivar(name, number.into());
-        }
+        parser.show_position(owner);
         send(handler, id!("event_location"), &[start.line, start.column, end.line, end.column].map(Value::from))?;
         event.report(handler)?;
         if event.0.type_ == yaml::YAML_STREAM_END_EVENT {
             return Ok(None);
         }
     }
+    parser.show_position(owner);
     let fault = parser.fault();
     drop(parser);
     input.throw.map_or(Ok(Some(fault)), Err)

@@ -297,7 +297,13 @@ pub fn send_with(receiver: Value, name: Id, args: Args) -> R {
 }
 
 pub fn send_public(receiver: Value, name: Id, args: Args) -> R {
-    match receiver.class_id().find_method(name).map(|method| (method, method.visibility)) {
+    call_if_public(receiver.class_id().find_method(name), receiver, name, args)
+}
+
+/// Calls what was `found` for `name`, or else `method_missing`.
+#[inline(always)]
+pub fn call_if_public(found: Option<Gc<Method>>, receiver: Value, name: Id, args: Args) -> R {
+    match found.map(|method| (method, method.visibility)) {
         Some((method, Visibility::Public)) => method.call(receiver, args),
         Some((_, Visibility::Private)) => method_missing(receiver, name, args, Refusal::Private),
         Some((_, Visibility::Protected)) => method_missing(receiver, name, args, Refusal::Protected),
@@ -308,13 +314,28 @@ pub fn send_public(receiver: Value, name: Id, args: Args) -> R {
 /// `respond_to?`, which a program may have overridden.
 pub fn responds_to(receiver: Value, name: Id, include_private: bool) -> R<bool> {
     if let Some(custom) = find_override(receiver, id!("respond_to?")) {
-        let takes_one = matches!(custom.body, Body::Code(code) if code.simple_arity == 1);
+        let takes_one = include_private && takes_only_the_name(custom, receiver, name)?;
         let args = [name.into(), Value::TRUE];
         return Ok(custom
             .call(receiver, Args::new(&args[..if include_private && !takes_one { 2 } else { 1 }]))?
             .is_truthy());
     }
     responds_by_default(receiver, name, include_private)
+}
+
+/// Whether a program's `respond_to?` has the old signature, with no way to ask about private methods.
+fn takes_only_the_name(custom: Gc<Method>, receiver: Value, name: Id) -> R<bool> {
+    match custom.code().map(|code| (code, code.simple_arity)) {
+        Some((code, 1)) if vm().warn_deprecated && !vm().verbose.is_nil() => {
+            let (path, line) = (crate::backtrace::path_string(&code.iseq.source.path), code.iseq.first_line);
+            let details = [receiver, custom.owner.value(), name.into(), path.value(), line.into()];
+            send(crate::primitive!(Warnings), id!("short_respond_to"), &details).map(|_| true)
+        }
+        Some((_, count @ 3..usize::MAX)) => {
+            crate::bail!(ARGUMENT_ERROR, "respond_to? must accept 1 or 2 arguments (requires {count})")
+        }
+        found => Ok(matches!(found, Some((_, 1)))),
+    }
 }
 
 /// `Kernel#respond_to?`.

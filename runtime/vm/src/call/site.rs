@@ -198,7 +198,9 @@ impl CallSite {
         if self.call.kind == CallKind::Public && method.visibility != Visibility::Public {
             self.is_megamorphic = true;
             return Ok(match method.visibility {
-                Visibility::Protected if caller_self.is_a(method.owner) => Target::Method(method),
+                Visibility::Protected if caller_self.is_a(method.owner.refined().unwrap_or(method.owner)) => {
+                    Target::Method(method)
+                }
                 Visibility::Protected => Target::Missing(Refusal::Protected),
                 _ => Target::Missing(Refusal::Private),
             });
@@ -243,8 +245,8 @@ impl CallSite {
                     bail!(
                         TYPE_ERROR,
                         "self has wrong type to call super in this context: {} (expected {})",
-                        class.real_class(),
-                        method.owner
+                        class.real_class().label(),
+                        method.owner.label()
                     );
                 }
                 Ok(Refusal::Super)

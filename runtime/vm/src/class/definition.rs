@@ -120,6 +120,7 @@ impl Module {
             return Ok(());
         }
         self.warn_of_redefinition(&method)?;
+        self.warn_of_displacement(name)?;
         self.define_entry(method);
         self.announce(id!("method_added"), id!("singleton_method_added"), name)
     }
@@ -129,7 +130,7 @@ impl Module {
         let is_real = |old: &Gc<Method>| !matches!(old.body, Body::Inherited | Body::Undefined);
         let old = self.methods().get(&name).copied().filter(is_real);
         if let Some(old) = old.filter(|old| vm().verbose.is_truthy() && old.name == old.original_name)
-            && name == method.original_name
+            && (name == method.original_name || !old.is_core())
             && old.value().find_ivar(id!("%aliased")).is_none()
         {
             let source = old.resolved().code().filter(|code| !code.is_prelude());
@@ -146,6 +147,19 @@ impl Module {
         Ok(())
     }
 
+    /// Call it before a program replaces or removes an entry.
+    fn warn_of_displacement(self, name: Id) -> R<()> {
+        if crate::warning::OF_PERFORMANCE.get() && self.methods().get(&name).is_some_and(|old| old.is_core()) {
+            send(crate::primitive!(Warnings), id!("displaced"), &[self.value(), name.into()])?;
+        }
+        Ok(())
+    }
+
+    /// Lets this module's own method be replaced without a warning.
+    fn expect_redefinition(self, name: Id) {
+        self.methods().get(&name).into_iter().for_each(|own| own.value().init_ivar(id!("%aliased"), Value::TRUE));
+    }
+
     /// The method that `alias` and `private` mean: a module also sees what it refines, and Object.
     pub fn method_to_modify(self, name: Id) -> R<Gc<Method>> {
         let own = self.methods().get(&name).filter(|own| !matches!(own.body, Body::Undefined | Body::Inherited));
@@ -160,7 +174,11 @@ impl Module {
         let found = self.find_method(wanted).map_or_else(|| self.method_to_modify(old_name), Ok)?;
         let old = found.implementation(self).ok_or_else(|| self.undefined_method_error(old_name))?;
         old.value().init_ivar(id!("%aliased"), Value::TRUE);
-        self.add_entry(Method { name, owner: self, visibility: found.visibility, ..old.called_as(name) })
+        self.add_entry(Method { name, owner: self, visibility: found.visibility, ..old.called_as(name) })?;
+        if name == old_name {
+            self.expect_redefinition(name);
+        }
+        Ok(())
     }
 
     pub fn set_visibility(self, name: Id, visibility: Visibility) -> R<()> {
@@ -190,6 +208,10 @@ impl Module {
         let method = self.method_to_modify(name)?.implementation(self);
         let method = method.ok_or_else(|| self.undefined_method_error(name))?;
         let copy = method.moved_to(self.metaclass(), |cref| cref);
+        let earlier = self.metaclass().methods().get(&name).and_then(|earlier| earlier.resolved().code());
+        if earlier.zip(copy.code()).is_some_and(|(earlier, code)| Rc::ptr_eq(&earlier.iseq, &code.iseq)) {
+            self.metaclass().expect_redefinition(name);
+        }
         self.metaclass().add_entry(Method { name, visibility: Visibility::Public, ..copy })
     }
 
@@ -198,7 +220,7 @@ impl Module {
         if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
             warn(format!("{verb} '{name}' may cause serious problems"), name, None)?;
         }
-        Ok(())
+        self.warn_of_displacement(name)
     }
 
     pub fn undef_method(self, name: Id) -> R<()> {

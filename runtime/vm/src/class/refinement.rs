@@ -2,7 +2,7 @@
 
 use super::method::first_method;
 use super::{ClassId, Cref, Method, Module};
-use crate::{Args, Array, Code, Gc, Id, Proc, R, Value, Visibility, bail, call, id, trace_fields};
+use crate::{Args, Array, Code, Gc, Id, Proc, R, Value, bail, call, id, trace_fields};
 
 /// The refinements that one `using` or `refine` activated, and those that were active before.
 pub struct Refinements {
@@ -85,10 +85,7 @@ pub fn refined_symbol_proc(cref: Gc<Cref>, value: Value) -> Option<Proc> {
         let &Site(cref, name) = site.cast::<Gc<Site>>().expect("the data given below").get();
         let Some((receiver, args)) = args.split_first() else { bail!(ARGUMENT_ERROR, "no receiver given") };
         let name = name.to_name()?;
-        match find_lexically(cref, receiver.class_id(), name) {
-            Some(method) if method.visibility == Visibility::Public => method.call(receiver, args),
-            _ => call::send_public(receiver, name, args),
-        }
+        call::call_if_public(find_lexically(cref, receiver.class_id(), name), receiver, name, args)
     }
     is_refined(cref, value.as_symbol()?).then(|| Proc::native(run, Gc::internal(Site(cref, value)).value(), true))
 }

@@ -81,7 +81,10 @@ fn existing(scope: Scope, outer: Option<Value>, name: Id) -> R<(Module, Option<V
     Ok((base, found))
 }
 
-fn wrong_kind(base: Module, name: Id, kind: &str) -> Throw {
+fn wrong_kind(scope: Scope, base: Module, name: Id, kind: &str, found: Value) -> Throw {
+    if scope.code.is_prelude() {
+        return error!(TYPE_ERROR, "{name} is not a {kind} ({})", found.class().label());
+    }
     let location = base.data().constants.get(&name).and_then(|constant| constant.location.as_ref());
     let previous = location.map_or(String::new(), |(source, line)| {
         format!("\n{}:{line}: previous definition of {name} was here", String::from_utf8_lossy(&source.path))
@@ -106,7 +109,10 @@ pub fn open_class(scope: Scope, outer: Option<Value>, name: Id, superclass: Opti
         let superclass = superclass.map_or(Ok(*class::OBJECT), class::check_superclass)?;
         return declare(scope, base, name, Module::new_class(superclass));
     };
-    let class = found.cast().filter(|&found| Module::is_class(found)).ok_or_else(|| wrong_kind(base, name, "class"))?;
+    let class = found
+        .cast()
+        .filter(|&found| Module::is_class(found))
+        .ok_or_else(|| wrong_kind(scope, base, name, "class", found))?;
     if superclass.is_some_and(|superclass| superclass != class.superclass().into()) {
         bail!(TYPE_ERROR, "superclass mismatch for class {name}");
     }
@@ -116,10 +122,28 @@ pub fn open_class(scope: Scope, outer: Option<Value>, name: Id, superclass: Opti
 pub fn open_module(scope: Scope, outer: Option<Value>, name: Id) -> R<Module> {
     match existing(scope, outer, name)? {
         (base, None) => declare(scope, base, name, Module::new_module(*class::MODULE)),
-        (base, Some(found)) => {
-            found.cast().filter(|&found| !Module::is_class(found)).ok_or_else(|| wrong_kind(base, name, "module"))
-        }
+        (base, Some(found)) => found
+            .cast()
+            .filter(|&found| !Module::is_class(found))
+            .ok_or_else(|| wrong_kind(scope, base, name, "module", found)),
     }
+}
+
+/// Warns of an assignment to a constant or class variable in the block of `refine`.
+pub fn warn_in_refinement(scope: Scope) -> R<()> {
+    if scope.code.cref.is_for_block && scope.self_value.cast().and_then(Module::refined).is_some() {
+        crate::warning::warn("not defined at the refinement, but at the outer class/module")?;
+    }
+    Ok(())
+}
+
+pub fn open_singleton_class(object: Value) -> R<Module> {
+    let singleton = object.singleton_class()?;
+    // The program gets hold of it, so it has to inherit the singleton methods of those above.
+    if object.is::<Module>() {
+        singleton.metaclass();
+    }
+    Ok(singleton)
 }
 
 pub fn run_body(scope: Scope, module: Module, child: u32) -> R {

@@ -1,6 +1,6 @@
 //! The questions that `rescue`, `when` and `defined?` ask.
 
-use crate::{Args, Array, Id, Module, R, Scope, Value, Visibility, bail, call, class, id, send};
+use crate::{Args, Array, Id, Module, R, Scope, Value, Visibility, bail, class, id, send};
 
 pub fn rescues(exception: Value, patterns: impl Iterator<Item = Value>) -> R<bool> {
     for pattern in patterns {
@@ -28,11 +28,14 @@ pub fn any_matches(scope: Scope, subject: Value, patterns: Array) -> R<bool> {
 
 pub fn is_method_defined(scope: Scope, receiver: Value, name: Id, explicit: bool) -> R<bool> {
     let Some(method) = class::find_lexically(scope.code.cref, receiver.class_id(), name) else {
-        return call::responds_by_default(receiver, name, !explicit);
+        let answer = crate::try_send(receiver, id!("respond_to_missing?"), &[name.into(), Value::FALSE])?;
+        return Ok(answer.is_some_and(Value::is_truthy));
     };
     Ok(match method.visibility {
         Visibility::Public => true,
-        Visibility::Protected => !explicit || scope.self_value.is_a(method.owner.real_class()),
+        Visibility::Protected => {
+            !explicit || scope.self_value.is_a(method.owner.refined().unwrap_or(method.owner).real_class())
+        }
         Visibility::Private => !explicit,
     })
 }

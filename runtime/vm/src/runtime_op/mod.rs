@@ -3,9 +3,10 @@
 mod collection;
 mod definition;
 mod matching;
+mod once;
 
 use crate::class::constants::{self, Search};
-use crate::{Array, Proc, R, Scope, Str, Value, Values, call, class, frame, globals, id, primitive, send, vm};
+use crate::{Array, R, Scope, Str, Value, Values, call, class, frame, globals, id, primitive, send, vm};
 use definition::Written;
 use tancho_frontend::RuntimeOp;
 
@@ -51,10 +52,16 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         }
         NewRegexp { flags } => new_regexp(flags, args)?,
 
-        SetConst(name) => definition::set_constant(scope, cref.constant_base(), name, first)?,
+        SetConst(name) => {
+            definition::warn_in_refinement(scope)?;
+            definition::set_constant(scope, cref.constant_base(), name, first)?
+        }
         SetScopedConst(name) => definition::set_constant(scope, constants::require_module(first)?, name, rest[0])?,
         GetClassVariable(name) => cref.class_variable_base()?.class_variable(name)?,
-        SetClassVariable(name) => cref.class_variable_base()?.set_class_variable(name, first).map(|()| first)?,
+        SetClassVariable(name) => {
+            definition::warn_in_refinement(scope)?;
+            cref.class_variable_base()?.set_class_variable(name, first).map(|()| first)?
+        }
         NthRef(number) => match_group(Value::fixnum(number.into()))?,
         NamedRef(name) => match_group(name.into())?,
         GetFrameState(key) => frame::frame_state(key),
@@ -63,7 +70,7 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
             scope.context.non_nil().unwrap_or(vm().main).init_ivar(id!("%activation"), scope.env.into());
             Value::NIL
         }
-        Once { child } => once(scope, child)?,
+        Once { child } => once::value(scope, child)?,
         AtExit => call::send_with(
             class::KERNEL.value(),
             id!("at_exit").closed(),
@@ -84,7 +91,7 @@ pub fn run(op: RuntimeOp, scope: Scope, args: &[Value]) -> R {
         DefineModule { name, child, scoped } => {
             definition::run_body(scope, definition::open_module(scope, scoped.then_some(first), name)?, child)?
         }
-        OpenSingletonClass { child } => definition::run_body(scope, first.singleton_class()?, child)?,
+        OpenSingletonClass { child } => definition::run_body(scope, definition::open_singleton_class(first)?, child)?,
         BeginInternal => definition::begin_internal(scope),
         AliasMethod => scope.definee().method_base()?.alias_method(first.to_id()?, rest[0].to_id()?)?.into(),
         UndefMethod => scope.definee().method_base()?.undef_method(first.to_id()?)?.into(),
@@ -128,22 +135,9 @@ fn new_regexp(flags: u32, parts: &[Value]) -> R {
     let mut args = Values::new();
     args.push(Value::fixnum(flags.into()));
     parts.iter().for_each(|&part| args.push(Str::of_part(part).value()));
-    send(primitive!(Regexps), id!("literal"), &args)
+    send(primitive!(Regexps), id!("interpolated"), &args)
 }
 
 fn match_group(group: Value) -> R {
     frame::last_match().non_nil().map_or(Ok(Value::NIL), |data| send(data, id!("[]").closed(), &[group]))
-}
-
-fn once(scope: Scope, child: u32) -> R {
-    let known = || scope.code.once.iter().find(|&&(index, _)| index == child).map(|&(_, value)| value);
-    if let Some(value) = known() {
-        return Ok(value);
-    }
-    let value = Proc::new(scope.code.child(child), scope.env, scope.self_value, false).call(&[])?;
-    // Another thread may have got here first.
-    Ok(known().unwrap_or_else(|| {
-        scope.code.edit().once.push((child, value));
-        value
-    }))
 }

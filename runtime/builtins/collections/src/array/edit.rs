@@ -36,7 +36,7 @@ fn splice(array: Array, start: i64, count: i64, items: &[Value]) -> R<()> {
 #[ruby("Array#[]=", intrinsic = ArrayOp::Store)]
 fn set_index(this: Array, index: Value, second: Value, third: Option<Value>) -> R {
     this.check_frozen()?;
-    let (start, count) = match (third, Range::of(index)) {
+    let (start, count) = match (third, Range::like(index)?) {
         (Some(_), _) => (index.to_i64()?, second.to_i64()?),
         (None, None) => return store(this, index.to_i64()?, second),
         (None, Some(range)) => match range.span(this.len())? {
@@ -175,7 +175,7 @@ fn delete_at(this: Array, index: i64) -> R {
 #[ruby("Array#slice!")]
 fn slice_in_place(this: Array, index: Value, count: Option<Value>) -> R {
     this.check_frozen()?;
-    let place = match (count, Range::of(index)) {
+    let place = match (count, Range::like(index)?) {
         (Some(count), _) => locate(this, index.to_i64()?, count.to_i64()?),
         (None, Some(range)) => locate_range(this, range)?,
         (None, None) => return delete_at(this, index.to_i64()?),

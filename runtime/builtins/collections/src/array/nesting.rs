@@ -112,6 +112,7 @@ impl Joiner {
                 return self.add_text(text);
             }
             if let Some(inner) = item.try_to_ary()? {
+                self.has_encoding = true;
                 return guard_recursion(id!("join"), item, Value::NIL, |again| {
                     if again { bail!(ARGUMENT_ERROR, "recursive array join") } else { self.add_items(inner) }
                 });

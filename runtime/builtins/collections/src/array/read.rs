@@ -19,7 +19,7 @@ fn index(this: Array, index: Value, count: Option<Value>) -> R {
     let place = match (index.as_fixnum(), count) {
         (Some(index), None) => return Ok(this.at(index)),
         (_, Some(count)) => locate(this, index.to_i64()?, count.to_i64()?),
-        (None, None) => match Range::of(index) {
+        (None, None) => match Range::like(index)? {
             Some(range) => locate_range(this, range)?,
             None if index.is_a(class::ENUMERATOR) => {
                 return send(primitive!(Arrays), id!("stepped_slice"), &[this.value(), index]);
@@ -111,7 +111,7 @@ fn dig(this: Array, index: i64, rest: &[Value]) -> R {
 pub fn values_at(this: Array, selectors: &[Value]) -> R<Array> {
     let result = Array::with_capacity(selectors.len());
     for &selector in selectors {
-        let Some(range) = Range::of(selector) else {
+        let Some(range) = Range::like(selector)? else {
             result.push(this.at(selector.to_i64()?));
             continue;
         };

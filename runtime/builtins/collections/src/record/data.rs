@@ -66,7 +66,7 @@ fn initialize(this: Record, args: &[Value]) -> R<()> {
 #[ruby("Data#with")]
 fn with(this: Record, args: Args) -> R {
     if !args.positional().is_empty() {
-        return Err(error::arity_error(args.values.len(), 0, Some(0)));
+        return Err(error::arity_error(args.positional().len(), 0, Some(0)));
     }
     let Some(changes) = args.keyword_hash()? else { return Ok(this.object) };
     let is_member = |(key, _): (Value, _)| key.as_symbol().is_some_and(|name| this.layout.names.contains(&name));

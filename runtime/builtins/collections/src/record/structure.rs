@@ -19,6 +19,11 @@ fn vacate_constant(outer: Module, name: Value) -> R<Id> {
     Ok(constant)
 }
 
+fn is_writer(name: Id) -> bool {
+    let kind = |stem| Id::intern(stem, name.encoding_index()).kind();
+    matches!(name.bytes().strip_suffix(b"=").map(kind), Some(IdKind::Local | IdKind::Constant))
+}
+
 #[ruby("Struct.new")]
 fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) -> R<Module> {
     let [keyword_init] = keywords.only([id!("keyword_init")])?;
@@ -26,7 +31,10 @@ fn define(superclass: Module, args: &[Value], keywords: Keywords, block: Block) 
         [name, members @ ..] if !name.is_symbol() => (name.non_nil(), members),
         members => (None, members),
     };
-    let names = members.iter().map(|member| member.to_id()).collect::<R<_>>()?;
+    let names: Vec<Id> = members.iter().map(|member| member.to_id()).collect::<R<_>>()?;
+    if let Some(writer) = names.iter().find(|&&name| is_writer(name)) {
+        bail!(ARGUMENT_ERROR, "invalid struct member: {writer}");
+    }
     let class = Module::new_class(superclass);
     let layout = install_members(class, names, keyword_init.and_then(Value::non_nil).map(Value::is_truthy))?;
     for (name, &variable) in layout.names.iter().zip(&layout.variables) {

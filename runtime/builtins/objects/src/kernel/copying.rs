@@ -48,7 +48,7 @@ fn freeze_option(keywords: Keywords) -> R<Option<bool>> {
     match keywords.only([id!("freeze")])? {
         [None | Some(Value::NIL)] => Ok(None),
         [Some(flag @ (Value::TRUE | Value::FALSE))] => Ok(Some(flag.is_truthy())),
-        [Some(other)] => bail!(ARGUMENT_ERROR, "unexpected value for freeze: {}", other.class()),
+        [Some(other)] => bail!(ARGUMENT_ERROR, "unexpected value for freeze: {}", other.class().label()),
     }
 }
 
@@ -74,7 +74,7 @@ fn clone(this: Value, keywords: Keywords) -> R {
         copy.own_singleton().into_iter().for_each(|singleton| _ = singleton.freeze());
         copy.freeze();
     } else if let (Some(original), Some(copy), None) = (this.cast::<Str>(), copy.cast::<Str>(), freeze) {
-        copy.set_chilled(original.is_chilled());
+        copy.chill_like(original);
     }
     Ok(copy)
 }

@@ -80,6 +80,8 @@ fn select(lines: impl Iterator<Item = Line>, start: Value, count: Option<Value>)
         bail!(ARGUMENT_ERROR, "negative level ({start})");
     } else if count < 0 {
         bail!(ARGUMENT_ERROR, "negative size ({count})");
+    } else if count == 0 {
+        return Ok(Some(Vec::new()));
     }
     let mut lines = lines;
     let is_deep_enough = start == 0 || lines.nth(start as usize - 1).is_some();

@@ -101,8 +101,11 @@ fn set_current_backtrace(lines: Value) -> R<()> {
 }
 
 #[ruby("Kernel#global_variables", module_function)]
-fn global_variables(_: Value) -> Array {
-    globals::names().into_iter().chain((1..=9).map(|group| Id::new(&format!("${group}")))).collect()
+fn global_variables(_: Value) -> R<Array> {
+    let groups =
+        frame::last_match().non_nil().map(|data| send(data, id!("to_a").closed(), &[])?.to_ary()).transpose()?;
+    let matched = groups.unwrap_or_default().iter().enumerate().skip(1).filter(|(_, text)| !text.is_nil());
+    Ok(globals::names().into_iter().chain(matched.map(|(group, _)| Id::new(&format!("${group}")))).collect())
 }
 
 /// The commands that trace a variable, or nil if there is no such variable.

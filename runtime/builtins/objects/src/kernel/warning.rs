@@ -27,6 +27,16 @@ fn warn_deprecated(this: Value, message: Str) -> R {
     if vm().warn_deprecated { warn(this, message, Some(id!("deprecated").into())) } else { Ok(Value::NIL) }
 }
 
+/// Tells the VM of the categories that it looks at for itself.
+#[ruby("Primitive::Warnings.set_category")]
+fn set_category(_: Value, category: tancho_vm::Id, enabled: bool) {
+    if category == id!("performance") {
+        tancho_vm::warning::OF_PERFORMANCE.set(enabled);
+    } else if category == id!("strict_unused_block") {
+        tancho_vm::warning::OF_EVERY_UNUSED_BLOCK.set(enabled);
+    }
+}
+
 #[ruby("Primitive::Warnings.warns_deprecated")]
 fn warns_deprecated(_: Value, enabled: Option<bool>) -> bool {
     vm().warn_deprecated = enabled.unwrap_or(vm().warn_deprecated);

@@ -53,12 +53,12 @@ fn empty_iseq(scopes: &[Rc<Iseq>], local: Option<Id>) -> Rc<Iseq> {
     shared
 }
 
-fn empty_top(self_value: Value) -> Env {
-    Env::new(Code::new(empty_iseq(&[], None), Cref::top(), None, None), self_value, Value::NIL)
+fn empty_top(self_value: Value, cref: Gc<Cref>) -> Env {
+    Env::new(Code::new(empty_iseq(&[], None), cref, None, None), self_value, Value::NIL)
 }
 
 pub(super) fn define_top_level(module: Module, name: Id) -> R<()> {
-    let env = empty_top(vm().main);
+    let env = empty_top(vm().main, Cref::top());
     let binding = Binding::at(env, vm().main, Some((env.code(), 0)));
     binding.edit().successor = Some(vm().main);
     constants::define(module, name, binding.value());
@@ -80,7 +80,7 @@ fn of_proc(this: Proc) -> R<Gc<Binding>> {
     let Some((code, receiver)) = method.filter(|(code, _)| !code.is_prelude()) else {
         bail!(ARGUMENT_ERROR, "Can't create Binding from C level Proc");
     };
-    Ok(Binding::at(empty_top(receiver), receiver, place(code)))
+    Ok(Binding::at(empty_top(receiver, code.cref), receiver, place(code)))
 }
 
 #[ruby("Binding#receiver")]

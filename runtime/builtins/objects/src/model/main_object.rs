@@ -21,6 +21,14 @@ fn top_module() -> Module {
     file.map_or(*class::OBJECT, |code| code.cref.module)
 }
 
+fn module_to_change(method: &str) -> R<Module> {
+    if top_module() != *class::OBJECT {
+        let message = format!("main.{method} in the wrapped load is effective only in the wrapper module");
+        tancho_vm::warning::verbose(message)?;
+    }
+    Ok(top_module())
+}
+
 #[ruby("main.to_s", "main.inspect", library = "main")]
 fn to_s(_: Value) -> Str {
     Str::ascii("main")
@@ -28,20 +36,17 @@ fn to_s(_: Value) -> Str {
 
 #[ruby("main.include", private, library = "main")]
 fn include(_: Value, modules: &[Value]) -> R {
-    if top_module() != *class::OBJECT {
-        tancho_vm::warning::verbose("main.include in the wrapped load is effective only in the wrapper module")?;
-    }
-    module::include(top_module(), modules)
+    module::include(module_to_change("include")?, modules)
 }
 
 #[ruby("main.public", private, frame, library = "main")]
 fn public(_: Value, names: &[Value]) -> R {
-    module::change_visibility(top_module(), names, Visibility::Public)
+    module::change_visibility(module_to_change("public")?, names, Visibility::Public)
 }
 
 #[ruby("main.private", private, frame, library = "main")]
 fn private(_: Value, names: &[Value]) -> R {
-    module::change_visibility(top_module(), names, Visibility::Private)
+    module::change_visibility(module_to_change("private")?, names, Visibility::Private)
 }
 
 #[ruby("main.define_method", private, library = "main")]
@@ -57,9 +62,15 @@ fn ruby2_keywords(_: Value, names: &[Value]) -> R {
 #[ruby("main.using", private, frame, library = "main")]
 fn using(this: Value, refiner: Value) -> R {
     let scope = frame::caller()?;
-    let is_in_block = scope.code.iseq.kind == tancho_frontend::IseqKind::Block;
-    if is_in_block || scope.code.method_identity().is_some() || scope.code.cref.module != top_module() {
+    if scope.code.method_identity().is_some() || scope.definee().module != top_module() {
         bail!(RUNTIME_ERROR, "main.using is permitted only at toplevel");
     }
-    module::activate(scope.code, refiner).map(|()| this)
+    // A block shares the refinements of the code around it.
+    for code in scope.code.lexical_chain() {
+        module::activate(code, refiner)?;
+        if code.iseq.kind != tancho_frontend::IseqKind::Block {
+            break;
+        }
+    }
+    Ok(this)
 }

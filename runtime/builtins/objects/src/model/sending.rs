@@ -53,10 +53,7 @@ fn send_any(this: Value, args: Args) -> R {
 #[ruby("Kernel#public_send", forwards, refinements)]
 fn public_send(this: Value, args: Args) -> R {
     let (name, args) = split_name(args)?;
-    match find_for_caller(this.class_id(), name) {
-        Some(method) if method.visibility == Visibility::Public => method.call(this, args),
-        _ => call::send_public(this, name, args),
-    }
+    call::call_if_public(find_for_caller(this.class_id(), name), this, name, args)
 }
 
 #[ruby("Kernel#respond_to?", refinements, intrinsic = ObjectOp::RespondsTo)]

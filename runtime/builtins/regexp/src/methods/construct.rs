@@ -2,48 +2,12 @@
 
 use crate::Regexp;
 use crate::engine::repeats_members;
-use crate::pattern::{EXTENDED, FIXED_ENCODING, IGNORE_CASE, MULTILINE, NO_ENCODING};
+use crate::pattern::{EXTENDED, IGNORE_CASE, MULTILINE, NO_ENCODING};
 use crate::regexp::GLOBAL_TIMEOUT;
 use std::time::Duration;
 use tancho_vm::{Array, Encoding, Hash, Keywords, R, Str, Value, bail, class, hashing, id, ruby, vm};
 
-#[ruby("Primitive::Regexps.literal")]
-fn literal(_: Value, flags: i64, parts: &[Value]) -> R {
-    let mut options = flags as u32 & 0xff;
-    let forced = match (flags >> 8) as u8 {
-        b'u' => Some(Encoding::UTF_8),
-        b'e' => Encoding::find("EUC-JP"),
-        b's' => Encoding::find("Windows-31J"),
-        _ => None,
-    };
-    let source = Str::with_capacity(0, forced.unwrap_or(Encoding::US_ASCII));
-    // While all is ASCII, the encoding still says what `\p{...}` means.
-    let rank = |encoding| (encoding == Encoding::UTF_8, encoding != Encoding::US_ASCII);
-    for part in parts {
-        let part = part.to_s()?;
-        let (ours, theirs) = (source.encoding(), part.encoding());
-        let is_better = forced.is_none() && source.is_ascii() && rank(theirs) > rank(ours);
-        if !part.is_ascii() && !source.is_ascii() && ours != theirs {
-            bail!(REGEXP_ERROR, "encoding mismatch in dynamic regexp: {ours} and {theirs}");
-        } else if !part.is_ascii() && (forced.is_none() || parts.len() > 1) || is_better {
-            source.set_encoding(theirs);
-        }
-        source.push_bytes(part.bytes());
-    }
-    options |= if forced.is_some() { FIXED_ENCODING } else { 0 };
-    if source.encoding() == Encoding::US_ASCII {
-        // The parser calls a literal ASCII whatever its names and comments hold.
-        let wider = if options & NO_ENCODING != 0 { Encoding::BINARY } else { Encoding::UTF_8 };
-        source.set_encoding(if source.is_ascii() { Encoding::US_ASCII } else { wider });
-    }
-    let regexp = Regexp::new(source, options)?;
-    if vm().verbose == Value::TRUE {
-        warn_about(regexp)?;
-    }
-    Ok(regexp.value().freeze())
-}
-
-fn warn_about(regexp: Regexp) -> R<()> {
+pub(super) fn warn_about(regexp: Regexp) -> R<()> {
     let (pattern, is_verbose) = (regexp.pattern()?, vm().verbose == Value::TRUE);
     let given = pattern.tree.warnings.iter().filter(|warning| is_verbose || !warning.only_if_verbose);
     let has_duplicates = is_verbose && repeats_members(&pattern.tree.root, pattern.charset);

@@ -2,6 +2,7 @@
 
 mod construct;
 pub mod describe;
+mod literal;
 mod match_data;
 mod matching;
 mod needle;

@@ -168,6 +168,8 @@ impl Parser<'_> {
     /// In `[[:nothing:]]` the inner bracket is an ordinary character.
     fn at_misspelled_posix_bracket(&self) -> bool {
         let close = (1..).find(|&ahead| matches!(self.peek_at(ahead), None | Some(b']'))).unwrap_or(0);
-        self.peek() == Some(b':') && close > 1 && self.peek_at(close - 1) == Some(b':') && self.peek_at(close).is_some()
+        let ends_in_colon =
+            close > 1 && self.peek_at(close - 1) == Some(b':') && self.peek_at(close - 2) != Some(b'\\');
+        self.peek() == Some(b':') && ends_in_colon && self.peek_at(close).is_some()
     }
 }

@@ -8,7 +8,7 @@ mod group;
 mod parser;
 mod warning;
 
-pub use parser::{check_depth, parse};
+pub use parser::{check_depth, encoding_of_escapes, parse};
 use tancho_vm::Encoding;
 
 /// The text of a RegexpError.

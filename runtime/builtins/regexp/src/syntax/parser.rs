@@ -48,6 +48,16 @@ pub fn parse(source: &[u8], encoding: Encoding, options: u32) -> Parsed<Tree> {
     Ok(Parser::new(&codes, encoding, options, Some(&numbered_by_names(first))).run()?.0)
 }
 
+/// Checks the escapes that spell characters in a piece of a pattern, and gives the encoding that it requires.
+pub fn encoding_of_escapes(source: &[u8], encoding: Encoding) -> Parsed<Option<Encoding>> {
+    let codes = Charset::of(encoding).decode(source);
+    let mut parser = Parser::new(&codes, encoding, 0, None);
+    while let Some(byte) = parser.next() {
+        if byte == b'\\' { parser.character_escape().map(drop) } else { parser.literal().map(drop) }?;
+    }
+    Ok(parser.tree.required_encoding)
+}
+
 /// Fails when the native stack is nearly full.
 pub fn check_depth() -> Parsed<()> {
     tancho_vm::interrupt::check_stack().map_err(|throw| throw.take()).map_err(|_| TOO_DEEP.into())

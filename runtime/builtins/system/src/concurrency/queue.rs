@@ -5,6 +5,7 @@ use tancho_vm::{Array, Gc, Keywords, R, Value, bail, id, ruby, trace_fields, try
 
 pub struct Queue {
     items: Array,
+    /// Zero until the queue is initialised.
     limit: usize,
     is_closed: bool,
     readers: Gc<Waiters>,
@@ -16,12 +17,21 @@ trace_fields!(Queue { items, readers, writers });
 impl Default for Queue {
     fn default() -> Queue {
         let waiters = || Gc::internal(Waiters::default());
-        Queue { items: Array::new(), limit: usize::MAX, is_closed: false, readers: waiters(), writers: waiters() }
+        Queue { items: Array::new(), limit: 0, is_closed: false, readers: waiters(), writers: waiters() }
     }
+}
+
+#[inline]
+fn check_initialized(queue: Gc<Queue>) -> R<()> {
+    if queue.limit == 0 {
+        bail!(TYPE_ERROR, "{} not initialized", queue.value().inspect()?);
+    }
+    Ok(())
 }
 
 #[ruby("Thread::Queue#initialize")]
 fn initialize(this: Gc<Queue>, items: Option<Value>) -> R<()> {
+    this.edit().limit = usize::MAX;
     let Some(items) = items else { return Ok(()) };
     let Some(converted) = try_send(items, id!("to_a"), &[])? else {
         bail!(TYPE_ERROR, "can't convert {} into Array", items.type_name());
@@ -47,6 +57,7 @@ fn limit(this: Gc<Queue>) -> usize {
 
 #[ruby("Thread::Queue#push", "Thread::Queue#<<", "Thread::Queue#enq")]
 fn push(this: Gc<Queue>, item: Value) -> R<Gc<Queue>> {
+    check_initialized(this)?;
     if this.is_closed {
         bail!(CLOSED_QUEUE_ERROR, "queue closed");
     }
@@ -61,6 +72,7 @@ fn wait(
     (non_block, keywords): (Option<bool>, Keywords),
     is_ready: impl Fn() -> bool,
 ) -> R<bool> {
+    check_initialized(queue)?;
     let timeout = Value::from(keywords.only([id!("timeout")])?[0]);
     if non_block == Some(true) {
         if !timeout.is_nil() {

@@ -18,7 +18,17 @@ enum Step {
 }
 
 fn parse(pattern: &[u8], matcher: Matcher) -> Vec<Step> {
-    let mut parts = pattern.split(|&byte| byte == b'/').peekable();
+    let (mut in_brackets, mut is_escaped) = (false, false);
+    let separates = |&byte: &u8| {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = !matcher.has(NO_ESCAPE),
+            b'[' | b']' => in_brackets = byte == b'[',
+            _ => {}
+        }
+        byte == b'/' && !in_brackets
+    };
+    let mut parts = pattern.split(separates).peekable();
     let mut steps = Vec::new();
     while let Some(part) = parts.next() {
         if steps.last() == Some(&Step::Descend) && matches!(part, b"" | b"**") && parts.peek().is_some() {
@@ -36,6 +46,13 @@ fn parse(pattern: &[u8], matcher: Matcher) -> Vec<Step> {
         });
     }
     steps
+}
+
+fn warn_if_denied(error: &std::io::Error, path: &[u8]) -> R<()> {
+    if error.raw_os_error() != Some(libc::EACCES) {
+        return Ok(());
+    }
+    tancho_vm::warning::verbose(format!("{}: Permission denied", String::from_utf8_lossy(path)))
 }
 
 struct Search<'a> {
@@ -68,7 +85,7 @@ impl Search<'_> {
                 Some(number @ (libc::EMFILE | libc::ENFILE | libc::ENOMEM)) => {
                     return Err(errno::raise(number, Str::binary(&path), "glob_opendir"));
                 }
-                _ => return Ok(Vec::new()),
+                _ => return warn_if_denied(&error, &path).map(|()| Vec::new()),
             },
         };
         entries.push((b".".to_vec(), false));
@@ -118,10 +135,13 @@ impl Search<'_> {
                 unlisted = Some(name);
             } else {
                 let path = [directory, name].concat();
-                let exists = || std::fs::symlink_metadata(os_path(&self.locate(&path))).is_ok();
-                if !rest.is_empty() || (!path.is_empty() && exists()) {
+                let exists = || match std::fs::symlink_metadata(os_path(&self.locate(&path))) {
+                    Ok(_) => Ok(true),
+                    Err(error) => warn_if_denied(&error, &path).map(|()| false),
+                };
+                if !rest.is_empty() || (!path.is_empty() && exists()?) {
                     self.accept(directory, name, rest, after_wildcard)?;
-                } else if descends && path.is_empty() && !self.base.is_empty() && exists() {
+                } else if descends && path.is_empty() && !self.base.is_empty() && exists()? {
                     self.accept(b"/", name, rest, after_wildcard)?;
                 }
                 if !descends {

@@ -54,7 +54,9 @@ fn basename(_: Value, path: Value, suffix: Option<Str>) -> R<Str> {
     let name = last_component(path.bytes());
     let end = match suffix.filter(|&suffix| path.compatible_encoding(suffix).is_some()).map(Str::bytes) {
         Some([mark, b'*']) => extension_start(name, *mark),
-        Some(suffix) => name.strip_suffix(suffix).map(<[u8]>::len),
+        Some(suffix) => {
+            name.strip_suffix(suffix).map(<[u8]>::len).filter(|&end| path.encoding().char_start(name, end) == end)
+        }
         None => None,
     };
     Ok(Str::new(&name[..end.filter(|&end| end > 0).unwrap_or(name.len())], path.encoding()))
@@ -92,15 +94,15 @@ fn dirname(_: Value, path: Value, levels: Option<i64>) -> R<Str> {
 
 #[ruby("File.join")]
 fn join(_: Value, parts: &[Value]) -> R<Str> {
-    join_parts(parts)
+    join_parts(&mut parts.iter().copied())
 }
 
-fn join_parts(parts: &[Value]) -> R<Str> {
+fn join_parts(parts: &mut dyn Iterator<Item = Value>) -> R<Str> {
     let joined = Str::binary(b"");
-    for (index, &part) in parts.iter().enumerate() {
+    for (index, part) in parts.enumerate() {
         let part = match (part.cast::<Array>(), part.cast::<Str>()) {
             (Some(nested), _) => guard_recursion(id!("join"), part, Value::NIL, |again| {
-                if again { bail!(ARGUMENT_ERROR, "recursive array") } else { join_parts(nested.copy().as_slice()) }
+                if again { bail!(ARGUMENT_ERROR, "recursive array") } else { join_parts(&mut nested.iter()) }
             })?,
             (_, Some(text)) if check_encoding(text)?.bytes().contains(&0) => {
                 bail!(ARGUMENT_ERROR, "string contains null byte")

@@ -162,11 +162,17 @@ impl Matcher {
 fn fnmatch(_: Value, pattern: Str, path: Value, flags: Option<i64>) -> R<bool> {
     let (path, mut found) = (to_path(path)?.copy(), false);
     let pattern = crate::syscall::c_string(pattern).map(|_| pattern.copy())?;
-    let Some(encoding) = pattern.compatible_encoding(path) else { return Ok(false) };
-    let matcher = Matcher { flags: flags.unwrap_or(0), encoding };
+    let shared = pattern.compatible_encoding(path);
+    let matcher = Matcher { flags: flags.unwrap_or(0), encoding: shared.unwrap_or(pattern.encoding()) };
+    if !matcher.encoding.is_ascii_compatible() {
+        return Ok(false);
+    }
     let matches = if matcher.has(PATHNAME) { Matcher::matches_path } else { Matcher::matches_name };
     let mut attempt = |pattern: &[u8]| {
-        found = found || matches(matcher, pattern, path.bytes());
+        // Between braces there may be a choice in ASCII, which suits any path.
+        let encoding = shared.or(pattern.is_ascii().then(|| path.encoding()));
+        found =
+            found || encoding.is_some_and(|encoding| matches(Matcher { encoding, ..matcher }, pattern, path.bytes()));
         Ok(())
     };
     if matcher.has(BRACES) { matcher.expand_braces(pattern.bytes(), &mut attempt) } else { attempt(pattern.bytes()) }?;

@@ -25,6 +25,25 @@ pub fn input_separator() -> R {
     INPUT_SEPARATOR.with(|global| global.get())
 }
 
+/// Rust's runtime would put `/dev/null` in the place of a closed stream, and what is written would vanish unnoticed.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = fill_closed_streams;
+
+/// Gives each closed standard stream a pipe that has no other end.
+extern "C" fn fill_closed_streams() {
+    for fd in 0..3 {
+        let mut ends = [0; 2];
+        // SAFETY: `pipe` fills the array, and the other calls take only descriptors that nothing owns yet.
+        unsafe {
+            if libc::fcntl(fd, libc::F_GETFD) < 0 && libc::pipe(ends.as_mut_ptr()) == 0 {
+                libc::dup2(ends[usize::from(fd > 0)], fd);
+                ends.into_iter().filter(|&end| end != fd).for_each(|end| _ = libc::close(end));
+            }
+        }
+    }
+}
+
 fn define_stream(name: &str, fd: i32, flags: u32) -> Value {
     let io = Io::allocate(*class::IO);
     io.0.edit().descriptor = Some(Descriptor::new(fd));

@@ -104,6 +104,7 @@ fn insert(this: Str, index: i64, other: Str) -> R<Str> {
     if index == -1 {
         return append(this, other.value());
     }
+    this.check_compatible(other)?;
     let index = if index < 0 { index + 1 } else { index };
     let position = if index < 0 { from_start(index, this.char_count()) } else { Some(index as usize) };
     match position.and_then(|position| this.skip_chars(0, position)) {

@@ -86,6 +86,11 @@ fn unfrozen(this: Str) -> Str {
     }
 }
 
+#[ruby("Primitive::Strings.chilled?")]
+fn is_chilled(_: Value, text: Str) -> bool {
+    text.is_chilled()
+}
+
 #[ruby("String#-@", "String#dedup")]
 fn deduplicated(this: Str) -> Str {
     match (is_bare(this), this.is_frozen()) {

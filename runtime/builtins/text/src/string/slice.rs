@@ -43,7 +43,7 @@ fn select(this: Str, index: Value, second: Option<Value>) -> R<Option<Span<usize
         let span = second.map_or(Ok(found.group(0)), |group| found.group_by(group))?;
         return Ok(span.filter(|span| span.end <= this.len()));
     }
-    Ok(match (second, index.cast::<Str>(), Range::of(index)) {
+    Ok(match (second, index.cast::<Str>(), Range::like(index)?) {
         (Some(count), ..) => char_span(this, index.to_i64()?, count.to_i64()?),
         (_, Some(part), _) => search::find(this, part, 0)?.map(|at| at..at + part.len()),
         (.., Some(range)) => range_span(this, range)?,
@@ -135,7 +135,7 @@ fn set_slice(this: Str, index: Value, second: Value, third: Option<Value>) -> R 
     } else if let Some(part) = index.cast::<Str>().filter(|_| detail.is_none()) {
         let Some(at) = search::find(this, part, 0)? else { bail!(INDEX_ERROR, "string not matched") };
         at..at + part.len()
-    } else if let Some(range) = Range::of(index).filter(|_| detail.is_none()) {
+    } else if let Some(range) = Range::like(index)?.filter(|_| detail.is_none()) {
         range_span(this, range)?.ok_or_else(|| out_of_range(index))?
     } else {
         let (index, count) = (index.to_i64()?, detail.map_or(Ok(1), Value::to_i64)?);

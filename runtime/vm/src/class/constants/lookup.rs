@@ -75,7 +75,11 @@ fn first_in(modules: impl Iterator<Item = Module>, name: Id, public_only: bool) 
     REFUSED.set(None);
     for module in modules {
         let Some(constant) = entry(module, name) else { continue };
-        if public_only && constant.is_private {
+        if public_only && !constant.is_private && constant.autoload.is_some() {
+            // The file may make it private.
+            autoload::load(module, name)?;
+        }
+        if public_only && entry(module, name).is_some_and(|constant| constant.is_private) {
             REFUSED.set(Some((module.id(), name)));
             break;
         }

@@ -234,7 +234,9 @@ fn super_method(this: Gc<MethodObject>) -> Option<Gc<MethodObject>> {
 
 #[ruby("Method#==", "Method#eql?", "UnboundMethod#==", "UnboundMethod#eql?")]
 fn equals(this: Gc<MethodObject>, other: Value) -> bool {
-    let parts = |object: Gc<MethodObject>| (object.receiver, object.definer(), object.definition_key());
+    let parts = |object: Gc<MethodObject>| {
+        (object.value().class_id(), object.receiver, object.definer(), object.definition_key())
+    };
     other.cast().is_some_and(|other| parts(this) == parts(other))
 }
 

@@ -98,7 +98,10 @@ fn hash(this: Proc) -> i64 {
 
 #[ruby("Proc#to_s", "Proc#inspect")]
 fn to_s(this: Proc) -> R<Str> {
-    let text = Str::binary(this.default_description().trim_end_matches('>').as_bytes());
+    let text = Str::binary(format!("#<{}:{:#018x}", this.class().label(), this.value().bits()).as_bytes());
+    if !text.is_ascii() {
+        text.set_encoding(tancho_vm::Encoding::UTF_8);
+    }
     if let Some(name) = this.symbol() {
         text.push_str(&format!("(&{})", Value::from(name).inspect()?));
     } else if let (Some(_), Signature::Ruby(code)) = (this.code(), Signature::of_proc(this)) {

@@ -137,8 +137,11 @@ fn nesting(_: Value) -> Array {
     frame::caller_location().into_iter().flat_map(|(code, _)| code.cref.nesting()).collect()
 }
 
-fn mark(module: Module, names: &[Value], change: fn(&mut Constant)) -> R<Module> {
+fn mark(module: Module, method: &str, names: &[Value], change: fn(&mut Constant)) -> R<Module> {
     module.check_frozen()?;
+    if names.is_empty() {
+        tancho_vm::warning::verbose(format!("{method} with no argument is just ignored"))?;
+    }
     for name in names {
         let name = name.to_name()?;
         if module.data().constants.get(&name).is_some_and(Constant::is_lazy) {
@@ -152,17 +155,17 @@ fn mark(module: Module, names: &[Value], change: fn(&mut Constant)) -> R<Module>
 
 #[ruby("Module#private_constant")]
 fn private_constant(this: Module, names: &[Value]) -> R<Module> {
-    mark(this, names, |constant| constant.is_private = true)
+    mark(this, "private_constant", names, |constant| constant.is_private = true)
 }
 
 #[ruby("Module#public_constant")]
 fn public_constant(this: Module, names: &[Value]) -> R<Module> {
-    mark(this, names, |constant| constant.is_private = false)
+    mark(this, "public_constant", names, |constant| constant.is_private = false)
 }
 
 #[ruby("Module#deprecate_constant")]
 fn deprecate_constant(this: Module, names: &[Value]) -> R<Module> {
-    mark(this, names, |constant| constant.is_deprecated = true)
+    mark(this, "deprecate_constant", names, |constant| constant.is_deprecated = true)
 }
 
 #[ruby("Module#autoload")]

@@ -82,8 +82,9 @@ fn empty_hook(_: Value, _subject: Value) {}
 /// Gives `target` the tables and mixins of `source`.
 fn copy_tables(target: Module, source: Module) {
     target.copy_mixins_from(source);
-    let rehome =
-        |cref: Gc<Cref>| if cref.module == source { Gc::internal(Cref { module: target, ..*cref }) } else { cref };
+    let rehome = |cref: Gc<Cref>| {
+        if cref.module == source { Gc::internal(Cref { module: target, is_for_block: false, ..*cref }) } else { cref }
+    };
     for method in source.methods().clone().into_values() {
         target.define_entry(method.resolved().moved_to(target, rehome));
     }
@@ -98,6 +99,7 @@ pub fn copy_singleton(copy: Value, original: Value) -> R<()> {
         let target = copy.singleton_class()?;
         copy_tables(target, source);
         target.copy_ivars_from(source.value());
+        copy_singleton(target.value(), source.value())?;
     }
     Ok(())
 }

@@ -47,7 +47,7 @@ fn refine(this: Module, target: Value, block: Block) -> R<Module> {
         list.push(refinement);
         refinement
     });
-    let cref = Cref::nested(with_list(code.cref, list), refinement);
+    let cref = Gc::internal(Cref { is_for_block: true, ..Cref::inside(Some(with_list(code.cref, list)), refinement) });
     let body = block.with_code(Code::new(code.iseq.clone(), cref, code.parent, None));
     body.rebind(refinement.value(), Some(cref)).call(&[]).map(|_| refinement)
 }
