@@ -183,9 +183,22 @@ pub struct Iseq {
     /// The registers live on the heap: the body makes a block, or may be reflected on (`binding`, `eval`).
     /// Always true of `Top` and `Eval`.
     pub needs_env: bool,
+    /// A method that has a block parameter, or mentions `yield` or `super`.
+    pub may_use_block: bool,
+    /// If `needs_env`, the locals that get a value in more than one place of the text.
+    pub reassigned: Box<[Reg]>,
 }
 
 impl Iseq {
+    /// The child that is the block of this instruction, if it is a call that has one written in its place.
+    pub fn literal_block_at(&self, pc: Pc) -> Option<&Rc<Iseq>> {
+        let (Insn::Call { call, .. }, earlier) = self.insns.get(..=pc as usize)?.split_last()? else { return None };
+        match earlier.iter().rev().find(|insn| insn.dst().is_some() && insn.dst() == call.block)? {
+            Insn::NewBlock { child, .. } => self.children.get(*child as usize),
+            _ => None,
+        }
+    }
+
     /// Whether the instruction is a call on an Array that is written in its place.
     pub fn calls_on_array_literal(&self, pc: Pc) -> bool {
         let Some([Insn::NewArray { dst, .. }, Insn::Call { call, .. }]) = self.insns[..=pc as usize].last_chunk()

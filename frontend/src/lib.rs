@@ -1,5 +1,6 @@
 //! Ruby source to register instruction sequences. This crate knows no heap.
 
+mod block_use;
 mod compile;
 mod coverage;
 mod deferred;
@@ -13,6 +14,7 @@ mod runtime_op;
 mod stack;
 mod verify;
 
+pub use block_use::is_block_used_under;
 pub use coverage::{Branching, Coverage, CoverageMode, Extent};
 pub use deferred::DeferredMethod;
 pub use disassemble::disassemble;

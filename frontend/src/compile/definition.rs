@@ -59,11 +59,12 @@ impl<'pr> Compiler<'pr> {
     fn method(&mut self, node: &DefNode<'pr>, dst: Dst) {
         let name = self.id(node.name());
         let object = node.receiver().map(|receiver| self.value(&receiver));
+        let may_use_block = self.source.prelude || crate::block_use::note(node, name);
         if let Some(outline) = self.survey.deferred.get(&node.location().start()).cloned() {
             return self.defer(node, outline, object, dst);
         }
         let child = self.child(IseqKind::Method, Some(&node.as_node()), |this| {
-            this.scope.name = Some(name);
+            (this.scope.name, this.scope.may_use_block) = (Some(name), may_use_block);
             this.parameters(node.parameters().map(|list| list.as_node()), node.locals());
             this.return_value_of(node.body());
         });

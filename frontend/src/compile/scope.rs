@@ -33,6 +33,7 @@ pub struct Scope<'pr> {
     pub controls: Vec<Control<'pr>>,
     pub next_register: u16,
     pub needs_env: bool,
+    pub may_use_block: bool,
     pub is_lambda: bool,
     pub has_break: bool,
     /// A `class << x` body that contains `return`. Its result is `[value]`, or `[value, true]` to return that.
@@ -66,6 +67,7 @@ impl Scope<'_> {
             controls: Vec::new(),
             next_register: Reg::FIRST_LOCAL.0,
             needs_env: false,
+            may_use_block: false,
             is_lambda: false,
             has_break: false,
             has_return: false,
@@ -93,7 +95,7 @@ impl Scope<'_> {
     }
 
     pub fn finish(self, source: Rc<Source>) -> Rc<Iseq> {
-        let first_temporary = self.first_temporary();
+        let (first_temporary, reassigned) = (self.first_temporary(), self.reassigned());
         let Assembled { insns, lines, events, handlers } = self.code.finish(first_temporary);
         Rc::new(Iseq {
             kind: self.kind,
@@ -112,7 +114,15 @@ impl Scope<'_> {
             children: exact(self.children),
             deferred: exact(self.deferred).into(),
             needs_env: self.needs_env,
+            may_use_block: self.may_use_block,
+            reassigned,
         })
+    }
+
+    fn reassigned(&self) -> Box<[Reg]> {
+        let is_parameter = |reg: &Reg| reg.index() < Reg::FIRST_LOCAL.index() + self.params.slots();
+        let is_reassigned = |(reg, writes): &(&Reg, &Writes)| writes.offsets.len() + usize::from(is_parameter(reg)) > 1;
+        self.writes.iter().filter(|entry| self.needs_env && is_reassigned(entry)).map(|(&reg, _)| reg).collect()
     }
 
     fn first_temporary(&self) -> Reg {

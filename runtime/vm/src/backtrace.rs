@@ -142,7 +142,7 @@ pub fn path_string(bytes: &[u8]) -> Str {
     Str::new(bytes, if str::from_utf8(bytes).is_ok() { Encoding::UTF_8 } else { Encoding::BINARY })
 }
 
-fn method_label(MethodIdentity { name, owner }: MethodIdentity) -> String {
+pub(crate) fn method_label(MethodIdentity { name, owner }: MethodIdentity) -> String {
     let permanent_name = |module: Module| module.data().name.filter(|name| !name.bytes().starts_with(b"#<"));
     let (holder, separator) = owner.attached().map_or((Some(owner), '#'), |object| (object.cast(), '.'));
     let is_constant = |path: &Str| path.to_text().starts_with(char::is_uppercase);

@@ -2,6 +2,7 @@
 
 mod bind;
 mod site;
+mod unused_block;
 
 pub use bind::{Plan, Source, bind};
 pub use site::{Binding, CacheEntry, CallSite, Target};

@@ -2,7 +2,7 @@
 //!
 //! A cache entry keeps nothing alive. While the name's version stands and the class lives, so does the method.
 
-use super::{Args, KeywordArgs, Refusal, method_missing};
+use super::{Args, KeywordArgs, Refusal, method_missing, unused_block};
 use crate::builtin::Effects;
 use crate::{
     Array, Body, ClassId, Code, Gc, Hash, Id, Method, Proc, R, Value, Values, Visibility, bail, class, error,
@@ -187,6 +187,10 @@ impl CallSite {
 
     #[inline(never)]
     fn resolve_afresh(&mut self, class: ClassId, caller_self: Value) -> R<Target> {
+        let is_ordinary = matches!(self.call.kind, CallKind::Public | CallKind::Function);
+        if self.call.block.is_some() && unused_block::is_wanted() && is_ordinary && !self.code.is_prelude() {
+            self.find(class).map_or(Ok(()), unused_block::check)?;
+        }
         let version = class::name_version(self.name).get();
         if std::mem::replace(&mut self.version, version) != version {
             (self.class, self.method, self.others) = (ClassId::INTERNAL, None, None);

@@ -19,6 +19,11 @@ impl OuterUse {
         *self.env.code().iseq.locals.get(self.slot.index().checked_sub(Reg::FIRST_LOCAL.index())?)?
     }
 
+    /// Whether the program's text assigns the variable in more than one place.
+    pub fn may_be_reassigned(self) -> bool {
+        !self.env.code().is_prelude() && self.env.code().iseq.reassigned.contains(&self.slot)
+    }
+
     pub fn value(self) -> Value {
         self.env.get(self.slot)
     }

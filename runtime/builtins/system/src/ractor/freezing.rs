@@ -26,6 +26,11 @@ fn detach(block: Proc) -> R<()> {
         return Ok(());
     }
     refuse_uses(block, "make a Proc shareable", |used| used.is_write)?;
+    if let Some(name) = block.outer_uses().into_iter().filter(|used| used.may_be_reassigned()).find_map(OuterUse::name)
+    {
+        let message = format!("cannot make a shareable Proc because the outer variable '{name}' may be reassigned.");
+        return fail("IsolationError", message);
+    }
     let unshareable = block.outer_uses().into_iter().find(|used| !isolation::is_shareable(used.value()));
     if let Some(used) = unshareable {
         let name = used.name().map_or_else(String::new, |name| format!(" from variable '{name}'"));

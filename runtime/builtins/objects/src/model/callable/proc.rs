@@ -4,7 +4,6 @@ use super::signature::Signature;
 use super::{MethodObject, finish_copy};
 use crate::model::warn;
 use std::rc::Rc;
-use tancho_frontend::Insn;
 use tancho_vm::{
     Args, Array, Block, Code, Gc, Keywords, Module, Proc, R, Str, Value, bail, error, frame, hashing, id, ruby,
     send_with,
@@ -22,14 +21,7 @@ pub fn is_literal(block: Proc) -> bool {
     }) else {
         return false;
     };
-    let Some((Insn::Call { call, .. }, earlier)) = caller.iseq.insns.get(..=pc as usize).and_then(<[_]>::split_last)
-    else {
-        return false;
-    };
-    let maker = earlier.iter().rev().find(|insn| insn.dst().is_some() && insn.dst() == call.block);
-    let is_child =
-        |child: u32| block.code().is_some_and(|code| Rc::ptr_eq(&code.iseq, &caller.iseq.children[child as usize]));
-    matches!(maker, Some(&Insn::NewBlock { child, .. }) if is_child(child))
+    caller.iseq.literal_block_at(pc).zip(block.code()).is_some_and(|(child, code)| Rc::ptr_eq(child, &code.iseq))
 }
 
 #[ruby("Kernel#proc", module_function)]
