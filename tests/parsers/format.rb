@@ -20,8 +20,13 @@ module Parsers
         index = random.rand(parts.size)
         parts[index] = mutation.apply(parts[index], others[index])
       end
-      # Sizes that can just be met take seconds to fill.
-      sizes ? parts.map { |part| part.gsub(/(?<!\d)0*\d{6,10}(?!\d)/n) { it.to_i < 2**31 - 1 ? it[0, 5] : it } } : parts
+      sizes ? parts.map { with_modest_sizes(it) } : parts
+    end
+
+    # Sizes that can just be met take seconds to fill, and so do many smaller ones.
+    def with_modest_sizes(text)
+      digits = text.size > 300 ? 2 : 5
+      text.gsub(/\d+/n) { it.to_i < 2**31 - 1 ? it[0, digits] : it }
     end
 
     def outcome(input)

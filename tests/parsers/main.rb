@@ -7,7 +7,9 @@ module Parsers
   USAGE = "usage: main.rb [--print] SEED INPUTS_PER_FORMAT [PATTERN]"
   BATCH = 1000
 
-  def self.report(format, input, complaint) = puts("#{format.name}: #{complaint}\n  #{input.map(&:dump).join(", ")[0, 2000]}")
+  def self.report(format, input, complaint)
+    puts "#{format.name}: #{complaint}", "  #{input.map(&:dump).join(", ")[0, 2000]}"
+  end
 
   # How many batches had an input that went wrong.
   def self.try(format, seeds, prints)

@@ -1,7 +1,9 @@
 module Parsers
   # Ways to damage a binary String.
   class Mutation
-    NUMBERS = [0, 1, 9, 13, 32, 61, 256, 1000, 99_999, 2**31 - 1, 2**31, 2**32, 2**62, 2**63 - 1, 2**63, 2**64, 10**40].freeze
+    NUMBERS = [
+      0, 1, 9, 13, 32, 61, 256, 1000, 99_999, 2**31 - 1, 2**31, 2**32, 2**62, 2**63 - 1, 2**63, 2**64, 10**40
+    ].freeze
     BYTES = ["\0", "\n", " ", "\x7f", "\x80", "\xff", "é", "\xe3\x81", "\u{10ffff}"].map(&:b).freeze
     # How long repetition may make the input.
     LONGEST = 40_000

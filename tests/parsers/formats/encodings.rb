@@ -6,7 +6,10 @@ module Parsers
   INTRICATE = CONVERTIBLE.select { it.dummy? || it.name.match?(/UTF|JIS|JP|18030/) }
 
   pieces = ["a", "<&\">", "\r\n", "é", "e\u0301", "ж", "日本", "ｶﾞ", "한", "\u2600", "\u{1f600}", "#\u20e3", "\ufeff"]
-  tokens = ["\e", "\e$B", "\e(B", "\e(I", "\e$", "\x0e", "\x0f", "\x8e", "\x8f", "\x92", "\x81\x30", "\xfe\xff", "\xd8\x3d", "\xed\xa0\xbd", "\r"]
+  tokens = [
+    "\e", "\e$B", "\e(B", "\e(I", "\e$", "\x0e", "\x0f", "\x8e", "\x8f", "\x92", "\x81\x30", "\xfe\xff", "\xd8\x3d",
+    "\xed\xa0\xbd", "\r"
+  ]
   generator = lambda do |random|
     ends = Array.new(2) { [CONVERTIBLE, INTRICATE].sample(random:).sample(random:).name }
     text = string_of(pieces, 6, random).force_encoding("UTF-8").encode(ends[0], undef: :replace)
@@ -18,7 +21,8 @@ module Parsers
     out = "".b
     [*bytes.b[0, 200].chars, nil].each do |byte|
       piece = byte || +""
-      nil until %i[source_buffer_empty finished].include?(converter.primitive_convert(piece, out, nil, 2, partial_input: !!byte))
+      step = -> { converter.primitive_convert(piece, out, nil, 2, partial_input: !byte.nil?) }
+      nil until step.call in :source_buffer_empty | :finished
     end
     out
   end

@@ -14,9 +14,10 @@ module Parsers
   end
 
   LEAVES = [
-    nil, true, 0, -129, 2**30, -2**70, 1.5, Float::NAN, "a", "é", "a".encode("UTF-16LE"), "\xff".b, :a, :é, /a+/i, 1..2,
-    1r / 3, 2i, String, Mark, Text.new("b"), Encoding::BINARY, Time.at(0, 1r / 3, in: "+01:00"), Time.utc(99_999),
-    Date.new(2000), DateTime.new(2000, 1, 2, 3), BigDecimal("1.5"), KeyError.new("a"), (+"c").extend(Mark)
+    nil, true, 0, -129, 2**30, -2**70, 1.5, Float::NAN, "a", "é", "a".encode("UTF-16LE"), "\xff".b, :a, :é, /a+/i,
+    1..2, 1r / 3, 2i, String, Mark, Text.new("b"), Encoding::BINARY, Time.at(0, 1r / 3, in: "+01:00"),
+    Time.utc(99_999), Date.new(2000), DateTime.new(2000, 1, 2, 3), BigDecimal("1.5"), KeyError.new("a"),
+    (+"c").extend(Mark)
   ].freeze
 
   def self.object(random, depth)

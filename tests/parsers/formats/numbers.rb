@@ -4,8 +4,8 @@ module Parsers
   tokens = %w[0 1 12 007 999999999999999999999 - + . _ e E e- / i @ r 0x 0b 0o 0d ff p NaN Infinity] << " "
   refusals = [ArgumentError, ZeroDivisionError, FloatDomainError]
   readers = [
-    -> { Integer(it) }, -> { Integer(it, 36) }, -> { Float(it) }, -> { Rational(it) }, -> { Complex(it) }, -> { BigDecimal(it) },
-    *%i[to_i hex oct to_f to_r to_c].map(&:to_proc)
+    -> { Integer(it) }, -> { Integer(it, 36) }, -> { Float(it) }, -> { Rational(it) }, -> { Complex(it) },
+    -> { BigDecimal(it) }, *%i[to_i hex oct to_f to_r to_c].map(&:to_proc)
   ]
 
   Format.define("numbers", generator: -> { string_of(tokens, 5, it) }, tokens:, refusals:) do |text|

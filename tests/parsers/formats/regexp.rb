@@ -1,7 +1,7 @@
 module Parsers
   ATOMS = %w[
-    a b ab é ß . \\w \\d \\s \\W \\h \\R \\X \\b \\B \\A \\z \\Z \\G \\K ^ $ [a-c] [^a] [[:alpha:]&&[^b]] \\p{L} \\P{Greek} \\x61
-    \\u00e9 \\u{61} \\141 \\cA \\1 \\k<n> \\k<n+0> \\g<n> \\g<1> \\g<0> (?i) (?#c)
+    a b ab é ß . \\w \\d \\s \\W \\h \\R \\X \\b \\B \\A \\z \\Z \\G \\K ^ $ [a-c] [^a] [[:alpha:]&&[^b]] \\p{L}
+    \\P{Greek} \\x61 \\u00e9 \\u{61} \\141 \\cA \\1 \\k<n> \\k<n+0> \\g<n> \\g<1> \\g<0> (?i) (?#c)
   ].freeze
   OPENERS = %w[( ( (?: (?<n> (?= (?! (?<= (?<! (?> (?~ (?i: (?mx: (?a: (?(1) (?(<n>)].freeze
   QUANTIFIERS = %w[* + ? *? +? ?? *+ {2} {0,2} {,3}? {2,} {0}].freeze

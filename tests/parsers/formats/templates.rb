@@ -13,18 +13,19 @@ module Parsers
   end
 
   data = ["\0", "\xff\xfe", "é", "YWJj\n", "YQ==", "=3D=\n", "#86)C\n", "\xfc\x84\x80\x80\x80\x80", "12345678"]
-  Format.define("unpack", generator: -> { [template.call(it), string_of(data, 8, it)] }, tokens: tokens + data, refusals:, sizes: true) do |text, bytes|
+  generator = -> { [template.call(it), string_of(data, 8, it)] }
+  Format.define("unpack", generator:, tokens: tokens + data, refusals:, sizes: true) do |text, bytes|
     bytes.unpack(text)
   end
 
   fields = ["", "", "-", "+", " ", "#", "0", "7", "*", ".", ".3", ".*", "1$", "2$", "*1$", "<a>"]
   kinds = %w[d i u x X o b B f e E g G a A s p c % {a}]
-  template = ->(random) { Array.new(random.rand(1..2)) { "é %#{string_of(fields, 2, random)}#{kinds.sample(random:)}" }.join }
-  refusals = [ArgumentError, TypeError, RangeError, KeyError, EncodingError]
+  directive = ->(random) { "é %#{string_of(fields, 2, random)}#{kinds.sample(random:)}" }
+  generator = ->(random) { Array.new(random.rand(1..2)) { directive.call(random) }.join }
 
-  Format.define("format", generator: template, tokens: fields + kinds, refusals:, sizes: true) do |text|
+  Format.define("format", generator:, tokens: fields + kinds, refusals:, sizes: true) do |text|
     [[3, -255, 0], [-1.5e300, 2, 5e-324], [-2**70, 1r / 3, Float::NAN], ["é1", "12", :a], [{ a: 9.95 }]].map do |items|
-      attempt(*refusals) { format(text, *items) }
+      attempt(*refusals, KeyError, EncodingError) { format(text, *items) }
     end
   end
 end

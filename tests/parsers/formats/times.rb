@@ -3,8 +3,9 @@ require "date"
 module Parsers
   MOMENT = DateTime.new(2024, 2, 29, 23, 5, 9.25r, "+05:30")
   TEMPLATES = [
-    "%F", "%FT%T%:z", "%F %T.%L %z", "%Y%m%dT%H%M%SZ", "%G-W%V-%u", "%Y-%j", "%a, %d %b %Y %T %z", "%a, %d %b %Y %T GMT",
-    "%A, %d-%b-%y %T GMT", "%c", "%B %-dth, %Y %I:%M %p", "%D %R EST", "H%y.%m.%d", "--%m-%d", "%s", "%Q", "%C%y %U %w", "%d.%m.%Y"
+    "%F", "%FT%T%:z", "%F %T.%L %z", "%Y%m%dT%H%M%SZ", "%G-W%V-%u", "%Y-%j", "%a, %d %b %Y %T %z",
+    "%a, %d %b %Y %T GMT", "%A, %d-%b-%y %T GMT", "%c", "%B %-dth, %Y %I:%M %p", "%D %R EST", "H%y.%m.%d", "--%m-%d",
+    "%s", "%Q", "%C%y %U %w", "%d.%m.%Y"
   ].freeze
 
   directives = [*"a".."z", *"A".."Z"].map { "%#{it}" } + %w[% %% %+ %- %_ %0 %^ %# %: %:: %10 %E %O]
@@ -12,7 +13,8 @@ module Parsers
   text = -> { MOMENT.strftime(TEMPLATES.sample(random: it)) }
   refusals = [ArgumentError, RangeError]
 
-  Format.define("strftime", generator: -> { string_of(directives, 4, it) }, tokens: directives, refusals: [ArgumentError, Errno::ERANGE], sizes: true) do |template|
+  generator, too_wide = -> { string_of(directives, 4, it) }, [ArgumentError, Errno::ERANGE]
+  Format.define("strftime", generator:, tokens: directives, refusals: too_wide, sizes: true) do |template|
     [Time.at(1r / 3, in: "-00:00:01"), Time.utc(-10**20), MOMENT, Date.new(-1, 1, 1)].map { it.strftime(template) }
   end
 
@@ -28,5 +30,7 @@ module Parsers
   end
 
   stamp = -> { MOMENT.strftime(["%Y", "%F %T", "%FT%T.%NZ", "%F %T %:z", "%F %T %::z", "-%F %T A"].sample(random: it)) }
-  Format.define("Time.new", generator: stamp, tokens: words, refusals:) { |written| Time.new(written, precision: nil).inspect }
+  Format.define("Time.new", generator: stamp, tokens: words, refusals:) do |written|
+    Time.new(written, precision: nil).inspect
+  end
 end
