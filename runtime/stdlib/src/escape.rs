@@ -1,5 +1,6 @@
 //! HTML and URL escaping, for `erb/escape` and `cgi/escape`. The strings are ASCII-compatible.
 
+use crate::specials::Specials;
 use tancho_vm::{CodeRange, Encoding, Str, Value, ruby};
 
 /// Copies `text`, letting `rewrite` take over at each `special` byte and say how many bytes it has dealt with.
@@ -43,13 +44,13 @@ const IN_HTML: [[u8; 8]; 256] = {
 #[ruby("Primitive::Escaping.html", library = "escape")]
 fn escape_html(_: Value, text: Str) -> Option<Str> {
     const BLOCK: usize = 32;
-    let is_special = |byte: u8| (byte == b'"') | (byte | 1 == b'\'') | (byte | 2 == b'>');
-    let plain = crate::len_before(text.bytes(), is_special);
+    const MARKUP: Specials<5> = Specials { listed: *b"&<>\"'", lowest: 0, highest: u8::MAX };
+    let plain = MARKUP.plain_len(text.bytes());
     let (start, rest) = Some(text.bytes().split_at(plain)).filter(|(_, rest)| !rest.is_empty())?;
     let (out, mut buffer) = (Str::with_capacity(text.len() + rest.len() / 2 + 8, text.encoding()), [0; BLOCK * 6 + 2]);
     out.push_bytes(start);
     for block in rest.chunks(BLOCK) {
-        if crate::len_before(block, is_special) == block.len() {
+        if MARKUP.plain_len(block) == block.len() {
             out.push_bytes(block);
             continue;
         }

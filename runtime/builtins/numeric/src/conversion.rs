@@ -2,7 +2,7 @@
 
 use crate::float;
 use crate::number::{Int32, plain_float};
-use crate::parse::{whole_float, whole_integer};
+use crate::parse::{try_whole_float, try_whole_integer, whole_float, whole_integer};
 use tancho_vm::builtin::FromValue;
 use tancho_vm::{Keywords, R, Value, bail, class, error, id, primitive, ruby, send, try_send};
 
@@ -45,22 +45,26 @@ pub fn convert_to_float(value: Value) -> R {
 }
 
 /// Runs a conversion, which gives nil for an error if the call said `exception: false`.
-fn converting(keywords: Keywords, convert: impl FnOnce() -> R) -> R {
+/// The conversion is told so, and may then give nil at once.
+fn converting(keywords: Keywords, convert: impl FnOnce(bool) -> R) -> R {
     if keywords.0.is_none() {
-        return convert();
+        return convert(false);
     }
     let exception = keywords.only([id!("exception")])?[0].unwrap_or(Value::TRUE);
     if send(primitive!(Numbers), id!("raises?"), &[exception])?.is_truthy() {
-        convert()
+        convert(false)
     } else {
-        convert().or_else(|throw| throw.rescue(class::STANDARD_ERROR).map(|_| Value::NIL))
+        convert(true).or_else(|throw| throw.rescue(class::STANDARD_ERROR).map(|_| Value::NIL))
     }
 }
 
 #[ruby("Kernel#Integer", module_function, arity = -2)]
 fn kernel_integer(_: Value, value: Value, radix: Option<Value>, keywords: Keywords) -> R {
     let radix = radix.and_then(Value::non_nil).map(Int32::from_value).transpose()?.filter(|radix| radix.0 != 0);
-    converting(keywords, || match radix {
+    converting(keywords, |is_quiet| match radix {
+        _ if is_quiet && let Some(text) = value.cast() => {
+            Ok(try_whole_integer(text, radix.map_or(0, |it| it.0))?.into())
+        }
         None => convert_to_integer(value),
         Some(Int32(radix)) => match value.try_to_str()? {
             Some(text) => whole_integer(text, radix),
@@ -71,5 +75,8 @@ fn kernel_integer(_: Value, value: Value, radix: Option<Value>, keywords: Keywor
 
 #[ruby("Kernel#Float", module_function, arity = -2)]
 fn kernel_float(_: Value, value: Value, keywords: Keywords) -> R {
-    converting(keywords, || convert_to_float(value))
+    converting(keywords, |is_quiet| match value.cast().filter(|_| is_quiet) {
+        Some(text) => Ok(try_whole_float(text)?.into()),
+        None => convert_to_float(value),
+    })
 }

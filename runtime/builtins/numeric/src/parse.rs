@@ -237,18 +237,26 @@ fn to_f(this: Str) -> R<f64> {
 }
 
 pub fn whole_integer(text: Str, radix: i32) -> R {
-    let mut reader = Reader::of(text)?;
-    match reader.integer(radix)? {
-        Some(integer) if reader.only_spaces_remain() => Ok(integer),
-        _ => bail!(ARGUMENT_ERROR, "invalid value for Integer(): {}", text.inspect()?),
+    match try_whole_integer(text, radix)? {
+        Some(integer) => Ok(integer),
+        None => bail!(ARGUMENT_ERROR, "invalid value for Integer(): {}", text.inspect()?),
     }
 }
 
-pub fn whole_float(text: Str) -> R<f64> {
+pub fn try_whole_integer(text: Str, radix: i32) -> R<Option<Value>> {
     let mut reader = Reader::of(text)?;
-    match reader.float(true) {
-        Some(float) if reader.only_spaces_remain() => Ok(float),
+    Ok(reader.integer(radix)?.filter(|_| reader.only_spaces_remain()))
+}
+
+pub fn whole_float(text: Str) -> R<f64> {
+    match try_whole_float(text)? {
+        Some(float) => Ok(float),
         _ if text.bytes().contains(&0) => bail!(ARGUMENT_ERROR, "string for Float contains null byte"),
         _ => bail!(ARGUMENT_ERROR, "invalid value for Float(): {}", text.inspect()?),
     }
+}
+
+pub fn try_whole_float(text: Str) -> R<Option<f64>> {
+    let mut reader = Reader::of(text)?;
+    Ok(reader.float(true).filter(|_| reader.only_spaces_remain()))
 }

@@ -1,7 +1,8 @@
 //! From Ruby objects to JSON text.
 
 use super::state::State;
-use super::{float, needs_escape, plain_len, raise};
+use super::{float, plain_len, raise};
+use crate::specials::Specials;
 use tancho_vm::call::responds_to;
 use tancho_vm::{
     Array, CodeRange, Encoding, Gc, Hash, R, Str, Throw, Value, class, id, interrupt, primitive, ruby, send,
@@ -293,9 +294,9 @@ impl Generator {
         self.out.reserve(bytes.len() + 2);
         self.out.push(b'"');
         if self.state.ascii_only || self.state.script_safe {
-            let is_doubtful = |byte: u8| needs_escape(byte) | (byte == b'/') | (byte >= 0x80);
+            const DOUBTFUL: Specials<3> = Specials { listed: *b"\"\\/", lowest: b' ', highest: 0x7f };
             while !bytes.is_empty() {
-                let (plain, rest) = bytes.split_at(crate::len_before(bytes, is_doubtful));
+                let (plain, rest) = bytes.split_at(DOUBTFUL.plain_len(bytes));
                 let (code, len) = Encoding::UTF_8.decode(rest).unwrap_or((0, rest.len()));
                 self.put(plain);
                 char::from_u32(code).filter(|_| len > 0).into_iter().for_each(|it| self.cautious_character(it));
