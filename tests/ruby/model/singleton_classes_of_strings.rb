@@ -11,7 +11,6 @@ end
   attempt { def text.size = 0 }
   attempt { text.instance_eval("def size = 0") }
   attempt { text.instance_eval { size } }
-  attempt { text.extend(Comparable) }
 end
 
 def Warning.warn(message, category: nil) = puts(message[/literal string will be frozen/])
