@@ -29,9 +29,14 @@ fn encoding_of_part(part: Str, flags: u32) -> Parsed<Option<Encoding>> {
         return Err("invalid multibyte character".into());
     }
     let spells_a_character = |at: usize| bytes.get(at + 1).is_none_or(|next| b"uxcCM01234567".contains(next));
-    let may_have_comments = || flags & EXTENDED != 0 || bytes.contains(&b'#');
-    if !(0..bytes.len()).any(|at| bytes[at] == b'\\' && spells_a_character(at)) || may_have_comments() {
-        return Ok((!part.is_ascii()).then_some(own));
+    let by_its_text = (!part.is_ascii()).then_some(own);
+    if !(0..bytes.len()).any(|at| bytes[at] == b'\\' && spells_a_character(at)) {
+        return Ok(by_its_text);
+    } else if flags & EXTENDED != 0 || bytes.contains(&b'#') {
+        // An escape may be in a comment, so none is a fault. They count if the part says that it is not in UTF-8.
+        let is_foreign = !matches!(own, Encoding::US_ASCII | Encoding::UTF_8);
+        let by_escapes = is_foreign.then(|| syntax::encoding_of_escapes(bytes, own).ok().flatten()).flatten();
+        return Ok(by_its_text.or(by_escapes.filter(|&encoding| encoding == own)));
     }
     let asked = if flags & NO_ENCODING != 0 { Some(Encoding::BINARY) } else { forced_encoding(flags) };
     let is_neutral = part.is_ascii() && matches!(own, Encoding::US_ASCII | Encoding::UTF_8 | Encoding::BINARY);
