@@ -36,6 +36,7 @@ module Primitive::Ripping
       end
       @tokens = []
       @heredocs = []
+      @open_braces = 0
     end
 
     def tokens
@@ -80,12 +81,19 @@ module Primitive::Ripping
       case token[0]
       when :on_words_sep then return add_pieces(:on_words_sep, token[1], text_of(token).lines, token[3])
       when :on___end__ then token[2] = text_of(token).each_line.first.bytesize
+      when :on_lbrace, :on_tlambeg then @open_braces += 1
+      when :on_rbrace then close_brace(token)
       when :on_heredoc_beg then @heredocs << [token, nil, 0]
       when :on_heredoc_end then close_heredoc(token)
       when :on_embexpr_end then @heredocs.last&.then { |heredoc| heredoc[2] -= 1 }
       when :on_tstring_content, :on_embvar, :on_embexpr_beg then note_indentation(token)
       end
       @tokens << token
+    end
+
+    # A brace that closes none is taken to end an interpolation. Template languages find the end of Ruby code by that.
+    def close_brace(token)
+      @open_braces > 0 ? @open_braces -= 1 : token[0] = :on_embexpr_end
     end
 
     # Each open heredoc is its first token, its least indentation so far, and the depth of interpolation.
