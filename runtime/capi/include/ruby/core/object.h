@@ -71,6 +71,30 @@ static inline __attribute__((always_inline)) void Check_Type(VALUE value, int ty
 #define RB_TYPE_P rb_type_p
 #define SPECIAL_CONST_P RB_SPECIAL_CONST_P
 #define rb_integer_type_p RB_INTEGER_TYPE_P
+/* Extensions test for these with #ifdef, and otherwise define their own. */
+#define RB_INTEGER_TYPE_P RB_INTEGER_TYPE_P
+#define RB_FLOAT_TYPE_P RB_FLOAT_TYPE_P
+#define RB_SPECIAL_CONST_P RB_SPECIAL_CONST_P
+#define RB_OBJ_FROZEN RB_OBJ_FROZEN
+#define RB_FL_TEST RB_FL_TEST
+#define rb_check_frozen rb_check_frozen
+#define rb_check_arity rb_check_arity
+#define rb_long2int rb_long2int
+#define rb_str_new_cstr rb_str_new_cstr
+#define rb_str_cat_cstr rb_str_cat_cstr
+#define rb_usascii_str_new_cstr rb_usascii_str_new_cstr
+#define rb_utf8_str_new rb_utf8_str_new
+#define rb_utf8_str_new_cstr rb_utf8_str_new_cstr
+#define rb_exc_new_cstr rb_exc_new_cstr
+
+#define RB_NIL_OR_UNDEF_P(value) (RB_NIL_P(value) || RB_UNDEF_P(value))
+#define RB_OBJ_INIT_COPY(copy, original) ((copy) != (original) && (rb_obj_init_copy(copy, original), true))
+#define OBJ_INIT_COPY RB_OBJ_INIT_COPY
+#define RB_NUM2SIZE NUM2SIZET
+#define RB_NUM2SSIZE NUM2SSIZET
+#define RB_SIZE2NUM SIZET2NUM
+#define RB_SSIZE2NUM SSIZET2NUM
+#define USHORT2NUM RB_INT2FIX
 #define CLASS_OF rb_class_of
 #define RBASIC_CLASS rb_class_of
 #define RCLASS_SUPER rb_class_get_superclass
