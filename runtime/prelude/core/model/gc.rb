@@ -51,10 +51,12 @@ module GC
 
   def self.latest_compact_info = { considered: {}, moved: {}, moved_up: {}, moved_down: {} }
 
-  def self.auto_compact = false
+  # It permits objects to move, and does not promise that they will.
+  def self.auto_compact = Primitive.state[:auto_compact] || false
 
   def self.auto_compact=(setting)
-    raise NotImplementedError, "objects never move in Tancho" if setting
+    Primitive.state[:auto_compact] = setting ? true : false
+    setting
   end
 end
 
