@@ -62,7 +62,9 @@ end
 
 module Primitive::Collector
   def self.nest_recording(change)
-    depth = [(@__recording || 0) + change, 0].max
+    # It must make no object, which would be recorded.
+    depth = (@__recording || 0) + change
+    return if depth < 0
     record_births(depth > 0) if (depth > 0) != ((@__recording || 0) > 0)
     @__recording = depth
     nil

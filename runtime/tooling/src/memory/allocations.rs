@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
 use tancho_vm::backtrace::{self, Line, path_string};
-use tancho_vm::{Array, Marker, Trace, Value, frame, heap, ruby, shared, vm};
+use tancho_vm::{Array, Marker, Trace, Value, frame, ruby, shared, vm};
 
 #[derive(Clone, Copy)]
 struct Birth {
@@ -27,14 +27,6 @@ fn keep_places(marker: &mut Marker) {
     BIRTHS.with_borrow(|all| all.values().for_each(|birth| birth.line.trace(marker)));
 }
 
-/// Memory profilers disable the collector, and then expect `each_object` to show all that was made, garbage included.
-fn keep_garbage_to_list(marker: &mut Marker) {
-    if vm().heap.is_listing && vm().heap.disabled {
-        let objects: Vec<_> = BIRTHS.with_borrow(|all| all.keys().filter_map(|&cell| marker.object_at(cell)).collect());
-        objects.into_iter().filter(|&object| heap::is_visible(object)).for_each(|object| marker.mark(object));
-    }
-}
-
 fn forget_dead(marker: &Marker) {
     // SAFETY: the address is that of a cell, and only its mark is read.
     BIRTHS.with_borrow_mut(|all| all.retain(|&address, _| marker.is_live(unsafe { Value::from_bits(address as u64) })));
@@ -44,7 +36,6 @@ fn forget_dead(marker: &Marker) {
 fn record_births(_: Value, is_on: bool) {
     if !HAS_HOOKS.replace(true) {
         vm().heap.root_hooks.push(keep_places);
-        vm().heap.root_hooks.push(keep_garbage_to_list);
         vm().heap.weak_hooks.push(forget_dead);
     }
     crate::tracing::watch_allocation(is_on);

@@ -53,6 +53,22 @@ impl Heap {
         all
     }
 
+    /// The objects that `is_wanted` picks from the survivors of the last collection and those made since.
+    pub(super) fn find_uncollected(&mut self, is_wanted: impl Fn(Value) -> bool) -> Vec<Value> {
+        self.close_runs();
+        let marker = Marker::new(&vm().heap.space, None);
+        let cells = self.space.blocks.iter().enumerate().flat_map(|(index, block)| {
+            let (size, count) = match block.usage {
+                Usage::Cells { class } => (SIZES[class as usize], BLOCK / SIZES[class as usize]),
+                Usage::SpanStart { .. } => (BLOCK, 1),
+                Usage::Free | Usage::SpanRest { .. } => (BLOCK, 0),
+            };
+            let start = self.space.start_of(index);
+            (0..count).map(move |cell| start + cell * size)
+        });
+        cells.filter_map(|cell| marker.object_at(cell)).filter(|&object| is_wanted(object)).collect()
+    }
+
     /// The size of a block, and how many the heap has ever had in use at once.
     pub fn extent(&self) -> (usize, usize) {
         (BLOCK, self.space.blocks.len())

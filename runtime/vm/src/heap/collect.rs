@@ -181,16 +181,11 @@ pub(super) fn marked_cells() -> impl Iterator<Item = Value> {
     })
 }
 
-/// Whether a cell is an object that a program may see.
-pub fn is_visible(cell: Value) -> bool {
-    cell.class_id() != ClassId::INTERNAL && !cell.is_kind(Kind::Env)
-}
-
-/// Every live object that a program may see, after a full collection.
+/// Every live object that a program may see, after a full collection. While the collector is disabled there
+/// is none, and memory profilers count on seeing the garbage too.
 pub fn each_object() -> Array {
-    vm().heap.is_listing = true;
-    let found = find_live(is_visible);
-    vm().heap.is_listing = false;
+    let is_visible = |cell: Value| cell.class_id() != ClassId::INTERNAL && !cell.is_kind(Kind::Env);
+    let found = if vm().heap.disabled { vm().heap.find_uncollected(is_visible) } else { find_live(is_visible) };
     let was_disabled = std::mem::replace(&mut vm().heap.disabled, true);
     let objects = Array::from_slice(&found);
     vm().heap.disabled = was_disabled;

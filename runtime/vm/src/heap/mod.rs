@@ -15,7 +15,7 @@ mod space;
 mod verify;
 
 pub use census::{Population, Surveyor};
-pub use collect::{IS_COLLECTING, Stats, collect, each_object, find_live, is_visible};
+pub use collect::{IS_COLLECTING, Stats, collect, each_object, find_live};
 pub use gc::{Gc, Trace};
 pub(crate) use gc::{NativeCell, allocate_native};
 pub use header::{Header, Kind};
@@ -60,8 +60,6 @@ pub struct Heap {
     /// Collect at every Nth allocation; 0 for never.
     stress: usize,
     pub disabled: bool,
-    /// The collection under way is only to list the objects.
-    pub is_listing: bool,
     /// The program has yet to be told that the heap is full.
     pub(crate) is_exhausted: bool,
     /// Look for missed write barriers after each minor collection.
@@ -99,7 +97,6 @@ impl Heap {
             stress_countdown: 0,
             stress: 0,
             disabled: true,
-            is_listing: false,
             is_exhausted: false,
             verifies: false,
             stats: Stats::default(),

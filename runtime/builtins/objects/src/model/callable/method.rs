@@ -62,7 +62,9 @@ impl MethodObject {
             Body::Builtin(_) => {
                 let above = self.method.owner.ancestors().skip_while(|&module| module != self.method.owner);
                 // A singleton class may have it under its own name too, from an alias of an alias.
-                above.filter(has_builtin).reduce(|near, far| if near.is_singleton() && far.is_class() { far } else { near })
+                above
+                    .filter(has_builtin)
+                    .reduce(|near, far| if near.is_singleton() && far.is_class() { far } else { near })
             }
             _ => self.method.code().and_then(|code| code.method).map(|identity| identity.owner),
         };
