@@ -71,7 +71,7 @@ fn run_all(flags: &[&str], step: usize) {
 
 #[test]
 fn interpreted() {
-    run_all(&[], 1);
+    run_all(&["--disable-jit"], 1);
 }
 
 #[test]
@@ -84,6 +84,12 @@ fn with_the_jit() {
 #[cfg(feature = "jit")]
 fn compiled_eagerly() {
     run_all(&["--jit", "--jit-threshold=1", "--jit-sync"], 1);
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn compiled_eagerly_with_little_effort() {
+    run_all(&["--jit", "--jit-threshold=1", "--jit-sync", "--jit-effort=quick"], 1);
 }
 
 #[cfg(feature = "jit")]

@@ -183,6 +183,15 @@ macro_rules! visit_operand {
     };
 }
 
+macro_rules! output {
+    (def, $field:ident) => {
+        Some(*$field)
+    };
+    ($role:ident, $field:ident) => {
+        None
+    };
+}
+
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident { $($role:ident $field:ident: $type:ty),* })*) => {
         #[derive(Clone, PartialEq, Debug)]
@@ -195,8 +204,15 @@ macro_rules! opcodes {
                 match self { $(Insn::$name { .. } => stringify!($name),)* }
             }
 
+            #[inline]
+            #[allow(unused_variables)]
+            pub fn dst(&self) -> Option<Reg> {
+                match self { $(Insn::$name { $($field),* } => None$(.or(output!($role, $field)))*,)* }
+            }
+
             /// Visits the operands in the order of their declaration.
-            pub fn each_operand<'a>(&'a self, visit: &mut dyn FnMut(Role<'a>)) {
+            #[inline]
+            pub fn each_operand<'a>(&'a self, visit: &mut impl FnMut(Role<'a>)) {
                 match self {
                     $(Insn::$name { $($field),* } => { $(visit_operand!($role, $field, visit);)* })*
                 }
@@ -291,16 +307,6 @@ impl Call {
 }
 
 impl Insn {
-    pub fn dst(&self) -> Option<Reg> {
-        let mut dst = None;
-        self.each_operand(&mut |role| {
-            if let Role::Def(reg) = role {
-                dst = Some(reg);
-            }
-        });
-        dst
-    }
-
     pub fn falls_through(&self) -> bool {
         use Insn::*;
         !matches!(

@@ -74,10 +74,10 @@ pub fn start(options: Options) {
     };
 }
 
-/// Whether to compile code now that has cost the interpreter as much as this many calls.
-fn pays_back(code: Gc<Code>, calls: u32) -> bool {
+/// Whether to compile code now that has cost the interpreter as much as this many calls, `fresh` of them lately.
+fn pays_back(code: Gc<Code>, calls: u32, fresh: u32) -> bool {
     let Jit { options, budget, stats, nodes_in_flight, .. } = jit();
-    !options.economises || budget.allows(code, (calls, options.threshold), stats, *nodes_in_flight)
+    !options.economises || budget.allows(code, (calls, fresh), stats, *nodes_in_flight)
 }
 
 /// Has `code` compiled at its next call but one, however seldom it is called.
@@ -92,7 +92,7 @@ fn hot_call(code: Gc<Code>) {
     if history.entry.is_none() && history.pending.is_none() && code.threaded.is_some() {
         history.calls = history.calls.saturating_add(jit().options.threshold);
         let warm_since = *history.warm_since.get_or_insert_with(Instant::now);
-        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT || !pays_back(code, history.calls) {
+        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT || !pays_back(code, history.calls, jit().options.threshold) {
             return code.calls_left.set(vm().hot_threshold);
         }
         history.is_hot |= payback::is_hot_at_once(history.calls - jit().options.threshold, warm_since.elapsed());
@@ -126,7 +126,11 @@ fn hot_loop(frame: &mut Frame) -> LoopOutcome {
     let is_weighed = !jit().options.economises || entry.turns % POLL_INTERVAL as u32 <= interval as u32;
     let is_due = match entry.unit {
         Some(unit) => needs_recompiling(unit),
-        None => calls >= jit().options.threshold.saturating_sub(1) && is_weighed && pays_back(code, calls),
+        None => {
+            calls >= jit().options.threshold.saturating_sub(1)
+                && is_weighed
+                && pays_back(code, calls, POLL_INTERVAL as u32 / TURNS_PER_CALL)
+        }
     };
     if is_due && history.pending.is_none() {
         compile(code, Some(frame));
@@ -212,7 +216,8 @@ fn compile(code: Gc<Code>, running: Option<&Frame>) {
     History::of(code).pending = Some(unit);
     History::of(code).graph_size = job.graph.blocks.iter().map(|block| block.nodes.len()).sum();
     let jit = jit();
-    if jit.worker.is_none() && !jit.options.sync && jit.options.dump.is_none() {
+    // On one core a thread would gain nothing, and make every lock and `malloc` dearer.
+    if jit.worker.is_none() && !jit.options.sync && jit.options.dump.is_none() && jit.budget.has_spare_core() {
         jit.worker = Worker::spawn();
     }
     match &jit.worker {
@@ -405,7 +410,7 @@ fn needs_recompiling(unit: Gc<Unit>) -> bool {
     let (failures, enough) = (unit.failures.get(), jit().options.threshold.clamp(2, 8) << unit.generation.min(10));
     // Weighing it takes time too, so that is not done at every failure.
     let is_weighed = !jit().options.economises || failures.is_multiple_of(enough.min(64));
-    failures >= enough && is_weighed && pays_back(unit.code, failures.saturating_mul(CALLS_PER_EXIT))
+    failures >= enough && is_weighed && pays_back(unit.code, failures.saturating_mul(CALLS_PER_EXIT), 0)
 }
 
 /// A quickly compiled unit has counted down. It is replaced if that took little time.

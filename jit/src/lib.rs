@@ -60,7 +60,7 @@ impl Default for Options {
     fn default() -> Options {
         let (dump, dump_only, dump_target) = Default::default();
         Options {
-            threshold: 200,
+            threshold: payback::WARM,
             economises: true,
             effort: None,
             sync: false,
@@ -87,10 +87,4 @@ pub fn stats() -> Option<&'static Stats> {
     driver::current().map(|jit| &jit.stats)
 }
 
-pub(crate) fn tune(name: &str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        let text = std::env::var("TUNE").unwrap_or_default();
-        text.split(',').filter_map(|it| it.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
+pub(crate) use tancho_vm::tune;

@@ -23,6 +23,13 @@ const SIZE_THAT_DOUBLES_COST: u32 = 500;
 const LARGEST: u32 = 3000;
 const TIME_PER_NODE: Duration = Duration::from_micros(2);
 
+/// Starting the compiler takes megabytes and milliseconds. So it waits until code that has paid for itself has cost
+/// the interpreter this long, and this share of the run, by a rough count.
+const START_UP: Duration = Duration::from_micros(500);
+const SHARE_BEFORE_START: u32 = 8;
+const TIME_PER_INSTRUCTION: Duration = Duration::from_nanos(2);
+const MOST_INSTRUCTIONS_PER_CALL: usize = 64;
+
 /// A program that has run this long is taken to run on, and gives the compiler a share of its further time.
 const SHORT_RUN: Duration = Duration::from_secs(1);
 const SHARE_OF_TIME: u32 = 16;
@@ -31,6 +38,7 @@ const SHARE_WITH_SPARE_CORE: u32 = 5;
 const SPARE_CORE_DISCOUNT: u32 = 4;
 /// Code that is called less often is not worth its memory.
 const LONGEST_BETWEEN_CALLS: Duration = Duration::from_millis(20);
+pub const WARM: u32 = 200;
 /// Each execution of a `def` makes new code. After this many copies, the next has to run twice as often, and so on.
 const COPIES_PER_STEP: u32 = 8;
 const MOST_ISEQS_COUNTED: usize = 1 << 14;
@@ -62,6 +70,8 @@ pub fn is_too_large(code: Gc<Code>, from: Pc) -> bool {
 pub struct Budget {
     started: Instant,
     has_spare_core: LazyCell<bool>,
+    /// What waiting has cost, until the compiler starts.
+    forgone: Option<Duration>,
     /// How many `Code`s of each iseq have been compiled.
     copies: HashMap<*const Iseq, u32>,
 }
@@ -69,7 +79,25 @@ pub struct Budget {
 impl Budget {
     pub fn new() -> Budget {
         let has_spare_core = || std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-        Budget { started: Instant::now(), has_spare_core: LazyCell::new(has_spare_core), copies: HashMap::default() }
+        Budget {
+            started: Instant::now(),
+            has_spare_core: LazyCell::new(has_spare_core),
+            forgone: Some(Duration::ZERO),
+            copies: HashMap::default(),
+        }
+    }
+
+    pub fn has_spare_core(&self) -> bool {
+        *self.has_spare_core
+    }
+
+    /// Counts `calls` more of code that has paid for itself. True once the compiler is worth starting.
+    fn has_started(&mut self, code: Gc<Code>, calls: u32) -> bool {
+        let Some(forgone) = &mut self.forgone else { return true };
+        *forgone += TIME_PER_INSTRUCTION * calls * code.iseq.insns.len().min(MOST_INSTRUCTIONS_PER_CALL) as u32;
+        let elapsed = self.started.elapsed();
+        let share = tune("start", SHARE_BEFORE_START as usize) as u32;
+        self.forgone.take_if(|forgone| *forgone > START_UP + elapsed / share || elapsed > SHORT_RUN).is_some()
     }
 
     /// Notes that `code` is compiled for the first time.
@@ -80,17 +108,17 @@ impl Budget {
         *self.copies.entry(Rc::as_ptr(&code.iseq)).or_default() += 1;
     }
 
-    /// Whether to compile `code`, which has been called `calls` times and is warm after `threshold`.
-    pub fn allows(&self, code: Gc<Code>, (calls, threshold): (u32, u32), stats: &Stats, nodes_waiting: usize) -> bool {
+    /// Whether to compile `code`, which has been called `calls` times, `fresh` of them since it last asked.
+    pub fn allows(&mut self, code: Gc<Code>, (calls, fresh): (u32, u32), stats: &Stats, nodes_waiting: usize) -> bool {
         let paid_for = tune("paid", PAID_FOR as usize) as u32;
         if calls >= paid_for && calls >= paid_for + paid_for * size(code, 0).min(LARGEST) / SIZE_THAT_DOUBLES_COST {
-            return true;
+            return self.has_started(code, fresh);
         }
         let Some(further) = self.started.elapsed().checked_sub(SHORT_RUN) else { return false };
         let copies = self.copies.get(&Rc::as_ptr(&code.iseq)).map_or(0, |count| count / COPIES_PER_STEP);
         let longest = LONGEST_BETWEEN_CALLS * calls * tune("rare", 10) as u32 / 10;
         let is_rare = History::of(code).warm_since.is_some_and(|since| since.elapsed() > longest);
-        if is_rare || calls / threshold <= copies.max(tune("warm", 2) as u32) {
+        if is_rare || calls / WARM <= copies.max(tune("warm", 2) as u32) {
             return false;
         }
         let backend = stats.cranelift_time + TIME_PER_NODE * nodes_waiting as u32;

@@ -54,7 +54,7 @@ pub fn start(options: &Options, script: &Script) -> Result<(), String> {
     let jit = &options.jit;
     jit.without.as_deref().map(Switches::without).transpose()?;
     let report = jit.report_path.as_ref().map(|path| Report::prepare(path, script)).transpose()?;
-    if options.features.jit.unwrap_or(jit.profile) {
+    if options.features.jit != Some(false) {
         tancho_jit::enable(jit_options(jit));
     }
     if jit.perf_map {

@@ -36,7 +36,6 @@ pub struct JitOptions {
     pub effort: Option<String>,
     pub sync: bool,
     pub stats: bool,
-    /// `--profile`, which implies `--jit` unless that is refused.
     pub profile: bool,
     pub report_path: Option<String>,
     pub perf_map: bool,
@@ -125,7 +124,7 @@ pub struct Options {
     /// `--profile-stacks`. It is empty for standard error.
     pub stacks_path: Option<String>,
     pub jit: JitOptions,
-    /// `--yjit-disable`, which keeps the other YJIT options from switching the JIT on.
+    /// `--yjit-disable`, which keeps the JIT off whatever other YJIT options say.
     jit_waits: bool,
     pub compare: Option<CompareOptions>,
 }
@@ -138,10 +137,6 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
-fn is_switched_on(variable: &str) -> bool {
-    std::env::var(variable).is_ok_and(|value| matches!(&*value, "1" | "true" | "yes"))
-}
-
 impl Options {
     /// Reads the command line and `RUBYOPT`. As in CRuby, `-C` takes effect at once.
     pub fn from_process() -> Result<Options, StartError> {
@@ -150,11 +145,8 @@ impl Options {
         if let Some(text) = std::env::var_os("RUBYOPT").filter(|_| options.features.rubyopt != Some(false)) {
             options.add_environment(&text.into_vec())?;
         }
-        if ["RUBY_YJIT_ENABLE", "RUBY_ZJIT_ENABLE"].into_iter().any(is_switched_on) && cfg!(feature = "jit") {
-            options.features.jit.get_or_insert(true);
-        }
         if options.jit_waits {
-            options.features.jit = None;
+            options.features.jit = Some(false);
         }
         Ok(options)
     }

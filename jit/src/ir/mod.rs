@@ -9,7 +9,7 @@ pub use dominators::Dominators;
 pub use types::{Kinds, Type};
 pub use verify::verify;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -182,8 +182,8 @@ pub enum End {
 
 #[derive(Default)]
 pub struct Block {
-    pub params: Vec<Val>,
-    pub nodes: Vec<Val>,
+    pub params: SmallVec<[Val; 4]>,
+    pub nodes: SmallVec<[Val; 8]>,
     pub end: End,
     pub is_cold: bool,
 }
@@ -334,12 +334,12 @@ impl Graph {
 }
 
 impl End {
-    pub fn successors(&self) -> Vec<BlockId> {
+    pub fn successors(&self) -> SmallVec<[BlockId; 4]> {
         match self {
-            End::Jump(target, _) => vec![*target],
-            End::Branch(_, taken, other) => vec![*taken, *other],
+            End::Jump(target, _) => smallvec![*target],
+            End::Branch(_, taken, other) => smallvec![*taken, *other],
             End::Switch(_, cases, other) => cases.iter().map(|case| case.1).chain([*other]).collect(),
-            End::Open | End::Return(_) | End::Exit(_) => Vec::new(),
+            End::Open | End::Return(_) | End::Exit(_) => SmallVec::new(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The order of the walk, and every way of leaving an instruction other than falling through.
 
-use super::state::{Edge, FrameState};
+use super::state::{Edge, FrameState, Registers};
 use super::tables::ObjectKind;
 use super::{Analysis, Builder, Ended, Flow, MOST_NODES};
 use crate::ir::{End, OriginId, Reason, Test, Type, Val};
@@ -72,7 +72,7 @@ impl Builder<'_> {
             open_loops: Vec::new(),
             returns: Vec::new(),
         });
-        let mut registers = vec![None; code.register_count as usize];
+        let mut registers = Registers::dead(code.register_count);
         registers[..Reg::FIRST_LOCAL.index()].copy_from_slice(&[Some(this), Some(context)]);
         self.state.frames.push(FrameState { code, pc: 0, registers, env, variables: None, is_constructor });
     }
@@ -144,11 +144,7 @@ impl Builder<'_> {
         let analysis = &self.scopes[edge.state.frames.len() - 1].analysis;
         if let Some(frame) = edge.state.frames.last_mut() {
             frame.pc = pc;
-            let dead = (0..)
-                .map(Reg)
-                .zip(&mut frame.registers)
-                .filter(|(reg, value)| value.is_some() && !analysis.is_live_in(pc, *reg));
-            dead.for_each(|(_, value)| *value = None);
+            frame.registers.keep(|reg| analysis.is_live_in(pc, reg));
         }
         edge
     }

@@ -4,7 +4,7 @@ use super::calls::Invocation;
 use super::memory::{Alias, Field};
 use super::tables::ObjectKind;
 use super::{Builder, Flow};
-use crate::ir::{Cond, IntOp, Kinds, Reason, Test, Type, Val};
+use crate::ir::{Cond, IntOp, Kinds, Reason, Repr, Test, Type, Val};
 use crate::stability::{self, Subject};
 use crate::unit::Assumption;
 use tancho_frontend::CallKind;
@@ -15,6 +15,23 @@ use tancho_vm::{Body, ClassId, Gc, Id, Method, Value, Visibility, class};
 
 /// Among more classes than this, the first few that a site saw are not worth testing for.
 const MOST_OTHER_CLASSES: u32 = 16;
+
+/// By the low bits of an immediate.
+static IMMEDIATE_CLASSES: [ClassId; 32] = {
+    let (mut classes, mut bits) = ([class::FALSE_CLASS; 32], 0);
+    while bits < classes.len() as u64 {
+        classes[bits as usize] = match bits {
+            _ if bits & 1 == 1 => class::INTEGER,
+            _ if bits & 3 == 2 => class::FLOAT,
+            Value::SYMBOL_TAG => class::SYMBOL,
+            _ if bits == Value::NIL.bits() => class::NIL_CLASS,
+            _ if bits == Value::TRUE.bits() => class::TRUE_CLASS,
+            _ => class::FALSE_CLASS,
+        };
+        bits += 1;
+    }
+    classes
+};
 
 /// The kind of cell that every instance of `class` is, for the classes where that is certain.
 fn kind_of_class(class: ClassId) -> Option<Kind> {
@@ -42,6 +59,22 @@ impl Builder<'_> {
         let (id, wanted) = (self.load(object, Field::CLASS), self.class_word(class));
         self.built.roots.push(class.value());
         self.compare(Cond::Eq, id, wanted)
+    }
+
+    /// The id of any value's class, without a branch.
+    pub fn class_id_of(&mut self, value: Val) -> Val {
+        let is_heap = self.test(Test::Heap, value);
+        if self.known_truth(is_heap) == Some(true) {
+            return self.load(value, Field::CLASS);
+        }
+        let (value, table) =
+            (self.tagged(value), self.address_of(&raw const IMMEDIATE_CLASSES, "classes of immediates"));
+        let tag = self.bits(IntOp::And, value, IMMEDIATE_CLASSES.len() as i64 - 1);
+        let offset = self.bits(IntOp::Shl, tag, size_of::<ClassId>().ilog2().into());
+        let in_table = self.int(IntOp::Add, table, offset, Repr::Word, Type::WORD);
+        let in_header = self.bits(IntOp::Add, value, Header::CLASS_OFFSET.into());
+        let address = self.select(is_heap, in_header, in_table);
+        self.load_afresh(address, Field { offset: 0, ..Field::CLASS })
     }
 
     fn learn_class(&mut self, object: Val, class: ClassId) {

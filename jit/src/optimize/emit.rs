@@ -116,15 +116,15 @@ impl Builder<'_> {
 
     /// The Ruby value that `value` is known to be.
     pub fn known_value(&self, value: Val) -> Option<Value> {
-        let (node, ty) = (self.node(value), self.type_of(value));
+        let node = self.node(value);
         match (node.op, node.repr) {
             // SAFETY: the unit's roots hold every constant.
             (Op::Const(bits), Repr::Tagged) => Some(unsafe { Value::from_bits(bits) }),
-            (_, Repr::Tagged | Repr::Bool) => match ty.kinds {
-                Kinds::NIL => Some(Value::NIL),
-                Kinds::TRUE => Some(Value::TRUE),
-                Kinds::FALSE => Some(Value::FALSE),
-                Kinds::FIXNUM if ty.min == ty.max => Some(Value::fixnum(ty.min)),
+            (_, Repr::Tagged | Repr::Bool) => match self.type_of(value) {
+                Type { kinds: Kinds::NIL, .. } => Some(Value::NIL),
+                Type { kinds: Kinds::TRUE, .. } => Some(Value::TRUE),
+                Type { kinds: Kinds::FALSE, .. } => Some(Value::FALSE),
+                Type { kinds: Kinds::FIXNUM, min, max, .. } if min == max => Some(Value::fixnum(min)),
                 _ => None,
             },
             _ => None,

@@ -6,6 +6,7 @@ use super::{Analysis, Builder, Ended, Flow};
 use crate::deopt::{DeferredInteger, FrameRecipe, Operand, Recipe, Resumption};
 use crate::ir::{Cond, End, Exit, ExitId, IntOp, Op, Reason, Repr, SnapshotId, Test, Type, Val, Width};
 use crate::runtime::{self, helper};
+use smallvec::SmallVec;
 use tancho_frontend::Reg;
 use tancho_vm::{Value, vm};
 
@@ -68,6 +69,10 @@ pub struct Outcome {
 
 impl Builder<'_> {
     fn snapshot(&mut self, outcome: Option<Outcome>) -> SnapshotId {
+        if self.plan.has_changed {
+            // This walk's graph will be thrown away.
+            return SnapshotId(0);
+        }
         let mut gatherer = Gatherer {
             builder: self,
             state: &self.state,
@@ -75,23 +80,23 @@ impl Builder<'_> {
             objects: Vec::new(),
             integers: Vec::new(),
         };
-        let mut frames = Vec::new();
+        let mut frames = Vec::with_capacity(self.scopes.len());
         for (frame, scope) in self.state.frames.iter().zip(&self.scopes) {
             let is_top = frames.len() + 1 == self.state.frames.len();
             let starts_over = is_top && outcome.is_none_or(|outcome| outcome.may_decline);
             let is_live = if starts_over { Analysis::is_live_in } else { Analysis::is_live_across };
-            let registers = (0..).map(Reg).zip(&frame.registers).filter_map(|(reg, value)| Some((reg, (*value)?)));
+            let registers = (0..).map(Reg).zip(&*frame.registers).filter_map(|(reg, value)| Some((reg, (*value)?)));
             let needed = registers.filter(|&(reg, _)| {
                 if reg < Reg::FIRST_LOCAL { frame.env.is_none() } else { is_live(&scope.analysis, frame.pc, reg) }
             });
-            let registers = needed.map(|(reg, value)| (reg, gatherer.operand(value))).collect();
+            let registers: SmallVec<[_; 16]> = needed.map(|(reg, value)| (reg, gatherer.operand(value))).collect();
             let env = frame.env.map(|env| gatherer.operand(env));
             frames.push(FrameRecipe {
                 code: frame.code,
                 pc: frame.pc,
                 env,
                 variables: frame.variables.map(|table| gatherer.operand(table)),
-                registers,
+                registers: registers[..].into(),
                 is_constructor: frame.is_constructor,
             });
         }

@@ -6,7 +6,7 @@
 use super::calls::Invocation;
 use super::memory::{Alias, Field};
 use super::{Builder, Flow};
-use crate::ir::{Cond, IntOp, Reason, Repr, Test, Type, Val, Width};
+use crate::ir::{Cond, IntOp, Reason, Repr, Type, Val, Width};
 use crate::runtime::{self, helper};
 use tancho_vm::call::CallSite;
 use tancho_vm::{Gc, Method, class};
@@ -28,13 +28,11 @@ impl Builder<'_> {
         let (table, mask) = (self.address_of(entries.as_ptr(), "known classes"), entries.len() as i64 - 1);
         self.built.class_tables.push(entries);
 
-        let (is_heap, mut misses) = (self.test(Test::Heap, call.receiver), Vec::new());
-        let is_listed = self.split(is_heap, |_, edge| misses.push(edge)).and_then(|()| {
-            let is_listed = self.is_listed(call.receiver, site, table, mask);
-            self.split(is_listed, |_, edge| misses.push(edge))
-        });
-        let mut known: Vec<_> = is_listed.map(|()| self.edge(None)).into_iter().collect();
+        let (is_listed, mut misses) = (self.is_listed(call.receiver, site, table, mask), Vec::new());
+        let is_listed = self.split(is_listed, |_, edge| misses.push(edge));
+        let mut known: Vec<super::state::Edge> = is_listed.map(|()| self.edge(None)).into_iter().collect();
         if self.merge(misses).is_ok() {
+            self.built.graph.blocks[self.block.index()].is_cold |= !known.is_empty();
             let operands =
                 [self.site_address(), call.receiver, self.internal(method, "method"), table, self.word(mask)];
             let answer = self.call_leaf(helper!(runtime::list_class), &operands, Type::BOOL);
@@ -45,9 +43,9 @@ impl Builder<'_> {
         self.method_of_any_object(method, call).unwrap_or_else(|| self.call_body(method, call))
     }
 
-    /// Whether the table has the class of a heap object, as `runtime::list_class` enters it.
+    /// Whether the table has the class of `object`, as `runtime::list_class` enters it.
     fn is_listed(&mut self, object: Val, site: &CallSite, table: Val, mask: i64) -> Val {
-        let id = self.load(object, Field::CLASS);
+        let id = self.class_id_of(object);
         let version =
             self.address_of(class::name_version(site.name).as_ptr(), format_args!("version of {}", site.name));
         let version = self.load_afresh(version, Field::raw(Alias::Other, 0, Width::Half, Type::WORD));

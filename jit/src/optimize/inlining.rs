@@ -90,9 +90,8 @@ impl Builder<'_> {
         let (origin, slow_edges) = (self.origin, self.slow_edges.take());
         let analysis = self.analysis(self.frame().code);
         let frame = self.frame_mut();
-        for (reg, value) in (0..).map(tancho_frontend::Reg).zip(&mut frame.registers) {
-            *value = value.filter(|_| analysis.is_live_across(frame.pc, reg));
-        }
+        let pc = frame.pc;
+        frame.registers.keep(|reg| analysis.is_live_across(pc, reg));
         self.push_scope(callee.code, callee.this, callee.context, params, callee.is_constructor);
         let returns = self.walk_from(0);
         (self.origin, self.slow_edges) = (origin, slow_edges);

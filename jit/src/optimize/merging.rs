@@ -91,7 +91,13 @@ impl Builder<'_> {
         state.objects.retain(|id| edges.iter().all(|edge| edge.state.object(id).is_some()));
 
         let mut join = Join { edges: &edges, target, passed: vec![Vec::new(); edges.len()], objects: Vec::new() };
-        for (variable, before) in state.variables() {
+        let is_alike = |index: usize| {
+            edges.iter().all(|edge| edge.state.frames[index].registers.is_shared_with(&state.frames[index].registers))
+        };
+        for (variable, before) in state.variables_but(is_alike) {
+            if edges[1..].iter().all(|edge| edge.state.read(variable) == Some(before)) {
+                continue;
+            }
             let after = self.join(&mut join, &|_, edge| edge.state.read(variable));
             // A Phi costs a register, which only a variable of the program is worth.
             let is_wanted = !matches!(variable, Variable::Memory(address) if !address.alias.is_variable());

@@ -15,8 +15,9 @@ impl Builder<'_> {
         self.assume(Assumption::VariableCell { module, name, cell });
         let (address, field) = (self.address_of(cell, name), Field::value(Alias::Global(cell as u64), 0, Type::VALUE));
         let Some(value) = value else { return Some(Ok(self.load(address, field))) };
-        let holder = self.constant(holder);
-        let is_thawed = self.lacks_flags(holder, Header::FROZEN);
+        let owner = self.constant(holder.cast::<Module>().unwrap_or(module));
+        self.built.roots.push(holder);
+        let (holder, is_thawed) = (self.labelled(holder.bits(), "variables"), self.lacks_flags(owner, Header::FROZEN));
         Some(self.require(is_thawed, Reason::NotWritable).map(|()| {
             self.store(address, field, value);
             self.write_barrier(holder, value);

@@ -2,15 +2,54 @@
 
 use super::tables::{Address, KnownMemory, VirtualObject, VirtualObjects};
 use crate::ir::{BlockId, SnapshotId, Val};
-use tancho_frontend::Pc;
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+use tancho_frontend::{Pc, Reg};
 use tancho_vm::{Code, Gc};
+
+/// Every branch copies the state, so a frame's registers are shared until one changes.
+#[derive(Clone)]
+pub struct Registers(Rc<[Option<Val>]>);
+
+impl Registers {
+    pub fn dead(count: u16) -> Registers {
+        Registers(std::iter::repeat_n(None, count.into()).collect())
+    }
+
+    pub fn is_shared_with(&self, other: &Registers) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Forgets the values of the registers that are not wanted.
+    pub fn keep(&mut self, is_wanted: impl Fn(Reg) -> bool) {
+        for index in 0..self.len() {
+            if self[index].is_some() && !is_wanted(Reg(index as u16)) {
+                self[index] = None;
+            }
+        }
+    }
+}
+
+impl Deref for Registers {
+    type Target = [Option<Val>];
+
+    fn deref(&self) -> &[Option<Val>] {
+        &self.0
+    }
+}
+
+impl DerefMut for Registers {
+    fn deref_mut(&mut self) -> &mut [Option<Val>] {
+        Rc::make_mut(&mut self.0)
+    }
+}
 
 #[derive(Clone)]
 pub struct FrameState {
     pub code: Gc<Code>,
     pub pc: Pc,
     /// `None` where dead. With an environment, the locals are in that instead.
-    pub registers: Vec<Option<Val>>,
+    pub registers: Registers,
     pub env: Option<Val>,
     /// The table of `$~`, for a frame without an environment.
     pub variables: Option<Val>,
@@ -56,8 +95,13 @@ impl State {
     }
 
     pub fn variables(&self) -> Vec<(Variable, Val)> {
-        let mut all = Vec::new();
-        for (frame, state) in self.frames.iter().enumerate() {
+        self.variables_but(|_| false)
+    }
+
+    /// The variables, less the registers of the frames at the indexes that `is_skipped` picks.
+    pub fn variables_but(&self, is_skipped: impl Fn(usize) -> bool) -> Vec<(Variable, Val)> {
+        let mut all = Vec::with_capacity(32);
+        for (frame, state) in self.frames.iter().enumerate().filter(|&(index, _)| !is_skipped(index)) {
             let live = state.registers.iter().enumerate().filter_map(|(index, value)| Some((index, (*value)?)));
             all.extend(live.map(|(index, value)| (Variable::Register { frame, index }, value)));
         }
@@ -97,6 +141,9 @@ impl State {
 
     /// Drops the virtual objects that neither a frame nor `extra` leads to.
     pub fn forget_unreachable(&mut self, extra: Option<Val>) {
+        if self.objects.iter().next().is_none() {
+            return;
+        }
         let roots = self.frames.iter().flat_map(|frame| frame.registers.iter().chain([&frame.env])).flatten();
         self.objects.retain_reachable(roots.copied().chain(extra));
     }

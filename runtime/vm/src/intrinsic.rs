@@ -59,7 +59,7 @@ families! {
     Hash(HashOp) { Size, IsEmpty, Get, Fetch, Store, HasKey, Merge, DeconstructKeys }
     /// Questions that are asked of objects of many classes.
     Object(ObjectOp) {
-        Itself, Identical, Differs, Not, IsNil, IsNotNil, IsA, Class, Freeze, RespondsTo, IsLambda,
+        Itself, Identical, Differs, Not, IsNil, IsNotNil, IsA, IsInstance, Class, Freeze, RespondsTo, IsLambda,
         /// Identical, or else `==`.
         CaseEquals,
         /// `Module#===`.

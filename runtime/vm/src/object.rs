@@ -1,10 +1,11 @@
-//! Instance variables: inline and found by shape in plain objects, and in a side table for everything else.
+//! Instance variables: inline and found by shape in plain objects. Any other object keeps them in a plain one.
 //!
 //! An object that outgrows its cell turns its last slot into a pointer to a buffer.
 
 use crate::heap::{self, Header, Kind};
-use crate::{ClassId, Id, IdKind, IdMap, Marker, R, Value, vm};
+use crate::{ClassId, Id, IdKind, Marker, R, Value, vm};
 use foldhash::HashMap;
+use std::mem::MaybeUninit;
 
 /// An object with more variables than this, or of a more varied kind, keeps the rest in the side table.
 const MOST_SHAPED_IVARS: usize = 512;
@@ -30,15 +31,33 @@ struct ShapeData {
     transitions: u16,
 }
 
-const RECENT_WAYS: usize = 512;
-type Recent<T> = (Option<(Shape, Id)>, T);
+const RECENT_WAYS: usize = 4096;
+/// A shape with a name, or zero; and what that gives.
+type Recent<T> = (u64, MaybeUninit<T>);
+
+/// Its pages are not touched until they are needed.
+fn no_recent<T>() -> Box<[Recent<T>; RECENT_WAYS]> {
+    // SAFETY: all zeros is an empty entry.
+    unsafe { Box::new_zeroed().assume_init() }
+}
+
+#[inline(always)]
+fn recall<T: Copy>(recent: &mut [Recent<T>; RECENT_WAYS], shape: Shape, name: Id, find: impl FnOnce() -> T) -> T {
+    let key = u64::from(shape.0) << u32::BITS | u64::from(name.bits());
+    let way = (shape.0 as usize * 37 + name.index()) % RECENT_WAYS;
+    if recent[way].0 != key {
+        recent[way] = (key, MaybeUninit::new(find()));
+    }
+    // SAFETY: an entry with a key has been written.
+    unsafe { recent[way].1.assume_init() }
+}
 
 pub(crate) struct Shapes {
     all: Vec<ShapeData>,
     transitions: HashMap<(Shape, Id), Shape>,
     /// Shapes never change, so nothing here goes stale.
     recent: Box<[Recent<Option<Slot>>; RECENT_WAYS]>,
-    recent_transitions: Box<[Recent<Shape>; RECENT_WAYS]>,
+    recent_transitions: Box<[Recent<Option<Shape>>; RECENT_WAYS]>,
 }
 
 impl Shapes {
@@ -48,8 +67,8 @@ impl Shapes {
         Shapes {
             all: (0..=MOST_INLINE_SLOTS as u16).map(root).collect(),
             transitions: HashMap::default(),
-            recent: Box::new([(None, None); _]),
-            recent_transitions: Box::new([(None, Shape(0)); _]),
+            recent: no_recent(),
+            recent_transitions: no_recent(),
         }
     }
 }
@@ -103,18 +122,9 @@ impl Shape {
         }
     }
 
-    #[inline(always)]
-    fn way(self, name: Id) -> usize {
-        (self.0 as usize * 37 + name.index()) % RECENT_WAYS
-    }
-
     #[inline]
     pub fn slot_of(self, name: Id) -> Option<Slot> {
-        let way = &mut vm().shapes.recent[self.way(name)];
-        if way.0 != Some((self, name)) {
-            *way = (Some((self, name)), self.search(name));
-        }
-        way.1
+        recall(&mut vm().shapes.recent, self, name, || self.search(name))
     }
 
     #[inline(never)]
@@ -130,11 +140,7 @@ impl Shape {
     /// The shape after adding `name`, unless there would be too many.
     #[inline]
     pub fn with(self, name: Id) -> Option<Shape> {
-        let way = &mut vm().shapes.recent_transitions[self.way(name)];
-        if way.0 != Some((self, name)) {
-            *way = (Some((self, name)), self.transition(name)?);
-        }
-        Some(way.1)
+        recall(&mut vm().shapes.recent_transitions, self, name, || self.transition(name))
     }
 
     #[inline(never)]
@@ -228,36 +234,12 @@ fn add_slot(object: Value, shape: Shape, next: Shape, value: Value) {
             let buffer = heap::allocate_buffer::<Value>(Kind::Values, spilled * 2).0;
             buffer.copy_from_nonoverlapping(shape.slot_at(capacity - 1).address(object), spilled);
             *Slot::Inline(capacity as u16).address(object).cast() = buffer;
-            object.class().expect_ivars(count + 1);
+            if object.class_id() != ClassId::INTERNAL {
+                object.class().expect_ivars(count + 1);
+            }
         }
         *next.slot_at(count).address(object) = value;
         set_layout(object, next.layout() | frozen);
-    }
-}
-
-/// The variables of objects that have no shape, or have outgrown theirs. Modules keep their own.
-#[derive(Default)]
-pub(crate) struct SideIvars {
-    tables: HashMap<Value, IdMap<Value>>,
-    young: Vec<Value>,
-}
-
-impl SideIvars {
-    pub fn retain_live(&mut self, marker: &Marker, major: bool) {
-        if major {
-            self.tables.retain(|&object, _| marker.is_live(object));
-        }
-        for object in self.young.drain(..).filter(|&object| !marker.is_live(object)) {
-            self.tables.remove(&object);
-        }
-    }
-}
-
-impl std::ops::Index<&Value> for SideIvars {
-    type Output = IdMap<Value>;
-
-    fn index(&self, object: &Value) -> &IdMap<Value> {
-        &self.tables[object]
     }
 }
 
@@ -267,20 +249,13 @@ impl Value {
         Shape::of_layout(self.header()?.layout())
     }
 
-    pub(crate) fn side_table(self) -> Option<&'static mut IdMap<Value>> {
-        if let Some(module) = self.cast::<crate::Module>() {
-            return Some(&mut module.bookkeeping().ivars);
-        }
-        self.header()
-            .filter(|header| header.has(Header::SIDE_TABLE))
-            .and_then(|_| vm().side_ivars.tables.get_mut(&self))
-    }
-
+    #[inline]
     pub fn find_ivar(self, name: Id) -> Option<Value> {
-        match self.shape().and_then(|shape| shape.slot_of(name)) {
+        let object = if self.shape().is_some() { self } else { self.ivar_holder()? };
+        match object.shape()?.slot_of(name) {
             // SAFETY: the slot is from this object's shape.
-            Some(slot) => Some(unsafe { *slot.address(self) }),
-            None => self.side_table()?.get(&name).copied(),
+            Some(slot) => Some(unsafe { *slot.address(object) }),
+            None => object.overflow()?.get(&name).copied(),
         }
     }
 
@@ -323,40 +298,40 @@ impl Value {
 
     /// `set_ivar` without the frozen check. It does nothing to an immediate.
     pub fn init_ivar(self, name: Id, value: Value) {
-        let Some(header) = self.header() else { return };
-        if let Some(shape) = self.shape() {
-            if let Some(slot) = shape.slot_of(name) {
-                // SAFETY: the slot is from this object's shape.
-                unsafe { *slot.address(self) = value };
-                return self.write_barrier();
-            } else if let Some(next) = shape.with(name) {
-                add_slot(self, shape, next, value);
-                return self.write_barrier();
-            } else if let Some(overflowing) = shape.with(crate::id!("%overflow")) {
-                add_slot(self, shape, overflowing, Value::NIL);
-            }
-        }
-        let table = self.side_table().unwrap_or_else(|| {
-            header.set(Header::SIDE_TABLE, true);
-            vm().side_ivars.young.push(self);
-            vm().side_ivars.tables.entry(self).or_default()
-        });
-        let is_new = table.get_mut(&name).map(|cell| *cell = value).is_none();
-        if is_new {
-            table.insert(name.pin(), value);
+        let Some(shape) = self.shape() else { return self.init_held_ivar(name, value) };
+        if let Some(slot) = shape.slot_of(name) {
+            // SAFETY: the slot is from this object's shape.
+            unsafe { *slot.address(self) = value };
+        } else if let Some(next) = shape.with(name) {
+            add_slot(self, shape, next, value);
+        } else {
+            shape.with(crate::id!("%overflow")).into_iter().for_each(|next| add_slot(self, shape, next, Value::NIL));
+            self.make_overflow().insert(name.pin(), value);
         }
         self.write_barrier();
-        if is_new && let Some(module) = self.cast::<crate::Module>() {
+    }
+
+    fn init_held_ivar(self, name: Id, value: Value) {
+        if !self.is_heap() {
+            return;
+        }
+        let holder = self.ivar_holder().unwrap_or_else(|| self.make_ivar_holder());
+        let before = holder.shape();
+        holder.init_ivar(name, value);
+        if let Some(module) = self.cast::<crate::Module>().filter(|_| holder.shape() != before) {
             module.report(crate::class::Change::Structure);
         }
     }
 
     /// Every variable in the order of its first assignment, hidden ones included.
     pub fn all_ivar_names(self) -> Vec<Id> {
+        if self.shape().is_none() {
+            return self.ivar_holder().map(Value::all_ivar_names).unwrap_or_default();
+        }
         let shaped = self.shape().into_iter().flat_map(Shape::lineage).map(|(_, name)| name);
         let mut names: Vec<Id> = shaped.filter(|&name| name != crate::id!("%overflow")).collect();
         names.reverse();
-        names.extend(self.side_table().into_iter().flat_map(|table| table.keys().copied()));
+        names.extend(self.overflow().into_iter().flat_map(|table| table.keys().copied()));
         names
     }
 
@@ -369,20 +344,20 @@ impl Value {
 
     /// Leaves the frozen check to the caller.
     pub fn remove_ivar(self, name: Id) -> Option<Value> {
-        let Some(shape) = self.shape().filter(|shape| shape.slot_of(name).is_some()) else {
-            let removed = self.side_table()?.shift_remove(&name);
-            if let Some(module) = self.cast::<crate::Module>() {
-                module.report(crate::class::Change::Structure);
-            }
+        let Some(shape) = self.shape() else {
+            let removed = self.ivar_holder()?.remove_ivar(name);
+            self.cast::<crate::Module>().into_iter().for_each(|module| module.report(crate::class::Change::Structure));
             return removed;
         };
-        if !shape.is_overflowing() {
+        if shape.slot_of(name).is_none() {
+            return self.overflow()?.shift_remove(&name);
+        } else if !shape.is_overflowing() {
             return self.remove_shaped_ivar(shape, name);
         }
         let names = self.all_ivar_names();
         let values: crate::Array = names.iter().map(|&name| self.ivar(name)).collect();
         let removed = self.ivar(name);
-        self.side_table().into_iter().for_each(|table| table.clear());
+        self.overflow().into_iter().for_each(|table| table.clear());
         // SAFETY: an empty shape has no slots.
         unsafe {
             set_layout(self, Shape(shape.capacity() as u32).layout() | (self.header()?.layout() & Header::FROZEN))

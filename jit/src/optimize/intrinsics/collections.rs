@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Calls a leaf that gives `UNDEF`, having done nothing, where it cannot do the method's work.
-    fn try_leaf(&mut self, helper: (&str, u64), args: &[Val], ty: Type) -> Flow {
+    pub fn try_leaf(&mut self, helper: (&str, u64), args: &[Val], ty: Type) -> Flow {
         let result = self.call_leaf(helper, args, Type { kinds: ty.kinds.with(Kinds::SENTINEL), ..ty });
         let declined = self.is_value(result, Value::UNDEF);
         let is_done = self.not(declined);

@@ -78,6 +78,23 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// `value.instance_of?(module)`, if `module` is a constant.
+    fn is_instance(&mut self, value: Val, module: Val) -> Option<Flow> {
+        self.known_value(module)?.cast::<Module>()?;
+        let class = self.class_of(value);
+        Some(Ok(self.identical(class, module)))
+    }
+
+    /// `value.respond_to?(name)`, by a helper unless that has to run Ruby code.
+    fn ask_responds_to(&mut self, value: Val, name: Val, plain: Plain<'_, 'a>) -> Flow {
+        if self.frame().code.cref.has_refinements() {
+            return plain(self);
+        }
+        self.speculate(false, plain, |builder| {
+            builder.try_leaf(helper!(runtime::responds_to), &[value, name], Type::BOOL)
+        })
+    }
+
     fn compares_identity(&mut self, class: ClassId) -> bool {
         self.assume_method(class, id!("==")).is_some_and(|method| method.performs(ObjectOp::Identical))
     }
@@ -115,7 +132,10 @@ impl<'a> Builder<'a> {
             (Freeze, []) if is_plain_object => self.freeze(this),
             (Itself, []) => Ok(this),
             (IsLambda, []) if let Some(block) = self.known_proc(this) => Ok(self.truth(block.lambda)),
-            (RespondsTo, &[name]) => self.responds_to(class, name).map_or_else(|| plain(self), Ok),
+            (RespondsTo, &[name]) => {
+                self.responds_to(class, name).map_or_else(|| self.ask_responds_to(this, name, plain), Ok)
+            }
+            (IsInstance, &[module]) => self.is_instance(this, module).unwrap_or_else(|| plain(self)),
             (Covers, &[value]) if class == class::RANGE && self.may_cover_fixnums(this, value) => {
                 self.speculate(false, plain, |builder| builder.range_covers(this, value))
             }
@@ -133,6 +153,10 @@ impl<'a> Builder<'a> {
         match (op, &call.args[..]) {
             (ObjectOp::Identical, &[other]) => Some(Ok(self.identical(call.receiver, other))),
             (ObjectOp::IsA, &[module]) => self.is_a(call.receiver, None, module),
+            (ObjectOp::IsInstance, &[module]) => self.is_instance(call.receiver, module),
+            (ObjectOp::RespondsTo, &[name]) => {
+                Some(self.ask_responds_to(call.receiver, name, &|it| it.call_body(method, call)))
+            }
             (ObjectOp::Class, []) => Some(Ok(self.class_of(call.receiver))),
             (ObjectOp::IsNotNil, []) => Some(Ok(self.truth(false))),
             (ObjectOp::Initialize, []) => Some(Ok(self.constant(Value::NIL))),

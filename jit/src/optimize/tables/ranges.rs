@@ -4,19 +4,29 @@ use crate::ir::{BlockId, Dominators, Type, Val};
 
 pub struct Ranges {
     is_on: bool,
-    /// By value: narrower types, each true in the blocks that one dominates. Later ones are the narrower.
-    learnt: Vec<Vec<(BlockId, Type)>>,
+    /// By value: its latest fact.
+    latest: Vec<Option<u32>>,
+    facts: Vec<Fact>,
+}
+
+/// A type that is true in the blocks that `block` dominates, and narrower than those of earlier facts there.
+struct Fact {
+    block: BlockId,
+    ty: Type,
+    earlier: Option<u32>,
 }
 
 impl Ranges {
     /// If it is off, it learns kinds and classes but no bounds.
     pub fn new(is_on: bool) -> Ranges {
-        Ranges { is_on, learnt: Vec::new() }
+        Ranges { is_on, latest: Vec::new(), facts: Vec::new() }
     }
 
     /// The type that `value` has been shown to have in `block`.
     pub fn find(&self, value: Val, block: BlockId, dominators: &Dominators) -> Option<Type> {
-        self.learnt.get(value.index())?.iter().rfind(|entry| dominators.dominates(entry.0, block)).map(|entry| entry.1)
+        let fact = |index: Option<u32>| Some(&self.facts[index? as usize]);
+        let mut facts = std::iter::successors(fact(*self.latest.get(value.index())?), |later| fact(later.earlier));
+        facts.find(|fact| dominators.dominates(fact.block, block)).map(|fact| fact.ty)
     }
 
     /// Notes that `value`, known to be of type `before` in `block`, is also of type `fact` from there on.
@@ -25,8 +35,9 @@ impl Ranges {
         let both = before.intersect(fact);
         let after = if self.is_on { both } else { Type { min: before.min, max: before.max, ..both } };
         (after != before).then(|| {
-            self.learnt.resize_with(self.learnt.len().max(value.index() + 1), Vec::new);
-            self.learnt[value.index()].push((block, after));
+            self.latest.resize(self.latest.len().max(value.index() + 1), None);
+            let earlier = self.latest[value.index()].replace(self.facts.len() as u32);
+            self.facts.push(Fact { block, ty: after, earlier });
             after
         })
     }

@@ -4,6 +4,8 @@ use crate::ir::{BlockId, Dominators, Op, Repr, Val};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+const USUAL_COUNT: usize = 200;
+
 type Key = (Op, Repr, SmallVec<[Val; 4]>);
 
 pub struct ValueNumbers {
@@ -14,7 +16,7 @@ pub struct ValueNumbers {
 impl ValueNumbers {
     /// Constants are numbered even if it is off, as the builder tells them apart by their nodes.
     pub fn new(is_on: bool) -> ValueNumbers {
-        ValueNumbers { is_on, latest: HashMap::default() }
+        ValueNumbers { is_on, latest: HashMap::with_capacity_and_hasher(USUAL_COUNT, Default::default()) }
     }
 
     /// Notes that `value`, which is defined in `block`, is the result of this operation.

@@ -235,7 +235,7 @@ pub fn rb_get_alloc_func(class: Module) -> Allocate {
 
 /// Passes over the allocators of extensions, one of which may be the caller.
 pub fn rb_tancho_allocate_as_built_in(class: Module) -> R {
-    let allocate = |ancestor: Module| match ancestor.data().allocator {
+    let allocate = |ancestor: Module| match ancestor.data().own_allocator {
         Allocator::Plain => Some(Ok(class.new_object())),
         Allocator::Custom(allocate) => Some(allocate(class)),
         _ => None,

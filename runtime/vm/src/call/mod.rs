@@ -339,6 +339,13 @@ fn takes_only_the_name(custom: Gc<Method>, receiver: Value, name: Id) -> R<bool>
     }
 }
 
+/// What `Kernel#respond_to?` answers for a public method, unless it has to ask `respond_to_missing?`.
+#[inline]
+pub fn settled_response(receiver: Value, name: Id) -> Option<bool> {
+    let is_public = receiver.class_id().find_method(name).is_some_and(|it| it.visibility == Visibility::Public);
+    (is_public || find_override(receiver, id!("respond_to_missing?")).is_none()).then_some(is_public)
+}
+
 /// `Kernel#respond_to?`.
 pub fn responds_by_default(receiver: Value, name: Id, include_private: bool) -> R<bool> {
     if receiver

@@ -44,9 +44,11 @@ pub struct ModuleData {
     pub constants: IdMap<Constant>,
     pub(super) kept: Option<Box<super::built_in::Kept>>,
     pub class_variables: IdMap<Value>,
-    /// Its own instance variables.
-    pub(crate) ivars: IdMap<Value>,
-    pub allocator: Allocator,
+    /// The plain object that has its own instance variables.
+    pub(crate) ivar_holder: Option<Value>,
+    pub own_allocator: Allocator,
+    /// Its own allocator, or else that of the nearest superclass with one.
+    allocator: Allocator,
     /// The shape of a new instance, settled at the first allocation.
     root_shape: Option<Shape>,
     /// Some cache may hold the result of a method lookup that passed through this class.
@@ -72,7 +74,7 @@ impl Trace for ModuleData {
         self.constants.trace(marker);
         self.kept.iter().for_each(|kept| kept.trace(marker));
         self.class_variables.trace(marker);
-        self.ivars.trace(marker);
+        self.ivar_holder.trace(marker);
     }
 
     fn outside_bytes(&self) -> usize {
@@ -113,8 +115,9 @@ impl Module {
             constants: IdMap::default(),
             kept: None,
             class_variables: IdMap::default(),
-            ivars: IdMap::default(),
-            allocator: Allocator::Inherited,
+            ivar_holder: None,
+            own_allocator: Allocator::Inherited,
+            allocator: Allocator::Undefined,
             root_shape: None,
             was_searched: false,
             is_relied_on: false,
@@ -172,6 +175,7 @@ impl Module {
 
     fn set_superclass(self, superclass: Module) {
         self.edit().superclass = Some(superclass);
+        self.find_allocators();
         if !self.is_singleton() {
             let is_first = superclass.data().subclasses.iter().all(|subclass| !subclass.is_alive());
             push_weak(&mut superclass.edit().subclasses, self.id());
@@ -194,7 +198,7 @@ impl Module {
     }
 
     /// For the fields that hold no references.
-    pub(crate) fn bookkeeping<'a>(self) -> &'a mut ModuleData {
+    pub(super) fn bookkeeping<'a>(self) -> &'a mut ModuleData {
         &mut self.cell().data
     }
 
@@ -253,13 +257,26 @@ impl Module {
     }
 
     pub fn set_allocator(self, allocator: Allocator) {
-        self.edit().allocator = allocator;
+        self.edit().own_allocator = allocator;
+        self.find_allocators();
     }
 
+    /// Settles `allocator` here and in the subclasses.
+    fn find_allocators(self) {
+        let (mut next, mut pending) = (Some(self), Vec::new());
+        while let Some(class) = next {
+            class.bookkeeping().allocator = match class.data().own_allocator {
+                Allocator::Inherited => class.superclass().map_or(Allocator::Undefined, Module::allocator),
+                own => own,
+            };
+            pending.extend(class.subclasses());
+            next = pending.pop();
+        }
+    }
+
+    #[inline]
     pub fn allocator(self) -> Allocator {
-        let own =
-            |class: Module| Some(class.data().allocator).filter(|allocator| !matches!(allocator, Allocator::Inherited));
-        self.lineage().find_map(own).unwrap_or(Allocator::Undefined)
+        self.data().allocator
     }
 
     /// An uninitialised instance.

@@ -21,17 +21,19 @@ impl Module {
         Ok(Some(nearest))
     }
 
-    /// Where the class variable, or this module's own instance variable, is stored, and the module that holds it.
+    /// Where the class variable, or this module's own instance variable, is stored, and the object that holds it.
     /// The address is good until `Change::Structure`.
-    pub fn variable_cell(self, name: Id) -> Option<(Module, *const Value)> {
+    pub fn variable_cell(self, name: Id) -> Option<(Value, *const Value)> {
         if isolation::is_on() {
             return None;
         } else if name.kind() != IdKind::ClassVariable {
-            return Some((self, self.side_table()?.get(&name)?));
+            let holder = self.ivar_holder()?;
+            // SAFETY: the slot is from the holder's shape.
+            return Some((holder, unsafe { holder.shape()?.slot_of(name)?.address(holder) }));
         }
         let mut cells = self
             .class_variable_scopes()
-            .filter_map(|module| Some((module, module.data().class_variables.get(&name)? as *const Value)));
+            .filter_map(|module| Some((module.value(), module.data().class_variables.get(&name)? as *const Value)));
         cells.next().filter(|_| cells.next().is_none())
     }
 

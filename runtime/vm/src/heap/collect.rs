@@ -114,6 +114,7 @@ impl Heap {
 
     fn reclaim_blocks(&mut self, major: bool) {
         self.current.fill(None);
+        let least_free = BLOCK * crate::tune("reuse", 100 / REUSE_FRACTION) / 100;
         let mut blocks = std::mem::take(&mut self.touched);
         if major {
             self.available.iter_mut().for_each(Vec::clear);
@@ -125,7 +126,7 @@ impl Heap {
                 Usage::Free | Usage::SpanRest { .. } => continue,
                 Usage::Cells { class } => {
                     let live = self.space.marked_cells(index) * SIZES[class as usize];
-                    if live > 0 && BLOCK - live >= SIZES[class as usize].max(BLOCK / REUSE_FRACTION) {
+                    if live > 0 && BLOCK - live >= SIZES[class as usize].max(least_free) {
                         self.available[class as usize].push(index);
                     }
                     (live, 1)
@@ -151,15 +152,18 @@ impl Heap {
         if major {
             self.stats.major_count += 1;
             self.space.close_spare(live);
-            self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + live * 5 / 8);
+            self.major_threshold =
+                SMALLEST_MAJOR_THRESHOLD.max(live + live * 5 / 8 + self.outside_bytes * crate::tune("out", 0) / 100);
             let outside = self.outside_bytes;
             self.outside_threshold = outside + SMALLEST_OUTSIDE_GROWTH.max((live + outside) * 5 / 8);
         } else {
             self.stats.minor_count += 1;
             // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-            let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
+            let wanted =
+                (work * crate::tune("work", 64)).min(live / 4 + crate::tune("nur", 2) * SMALLEST_NURSERY).max(work * 2);
             // All of it may survive, so it must not reach far past the next major collection.
-            let room = self.major_threshold.saturating_sub(live).max(live / 4);
+            let room =
+                self.major_threshold.saturating_sub(live).max(live / 4 + crate::tune("room", 0) * SMALLEST_NURSERY);
             self.nursery = SMALLEST_NURSERY.max(((self.nursery + wanted) / 2).min(room));
         }
     }

@@ -144,7 +144,8 @@ impl Marker {
             match kind {
                 Kind::Bytes => _ = self.space.mark(cell),
                 Kind::Values => self.borrowed_buffers.push((cell, size)),
-                Kind::Native | Kind::Module => {
+                // A frame's tagged word is no reference of Rust's.
+                Kind::Native | Kind::Module if word == cell || word >= cell + size_of::<Header>() => {
                     self.borrowed_natives.push(value);
                     self.mark(value);
                 }
@@ -200,7 +201,7 @@ impl Marker {
             self.mark(header.class_id().value());
         }
         if header.has(Header::SIDE_TABLE) {
-            vm().side_ivars[&value].values().for_each(|&ivar| self.mark(ivar));
+            vm().side_ivars.trace_entry(value, self);
         }
         // SAFETY: each handle is the address of a cell, and the kind says which.
         unsafe {

@@ -140,20 +140,25 @@ impl Heap {
         }
     }
 
+    /// With `singly`, the run is one cell.
+    #[inline(always)]
+    fn next_run_in_block(&mut self, class: usize, singly: bool) -> Option<Bump> {
+        let ((block, offset), size) = (self.current[class]?, SIZES[class]);
+        let (start, end) = self.space.next_free_run(block, offset, size)?;
+        let end = if singly { start + size } else { end };
+        self.current[class] = Some((block, end));
+        self.space.blocks[block].allocated = end as u32;
+        self.allocated += end - start;
+        self.handed_out[class] += self.space.cells_in(block, end - start);
+        let base = self.space.start_of(block);
+        Some(Bump { cursor: base + start, limit: base + end })
+    }
+
     fn next_run(&mut self, class: usize) -> Option<Bump> {
-        let size = SIZES[class];
         loop {
-            if let Some((block, offset)) = self.current[class]
-                && let Some((start, end)) = self.space.next_free_run(block, offset, size)
-            {
-                let end = if self.stress > 0 || self.observer.is_some() { start + size } else { end };
-                self.current[class] = Some((block, end));
-                self.space.blocks[block].allocated = end as u32;
-                self.allocated += end - start;
-                self.handed_out[class] += ((end - start) as u32 / size as u32) as usize;
-                let base = self.space.start_of(block);
-                self.observer.into_iter().for_each(|observer| observer(base + start));
-                return Some(Bump { cursor: base + start, limit: base + end });
+            if let Some(run) = self.next_run_in_block(class, self.stress > 0 || self.observer.is_some()) {
+                self.observer.into_iter().for_each(|observer| observer(run.cursor));
+                return Some(run);
             }
             let fresh = |space: &mut Space| space.take(1, Usage::Cells { class: class as u8 });
             let block = self.available[class].pop().or_else(|| fresh(&mut self.space))?;
@@ -213,11 +218,17 @@ pub(crate) fn report_exhaustion() {
     crate::interrupt::request();
 }
 
+#[inline(never)]
+fn find_run(class: usize) -> Bump {
+    with_full_collection(|| vm().heap.next_run(class)).unwrap_or_else(|| out_of_memory())
+}
+
 /// Allocates a cell of a size class whose run is used up.
-#[cold]
 #[inline(never)]
 pub extern "C" fn refill(class: usize) -> *mut u8 {
-    let run = with_full_collection(|| vm().heap.next_run(class)).unwrap_or_else(|| out_of_memory());
+    let heap = &mut vm().heap;
+    let is_routine = heap.allocated < heap.nursery && heap.stress == 0 && heap.observer.is_none();
+    let run = is_routine.then(|| heap.next_run_in_block(class, false)).flatten().unwrap_or_else(|| find_run(class));
     vm().bumps[class] = Bump { cursor: run.cursor + SIZES[class], limit: run.limit };
     run.cursor as *mut u8
 }
@@ -233,6 +244,7 @@ pub(crate) fn allocate(bytes: usize) -> (NonNull<u8>, usize) {
     let (bump, size) = unsafe { (vm().bumps.get_unchecked_mut(class), *SIZES.get_unchecked(class)) };
     let mut cell = bump.cursor as *mut u8;
     if bump.cursor == bump.limit {
+        std::hint::cold_path();
         cell = refill(class);
     } else {
         bump.cursor += size;

@@ -210,6 +210,12 @@ impl Space {
         }
     }
 
+    /// How many of the block's cells make up `bytes`.
+    #[inline(always)]
+    pub fn cells_in(&self, block: usize, bytes: usize) -> usize {
+        (bytes * self.blocks[block].reciprocal as usize) >> 32
+    }
+
     /// The word and bit of a cell's mark.
     #[inline(always)]
     pub fn mark_position(&self, cell: usize) -> (usize, u64) {
@@ -236,9 +242,10 @@ impl Space {
         }
     }
 
-    fn marks_of(&self, block: usize) -> &[u64] {
+    #[inline(always)]
+    fn marks_of(&self, block: usize) -> &[u64; WORDS_PER_BLOCK] {
         // SAFETY: the bitmap covers the reservation.
-        unsafe { std::slice::from_raw_parts(self.marks.add(block * WORDS_PER_BLOCK), WORDS_PER_BLOCK) }
+        unsafe { &*self.marks.add(block * WORDS_PER_BLOCK).cast() }
     }
 
     /// Clears every mark, and returns what they were.
@@ -255,6 +262,7 @@ impl Space {
     }
 
     /// The offset of the first marked cell of `block` at or after `offset`.
+    #[inline(always)]
     pub fn next_marked(&self, block: usize, offset: usize) -> Option<usize> {
         let (marks, granule) = (self.marks_of(block), offset / GRANULE);
         let mut index = granule / 64;
@@ -267,12 +275,13 @@ impl Space {
     }
 
     /// The first run of free cells of `block` at or after `offset`, as offsets.
+    #[inline(always)]
     pub fn next_free_run(&self, block: usize, mut offset: usize, size: usize) -> Option<(usize, usize)> {
         let marks = self.marks_of(block);
         while offset + size <= BLOCK && marks[offset / GRANULE / 64] >> (offset / GRANULE % 64) & 1 != 0 {
             offset += size;
         }
         (offset + size <= BLOCK)
-            .then(|| (offset, self.next_marked(block, offset).unwrap_or_else(|| BLOCK / size * size)))
+            .then(|| (offset, self.next_marked(block, offset).unwrap_or_else(|| self.cells_in(block, BLOCK) * size)))
     }
 }

@@ -16,7 +16,7 @@ fn is_a(this: Value, module: Value) -> R<bool> {
     Ok(this.is_a(expect_module(module)?))
 }
 
-#[ruby("Kernel#instance_of?")]
+#[ruby("Kernel#instance_of?", intrinsic = ObjectOp::IsInstance)]
 fn instance_of(this: Value, module: Value) -> R<bool> {
     Ok(this.class() == expect_module(module)?)
 }

@@ -123,7 +123,7 @@ fn initialize_copy(this: Module, source: Value) -> R<Module> {
         bail!(TYPE_ERROR, "already initialized module");
     }
     source.superclass().into_iter().for_each(|superclass| this.adopt_superclass(superclass));
-    this.set_allocator(source.data().allocator);
+    this.set_allocator(source.data().own_allocator);
     copy_tables(this, source);
     copy_singleton(this.value(), source.value()).map(|()| this)
 }
