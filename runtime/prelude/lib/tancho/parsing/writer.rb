@@ -6,7 +6,7 @@ class Primitive::Parsing::Writer
       fields = Prism::Reflection.fields_for(type).reject { it.name == :flags }
       [type, [number, fields.map { [it.name, Primitive::Parsing.letter(it)] }]]
     end
-  DIAGNOSTICS = Prism::Serialize.const_get(:Loader).const_get(:DIAGNOSTIC_TYPES).each_with_index.to_h
+  DIAGNOSTICS = Prism.const_get(:Serialize).const_get(:Loader).const_get(:DIAGNOSTIC_TYPES).each_with_index.to_h
   LEVELS = { syntax: 0, argument: 1, load: 2, default: 0, verbose: 1 }.freeze
 
   # Strings and names may be ranges of the source, or be in the document. Here all are in the document.
