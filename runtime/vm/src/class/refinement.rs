@@ -85,7 +85,10 @@ pub fn refined_symbol_proc(cref: Gc<Cref>, value: Value) -> Option<Proc> {
         let &Site(cref, name) = site.cast::<Gc<Site>>().expect("the data given below").get();
         let Some((receiver, args)) = args.split_first() else { bail!(ARGUMENT_ERROR, "no receiver given") };
         let name = name.to_name()?;
-        call::call_if_public(find_lexically(cref, receiver.class_id(), name), receiver, name, args)
+        match find_lexically(cref, receiver.class_id(), name) {
+            Some(method) if method.owner.refined().is_some() => method.call(receiver, args),
+            found => call::call_if_public(found, receiver, name, args),
+        }
     }
     is_refined(cref, value.as_symbol()?).then(|| Proc::native(run, Gc::internal(Site(cref, value)).value(), true))
 }
