@@ -48,7 +48,11 @@ class IO
 end
 
 module Primitive::Streams
-  def self.encoding_if_known(name) = Encoding === name ? name : known_encoding(Primitive.to_str(name))
+  def self.encoding_if_known(name)
+    return name if Encoding === name
+    name = Primitive.to_str(name)
+    name.encoding.ascii_compatible? && !name.include?("\0") ? known_encoding(name) : encoding(name)
+  end
 
   def self.wide_line?(line) = !line.encoding.dummy? && line.valid_encoding? && line[-1].ord == 10
 

@@ -50,9 +50,9 @@ class IO
     end
     reader, writer = ends
     writer.sync = true
-    Primitive::Streams.set_encodings(writer, nil, nil)
     begin
       ends.each { |io| io.binmode } if options[:binmode]
+      Primitive::Streams.set_encodings(writer, nil, nil) unless external.nil? && options[:binmode]
       reader.set_encoding(external, internal, **options) unless external.nil? && options[:binmode]
     rescue Exception
       ends.each { |io| io.close }

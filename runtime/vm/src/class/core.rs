@@ -124,6 +124,7 @@ pub(crate) fn boot() {
     let comparables = [NUMERIC, STRING, SYMBOL, TIME].map(|class| (class, COMPARABLE));
     for (class, module) in [(OBJECT, KERNEL)].into_iter().chain(enumerables).chain(comparables) {
         class.edit().chain.push(module);
+        module.bookkeeping().includers.push(class);
     }
     ARRAY.set_allocator(Allocator::Custom(|class| Ok(Array::with_class(class).value())));
     HASH.set_allocator(Allocator::Custom(|class| Ok(Hash::with_class(class).value())));

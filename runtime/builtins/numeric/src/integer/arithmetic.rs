@@ -7,6 +7,7 @@ use dashu_int::fast_div::ConstDivisor;
 use dashu_int::monty::MontgomeryRepr;
 use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
+use tancho_vm::builtin::FromValue;
 use tancho_vm::number::{floor_div, floor_mod};
 use tancho_vm::{Array, Id, R, Value, bail, class, error, id, primitive, ruby, send};
 
@@ -156,7 +157,14 @@ fn fdiv(this: Int, other: Value) -> R {
     if let Some(other) = Int::of(other) {
         Ok(ratio_to_float(this, other).into())
     } else if let Some(other) = other.as_float() {
-        Ok((this.to_f64() / other).into())
+        // The dividend may be too large for a float, although the quotient is not.
+        let excess = this.bits().saturating_sub(f64::MAX_EXP as u64 - 1).min(i32::MAX as u64 / 2);
+        if excess == 0 {
+            return Ok((this.to_f64() / other).into());
+        }
+        let (dividend, (fraction, exponent)) =
+            (Int::from_value((&*this.big() >> excess as usize).into())?, math::split(other));
+        Ok(math::scale(dividend.to_f64() / 2.0 / fraction, excess as i32 + 1 - exponent).into())
     } else {
         Ok(coerce_and_apply(this.value(), id!("fdiv"), other)?.to_f64()?.into())
     }

@@ -100,9 +100,7 @@ fn require_feature(feature: &Feature) -> R<bool> {
             in_progress().edit().retain(|&(_, other)| other != loader);
         } else if !waited.is_truthy() {
             if let Kind::Source = feature.kind {
-                tancho_vm::warning::verbose(format!(
-                    "loading in progress, circular require considered harmful - {path}"
-                ))?;
+                warn_of_cycle(&path.to_string())?;
             }
             return Ok(false);
         }
@@ -185,4 +183,13 @@ fn resolve_feature_path(_: Value, name: Value) -> R<Option<Array>> {
         let kind = if feature.name.ends_with(b".so") { id!("so") } else { id!("rb") };
         Array::pair(kind, path_string(&feature.name))
     }))
+}
+
+fn warn_of_cycle(path: &str) -> R<()> {
+    if !tancho_vm::vm().verbose.is_truthy() {
+        return Ok(());
+    }
+    let lines = tancho_vm::backtrace::lines(tancho_vm::frame::locations(tancho_vm::vm().frame));
+    let trail = lines.fold(String::new(), |later, line| format!("\n\tfrom {}{later}", line.to_s()));
+    tancho_vm::warning::warn(format!("loading in progress, circular require considered harmful - {path}{trail}"))
 }
