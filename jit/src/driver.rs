@@ -57,6 +57,8 @@ fn jit() -> &'static mut Jit {
 pub fn start(options: Options) {
     vm().hot_threshold = options.threshold.min(i32::MAX as u32) as i32;
     vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
+    vm().heap.late_hooks.push(crate::dead_classes::mark_postponed);
+    vm().heap.after_hooks.push(|| crate::dead_classes::take_holders().into_iter().for_each(invalidate));
     vm().heap.leave_compiled_loop = leave_loop;
     frame::ABANDON_UNIT.get_or_init(|| |unit| unit.cast().into_iter().for_each(invalidate));
     tancho_interp::install_tier(Tier { hot_call, hot_loop, changed });

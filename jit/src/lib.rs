@@ -4,6 +4,7 @@
 //! bets on the profile; when it loses, `deopt` hands over to the interpreter and `driver` compiles again.
 
 mod backend;
+mod dead_classes;
 mod deopt;
 mod driver;
 mod dump;

@@ -279,6 +279,8 @@ pub fn find_broken(change: Change, invalidate: impl Fn(Gc<Unit>)) {
 impl Trace for Unit {
     fn trace(&self, marker: &mut Marker) {
         self.code.trace(marker);
-        self.roots.trace(marker);
+        if !self.token.get().is_some_and(|unit| crate::dead_classes::postpone(unit, marker)) {
+            self.roots.trace(marker);
+        }
     }
 }

@@ -72,6 +72,9 @@ fn mark_and_reclaim(full: bool) {
     context::trace_running(&mut marker);
     heap.root_hooks.iter().for_each(|hook| hook(&mut marker));
     marker.drain();
+    while heap.late_hooks.iter().any(|hook| hook(&mut marker)) {
+        marker.drain();
+    }
     if heap.verifies && !major {
         super::verify::check_barriers(&mut marker);
     }

@@ -68,6 +68,10 @@ pub struct Heap {
     roots: Vec<Value>,
     /// Each marks values that live outside the heap. They run at every collection.
     pub root_hooks: Vec<fn(&mut Marker)>,
+    /// Each may mark more once all else is marked, and says whether it did. They run until none does.
+    pub late_hooks: Vec<fn(&mut Marker) -> bool>,
+    /// The program has asked for the collection under way, so it is in no compiled code's allocation.
+    pub is_requested: bool,
     /// Each forgets the values for which `Marker::is_live` is false. They must not allocate objects.
     pub weak_hooks: Vec<fn(&Marker)>,
     /// Each runs once a collection is over. They must not allocate objects.
@@ -102,6 +106,8 @@ impl Heap {
             stats: Stats::default(),
             roots: Vec::new(),
             root_hooks: Vec::new(),
+            late_hooks: Vec::new(),
+            is_requested: false,
             weak_hooks: Vec::new(),
             after_hooks: Vec::new(),
             leave_compiled_loop: |_| {},

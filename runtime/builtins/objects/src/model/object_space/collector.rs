@@ -5,7 +5,9 @@ use tancho_vm::{Keywords, R, Value, heap, id, ruby, vm};
 #[ruby("GC.start", "GC#garbage_collect", "ObjectSpace.garbage_collect")]
 fn start(_: Value, keywords: Keywords) -> R<()> {
     let [full, ..] = keywords.only([id!("full_mark"), id!("immediate_mark"), id!("immediate_sweep")])?;
+    vm().heap.is_requested = true;
     heap::collect(full.is_none_or(Value::is_truthy));
+    vm().heap.is_requested = false;
     super::finalizers::run_pending(Value::NIL)
 }
 
