@@ -142,8 +142,8 @@ class Date
 
   internal
 
-  # In nanoseconds, which for most dates fit a machine word.
-  def since_epoch = (@__jd - UNIX_EPOCH) * DAY + @__nanoseconds - @__offset * SECOND
+  # In nanoseconds, which for most dates fit a machine word. A Date that Marshal is still reading has no day yet.
+  def since_epoch = @__jd ? (@__jd - UNIX_EPOCH) * DAY + @__nanoseconds - @__offset * SECOND : -UNIX_EPOCH * DAY
   # Nanoseconds since the midnight, in UTC, that begins day zero.
   def moment = since_epoch + UNIX_EPOCH * DAY
   def moved(jd, nanoseconds, offset = @__offset) = self.class.build(jd, @__start, nanoseconds, offset)

@@ -33,7 +33,7 @@ module Primitive::Times
       excess = dump.bytes.drop(length > 4 ? 9 : 9 + length).reverse.inject(0) { |sum, byte| sum << 8 | byte }
       year += year == 1900 ? -excess : excess
     end
-    year = annotation(dump, :year) || year
+    year = Primitive.to_int(annotation(dump, :year) || year)
     days = gregorian_days(year + high[10, 4] / 12, high[10, 4] % 12 + 1, high[5, 5])
     microseconds = (((days * 24 + high[0, 5]) * 60 + low[26, 6]) * 60 + low[20, 6]) * 1_000_000 + low[0, 20]
     time = new(kind, Primitive::Complexes.whole_if_possible(microseconds * 1000 + dumped_nanoseconds(dump)))
