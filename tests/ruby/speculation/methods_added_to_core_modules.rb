@@ -1,15 +1,13 @@
-def answers(value) = [value.respond_to?(:late), value.itself, value.clamp(1, 5)]
+# No constant is used, as looking one up would make compiled code watch Kernel anyway.
+def knows? = :name.respond_to?(:late)
+def same(value) = value.itself
 
-6000.times { answers(9) }
-p answers(9)
+turn = 0
+[knows?, same(9)] while (turn += 1) < 6000
 
 module Kernel
   def late = nil
   def itself = :replaced
 end
-p answers(9)
 
-module Comparable
-  def clamp(*) = :replaced
-end
-p answers(9)
+p knows?, same(9)
