@@ -12,9 +12,13 @@ class Enumerator::Generator
 
   def each(*args, **keywords, &block)
     raise ArgumentError, "uninitialized generator" unless @__block
-    yielder = Enumerator::Yielder.new(&(block || proc { raise LocalJumpError, "no block given (yield)" }))
+    yielder = block ? Enumerator::Yielder.new(&block) : yielder_without_block
     keywords.empty? ? @__block.call(yielder, *args) : @__block.call(yielder, *args, **keywords)
   end
+
+  internal
+
+  def yielder_without_block = Enumerator::Yielder.new { raise LocalJumpError, "no block given (yield)" }
 end
 
 class Enumerator::Yielder
