@@ -1,6 +1,7 @@
 //! The `tancho` command: reads the options, wires the crates together, and runs a program.
 
 mod compare;
+mod crash;
 mod jit;
 mod options;
 mod repl;
@@ -13,10 +14,7 @@ use options::{Action, Options, StartError};
 use std::io::Write;
 use std::process::exit;
 use tancho_objects::loading::{ExtensionLoader, set_extension_loader};
-use tancho_vm::{Hooks, context, vm};
-
-/// The exit status for a fault in Tancho itself.
-const INTERNAL_FAULT: i32 = 70;
+use tancho_vm::{Hooks, context};
 
 fn main() {
     let folder = std::env::current_dir().unwrap_or_default();
@@ -43,7 +41,7 @@ fn boot() {
         serve_interrupt: || Ok(()),
         flush_output: || {},
     });
-    std::panic::set_hook(Box::new(report_panic));
+    crash::install();
     tancho_objects::init();
     tancho_marshal::init();
     tancho_numeric::init();
@@ -59,23 +57,6 @@ fn boot() {
     set_extension_loader(ExtensionLoader { is_ours: tancho_capi::is_ours, load: tancho_capi::load });
     tancho_tooling::init();
     tancho_objects::program::load_prelude(tancho_prelude::files());
-}
-
-fn report_panic(panic: &std::panic::PanicHookInfo) {
-    #[cfg(feature = "jit")]
-    if tancho_jit::is_catching_panics() {
-        return;
-    }
-    // The VM's state belongs to the thread with the lock.
-    if context::is_running_here() {
-        (vm().hooks.flush_output)();
-    }
-    eprintln!("tancho: internal fault (a bug in Tancho, not in your program): {panic}");
-    let backtrace = std::backtrace::Backtrace::capture();
-    if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
-        eprintln!("{backtrace}");
-    }
-    exit(INTERNAL_FAULT);
 }
 
 /// Ends the process before any program has started.

@@ -131,7 +131,7 @@ fn hot_loop(frame: &mut Frame) -> LoopOutcome {
         None => {
             calls >= jit().options.threshold.saturating_sub(1)
                 && is_weighed
-                && pays_back(code, calls, POLL_INTERVAL as u32 / TURNS_PER_CALL)
+                && pays_back(code, calls, POLL_INTERVAL as u32)
         }
     };
     if is_due && history.pending.is_none() {

@@ -17,6 +17,8 @@ use tancho_vm::{Code, Gc};
 
 /// Calls after which small code has cost the interpreter what it would cost the compiler.
 const PAID_FOR: u32 = 4000;
+/// The same, once the compiler's thread runs on a core of its own.
+const PAID_FOR_ASIDE: u32 = 1600;
 /// Sizes are in instructions that call, or may, and have run. Each of them costs more to compile in larger code.
 const SIZE_THAT_DOUBLES_COST: u32 = 500;
 /// Larger code would take seconds, and its graph be refused in the end.
@@ -26,8 +28,8 @@ const TIME_PER_NODE: Duration = Duration::from_micros(2);
 /// Starting the compiler takes megabytes and milliseconds. So it waits until code that has paid for itself has cost
 /// the interpreter this long, and this share of the run, by a rough count.
 const START_UP: Duration = Duration::from_micros(500);
-const SHARE_BEFORE_START: u32 = 8;
-const TIME_PER_INSTRUCTION: Duration = Duration::from_nanos(2);
+const SHARE_BEFORE_START: u32 = 16;
+const TIME_PER_INSTRUCTION: Duration = Duration::from_nanos(3);
 const MOST_INSTRUCTIONS_PER_CALL: usize = 64;
 
 /// A program that has run this long is taken to run on, and gives the compiler a share of its further time.
@@ -110,7 +112,9 @@ impl Budget {
 
     /// Whether to compile `code`, which has been called `calls` times, `fresh` of them since it last asked.
     pub fn allows(&mut self, code: Gc<Code>, (calls, fresh): (u32, u32), stats: &Stats, nodes_waiting: usize) -> bool {
-        let paid_for = tune("paid", PAID_FOR as usize) as u32;
+        let is_aside = self.forgone.is_none() && self.has_spare_core();
+        let paid_for =
+            (if is_aside { tune("aside", PAID_FOR_ASIDE as usize) } else { tune("paid", PAID_FOR as usize) }) as u32;
         if calls >= paid_for && calls >= paid_for + paid_for * size(code, 0).min(LARGEST) / SIZE_THAT_DOUBLES_COST {
             return self.has_started(code, fresh);
         }

@@ -91,34 +91,6 @@ pub struct ClassTable(*mut u64);
 pub extern "C" fn send(site: &mut CallSite, receiver: Value, block: Value, caller_self: Value, args: Packed) -> Value {
     let values = args.take(site.call.args.len());
     let Ok(target) = site.resolve(receiver, caller_self) else { return Value::THROWN };
-    if *COUNTS_ON {
-        let kind = match target {
-            Target::Method(m) => match m.body {
-                Body::Code(c) => {
-                    if c.simple_arity == usize::MAX {
-                        "complex"
-                    } else {
-                        "simple"
-                    }
-                }
-                Body::Builtin(b) => b.names[0],
-                Body::Reader(_) => "reader",
-                Body::Proc(_) => "bmethod",
-                _ => "other",
-            },
-            _ => "missing",
-        };
-        let k = format!(
-            "{}{}{}{}",
-            if site.is_megamorphic { "M" } else { "" },
-            if site.call.splat { "*" } else { "" },
-            if site.call.keyword_splat { "K" } else { "" },
-            if site.call.keywords.is_empty() { "" } else { "k" }
-        );
-        let mut c = COUNTS.lock().unwrap();
-        *c.entry(format!("= {k} {kind}")).or_default() += 1;
-        *c.entry(format!("{k} {kind} {} in {}", site.name, crate::dump::name_of(site.code))).or_default() += 1;
-    }
     if let Target::Method(method) = target {
         let args = site.positional(values);
         if let Body::Code(code) = method.body {
@@ -424,7 +396,3 @@ pub extern "C" fn survives_stress(period: u64) -> Value {
     STATE.set(STATE.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
     (!(STATE.get() >> 32).is_multiple_of(period)).into()
 }
-
-static COUNTS_ON: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| crate::tune("sites", 0) == 1);
-pub static COUNTS: std::sync::Mutex<std::collections::BTreeMap<String, u64>> =
-    std::sync::Mutex::new(std::collections::BTreeMap::new());

@@ -82,7 +82,6 @@ impl fmt::Display for Stats {
         writeln!(out, "invalidations: {}", self.invalidations)?;
         writeln!(out, "side exits: {}", self.side_exits())?;
         self.exits.iter().try_for_each(|(reason, count)| writeln!(out, "  {reason}: {count}"))?;
-        crate::runtime::COUNTS.lock().unwrap().iter().try_for_each(|(k, n)| writeln!(out, "SITE {n} {k}"))?;
         let places = self.exit_places();
         if !places.is_empty() {
             writeln!(out, "busiest exits:")?;

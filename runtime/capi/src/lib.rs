@@ -13,7 +13,7 @@ mod loader;
 mod names;
 mod wrapped;
 
-pub use loader::{is_ours, load};
+pub use loader::{is_ours, load, loaded};
 
 #[allow(non_snake_case, clippy::unit_arg, clippy::redundant_closure)]
 mod entries {

@@ -6,7 +6,8 @@ use memchr::memmem;
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use tancho_vm::backtrace::path_string;
 use tancho_vm::{R, Throw, builtin, error, prelude, shared};
 
@@ -75,6 +76,13 @@ pub fn find_symbol(library: *mut c_void, name: &[u8]) -> Option<Word> {
     Some(unsafe { libc::dlsym(library, name.as_ptr()) } as Word).filter(|&address| address != 0)
 }
 
+static LOADED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// The extensions that have been opened. It never waits, so a signal handler may ask.
+pub fn loaded() -> Vec<PathBuf> {
+    LOADED.try_lock().map(|paths| paths.clone()).unwrap_or_default()
+}
+
 /// Loads the extension at `path`, which is absolute. It is never unloaded.
 pub fn load(path: &Path) -> R<()> {
     check_origin(path)?;
@@ -90,6 +98,7 @@ pub fn load(path: &Path) -> R<()> {
         None => Err(reason),
     });
     let library = library.map_err(|reason| refusal(path, &reason))?;
+    LOADED.lock().into_iter().for_each(|mut paths| paths.push(path.into()));
     let stem = path.file_name().unwrap_or_default().as_bytes().split(|&byte| byte == b'.').next().unwrap_or_default();
     let entry = [b"Init_", stem].concat();
     let missing = || refusal(path, &format!("undefined symbol: {}", path_string(&entry)));

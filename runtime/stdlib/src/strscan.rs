@@ -70,9 +70,13 @@ fn initialize_copy(this: Scanner, original: Scanner) -> Scanner {
 fn search(this: Scanner, pattern: Value, direction: Direction, advances: bool) -> R<Option<std::ops::Range<usize>>> {
     let found = match Regexp::of(pattern) {
         Some(regexp) => {
-            let origin = if this.fixed_anchor { 0 } else { this.position };
+            let (string, origin) = (this.string()?, if this.fixed_anchor { 0 } else { this.position });
             this.edit().regexp = pattern;
-            regexp.search_within(this.string()?, origin, this.position, direction)?
+            if regexp.run(string, origin, this.position, direction)? {
+                let end = regexp.keep_match(string, origin, &mut this.edit().last)?;
+                return Ok(Some(pass(this, end, advances)));
+            }
+            None
         }
         None => search_text(this, pattern.to_str()?, direction)?,
     };
@@ -97,8 +101,14 @@ fn search_text(this: Scanner, text: Str, direction: Direction) -> R<Option<Match
 
 #[inline]
 fn accept(this: Scanner, found: Match, advances: bool) -> std::ops::Range<usize> {
-    let (scanner, end) = (this.edit(), found.range().end);
-    (scanner.last, scanner.previous) = (Some(found), scanner.position);
+    this.edit().last = Some(found);
+    pass(this, found.range().end, advances)
+}
+
+#[inline]
+fn pass(this: Scanner, end: usize, advances: bool) -> std::ops::Range<usize> {
+    let scanner = this.edit();
+    scanner.previous = scanner.position;
     if advances {
         scanner.position = end;
     }

@@ -208,12 +208,17 @@ impl Line {
 
     /// `file:line:in 'label'`.
     pub fn to_s(self) -> Str {
+        path_string(&self.to_bytes())
+    }
+
+    /// The same, without touching the heap.
+    pub fn to_bytes(self) -> Vec<u8> {
         let source = self.source().or_else(|| MAIN_SCRIPT.with(|main| main.get().cloned()));
         let mut bytes = source.map_or_else(|| b"tancho".to_vec(), |source| source.path.to_vec());
         if self.lineno() != 0 {
             bytes.extend(format!(":{}", self.lineno()).bytes());
         }
         bytes.extend(format!(":in '{}'", self.label()).bytes());
-        path_string(&bytes)
+        bytes
     }
 }

@@ -53,6 +53,8 @@ pub struct Code {
     pub param_slots: u16,
     pub fixed_registers: u16,
     pub register_count: u16,
+    /// In instructions.
+    length: u32,
     pub ruby2_keywords: Cell<bool>,
     /// Its frame has been reflected on in a way that compiled code could not foresee.
     pub needs_interpreter: Cell<bool>,
@@ -102,6 +104,7 @@ impl Code {
             param_slots: iseq.params.slots() as u16,
             fixed_registers: iseq.fixed_registers() as u16,
             register_count: iseq.register_count,
+            length: iseq.insns.len() as u32,
             ruby2_keywords: Cell::new(false),
             needs_interpreter: Cell::new(false),
             has_variables: Cell::new(false),
@@ -190,6 +193,6 @@ impl Trace for Code {
     }
 
     fn outside_bytes(&self) -> usize {
-        self.iseq.insns.len() * 64
+        self.length as usize * 64
     }
 }

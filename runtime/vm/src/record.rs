@@ -3,7 +3,7 @@
 use crate::call::KeywordArgs;
 use crate::intrinsic::CallOp;
 use crate::object::Shape;
-use crate::{Args, ClassId, Gc, Id, Method, Module, Value, Values, class, id, trace_fields};
+use crate::{Args, Gc, Id, Method, Module, Value, Values, class, id, trace_fields};
 use std::cell::Cell;
 
 /// The members of a class that `Struct.new` or `Data.define` made.
@@ -36,14 +36,14 @@ impl Layout {
     #[inline]
     pub fn of(class: Module) -> Option<Gc<Layout>> {
         const WAYS: usize = 16;
-        type Way = Cell<Option<(ClassId, Gc<Layout>)>>;
+        type Way = Cell<Option<(u64, Gc<Layout>)>>;
         crate::shared!(static KNOWN: [Way; WAYS] = const { [const { Cell::new(None) }; WAYS] });
         KNOWN.with(|known| {
             let way = &known[class.id().index() as usize / 2 % WAYS];
-            // Class ids are never reused, so the layout lives if the id matches.
-            way.get().filter(|&(id, _)| id == class.id()).map(|(_, layout)| layout).or_else(|| {
+            // The layout lives as long as the class.
+            way.get().filter(|&(stamp, _)| stamp == class.id().stamp()).map(|(_, layout)| layout).or_else(|| {
                 let layout = class.lineage().find_map(|class| class.find_ivar(id!("%layout"))?.cast())?;
-                way.set(Some((class.id(), layout)));
+                way.set(Some((class.id().stamp(), layout)));
                 Some(layout)
             })
         })

@@ -37,6 +37,28 @@ impl Match {
         Match { pattern, subject, overflow, group_count: all.len() as u32 / 2, origin: origin as u32, slots }
     }
 
+    /// Like `new`, in place. Moving a value whose small fields have just been written stalls the processor.
+    #[inline]
+    pub(crate) fn overwrite(kept: &mut Option<Match>, pattern: Value, subject: Str, origin: usize, all: &[u32]) {
+        if all.len() > INLINE_SLOTS {
+            return *kept = Some(Match::new(pattern, subject, origin, all));
+        }
+        let found = kept.get_or_insert(Match {
+            pattern,
+            subject,
+            overflow: None,
+            group_count: 0,
+            origin: 0,
+            slots: [UNSET; _],
+        });
+        (found.pattern, found.subject, found.overflow) = (pattern, subject, None);
+        (found.group_count, found.origin) = (all.len() as u32 / 2, origin as u32);
+        match *all {
+            [start, end] => (found.slots[0], found.slots[1]) = (start, end),
+            _ => found.slots[..all.len()].copy_from_slice(all),
+        }
+    }
+
     /// The match of a plain String at byte `start`.
     #[inline]
     pub fn of_string(needle: Str, subject: Str, start: usize) -> Match {

@@ -115,19 +115,23 @@ impl Pattern {
     }
 
     /// After a match, `with_slots` has its offsets until the next run.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, charset: Charset, query: Query, budget: u64) -> Parsed<Outcome> {
         let State { matchers, slots } = &mut *self.state.borrow_mut();
         let index = match matchers.iter().position(|(known, _)| *known == charset) {
             Some(index) => index,
-            None => {
-                let matcher = Matcher::new(&self.tree, charset)?;
-                self.opening.set((charset, matcher.opening()));
-                matchers.push((charset, matcher));
-                matchers.len() - 1
-            }
+            None => self.add_matcher(charset, matchers)?,
         };
         Ok(matchers[index].1.run(&self.tree, query, budget, slots))
+    }
+
+    #[cold]
+    fn add_matcher(&self, charset: Charset, matchers: &mut Vec<(Charset, Matcher)>) -> Parsed<usize> {
+        let matcher = Matcher::new(&self.tree, charset)?;
+        self.opening.set((charset, matcher.opening()));
+        matchers.reserve_exact(1);
+        matchers.push((charset, matcher));
+        Ok(matchers.len() - 1)
     }
 
     #[inline]

@@ -142,8 +142,18 @@ impl Regexp {
         self.run(subject, 0, position, Direction::Forward)
     }
 
+    /// Puts what `run` has just found into `kept`, and gives the end of the match.
     #[inline]
-    fn run(self, subject: Str, origin: usize, position: usize, direction: Direction) -> R<bool> {
+    pub fn keep_match(self, subject: Str, origin: usize, kept: &mut Option<Match>) -> R<usize> {
+        Ok(self.pattern()?.with_slots(|slots| {
+            Match::overwrite(kept, self.value(), subject, origin, slots);
+            origin + slots[1] as usize
+        }))
+    }
+
+    /// Whether `search_within` would find a match.
+    #[inline]
+    pub fn run(self, subject: Str, origin: usize, position: usize, direction: Direction) -> R<bool> {
         let pattern = self.pattern()?;
         let charset = charset_for(pattern, subject)?;
         if direction == Direction::Anchored && pattern.cannot_start_at(charset, subject.bytes(), position) {

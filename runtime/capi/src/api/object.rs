@@ -59,7 +59,7 @@ pub fn rb_tancho_type(value: Value) -> i32 {
 fn type_by_class(value: Value) -> i32 {
     const WAYS: usize = 64;
     shared! {
-        static KNOWN: [Cell<Option<(ClassId, i32)>>; WAYS] = const { [const { Cell::new(None) }; WAYS] };
+        static KNOWN: [Cell<Option<(u64, i32)>>; WAYS] = const { [const { Cell::new(None) }; WAYS] };
     }
     let type_of = |class: Module| {
         let is_opaque = || class.data().name.is_some_and(|name| OPAQUE_CLASSES.contains(&&*name.to_text()));
@@ -69,9 +69,9 @@ fn type_by_class(value: Value) -> i32 {
     let class = value.class_id();
     let known = KNOWN.with(|known| {
         let way = &known[class.index() as usize / 2 % WAYS];
-        let cached = way.get().filter(|&(other, _)| other == class).map(|(_, number)| number);
+        let cached = way.get().filter(|&(other, _)| other == class.stamp()).map(|(_, number)| number);
         let number = cached.unwrap_or_else(|| class.lineage().find_map(type_of).unwrap_or(T_OBJECT));
-        way.set(Some((class, number)));
+        way.set(Some((class.stamp(), number)));
         number
     });
     if known == T_OBJECT && !value.is_kind(Kind::Object) { T_DATA } else { known }

@@ -31,8 +31,12 @@ pub(super) fn note_change() {
     let kinship = &mut vm().classes.kinship;
     kinship.changes = kinship.changes.wrapping_add(1);
     if kinship.changes == 0 {
-        *kinship = Kinship::new();
+        forget();
     }
+}
+
+pub(super) fn forget() {
+    vm().classes.kinship = Kinship::new();
 }
 
 impl ClassId {

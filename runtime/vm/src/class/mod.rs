@@ -32,7 +32,8 @@ pub use universal::{Universal, is_built_in_everywhere};
 
 use crate::{heap, vm};
 
-/// The number of a class or module, as object headers hold it. Numbers are never reused.
+/// The number of a class or module, as object headers hold it. A dead class's number is reused only after every
+/// cache has been emptied.
 /// It dereferences to the `Module`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 #[repr(transparent)]
@@ -45,6 +46,10 @@ pub(crate) struct Classes {
     /// By id. The entries are weak, and have stable addresses.
     table: heap::Reservation,
     count: u32,
+    /// The ids of collected classes that caches may still hold, and those that none does.
+    dead: Vec<ClassId>,
+    free: Vec<ClassId>,
+    recyclings: u32,
     /// By name: how often a method or constant of that name has changed.
     versions: heap::Reservation,
     lookups: lookups::Lookups,
@@ -60,6 +65,9 @@ impl Classes {
         Classes {
             table: reserve(MOST_CLASSES * size_of::<Module>()),
             count: 1,
+            dead: Vec::new(),
+            free: Vec::new(),
+            recyclings: 0,
             versions: reserve(MOST_NAMES * size_of::<u32>()),
             lookups: lookups::Lookups::new(),
             kinship: kinship::Kinship::new(),
@@ -72,7 +80,27 @@ impl ClassId {
     /// Marks the cells that are no Ruby objects.
     pub const INTERNAL: ClassId = ClassId(0);
 
+    /// Every call site has to look its method up again after this, so it waits for many ids.
+    fn recycle_if_due() {
+        const FEWEST_RECYCLED: usize = 1 << 14;
+        let classes = &mut vm().classes;
+        let is_due =
+            classes.dead.len() >= FEWEST_RECYCLED.max(classes.count as usize / 2).max(crate::Id::index_limit());
+        if is_due && classes.free.is_empty() {
+            (1..classes.count).filter_map(|id| *ClassId(id).slot()).for_each(Module::forget_dead_relatives);
+            expire_all_caches();
+            kinship::forget();
+            universal::forget();
+            vm().classes.recyclings += 1;
+            std::mem::swap(&mut vm().classes.dead, &mut vm().classes.free);
+        }
+    }
+
     fn next() -> ClassId {
+        ClassId::recycle_if_due();
+        if let Some(id) = vm().classes.free.pop() {
+            return id;
+        }
         let count = vm().classes.count as usize;
         if count == MOST_CLASSES || !vm().classes.table.commit((count + 1) * size_of::<Module>()) {
             heap::out_of_memory();
@@ -95,6 +123,12 @@ impl ClassId {
     #[inline(always)]
     pub fn is_permanent(self) -> bool {
         self.0 <= LAST_CORE_CLASS.0
+    }
+
+    /// For a cache that checks no name's version: no other class has had, or will have, this number.
+    #[inline(always)]
+    pub fn stamp(self) -> u64 {
+        u64::from(vm().classes.recyclings) << u32::BITS | u64::from(self.0)
     }
 
     /// False once the class has been collected.

@@ -86,6 +86,7 @@ impl Trace for ModuleData {
 impl Drop for ModuleData {
     fn drop(&mut self) {
         *self.id.slot() = None;
+        crate::vm().classes.dead.push(self.id);
     }
 }
 
@@ -155,6 +156,11 @@ impl Module {
         self.set_superclass(superclass);
         self.metaclass().edit().superclass = Some(superclass.metaclass());
         super::kinship::note_change();
+    }
+
+    pub(super) fn forget_dead_relatives(self) {
+        let data = self.bookkeeping();
+        [&mut data.includers, &mut data.subclasses].into_iter().for_each(|list| list.retain(|id| id.is_alive()));
     }
 
     /// Whether any class or module has included or prepended this one.

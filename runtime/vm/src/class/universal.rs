@@ -69,10 +69,6 @@ impl Universal {
         if !answers.by_class.commit(class.index() as usize + 1) {
             heap::out_of_memory();
         }
-        if answers.known.len() == answers.known.capacity() {
-            answers.known.retain(|known| known.is_alive());
-            answers.known.reserve(answers.known.len());
-        }
         answers.known.push(class);
         // SAFETY: the byte is committed.
         unsafe { *byte_of(class) |= self as u8 };
@@ -87,9 +83,12 @@ pub fn is_built_in_everywhere(name: Id) -> bool {
 pub(super) fn note_change(name: Id) {
     let is_booting = vm().frame.is_null();
     if let Some(method) = Universal::named(name).filter(|_| !is_booting) {
-        let answers = &mut vm().classes.universal;
-        answers.overridden |= method as u8;
-        // SAFETY: `learn` has committed these.
-        std::mem::take(&mut answers.known).into_iter().for_each(|class| unsafe { *byte_of(class) = 0 });
+        vm().classes.universal.overridden |= method as u8;
+        forget();
     }
+}
+
+pub(super) fn forget() {
+    // SAFETY: `learn` has committed these.
+    std::mem::take(&mut vm().classes.universal.known).into_iter().for_each(|class| unsafe { *byte_of(class) = 0 });
 }

@@ -11,6 +11,13 @@ pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 2 << 20;
 pub(super) const SMALLEST_OUTSIDE_GROWTH: usize = 4 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
+/// Free cells that lie in runs of a few are slow to hand out, and are handed out again after every collection. So such
+/// blocks are left idle until the next major one, up to a quarter of the live heap and to this much.
+const MOST_IDLE: usize = 8 << 20;
+const SHORT_RUN: usize = 256;
+/// Where major collections follow each other this closely, the old generation gets further room, up to the next.
+const FEW_MINORS: usize = 16;
+const MOST_EXTRA_ROOM: usize = 6 << 20;
 const MAJOR_EVERY_UNDER_STRESS: usize = 16;
 
 /// For the profiler's signal handler.
@@ -83,6 +90,9 @@ fn mark_and_reclaim(full: bool) {
     heap.weak_hooks.iter().for_each(|hook| hook(&marker));
     marker.release_symbols();
     heap.drop_dead_natives(major);
+    if major {
+        heap.outside_bytes = marker.outside_bytes;
+    }
     heap.reclaim_blocks(major);
     // Rust code may hold a `&mut` into these, whose write barrier has already run.
     for object in std::mem::take(&mut marker.borrowed_natives) {
@@ -100,13 +110,13 @@ impl Heap {
         let mut candidates = std::mem::take(&mut self.young_natives);
         if major {
             candidates.append(&mut self.old_natives);
-            self.outside_bytes = 0;
         }
         for cell in candidates.drain(..) {
             if self.space.is_marked(cell.as_ptr() as usize) {
                 self.old_natives.push(cell);
                 // SAFETY: the cell is marked.
-                self.outside_bytes += unsafe { NativeCell::outside_bytes_erased(cell.as_ptr()) };
+                self.outside_bytes +=
+                    if major { 0 } else { unsafe { NativeCell::outside_bytes_erased(cell.as_ptr()) } };
             } else {
                 // SAFETY: the cell is dead, is not yet reused, and leaves the lists here.
                 unsafe { NativeCell::drop_erased(cell.as_ptr()) };
@@ -117,11 +127,12 @@ impl Heap {
 
     fn reclaim_blocks(&mut self, major: bool) {
         self.current.fill(None);
-        let least_free = BLOCK * crate::tune("reuse", 100 / REUSE_FRACTION) / 100;
+        let most_idle = (self.stats.live_bytes / 4 + SMALLEST_NURSERY).min(MOST_IDLE) * crate::tune("idle", 10) / 10;
         let mut blocks = std::mem::take(&mut self.touched);
         if major {
             self.available.iter_mut().for_each(Vec::clear);
             blocks = (0..self.space.blocks.len()).collect();
+            self.idle_bytes = 0;
         }
         for &index in blocks.iter().rev() {
             let block = self.space.blocks[index];
@@ -129,8 +140,14 @@ impl Heap {
                 Usage::Free | Usage::SpanRest { .. } => continue,
                 Usage::Cells { class } => {
                     let live = self.space.marked_cells(index) * SIZES[class as usize];
-                    if live > 0 && BLOCK - live >= SIZES[class as usize].max(least_free) {
-                        self.available[class as usize].push(index);
+                    let (size, free) = (SIZES[class as usize], BLOCK - live);
+                    if live > 0 && free >= size.max(BLOCK / REUSE_FRACTION) {
+                        let may_idle = self.idle_bytes + free <= most_idle && size < SHORT_RUN && live > free / 8;
+                        if may_idle && free < self.space.free_runs(index, size) * size * crate::tune("run", 6) {
+                            self.idle_bytes += free;
+                        } else {
+                            self.available[class as usize].push(index);
+                        }
                     }
                     (live, 1)
                 }
@@ -155,18 +172,22 @@ impl Heap {
         if major {
             self.stats.major_count += 1;
             self.space.close_spare(live);
-            self.major_threshold =
-                SMALLEST_MAJOR_THRESHOLD.max(live + live * 5 / 8 + self.outside_bytes * crate::tune("out", 0) / 100);
+            let minors = self.stats.minor_count - std::mem::replace(&mut self.minors_at_major, self.stats.minor_count);
+            // A heap that is growing needs its major collections, however many.
+            let is_churning = minors < FEW_MINORS && live < self.major_threshold * 7 / 8 && !self.stats.was_forced;
+            self.extra_room = match is_churning {
+                true => (self.extra_room + SMALLEST_NURSERY).min(MOST_EXTRA_ROOM * crate::tune("extra", 10) / 10),
+                false => self.extra_room - self.extra_room / 8,
+            };
+            self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + (live * 5 / 8).max(live / 4 + self.extra_room));
             let outside = self.outside_bytes;
             self.outside_threshold = outside + SMALLEST_OUTSIDE_GROWTH.max((live + outside) * 5 / 8);
         } else {
             self.stats.minor_count += 1;
             // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-            let wanted =
-                (work * crate::tune("work", 64)).min(live / 4 + crate::tune("nur", 2) * SMALLEST_NURSERY).max(work * 2);
+            let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
             // All of it may survive, so it must not reach far past the next major collection.
-            let room =
-                self.major_threshold.saturating_sub(live).max(live / 4 + crate::tune("room", 0) * SMALLEST_NURSERY);
+            let room = self.major_threshold.saturating_sub(live).max(live / 4);
             self.nursery = SMALLEST_NURSERY.max(((self.nursery + wanted) / 2).min(room));
         }
     }

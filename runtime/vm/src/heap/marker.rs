@@ -31,6 +31,8 @@ pub struct Marker {
     pub(super) work: usize,
     /// The bytes of the payloads that this collection has marked for their owners.
     pub(super) buffers_marked: usize,
+    /// In a major collection, what the cells visited own outside the heap.
+    pub(super) outside_bytes: usize,
     /// The verifier skips stacks, where a stale word may point to a cell that was allocated later.
     pub(super) skips_stacks: bool,
 }
@@ -48,6 +50,7 @@ impl Marker {
             borrowed_natives,
             work: 0,
             buffers_marked: 0,
+            outside_bytes: 0,
             skips_stacks: false,
         }
     }
@@ -56,7 +59,6 @@ impl Marker {
     pub fn mark(&mut self, value: Value) {
         if value.is_heap() {
             if self.space.mark(value.bits() as usize) {
-                prefetch(value);
                 self.pending.push(value);
             }
         } else if value.is_symbol() && self.symbols.is_some() {
@@ -177,11 +179,29 @@ impl Marker {
         }
     }
 
+    /// Each object waits in a short queue between being fetched and being visited.
+    fn visit_pending(&mut self) {
+        const AHEAD: usize = 8;
+        let (mut queue, mut added, mut visited) = ([Value::NIL; AHEAD], 0, 0);
+        loop {
+            while added - visited < AHEAD
+                && let Some(value) = self.pending.pop()
+            {
+                prefetch(value);
+                queue[added % AHEAD] = value;
+                added += 1;
+            }
+            if visited == added {
+                return;
+            }
+            self.visit(queue[visited % AHEAD]);
+            visited += 1;
+        }
+    }
+
     pub(super) fn drain(&mut self) {
         loop {
-            while let Some(value) = self.pending.pop() {
-                self.visit(value);
-            }
+            self.visit_pending();
             // A buffer that no live owner has marked is a slice that outlived its array.
             let Some((cell, size)) = self.borrowed_buffers.pop() else { return };
             if self.space.mark(cell) {
@@ -212,7 +232,12 @@ impl Marker {
                 Kind::Hash => std::mem::transmute::<Value, Hash>(value).trace_contents(self),
                 Kind::Proc => std::mem::transmute::<Value, Proc>(value).trace_contents(self),
                 Kind::Env => std::mem::transmute::<Value, Env>(value).trace_contents(self),
-                Kind::Module | Kind::Native => NativeCell::trace_erased(value.bits() as *mut _, self),
+                Kind::Module | Kind::Native => {
+                    NativeCell::trace_erased(value.bits() as *mut _, self);
+                    if self.is_major() {
+                        self.outside_bytes += NativeCell::outside_bytes_erased(value.bits() as *mut _);
+                    }
+                }
                 Kind::Float | Kind::Bytes | Kind::Values => {}
             }
         }

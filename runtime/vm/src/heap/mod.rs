@@ -53,6 +53,10 @@ pub struct Heap {
     observer: Option<fn(usize)>,
     nursery: usize,
     major_threshold: usize,
+    minors_at_major: usize,
+    extra_room: usize,
+    /// The free space of the blocks that are too choppy to allocate from.
+    idle_bytes: usize,
     /// What `old_natives` own outside the heap, and how much of it calls for a major collection.
     outside_bytes: usize,
     outside_threshold: usize,
@@ -96,6 +100,9 @@ impl Heap {
             observer: None,
             nursery: collect::SMALLEST_NURSERY,
             major_threshold: collect::SMALLEST_MAJOR_THRESHOLD,
+            minors_at_major: 0,
+            extra_room: 0,
+            idle_bytes: 0,
             outside_bytes: 0,
             outside_threshold: collect::SMALLEST_OUTSIDE_GROWTH,
             stress_countdown: 0,

@@ -261,6 +261,13 @@ impl Space {
         self.marks_of(block).iter().filter(|&&word| word != 0).map(|word| word.count_ones() as usize).sum()
     }
 
+    /// About how many runs the free cells of `block` lie in. `size` must be less than a word of marks covers.
+    pub fn free_runs(&self, block: usize, size: usize) -> usize {
+        let (marks, stride) = (self.marks_of(block), size / GRANULE);
+        let before_gaps = |pair: &[u64]| pair[0] & !(pair[0] >> stride | pair[1] << (64 - stride));
+        marks.windows(2).map(|pair| before_gaps(pair).count_ones() as usize).sum()
+    }
+
     /// The offset of the first marked cell of `block` at or after `offset`.
     #[inline(always)]
     pub fn next_marked(&self, block: usize, offset: usize) -> Option<usize> {

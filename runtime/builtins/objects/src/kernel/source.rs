@@ -97,8 +97,11 @@ pub fn as_path(bytes: &[u8]) -> &Path {
 fn is_real(path: &[u8]) -> bool {
     use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
     let is_plain = |rest: &[u8]| rest.split(|&byte| byte == b'/').all(|part| !matches!(part, b"" | b"." | b".."));
-    path.strip_prefix(b"/").is_some_and(is_plain)
-        && openat2(CWD, as_path(path), OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS).is_ok()
+    tancho_vm::shared!(static IS_MISSING: Cell<bool> = const { Cell::new(false) });
+    let open = || openat2(CWD, as_path(path), OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+    !IS_MISSING.get()
+        && path.strip_prefix(b"/").is_some_and(is_plain)
+        && open().inspect_err(|&error| IS_MISSING.set(error == rustix::io::Errno::NOSYS)).is_ok()
 }
 
 pub fn real_path(path: &[u8]) -> Option<Vec<u8>> {

@@ -47,7 +47,8 @@ fn not_found(name: Str) -> Throw {
 fn require(this: Value, name: Value) -> R {
     let name = to_path(name)?;
     rubygems::prepare_for(name.bytes())?;
-    if rubygems::stage() == Stage::Running && this == class::KERNEL.value() {
+    let is_part_of_tancho = || name.bytes().starts_with(b"tancho/") && built_in::library(name.bytes()).is_some();
+    if rubygems::stage() == Stage::Running && (this == class::KERNEL.value() || is_part_of_tancho()) {
         // RubyGems leaves `Kernel.require` alone.
         return require_plainly(this, name.value()).map(Value::from);
     } else if rubygems::stage() != Stage::Running {

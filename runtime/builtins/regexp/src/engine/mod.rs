@@ -80,7 +80,7 @@ impl Matcher {
     }
 
     /// On a match, `slots` begins with the start and end of each group.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, tree: &Tree, query: Query, budget: u64, slots: &mut Vec<u32>) -> Outcome {
         match search(&self.program, &self.start, query, budget, slots, &mut self.scratch) {
             Outcome::OverBudget if !self.program.reads_groups => self.run_memoizing(tree, query, budget, slots),
@@ -101,7 +101,7 @@ impl Matcher {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn search(
     program: &Program,
     start: &Start,
