@@ -87,5 +87,3 @@ pub fn enable(options: Options) {
 pub fn stats() -> Option<&'static Stats> {
     driver::current().map(|jit| &jit.stats)
 }
-
-pub(crate) use tancho_vm::tune;

@@ -6,7 +6,6 @@
 
 use crate::history::History;
 use crate::stats::Stats;
-use crate::tune;
 use foldhash::HashMap;
 use std::cell::LazyCell;
 use std::rc::Rc;
@@ -41,6 +40,8 @@ const SPARE_CORE_DISCOUNT: u32 = 4;
 /// Code that is called less often is not worth its memory.
 const LONGEST_BETWEEN_CALLS: Duration = Duration::from_millis(20);
 pub const WARM: u32 = 200;
+/// Warm code waits for more than this many times `WARM` calls.
+const FEWEST_STEPS: u32 = 2;
 /// Each execution of a `def` makes new code. After this many copies, the next has to run twice as often, and so on.
 const COPIES_PER_STEP: u32 = 8;
 const MOST_ISEQS_COUNTED: usize = 1 << 14;
@@ -52,11 +53,11 @@ const HOT_WITHIN: Duration = Duration::from_millis(500);
 const HOT_BETWEEN_CALLS: Duration = Duration::from_nanos(500);
 
 pub fn is_hot(countdown_took: Duration) -> bool {
-    countdown_took < HOT_WITHIN * tune("hot", 10) as u32 / 10
+    countdown_took < HOT_WITHIN
 }
 
 pub fn is_hot_at_once(calls: u32, taken: Duration) -> bool {
-    taken < HOT_BETWEEN_CALLS * calls * tune("once", 10) as u32 / 10
+    taken < HOT_BETWEEN_CALLS * calls
 }
 
 fn size(code: Gc<Code>, from: Pc) -> u32 {
@@ -98,8 +99,9 @@ impl Budget {
         let Some(forgone) = &mut self.forgone else { return true };
         *forgone += TIME_PER_INSTRUCTION * calls * code.iseq.insns.len().min(MOST_INSTRUCTIONS_PER_CALL) as u32;
         let elapsed = self.started.elapsed();
-        let share = tune("start", SHARE_BEFORE_START as usize) as u32;
-        self.forgone.take_if(|forgone| *forgone > START_UP + elapsed / share || elapsed > SHORT_RUN).is_some()
+        self.forgone
+            .take_if(|forgone| *forgone > START_UP + elapsed / SHARE_BEFORE_START || elapsed > SHORT_RUN)
+            .is_some()
     }
 
     /// Notes that `code` is compiled for the first time.
@@ -113,22 +115,20 @@ impl Budget {
     /// Whether to compile `code`, which has been called `calls` times, `fresh` of them since it last asked.
     pub fn allows(&mut self, code: Gc<Code>, (calls, fresh): (u32, u32), stats: &Stats, nodes_waiting: usize) -> bool {
         let is_aside = self.forgone.is_none() && self.has_spare_core();
-        let paid_for =
-            (if is_aside { tune("aside", PAID_FOR_ASIDE as usize) } else { tune("paid", PAID_FOR as usize) }) as u32;
+        let paid_for = if is_aside { PAID_FOR_ASIDE } else { PAID_FOR };
         if calls >= paid_for && calls >= paid_for + paid_for * size(code, 0).min(LARGEST) / SIZE_THAT_DOUBLES_COST {
             return self.has_started(code, fresh);
         }
         let Some(further) = self.started.elapsed().checked_sub(SHORT_RUN) else { return false };
         let copies = self.copies.get(&Rc::as_ptr(&code.iseq)).map_or(0, |count| count / COPIES_PER_STEP);
-        let longest = LONGEST_BETWEEN_CALLS * calls * tune("rare", 10) as u32 / 10;
+        let longest = LONGEST_BETWEEN_CALLS * calls;
         let is_rare = History::of(code).warm_since.is_some_and(|since| since.elapsed() > longest);
-        if is_rare || calls / WARM <= copies.max(tune("warm", 2) as u32) {
+        if is_rare || calls / WARM <= copies.max(FEWEST_STEPS) {
             return false;
         }
         let backend = stats.cranelift_time + TIME_PER_NODE * nodes_waiting as u32;
         stats.build_time + backend < further / SHARE_OF_TIME
             || (stats.build_time + backend / SPARE_CORE_DISCOUNT < further / SHARE_WITH_SPARE_CORE
                 && *self.has_spare_core)
-            || tune("free", 0) == 1
     }
 }

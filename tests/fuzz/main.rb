@@ -11,11 +11,13 @@ module Fuzz
     %w[--jit-sync --jit-threshold=2],
     %w[--jit-sync --jit-threshold=5],
     %w[--jit-sync --jit-threshold=3 --jit-stress-deopt=20],
-    %w[--jit-sync --jit-threshold=6],
+    %w[--jit-sync --jit-threshold=6 --jit-effort=quick],
     %w[--jit-sync --jit-threshold=4 --gc-stress=100 --gc-verify],
     %w[--jit-sync --jit-threshold=1],
     %w[--jit-sync --jit-threshold=6 --jit-stress-deopt=100],
     %w[--jit-sync --jit-threshold=20],
+    %w[--jit-sync --jit-threshold=2 --jit-effort=quick --jit-stress-deopt=50],
+    %w[--jit-sync --jit-threshold=3 --jit-effort=quick --gc-stress=100 --gc-verify],
     %w[--jit-sync --jit-threshold=3 --jit-without=value-numbers,memory,virtual-objects]
   ].freeze
 
@@ -33,7 +35,7 @@ module Fuzz
     abort USAGE unless count
     $stdout.sync = true
     oracle = options.join("\n")[/^--against=(.*)/, 1]
-    reference = Engine.new([oracle || tancho])
+    reference = Engine.new(oracle ? [oracle] : [tancho, "--disable-jit"])
     differences = unfinished = 0
     (Integer(first)...Integer(first) + Integer(count)).chunk { it / BATCH }.each do |batch, seeds|
       suspect = Engine.new([tancho, *(MODES[batch % MODES.size] unless oracle)])

@@ -7,6 +7,7 @@ Pair = Struct.new(:left, :right)
 Span = Data.define(:from, :to)
 total = 0
 COUNTER = ->(n) { total = (total + n) % 1000 }
+Thread.report_on_exception = false
 $log = []
 $count = 0
 $ticker = Fiber.new { 1.step { Fiber.yield(it) } }
@@ -62,6 +63,36 @@ class Polygon < Shape
 end
 
 SHAPES = Array.new(7) { Class.new(Polygon).new(it) }.freeze
+
+class Contrary
+  def ! = true
+  def nil? = true
+end
+
+# Objects of every representation, for the questions that any object answers.
+ASSORTED = [nil, false, true, 1, 1 << 70, 2.5, 1e300, :left, "text", [], {}, Point, Pixel.new(1, 2), *SHAPES].freeze
+CONTRARY = Contrary.new
+TEXTS = ["plain", "é".encode("ISO-8859-1"), "é", "\xFF".b, "\xFF", "あ".encode("EUC-JP"), "a".encode("UTF-16LE")].freeze
+
+# Instance variables of objects that have no fields of their own.
+module Leveled
+  attr_accessor :level
+
+  def raised(n) = @level = (@level || 0) + (n & 7)
+end
+LEVELED = [Class.new, Module.new, +"text", [], {}, Trouble.new].each { it.extend(Leveled) }.freeze
+
+module Refined
+  REFINEMENT = Module.new do
+    refine(Integer) { def abs = super + 1 }
+    refine(Point) { def norm = super * 2 }
+  end
+  using REFINEMENT
+
+  def self.abs(n) = n.abs
+  def self.norm(point) = point.norm
+  def self.each_abs(all) = all.map(&:abs)
+end
 
 # Its last field does not fit in the object's own cell.
 class Wide

@@ -52,7 +52,7 @@ impl Builder<'_> {
         {
             return false;
         } else if code.iseq.is_nested() && self.state.object(callee.context).is_some() {
-            return size <= (if self.is_quick() { crate::tune("qb", QUICK_BLOCK) } else { LARGEST_BLOCK })
+            return size <= (if self.is_quick() { QUICK_BLOCK } else { LARGEST_BLOCK })
                 && graph_size <= LARGEST_BLOCK_GRAPH
                 && frames.iter().all(|frame| frame.code != code);
         }
@@ -74,10 +74,10 @@ impl Builder<'_> {
         };
         let quick = match () {
             () if !self.is_quick() => usize::MAX,
-            () if self.inlined_size > crate::tune("qt", QUICK_BUDGET) => TINY / 2,
-            () if takes_block && code.is_prelude() => crate::tune("qp", QUICK_BLOCK),
-            () if takes_block || callee.is_constructor => crate::tune("qv", QUICK_WITH_VIRTUALS),
-            () => crate::tune("qm", QUICK_METHOD),
+            () if self.inlined_size > QUICK_BUDGET => TINY / 2,
+            () if takes_block && code.is_prelude() => QUICK_BLOCK,
+            () if takes_block || callee.is_constructor => QUICK_WITH_VIRTUALS,
+            () => QUICK_METHOD,
         };
         size <= largest.min(quick)
     }

@@ -108,11 +108,3 @@ pub fn cached_id(cache: &std::sync::atomic::AtomicU32, name: &str) -> Id {
     }
     Id::from_bits(cache.load(Relaxed)).unwrap_or_else(|| fill(cache, name))
 }
-
-pub fn tune(name: &str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        let text = std::env::var("TUNE").unwrap_or_default();
-        text.split(',').filter_map(|it| it.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}

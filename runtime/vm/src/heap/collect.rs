@@ -15,6 +15,7 @@ const REUSE_FRACTION: usize = 4;
 /// blocks are left idle until the next major one, up to a quarter of the live heap and to this much.
 const MOST_IDLE: usize = 8 << 20;
 const SHORT_RUN: usize = 256;
+const CELLS_IN_GOOD_RUN: usize = 6;
 /// Where major collections follow each other this closely, the old generation gets further room, up to the next.
 const FEW_MINORS: usize = 16;
 const MOST_EXTRA_ROOM: usize = 6 << 20;
@@ -127,7 +128,7 @@ impl Heap {
 
     fn reclaim_blocks(&mut self, major: bool) {
         self.current.fill(None);
-        let most_idle = (self.stats.live_bytes / 4 + SMALLEST_NURSERY).min(MOST_IDLE) * crate::tune("idle", 10) / 10;
+        let most_idle = (self.stats.live_bytes / 4 + SMALLEST_NURSERY).min(MOST_IDLE);
         let mut blocks = std::mem::take(&mut self.touched);
         if major {
             self.available.iter_mut().for_each(Vec::clear);
@@ -143,7 +144,7 @@ impl Heap {
                     let (size, free) = (SIZES[class as usize], BLOCK - live);
                     if live > 0 && free >= size.max(BLOCK / REUSE_FRACTION) {
                         let may_idle = self.idle_bytes + free <= most_idle && size < SHORT_RUN && live > free / 8;
-                        if may_idle && free < self.space.free_runs(index, size) * size * crate::tune("run", 6) {
+                        if may_idle && free < self.space.free_runs(index, size) * size * CELLS_IN_GOOD_RUN {
                             self.idle_bytes += free;
                         } else {
                             self.available[class as usize].push(index);
@@ -176,7 +177,7 @@ impl Heap {
             // A heap that is growing needs its major collections, however many.
             let is_churning = minors < FEW_MINORS && live < self.major_threshold * 7 / 8 && !self.stats.was_forced;
             self.extra_room = match is_churning {
-                true => (self.extra_room + SMALLEST_NURSERY).min(MOST_EXTRA_ROOM * crate::tune("extra", 10) / 10),
+                true => (self.extra_room + SMALLEST_NURSERY).min(MOST_EXTRA_ROOM),
                 false => self.extra_room - self.extra_room / 8,
             };
             self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + (live * 5 / 8).max(live / 4 + self.extra_room));
