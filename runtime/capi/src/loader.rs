@@ -9,11 +9,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use tancho_vm::backtrace::path_string;
-use tancho_vm::{R, Throw, builtin, error, prelude, shared};
+use tancho_vm::{R, Throw, builtin, error, events, prelude, shared};
 
 /// The name and text of the ELF note that `ruby.h` puts in every extension.
 const NOTE: &[u8] = b"Tancho\0\0C API 1\0";
 const NOTE_OF_ANY_VERSION: &[u8] = b"Tancho\0\0C API ";
+/// The imports with which an extension can look into frames that compiled code does not have.
+const FRAME_READERS: [&[u8]; 2] = [b"\0rb_debug_inspector_open\0", b"\0rb_binding_new\0"];
 const RUBY_FILES: &[&str] = include!(concat!(env!("OUT_DIR"), "/ruby_files.rs"));
 const REBUILD: &str = "rebuild it with Tancho: `tancho -S gem pristine NAME` for a gem, \
                        or `tancho extconf.rb && make clean all`";
@@ -33,9 +35,8 @@ fn refusal(path: &Path, reason: &str) -> Throw {
 }
 
 /// Opening a library for CRuby would load CRuby itself, so its bytes are asked first.
-fn check_origin(path: &Path) -> R<()> {
-    let image = std::fs::read(path).map_err(|error| refusal(path, &error.to_string()))?;
-    let has = |text: &[u8]| memmem::find(&image, text).is_some();
+fn check_origin(path: &Path, image: &[u8]) -> R<()> {
+    let has = |text: &[u8]| memmem::find(image, text).is_some();
     if has(NOTE) {
         Ok(())
     } else if has(NOTE_OF_ANY_VERSION) {
@@ -85,7 +86,10 @@ pub fn loaded() -> Vec<PathBuf> {
 
 /// Loads the extension at `path`, which is absolute. It is never unloaded.
 pub fn load(path: &Path) -> R<()> {
-    check_origin(path)?;
+    let image = std::fs::read(path).map_err(|error| refusal(path, &error.to_string()))?;
+    check_origin(path, &image)?;
+    let reads_frames = FRAME_READERS.iter().any(|name| memmem::find(&image, name).is_some());
+    drop(image);
     start_once()?;
     let name = CString::new(path.as_os_str().as_bytes()).map_err(|error| refusal(path, &error.to_string()))?;
     // Binding every symbol now turns a function that Tancho lacks into an exception, and not a crash at its first call.
@@ -98,6 +102,9 @@ pub fn load(path: &Path) -> R<()> {
         None => Err(reason),
     });
     let library = library.map_err(|reason| refusal(path, &reason))?;
+    if reads_frames {
+        events::want_every_frame();
+    }
     LOADED.lock().into_iter().for_each(|mut paths| paths.push(path.into()));
     let stem = path.file_name().unwrap_or_default().as_bytes().split(|&byte| byte == b'.').next().unwrap_or_default();
     let entry = [b"Init_", stem].concat();

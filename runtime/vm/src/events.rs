@@ -8,7 +8,7 @@ use crate::intrinsic::CallOp;
 use crate::unwind::Unwind;
 use crate::{Args, Body, Code, Gc, Id, Method, R, Throw, Value, class, context, id, vm};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 use tancho_frontend::{EventKind, Iseq, IseqKind};
 
 /// A set of the constants below.
@@ -38,6 +38,7 @@ pub const EXITS: Events = END | RETURN | B_RETURN;
 /// What is wanted of all code, and what of any.
 static EVERYWHERE: AtomicU16 = AtomicU16::new(0);
 static ANYWHERE: AtomicU16 = AtomicU16::new(0);
+static EVERY_FRAME: AtomicBool = AtomicBool::new(false);
 static LISTENER: OnceLock<fn(Occurrence) -> R<()>> = OnceLock::new();
 
 /// One event, as it happens. The rest is known from the innermost frame of the program.
@@ -67,7 +68,17 @@ pub fn set_listener(listener: fn(Occurrence) -> R<()>) {
 pub fn want(everywhere: Events, targeted: Events) {
     EVERYWHERE.store(everywhere, Relaxed);
     ANYWHERE.store(everywhere | targeted, Relaxed);
+    if is_wanted(RAISE) {
+        crate::reflection::keep_all_locals();
+    }
     class::name_changed(trigger());
+}
+
+/// Leaves all of the program's code to the interpreter from now on, as any of its frames may be inspected.
+pub fn want_every_frame() {
+    if !EVERY_FRAME.swap(true, Relaxed) {
+        class::name_changed(trigger());
+    }
 }
 
 /// Whether any of `events` is wanted anywhere.
@@ -105,7 +116,7 @@ pub fn wanted_in(code: Gc<Code>) -> Events {
 /// Whether `code` may be neither compiled nor inlined for now.
 #[inline]
 pub fn needs_interpreter(code: Gc<Code>) -> bool {
-    is_wanted(ALLOCATION) || wanted_in(code) != 0
+    is_wanted(ALLOCATION) || wanted_in(code) != 0 || (EVERY_FRAME.load(Relaxed) && !code.is_prelude())
 }
 
 /// Runs the program's handlers for an event, which may do anything. No `Throw` may be pending.

@@ -75,8 +75,13 @@ pub fn note_method_object(object: Value, builtin: &Builtin) {
     }
     if builtin.effects.has(Effects::LOCALS) {
         object.init_ivar(id!("%reads_locals"), Value::TRUE);
-        switch_on(&ANY_CALL_READS_LOCALS);
+        keep_all_locals();
     }
+}
+
+/// Makes compiled code keep its dead locals from now on.
+pub(crate) fn keep_all_locals() {
+    switch_on(&ANY_CALL_READS_LOCALS);
 }
 
 /// The Method of a Proc that was made from one.

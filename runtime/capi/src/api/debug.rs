@@ -5,7 +5,7 @@ use crate::callback::{Call, Callback};
 use tancho_objects::Binding;
 use tancho_vm::backtrace::{self, Line};
 use tancho_vm::frame::{self, Activation, Frame, Location};
-use tancho_vm::{Array, Gc, R, Value, bail, class, error, vm};
+use tancho_vm::{Array, Gc, R, Value, class, error, vm};
 
 #[derive(Clone, Copy)]
 enum Holder {
@@ -58,14 +58,12 @@ fn entry(inspector: Inspector, index: i64) -> R<(Line, Holder)> {
     inspector.0.get(index as usize).copied().ok_or_else(|| error!(ARGUMENT_ERROR, "no such frame"))
 }
 
-fn interpreted(holder: Holder) -> R<Option<&'static mut Frame>> {
+/// Only code that was already running when the extension loaded can be compiled. It has no binding, like C code.
+fn interpreted(holder: Holder) -> Option<&'static mut Frame> {
     match holder {
         // SAFETY: the frame is below the inspector's call.
-        Holder::Interpreted(frame) => Ok(Some(unsafe { &mut *frame })),
-        Holder::Native(_) => Ok(None),
-        Holder::Compiled => {
-            bail!(NOT_IMPLEMENTED_ERROR, "a frame of compiled code cannot be inspected; run without --jit")
-        }
+        Holder::Interpreted(frame) => Some(unsafe { &mut *frame }),
+        Holder::Native(_) | Holder::Compiled => None,
     }
 }
 
@@ -77,7 +75,7 @@ pub fn rb_debug_inspector_backtrace_locations(inspector: Inspector) -> Array {
 pub fn rb_debug_inspector_frame_self_get(inspector: Inspector, index: i64) -> R {
     match entry(inspector, index)?.1 {
         Holder::Native(receiver) => Ok(receiver),
-        holder => Ok(interpreted(holder)?.map(|frame| frame.scope().self_value).into()),
+        holder => Ok(interpreted(holder).map(|frame| frame.scope().self_value).into()),
     }
 }
 
@@ -90,7 +88,7 @@ pub fn rb_debug_inspector_frame_binding_get(inspector: Inspector, index: i64) ->
     let binding = |frame: &mut Frame| {
         Binding::at(frame.ensure_env(), frame.scope().self_value, Some((frame.code, line.lineno())))
     };
-    Ok(interpreted(holder)?.map(binding).into())
+    Ok(interpreted(holder).map(binding).into())
 }
 
 /// Tancho has no InstructionSequence objects.
