@@ -112,7 +112,7 @@ fn ruby_code_can_start_the_jit_and_look_at_its_work() {
         twice(1)
         jit = Tancho::JIT
         p [jit.enabled?, jit.stats, jit.disasm(method(:twice)), jit.enable, jit.enable, jit.enabled?]
-        twice(2) while jit.stats[:compiled_calls].zero?
+        twice(2) while jit.stats[:code_bytes].zero?
         p jit.disasm(method(:twice)).include?('integer overflow'), jit.disasm(method(:puts))";
     assert_eq!(texts(&["--disable-jit", "-e", program]).0, "[false, nil, nil, true, false, true]\ntrue\nnil\n");
 }

@@ -121,10 +121,10 @@ mod compiled {
     #[test]
     fn the_program_goes_on_when_code_memory_is_full() {
         let flags = "--jit-sync --jit-threshold=2 --jit-mem-size=1 --jit-stats";
-        let (out, stats, _) = run(&format!("tancho {flags} -e 'p {}'", hot_methods(600)));
+        let (out, stats, _) = run(&format!("tancho {flags} -e 'p {}'", hot_methods(10_000)));
         let compiled = stats.lines().find_map(|line| line.strip_prefix("methods and blocks compiled: ")).unwrap();
-        assert!(compiled.parse::<u32>().unwrap() < 600, "{stats}");
-        assert_eq!(out, "18000\n");
+        assert!(compiled.parse::<u32>().unwrap() < 10_000, "{stats}");
+        assert_eq!(out, "300000\n");
     }
 
     #[test]
