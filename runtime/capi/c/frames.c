@@ -65,9 +65,9 @@ static inline void land_if_clobbering(struct frame *frame) {
     if (!frame->landing[1]) tancho_land_clobbering(frame);
 }
 #else
-void (*tancho_clobbering_entry(int arity))(void) { return NULL; }
+void (*tancho_clobbering_entry(int arity))(void) { return (void)arity, NULL; }
 
-static inline void land_if_clobbering(struct frame *frame) {}
+static inline void land_if_clobbering(struct frame *frame) { (void)frame; }
 #endif
 
 static __attribute__((noinline)) NEVER jump(void) {
