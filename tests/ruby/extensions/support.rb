@@ -12,7 +12,7 @@ end
 
 def compile(name, source = "#{__dir__}/sources/#{name}.c", flags: header_flags)
   library = "#{FOLDER}/#{name}.so"
-  system("cc", "-shared", "-fPIC", "-O1", "-Wall", "-Werror", *flags, "-o", library, source, exception: true)
+  system(ENV.fetch("CC", "cc"), "-shared", "-fPIC", "-O1", "-Wall", "-Werror", *flags, "-o", library, source, exception: true)
   library
 end
 
