@@ -12,7 +12,7 @@ use crate::worker::Worker;
 use crate::{Dump, Options, dump, insight, passes};
 use foldhash::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tancho_frontend::Pc;
 use tancho_interp::{LoopOutcome, Tier};
 use tancho_vm::class::Change;
@@ -29,6 +29,7 @@ const TURNS_PER_CALL: u32 = 4;
 const CALLS_PER_EXIT: u32 = 8;
 /// While the worker has this many nodes to compile, hot code has to ask again. The hottest asks most often.
 const MOST_NODES_IN_FLIGHT: usize = 20_000;
+const WORKER_POLL: Duration = Duration::from_micros(100);
 
 pub struct Jit {
     pub options: Options,
@@ -59,6 +60,11 @@ pub fn start(options: Options) {
     vm().heap.root_hooks.push(|marker| jit().in_flight.values().for_each(|unit| unit.trace(marker)));
     vm().heap.late_hooks.push(crate::dead_classes::mark_postponed);
     vm().heap.after_hooks.push(|| crate::dead_classes::take_holders().into_iter().for_each(invalidate));
+    vm().heap.after_hooks.push(|| {
+        if vm().heap.is_requested {
+            await_worker();
+        }
+    });
     vm().heap.leave_compiled_loop = leave_loop;
     frame::ABANDON_UNIT.get_or_init(|| |unit| unit.cast().into_iter().for_each(invalidate));
     tancho_interp::install_tier(Tier { hot_call, hot_loop, changed });
@@ -331,6 +337,15 @@ fn collect_finished() {
             jit.nodes_in_flight -= History::of(unit.code).graph_size;
             install(unit, assembly.and_then(MachineCode::place));
         }
+    }
+}
+
+/// A unit that the worker has is a root until it is installed, which code that is never called again would not do.
+fn await_worker() {
+    collect_finished();
+    while !jit().in_flight.is_empty() {
+        std::thread::sleep(WORKER_POLL);
+        collect_finished();
     }
 }
 

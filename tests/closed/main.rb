@@ -91,6 +91,8 @@ when "methods", "functions"
 when "constants"
   # The probes' own lambdas must go on finding the real ones.
   names = Object.constants.grep(pattern).reject { Object.autoload?(it) } - %i[PROBES OBJECT Probes Tripwire Promises]
+  # These come from an installed Ruby.
+  names -= %i[DidYouMean ErrorHighlight Gem]
   Object.constants.each { |name| [Probes, Tripwire].each { it.const_set(name, Object.const_get(name)) if names.include?(name) } }
   names.each { |name| report.(name.to_s, with_constant_replaced(name) { Tripwire.noticers }) }
 end
