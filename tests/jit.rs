@@ -89,6 +89,14 @@ fn hot_code_stays_compiled() {
         "[1, 0].sum { |n| begin; i / n; ensure; @seen = n; end } rescue -1",
         "i.to_s.match?(/#{self}|1/o)",
         "i.to_s =~ /(\\d)\\z/ && $1",
+        "method(:tap).call { break i if i.odd? }",
+        "begin; method(:tap).call { return i if i.odd? }; ensure; @seen = i; end",
+        "catch(:out) { method(:tap).call { throw :out if i.odd? } }",
+        "(@rows ||= [{ a: 1, b: 2 }, { b: 3 }, {}])[i % 3][:b]",
+        "'text'[i % 6] == 't' && 'éa'[i % 2].ord",
+        "[1, 'a', :b, 2.5, nil, [], {}][i % 7].respond_to?(:size)",
+        "i.public_send(i.odd? ? :abs : :succ) + i.send(i.odd? ? :pred : :abs)",
+        "(@queue ||= []).push(i).shift",
         "@count = (@count || 0) + 1; $last = i",
     ];
     for body in bodies {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 /// The text of a `def` that the parser has accepted, and what held around it.
 #[derive(Debug)]
 pub struct DeferredMethod {
+    pub name: Id,
     pub(crate) source: Rc<Source>,
     pub(crate) line: i32,
     pub(crate) text: Box<[u8]>,

@@ -45,6 +45,8 @@ struct Entry {
     encoding: u8,
     /// Made from a string at run time, and not yet used as a name.
     collectable: bool,
+    /// How many `HeldName`s there are of it.
+    holders: u32,
 }
 
 #[derive(Default)]
@@ -138,7 +140,7 @@ impl Table {
         let id = Id::from_bits((index as u32 + 1) << KIND_BITS | classify(bytes) as u32).expect("a non-zero id");
         let bytes: Rc<[u8]> = bytes.into();
         self.by_encoding[encoding as usize].insert(bytes.clone(), id);
-        self.entries[index] = Some(Entry { id, bytes, encoding, collectable });
+        self.entries[index] = Some(Entry { id, bytes, encoding, collectable, holders: 0 });
         self.collectable += collectable as usize;
         id
     }
@@ -188,7 +190,8 @@ impl Id {
     pub fn release_unless(in_use: impl Fn(Id) -> bool) {
         with_table(|table| {
             for (index, slot) in table.entries.iter_mut().enumerate() {
-                if let Some(entry) = slot.take_if(|entry| entry.collectable && !in_use(entry.id)) {
+                if let Some(entry) = slot.take_if(|entry| entry.collectable && entry.holders == 0 && !in_use(entry.id))
+                {
                     table.by_encoding[entry.encoding as usize].remove(&entry.bytes);
                     table.free.push(index);
                     table.collectable -= 1;
@@ -244,6 +247,29 @@ impl Id {
 
     pub fn encoding_index(self) -> u8 {
         with_table(|table| table.entry(self).encoding)
+    }
+}
+
+/// A name that is not freed while this exists, and may be after.
+#[derive(Debug)]
+pub struct HeldName(Id);
+
+impl HeldName {
+    /// `encoding` is as for `Id::intern`.
+    pub fn new(bytes: &[u8], encoding: u8) -> HeldName {
+        let id = Id::intern_collectable(bytes, if bytes.is_ascii() { encoding_index::US_ASCII } else { encoding });
+        with_table(|table| table.entry(id).holders += 1);
+        HeldName(id)
+    }
+
+    pub fn id(&self) -> Id {
+        self.0
+    }
+}
+
+impl Drop for HeldName {
+    fn drop(&mut self) {
+        with_table(|table| table.entry(self.0).holders -= 1);
     }
 }
 

@@ -1,7 +1,7 @@
 //! An instruction sequence: the compiled body of a file, class, method or block.
 
-use crate::{Coverage, DeferredMethod, Id, Insn, Pc, Reg};
-use std::cell::{Cell, OnceCell};
+use crate::{Coverage, DeferredMethod, Id, Immediate, Insn, Pc, Reg};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub struct Source {
     pub is_closed: bool,
     /// Set if it was compiled with counters.
     pub coverage: OnceCell<Box<Coverage>>,
+    /// The names after its `def`s, if it is not from a file. Template engines make up new ones at each reload.
+    pub(crate) method_names: RefCell<Vec<crate::id::HeldName>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -58,6 +60,13 @@ pub enum Literal {
         last: Option<i64>,
         exclusive: bool,
     },
+    /// Between two frozen Strings.
+    StringRange {
+        ends: Box<[Literal; 2]>,
+        exclusive: bool,
+    },
+    /// Frozen. A long literal is a copy of this.
+    Array(Box<[Immediate]>),
     /// `__ENCODING__`.
     Encoding(u8),
 }

@@ -23,5 +23,4 @@ pub use frames::{LoopOutcome, Tier, install_tier, interpret, push_frame, resume}
 pub use handlers::{concat, stringify};
 pub use operators::on_fixnums;
 pub use redefinition::changed;
-pub use threading::immediate_value;
 pub use unwinding::{start_break, start_return};

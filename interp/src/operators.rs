@@ -249,7 +249,8 @@ fn index_kind(array: Value, index: Value) -> u16 {
         let may_run_ruby = (index.is_heap() && index.class_id() != class::STRING) || hash.default_proc().is_some();
         return if may_run_ruby { seen::UNUSUAL } else { 0 };
     }
-    match array.cast::<Array>().map(|array| (array.len() as i64, index.as_fixnum())) {
+    let len = array.cast().map(Array::len).or(array.is::<tancho_vm::Str>().then_some(i64::MAX as usize));
+    match len.map(|len| (len as i64, index.as_fixnum())) {
         Some((_, None)) => seen::UNUSUAL,
         Some((_, Some(..0))) => seen::NEGATIVE_INDEX,
         Some((len, Some(index))) if index >= len => seen::PAST_END,

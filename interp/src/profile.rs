@@ -6,7 +6,7 @@ use tancho_frontend::{Pc, Reg};
 use tancho_vm::builtin::BuiltinEntry;
 use tancho_vm::call::{CallSite, Plan};
 use tancho_vm::object::{Shape, Slot};
-use tancho_vm::{Attachment, ClassId, Code, Gc, Id, Marker, Method, Op, Trace, Value, class};
+use tancho_vm::{Attachment, ClassId, Code, Gc, Id, Marker, Method, Op, Trace, Value, class, short_bytes};
 
 /// The bits of `Op::profile`.
 pub mod seen {
@@ -238,8 +238,9 @@ impl SwitchTable {
     pub fn target(&self, value: Value) -> Option<Pc> {
         let found = if let Some(text) = value.cast::<tancho_vm::Str>() {
             let comparable = value.class_id() == class::STRING && text.encoding().is_ascii_compatible();
-            comparable
-                .then(|| self.strings.iter().find(|(key, _)| **key == *text.bytes()).map(|&(_, target)| target))?
+            comparable.then(|| {
+                self.strings.iter().find(|(key, _)| short_bytes::equal(key, text.bytes())).map(|&(_, target)| target)
+            })?
         } else {
             let index = self.immediates.binary_search_by_key(&value.bits(), |&(key, _)| key);
             (!value.is_heap() && !value.is_flonum()).then(|| index.ok().map(|index| self.immediates[index].1))?

@@ -3,9 +3,9 @@
 use crate::dispatch::Handler;
 use crate::profile::{Cache, Site, SwitchTable, Threaded, seen};
 use crate::{calls, handlers, operators, tracing};
-use tancho_frontend::{Call, CallKind, Immediate, Insn, Operand, Pc, Reg, RuntimeOp, SwitchKey};
+use tancho_frontend::{Call, CallKind, Insn, Operand, Pc, Reg, RuntimeOp, SwitchKey};
 use tancho_vm::call::{Binding, CallSite};
-use tancho_vm::{Code, Gc, Id, Op, Value, class, coverage, globals, id};
+use tancho_vm::{Code, Gc, Id, Op, Value, coverage, globals, id, immediate_value};
 
 pub fn thread(code: Gc<Code>) {
     let insns = &code.iseq.insns;
@@ -31,18 +31,6 @@ pub fn reset_bypasses(threaded: &mut Threaded) {
         }
     }
     tracing::arm(threaded, armed);
-}
-
-pub fn immediate_value(immediate: Immediate) -> Value {
-    match immediate {
-        Immediate::Nil => Value::NIL,
-        Immediate::True => Value::TRUE,
-        Immediate::False => Value::FALSE,
-        Immediate::Int(int) => int.into(),
-        Immediate::Symbol(name) => name.into(),
-        Immediate::ObjectClass => class::OBJECT.into(),
-        Immediate::Primitive(area) => area.map_or(*class::PRIMITIVE, class::primitive_area).into(),
-    }
 }
 
 fn encode(code: Gc<Code>, insn: &Insn, base: *mut Op) -> Op {

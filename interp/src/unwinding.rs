@@ -16,10 +16,8 @@ fn register(frame: &Frame, index: usize) -> &'static mut Value {
 
 /// Whether `handler` covers the call that was given `block`, or a copy of it.
 fn takes_break(frame: &Frame, handler: &Handler, block: Proc) -> bool {
-    let given = || register(frame, handler.reg.index()).cast::<Proc>().and_then(Proc::code);
     handler.kind == HandlerKind::Break
-        && frame.env() == block.env()
-        && given().zip(block.code()).is_some_and(|(ours, theirs)| Rc::ptr_eq(&ours.iseq, &theirs.iseq))
+        && register(frame, handler.reg.index()).cast::<Proc>().is_some_and(|given| given.is_same_block(block))
 }
 
 /// Runs the frame's handlers for the pending reason, and returns where to go on if one catches it.

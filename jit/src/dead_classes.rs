@@ -15,7 +15,7 @@ tancho_vm::shared! {
 /// Whether the unit's roots are left for `mark_postponed`. Code must not use up its compilations this way.
 pub fn postpone(unit: Gc<Unit>, marker: &Marker) -> bool {
     let is_judged =
-        vm().heap.is_requested && marker.is_major() && !unit.is_invalid() && unit.generation < MOST_COMPILATIONS / 2;
+        vm().heap.is_requested && marker.frees_old() && !unit.is_invalid() && unit.generation < MOST_COMPILATIONS / 2;
     if is_judged {
         POSTPONED.with_borrow_mut(|units| units.push(unit));
     }

@@ -266,7 +266,7 @@ fn prepare(request: &Request) -> Option<Job> {
     });
     (unit.origins, unit.roots, unit.sites) = (kept, built.roots, built.sites);
     built.assumptions.extend(built.inlined.iter().chain([&request.code]).map(|&code| unit::Assumption::Untraced(code)));
-    unit.class_tables = built.class_tables;
+    unit.tables = built.tables;
     unit.watch(built.assumptions);
     unit.roots.sort_unstable_by_key(|value| value.bits());
     unit.roots.dedup();
@@ -422,6 +422,15 @@ pub fn count_rescue(unit: Gc<Unit>, origin: OriginId) {
     unit.failures.set(unit.failures.get().saturating_add(1));
 }
 
+/// A jump is passing through frames that were the unit's. Its successor will unwind them itself.
+pub fn count_jump(unit: Gc<Unit>, origin: OriginId) {
+    let (history, (code, pc)) = (History::of(unit.code), unit.origins[origin.index()]);
+    if unit.loop_head.is_none() && !history.has_raised(code, pc) {
+        history.record_jump((code, pc));
+        unit.failures.set(unit.failures.get().saturating_add(1));
+    }
+}
+
 /// Each compilation has to fail more often than the last before it is replaced.
 fn needs_recompiling(unit: Gc<Unit>) -> bool {
     let (failures, enough) = (unit.failures.get(), jit().options.threshold.clamp(2, 8) << unit.generation.min(10));
@@ -450,7 +459,10 @@ pub fn recompile_if_due(unit: Gc<Unit>, is_in_loop: bool) {
         collect_finished();
         let history = History::of(unit.code);
         if history.entry == Some(unit) && history.pending.is_none() {
+            // The side exit may be unwinding, and making a literal can raise.
+            let pending = vm().unwind;
             compile(unit.code, None);
+            vm().unwind = pending;
         }
         history.pending.into_iter().for_each(|pending| _ = pending.heat.fetch_add(1, Relaxed));
     }

@@ -39,6 +39,8 @@ pub struct History {
     failures: HashMap<(u64, Pc), (u32, u8)>,
     /// The calls in this code's units that have raised into a `rescue` of the same unit.
     raising: HashSet<(u64, Pc)>,
+    /// Those that a `break`, `return` or `throw` has come out of.
+    jumping: HashSet<(u64, Pc)>,
 }
 
 impl History {
@@ -79,6 +81,14 @@ impl History {
 
     pub fn has_raised(&self, code: Gc<Code>, pc: Pc) -> bool {
         self.raising.contains(&(code.value().bits(), pc))
+    }
+
+    pub fn record_jump(&mut self, (code, pc): (Gc<Code>, Pc)) {
+        self.jumping.insert((code.value().bits(), pc));
+    }
+
+    pub fn has_jumped(&self, code: Gc<Code>, pc: Pc) -> bool {
+        self.jumping.contains(&(code.value().bits(), pc))
     }
 
     pub fn skips_unreached_code(&self) -> bool {

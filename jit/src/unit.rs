@@ -175,7 +175,7 @@ pub struct Unit {
     #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
     /// Memory that only the machine code uses.
-    pub class_tables: Vec<Box<[u64]>>,
+    pub tables: Vec<Box<[u64]>>,
     /// The unit's own address, for the watchers to hold weakly.
     token: Rc<Cell<Option<Gc<Unit>>>>,
 }
@@ -210,7 +210,7 @@ impl Unit {
             assumptions,
             roots,
             sites,
-            class_tables: Vec::new(),
+            tables: Vec::new(),
             token,
         });
         unit.token.set(Some(unit));

@@ -15,11 +15,7 @@ until programs.empty?
   child = fork do
     Process.setrlimit(:CPU, CPU_SECONDS)
     Process.setrlimit(:CORE, 0)
-    begin
-      eval(source, TOPLEVEL_BINDING.dup, "program.rb")
-    rescue Exception => error
-      puts "uncaught #{error.class}"
-    end
+    run_program(source)
     $stdout.flush
     exit!(0)
   end

@@ -1,4 +1,5 @@
 # The differential fuzzer. See docs/testing.md.
+require_relative "../ruby/extensions/support"
 require_relative "engine"
 require_relative "generator"
 require_relative "shrinker"
@@ -27,13 +28,14 @@ module Fuzz
     line = (0..outputs.map(&:size).max).find { outputs[0][it] != outputs[1][it] } || 0
     puts "# Seed #{seed} differs at line #{line + 1} of its output."
     engines.zip(outputs) { |engine, lines| puts "# #{engine}", "#   #{lines[line, 3]&.join("#   ")}" }
-    puts "require #{File.join(__dir__, "support").inspect}", program.to_s.squeeze("\n")
+    puts "require #{File.join(__dir__, "support").inspect}", "run_program <<'RUBY'", program.to_s.squeeze("\n"), "RUBY"
   end
 
   def self.main(arguments)
     options, (tancho, first, count) = arguments.partition { it.start_with?("--") }
     abort USAGE unless count
     $stdout.sync = true
+    ENV["FUZZ_EXTENSION_#{RUBY_ENGINE}"] = compile("calls")
     oracle = options.join("\n")[/^--against=(.*)/, 1]
     reference = Engine.new(oracle ? [oracle] : [tancho, "--disable-jit"])
     differences = unfinished = 0

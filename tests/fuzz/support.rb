@@ -1,4 +1,18 @@
 # What every generated program starts with.
+require "coverage"
+
+def run_program(source)
+  is_covered = source.include?("Coverage")
+  Coverage.setup(eval: true, lines: true, branches: true) if is_covered
+  eval(source, TOPLEVEL_BINDING.dup, "program.rb")
+  p Coverage.peek_result["program.rb"].then { [it[:lines], it[:branches].values.map(&:values)] } if is_covered
+rescue Exception => error
+  puts "uncaught #{error.class}"
+end
+
+# The fuzzer compiles the extension once for its own engine.
+def extension_path = ENV.fetch("FUZZ_EXTENSION_#{RUBY_ENGINE}") { require_relative "../ruby/extensions/support"; compile("calls") }
+
 LIMIT = 6
 TABLE = [2, 7, 1, 8].freeze
 Trouble = Class.new(StandardError)
@@ -74,6 +88,12 @@ ASSORTED = [nil, false, true, 1, 1 << 70, 2.5, 1e300, :left, "text", [], {}, Poi
 CONTRARY = Contrary.new
 TEXTS = ["plain", "é".encode("ISO-8859-1"), "é", "\xFF".b, "\xFF", "あ".encode("EUC-JP"), "a".encode("UTF-16LE")].freeze
 
+# One key in many positions, behind deleted entries, and missing.
+SETTINGS = [
+  { left: 1, by: 2 }, { by: 3, left: 4 }, { gone: 0, left: 5 }.tap { it.delete(:gone) }, Hash.new(6), Hash.new { |_, key| key.size },
+  (1..20).to_h { [it, it] }.merge(left: 7), { left: 8 }.compare_by_identity, { "left" => 9, Pair.new(1, 2) => 10 }
+].freeze
+
 # Instance variables of objects that have no fields of their own.
 module Leveled
   attr_accessor :level
@@ -138,6 +158,11 @@ class Base
   def countdown(n, sum) = n > 0 ? countdown(n - 1, sum + n) : sum
   def method_missing(name, *arguments) = name == :absent ? arguments[0] : super
   define_method(:defined_by_block) { |n| n - @count }
+
+  def native = $native ||= (require extension_path; Calls.new)
+
+  # Compiled code cannot see into this, so a jump out of the block comes out of a call.
+  def opaque(n, &block) = method(:relay).call(n, &block)
 
   def guarded(n)
     yield n

@@ -14,6 +14,7 @@ end
 WORK = {
   strings: [400_000, ->(number) { "text #{number}" * 3 }],
   symbols: [400_000, ->(number) { "name#{number}".to_sym }],
+  method_names: [40_000, ->(number) { Class.new.class_eval("def #{"long_name_" * 20}#{number}; end") }],
   classes: [40_000, ->(_) { Class.new { attr_accessor :field }.new.field }],
   fibers: [10_000, ->(_) { Fiber.new { Fiber.yield }.resume }],
   hot_methods: [2_000, method(:hot_method)]

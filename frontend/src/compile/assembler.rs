@@ -57,8 +57,13 @@ fn each_target(insn: &mut Insn, mut visit: impl FnMut(&mut Pc)) {
     }
 }
 
-/// The items, in memory of just their size. Shrinking in place would leave the heap full of small gaps.
+/// The items, in memory of just their size. Shrinking short lists in place would leave the heap full of small gaps.
 pub fn exact<T>(mut items: Vec<T>) -> Vec<T> {
+    const LONG: usize = 1 << 12;
+    if items.len() > LONG {
+        items.shrink_to_fit();
+        return items;
+    }
     let mut fitted = Vec::with_capacity(items.len());
     fitted.append(&mut items);
     fitted

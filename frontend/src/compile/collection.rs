@@ -5,6 +5,8 @@ use super::*;
 use ruby_prism::{AssocSplatNode, SplatNode};
 
 const CHUNK: usize = 64;
+/// An Array of this many immediates is data, and takes no instruction for each.
+const SHORTEST_TABLE: usize = 17;
 
 pub fn is_splat(node: &Node) -> bool {
     matches!(node, Node::SplatNode { .. } | Node::ForwardingArgumentsNode { .. })
@@ -45,7 +47,12 @@ impl<'pr> Compiler<'pr> {
     }
 
     pub(super) fn array(&mut self, items: &[Node<'pr>], dst: Dst) {
-        if items.len() <= CHUNK && items.iter().all(is_single) {
+        if items.len() >= SHORTEST_TABLE
+            && let Some(table) = items.iter().map(|item| self.as_immediate(item)).collect()
+        {
+            let table = self.literal_value(Literal::Array(table));
+            return self.runtime(dst, RuntimeOp::ArrayCopy, &[table]);
+        } else if items.len() <= CHUNK && items.iter().all(is_single) {
             if dst.is_none() {
                 return items.iter().for_each(|item| self.expression(item, None));
             }

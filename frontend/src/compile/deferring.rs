@@ -65,8 +65,9 @@ impl<'pr> Visit<'pr> for Outline<'pr> {
 }
 
 impl<'pr> Compiler<'pr> {
-    pub(super) fn defer(&mut self, node: &DefNode<'pr>, outline: Outline, object: Option<Reg>, dst: Dst) {
+    pub(super) fn defer(&mut self, node: &DefNode<'pr>, name: Id, outline: Outline, object: Option<Reg>, dst: Dst) {
         let method = DeferredMethod {
+            name,
             source: self.source.clone(),
             line: self.lines.line_at(node.location().start()),
             text: node.location().as_slice().into(),
@@ -74,7 +75,7 @@ impl<'pr> Compiler<'pr> {
             assigned: outline.assigned.iter().map(|name| self.intern(name)).collect::<Box<[Id]>>(),
             iseq: Default::default(),
         };
-        let op = RuntimeOp::DefineDeferred { name: self.id(node.name()), index: self.scope.deferred.len() as u32 };
+        let op = RuntimeOp::DefineDeferred { name, index: self.scope.deferred.len() as u32 };
         self.scope.deferred.push(Rc::new(method));
         self.runtime(dst, op, object.as_slice());
     }

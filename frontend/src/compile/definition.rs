@@ -56,12 +56,20 @@ impl<'pr> Compiler<'pr> {
         }
     }
 
+    fn method_name(&self, node: &DefNode<'pr>) -> Id {
+        if self.source.real_path.is_some() || self.source.prelude {
+            return self.id(node.name());
+        }
+        let name = crate::id::HeldName::new(node.name().as_slice(), self.source.encoding);
+        self.source.method_names.borrow_mut().push_mut(name).id()
+    }
+
     fn method(&mut self, node: &DefNode<'pr>, dst: Dst) {
-        let name = self.id(node.name());
+        let name = self.method_name(node);
         let object = node.receiver().map(|receiver| self.value(&receiver));
         let may_use_block = self.source.prelude || crate::block_use::note(node, name);
         if let Some(outline) = self.survey.deferred.get(&node.location().start()).cloned() {
-            return self.defer(node, outline, object, dst);
+            return self.defer(node, name, outline, object, dst);
         }
         let child = self.child(IseqKind::Method, Some(&node.as_node()), |this| {
             (this.scope.name, this.scope.may_use_block) = (Some(name), may_use_block);

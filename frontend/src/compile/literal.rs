@@ -59,14 +59,20 @@ enum Part<'pr> {
 }
 
 impl<'pr> Compiler<'pr> {
+    pub(super) fn as_immediate(&self, node: &Node<'pr>) -> Option<Immediate> {
+        Some(match_node! { node;
+            as_nil_node(_) => Immediate::Nil,
+            as_true_node(_) => Immediate::True,
+            as_false_node(_) => Immediate::False,
+            as_symbol_node(symbol) => Immediate::Symbol(self.symbol(&symbol)),
+            _ => Immediate::Int(fixnum(node)?.try_into().ok()?),
+        })
+    }
+
     /// Compiles `node` if it is a literal.
     pub(super) fn literal(&mut self, node: &Node<'pr>, dst: Dst) -> bool {
         match_node! { node;
-            as_nil_node(_) => self.load(dst, Immediate::Nil),
-            as_true_node(_) => self.load(dst, Immediate::True),
-            as_false_node(_) => self.load(dst, Immediate::False),
             as_self_node(_) => self.copy(dst, Reg::SELF),
-            as_symbol_node(symbol) => self.load(dst, Immediate::Symbol(self.symbol(&symbol))),
             as_string_node(string) => self.string(self.text(&string), dst),
             as_array_node(array) => self.array(&nodes(array.elements()), dst),
             as_hash_node(hash) => self.hash(&nodes(hash.elements()), dst),
@@ -105,10 +111,12 @@ impl<'pr> Compiler<'pr> {
                 self.load(dst, Immediate::Int(line))
             },
             as_source_encoding_node(_) => self.load_literal(dst, Literal::Encoding(self.source.encoding)),
-            _ => match number(node) {
-                Some(Literal::Int(int)) if int as i32 as i64 == int => self.load(dst, Immediate::Int(int as i32)),
-                Some(number) => self.load_literal(dst, number),
-                None => return false,
+            _ => if let Some(immediate) = self.as_immediate(node) {
+                self.load(dst, immediate)
+            } else if let Some(number) = number(node) {
+                self.load_literal(dst, number)
+            } else {
+                return false;
             },
         }
         true
@@ -126,7 +134,7 @@ impl<'pr> Compiler<'pr> {
         }
     }
 
-    fn literal_value(&mut self, literal: Literal) -> Reg {
+    pub(super) fn literal_value(&mut self, literal: Literal) -> Reg {
         let dst = self.temporary();
         self.load_literal(Some(dst), literal);
         dst
@@ -296,6 +304,10 @@ impl<'pr> Compiler<'pr> {
         };
         if let (Some(first), Some(last)) = (bound(range.left()), bound(range.right())) {
             return self.load_literal(dst, Literal::Range { first, last, exclusive });
+        }
+        let text = |node: Option<Node<'pr>>| Some(self.text(&node?.as_string_node()?));
+        if let (Some(first), Some(last)) = (text(range.left()), text(range.right())) {
+            return self.load_literal(dst, Literal::StringRange { ends: Box::new([first, last]), exclusive });
         }
         let later = range.right().as_ref().and_then(effects);
         let [first, last] = [range.left(), range.right()].map(|node| match node {

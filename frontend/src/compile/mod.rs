@@ -84,6 +84,7 @@ pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLim
         prelude: options.prelude,
         is_closed: options.is_closed,
         coverage: Default::default(),
+        method_names: Default::default(),
     };
     compile_in(Rc::new(source), parser, options, stack_limit)
 }

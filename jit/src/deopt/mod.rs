@@ -8,7 +8,7 @@ pub use recipe::*;
 
 use crate::ir::Reason;
 use crate::optimize::ObjectKind;
-use crate::runtime::NativeFrame;
+use crate::runtime::{self, NativeFrame};
 use crate::unit::Unit;
 use crate::{driver, wide};
 use tancho_frontend::{HandlerKind, Reg};
@@ -185,17 +185,16 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     };
     unit.note_leaving();
     driver::count_exit(unit, reason, exit.origin);
-    if has_thrown
-        && matches!(vm().unwind, Unwind::Raise(_))
-        && recipe.rescues()
-        && !events::is_wanted(events::RAISE | events::EXITS)
-    {
+    let is_unwinding_unseen = has_thrown && !events::is_wanted(events::RAISE | events::EXITS);
+    if is_unwinding_unseen && matches!(vm().unwind, Unwind::Raise(_)) && recipe.rescues() {
         driver::count_rescue(unit, exit.origin);
+    } else if is_unwinding_unseen && runtime::is_jump(vm().unwind) {
+        driver::count_jump(unit, exit.origin);
     }
-    if !is_running
-        && ((has_thrown && !recipe.is_seen_by_unwinding() && !events::is_wanted(events::RAISE | events::EXITS))
-            || (reason == Reason::StackCheck && interrupt::check_stack().is_err()))
-    {
+    if !is_running && is_unwinding_unseen && !recipe.is_seen_by_unwinding() {
+        driver::recompile_if_due(unit, false);
+        return Value::THROWN;
+    } else if !is_running && reason == Reason::StackCheck && interrupt::check_stack().is_err() {
         return Value::THROWN;
     }
 

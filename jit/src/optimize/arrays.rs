@@ -171,23 +171,42 @@ impl Builder<'_> {
         self.state.checkpoint = None;
     }
 
-    pub fn pop_element(&mut self, array: Val) -> Flow {
+    /// Builds `take` with the array and its length, unless it is empty.
+    fn remove_element(&mut self, array: Val, take: impl FnOnce(&mut Self, Val, Val) -> Val) -> Flow {
         let is_thawed = self.lacks_flags(array, Header::FROZEN);
         self.require(is_thawed, Reason::NotWritable)?;
         let (array, zero) = (self.tagged(array), self.word(0));
         let len = self.array_len(array);
         let has_any = self.compare(Cond::Lt, zero, len);
-        let take_last = |builder: &mut Self| {
+        self.fork(has_any, |builder| Ok(take(builder, array, len)), |builder| Ok(builder.constant(Value::NIL)))
+    }
+
+    pub fn pop_element(&mut self, array: Val) -> Flow {
+        self.remove_element(array, |builder, array, len| {
             let last = builder.change_len(array, len, -1);
-            Ok(builder.element(array, last))
-        };
-        self.fork(has_any, take_last, |builder| Ok(builder.constant(Value::NIL)))
+            builder.element(array, last)
+        })
+    }
+
+    /// As `Sequence::drop_front` does it. A shared array has no capacity to lose.
+    pub fn shift_element(&mut self, array: Val) -> Flow {
+        self.remove_element(array, |builder, array, len| {
+            let [zero, one] = [0, 1].map(|index| builder.word(index));
+            let (first, next) = (builder.element(array, zero), builder.item_address(array, one, WORD));
+            let capacity = builder.load(array, Field::CAPACITY);
+            let (is_shared, less) =
+                (builder.compare_with(Cond::Eq, capacity, 0), builder.bits(IntOp::Sub, capacity, 1));
+            let capacity = builder.select(is_shared, capacity, less);
+            builder.store(array, Field::START, next);
+            builder.store(array, Field::CAPACITY, capacity);
+            builder.change_len(array, len, -1);
+            first
+        })
     }
 
     pub fn read_byte(&mut self, string: Val, index: Val) -> Flow {
         let position = self.require_position(string, index)?;
-        let address = self.item_address(string, position, 1);
-        let byte = self.load(address, Field::BYTE);
+        let byte = self.byte_at(string, position);
         Ok(self.tag(byte))
     }
 

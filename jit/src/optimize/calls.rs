@@ -139,14 +139,31 @@ impl Builder<'_> {
 
     /// Makes the current instruction's call through its cache. Nothing of it may have had an effect yet.
     pub fn call_generally(&mut self) -> Flow {
-        let (call, this) = (self.invocation()?, self.get(Reg::SELF)?);
-        let is_yield = self.site().general.call.kind == CallKind::Yield;
+        let kind = self.site().general.call.kind;
         // Only a protected method asks who is calling.
-        let this = if self.site().general.call.kind == CallKind::Public { this } else { self.constant(Value::NIL) };
-        let leading = [self.site_address(), call.receiver, call.block, this];
+        let this = if kind == CallKind::Public { self.get(Reg::SELF)? } else { self.constant(Value::NIL) };
+        self.call_through(
+            if kind == CallKind::Yield { helper!(runtime::yield_to) } else { helper!(runtime::send) },
+            this,
+        )
+    }
+
+    /// `send` or `public_send` with a name that varies, if that `method` is what the current instruction calls.
+    pub fn call_by_name(&mut self, method: Gc<Method>, class: ClassId, receiver: Val) -> Option<Flow> {
+        let site = &self.site().general;
+        let is_direct = site.call.kind != CallKind::Yield && site.find(class) == Some(method);
+        (is_direct && self.get(site.call.receiver).ok() == Some(receiver)).then(|| {
+            let method = self.internal(method, "method");
+            self.call_through(helper!(runtime::send_by_name), method)
+        })
+    }
+
+    /// Hands the current instruction's site and operands, and `detail`, to a helper that may decline.
+    fn call_through(&mut self, (name, address): (&str, u64), detail: Val) -> Flow {
+        let call = self.invocation()?;
+        let leading = [self.site_address(), call.receiver, call.block, detail];
         let mut operands = self.all_tagged(&leading);
         operands.push(self.pack(&call.args));
-        let (name, address) = if is_yield { helper!(runtime::yield_to) } else { helper!(runtime::send) };
         let returned = self.emit_call(Callee::Runtime(address), name, None, &operands, Type::VALUE);
         self.check_call(Outcome { returned, result: returned, may_decline: true });
         Ok(returned)

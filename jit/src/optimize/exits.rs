@@ -203,6 +203,10 @@ impl Builder<'_> {
         }
     }
 
+    pub fn validity_address(&mut self) -> Val {
+        self.address_of(self.request.unit.validity_address(), "unit.validity")
+    }
+
     /// Leaves compiled code if the call threw or declined, or made an assumption false.
     pub fn check_call(&mut self, outcome: Outcome) {
         self.catch_exceptions(outcome);
@@ -214,7 +218,7 @@ impl Builder<'_> {
         };
         let thrown = self.labelled(Value::THROWN.bits(), "thrown");
         let difference = self.emit(Op::Int(IntOp::Xor), &[returned, thrown], Repr::Word, Type::WORD);
-        let validity = self.address_of(self.request.unit.validity_address(), "unit.validity");
+        let validity = self.validity_address();
         let validity = self.emit(Op::Load(Width::Word, 0), &[validity], Repr::Word, Type::WORD);
         // One branch and one exit serve both, as the result tells which it was.
         let both = self.emit(Op::Int(IntOp::And), &[difference, validity], Repr::Word, Type::WORD);

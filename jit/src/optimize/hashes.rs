@@ -16,7 +16,7 @@ const WORD: usize = size_of::<Value>();
 
 impl Builder<'_> {
     /// A key that equals only itself.
-    fn fixed_key(&self, key: Val) -> Option<Value> {
+    pub fn fixed_key(&self, key: Val) -> Option<Value> {
         self.known_value(key).filter(|key| key.is_symbol() || key.is_fixnum())
     }
 
@@ -47,15 +47,20 @@ impl Builder<'_> {
     pub fn allocate_hash(&mut self, pairs: &[Val], ty: Type) -> Val {
         let pairs = pairs.as_chunks::<2>().0;
         let (hash, size) = self.allocate(Hash::cell_size(pairs.len()), Hash::header_for(class::HASH), ty);
-        for (index, bits) in Hash::cell_image(pairs.len(), size).into_iter().enumerate().skip(1) {
-            let is_pointer = index * WORD == offset_of!(HashCell, entries);
-            let word =
-                if is_pointer { self.bits(IntOp::Add, hash, size_of::<HashCell>() as i64) } else { self.word(bits) };
+        let code_of = |pair: &[Val; 2]| hashing::hash_word(self.fixed_key(pair[0]).expect("a fixed key").bits());
+        let codes: Vec<i64> = pairs.iter().map(code_of).collect();
+        for (index, bits) in Hash::cell_image(&codes, size).into_iter().enumerate().skip(1) {
+            let word = match index * WORD {
+                offset if offset == offset_of!(HashCell, entries) => {
+                    self.bits(IntOp::Add, hash, size_of::<HashCell>() as i64)
+                }
+                HashCell::GUIDE_OFFSET => self.labelled(bits as u64, "tags"),
+                _ => self.word(bits),
+            };
             self.initialise(hash, Field::word(index, Type::WORD), word);
         }
         for (index, &[key, value]) in pairs.iter().enumerate() {
-            let code = hashing::hash_word(self.fixed_key(key).expect("a fixed key").bits());
-            let code = self.labelled(code as u64, "hash code");
+            let code = self.labelled(codes[index] as u64, "hash code");
             let start = size_of::<HashCell>() + index * size_of::<Entry>();
             for (offset, word) in
                 [(offset_of!(Entry, key), key), (offset_of!(Entry, value), value), (offset_of!(Entry, code), code)]

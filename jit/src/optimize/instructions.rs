@@ -5,10 +5,9 @@ use super::{Builder, Ended, Flow};
 use crate::ir::{Kinds, Reason, Type, Val};
 use crate::runtime::{self, helper};
 use tancho_frontend::{Insn, Literal, Operand, Reg, RuntimeOp};
-use tancho_interp::immediate_value;
 use tancho_interp::profile::seen;
 use tancho_vm::heap::{Header, Kind};
-use tancho_vm::{Proc, Range, Value, class, id, runtime_op};
+use tancho_vm::{Proc, Range, Value, class, id, immediate_value, runtime_op};
 
 impl Builder<'_> {
     pub fn operand(&mut self, operand: Operand) -> Flow {

@@ -14,12 +14,14 @@ mod dispatch;
 mod emit;
 mod exits;
 mod floats;
+mod hash_entries;
 mod hashes;
 mod inherited;
 mod inlining;
 mod instructions;
 mod integers;
 mod intrinsics;
+mod jumps;
 mod loops;
 mod memory;
 mod merging;
@@ -28,6 +30,7 @@ mod objects;
 mod rescue;
 mod scopes;
 mod state;
+mod strings;
 mod tables;
 mod unwinding;
 mod variables;
@@ -85,8 +88,8 @@ pub struct Built {
     /// Call sites that exist only in compiled code, which holds their addresses.
     #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
-    /// See `inherited`.
-    pub class_tables: Vec<Box<[u64]>>,
+    /// Memory that only the machine code uses.
+    pub tables: Vec<Box<[u64]>>,
     pub inlined: Vec<Gc<Code>>,
 }
 
@@ -119,6 +122,8 @@ struct Builder<'a> {
     deferred: HashMap<Val, wide::Deferred>,
     /// The exceptions that compiled code catches.
     exceptions: Vec<Val>,
+    /// A jump out of a callee leads to some `ensure` body.
+    has_jumps_in_ensure: bool,
     /// While set, a failed requirement goes to a slow path instead of leaving compiled code.
     slow_edges: Option<Vec<Edge>>,
     /// The address of the interpreter's frame, if the unit is entered in a loop.
@@ -169,6 +174,7 @@ impl<'a> Builder<'a> {
             made_procs: HashMap::default(),
             deferred: HashMap::default(),
             exceptions: Vec::new(),
+            has_jumps_in_ensure: false,
             slow_edges: None,
             running_frame: None,
             inlined_size: 0,

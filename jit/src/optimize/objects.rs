@@ -195,7 +195,7 @@ impl Builder<'_> {
     }
 
     /// Fills the fields of an array or string whose items are embedded.
-    fn initialise_sequence(&mut self, sequence: Val, len: usize, capacity: usize) {
+    pub fn initialise_sequence(&mut self, sequence: Val, len: usize, capacity: usize) {
         let start = self.bits(IntOp::Add, sequence, size_of::<Sequence<Value>>() as i64);
         let (len, capacity) = (self.word(len as i64), self.word(capacity as i64));
         for (field, value) in [(Field::START, start), (Field::LENGTH, len), (Field::CAPACITY, capacity)] {

@@ -17,9 +17,9 @@ fn rescues(frame: &FrameState) -> bool {
 impl Builder<'_> {
     /// Splits off the path on which the call has thrown, if that is worth having.
     pub fn catch_exceptions(&mut self, outcome: Outcome) {
-        if !self.request.history.has_raised(self.frame().code, self.frame().pc)
-            || !self.state.frames.iter().any(rescues)
-        {
+        let expects_exception = self.request.history.has_raised(self.frame().code, self.frame().pc)
+            && self.state.frames.iter().any(rescues);
+        if !expects_exception && !self.expects_jump() {
             return;
         }
         let thrown = self.labelled(Value::THROWN.bits(), "thrown");
@@ -31,7 +31,13 @@ impl Builder<'_> {
         let returning = self.edge(None);
         self.resume(throwing);
         self.built.graph.blocks[self.block.index()].is_cold = true;
-        let validity = self.address_of(self.request.unit.validity_address(), "unit.validity");
+        _ = if expects_exception { self.follow_exception(outcome) } else { self.follow_jump(outcome) };
+        self.resume(returning);
+    }
+
+    /// Goes on from a call that has thrown. Anything but an exception takes a side exit.
+    fn follow_exception(&mut self, outcome: Outcome) -> Flow<()> {
+        let validity = self.validity_address();
         let ty = Type::of(Kinds::OBJECT.with(Kinds::SENTINEL));
         let exception = self.call_leaf(helper!(runtime::take_exception), &[validity], ty);
         let is_other = self.is_value(exception, Value::UNDEF);
@@ -39,8 +45,7 @@ impl Builder<'_> {
         self.guard_after_call(is_taken, outcome);
         self.refine(exception, Type::OBJECT);
         self.exceptions.push(exception);
-        _ = self.deliver(exception);
-        self.resume(returning);
+        self.deliver(exception)
     }
 
     /// Goes to the next handler of `exception`, as long as the unit has a `rescue` further out.

@@ -7,7 +7,7 @@ use crate::ir::{Op, Repr, Type, Val};
 use std::mem::offset_of;
 use tancho_frontend::Reg;
 use tancho_vm::frame::{CompiledFrame, Reach};
-use tancho_vm::{Code, Gc, class, reflection};
+use tancho_vm::{Code, Gc, Value, class, reflection};
 
 /// Whether any callee may ask for the locals of `code`.
 pub fn is_open(code: Gc<Code>) -> bool {
@@ -22,8 +22,8 @@ impl Builder<'_> {
         {
             return;
         }
-        let ty = self.instance_type(class::ARRAY);
-        let table = self.allocate_array(&[], ty);
+        let (ty, no_match) = (self.instance_type(class::ARRAY), self.constant(Value::NIL));
+        let table = self.allocate_array(&[no_match], ty);
         match env.and_then(|env| self.state.object_mut(env)) {
             Some(env) => env.fields.push(table),
             None => self.frame_mut().variables = Some(table),

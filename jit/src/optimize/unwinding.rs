@@ -81,6 +81,7 @@ impl Builder<'_> {
         match self.state.object(stored).map(|object| (object.kind, &object.fields[..])) {
             Some((ObjectKind::Unwind { is_break }, &[tag, value])) => self.unwind(Exit { is_break, tag, value }),
             _ if self.exceptions.contains(&stored) => self.deliver(stored),
+            None if self.has_jumps_in_ensure => self.resume_jump(stored),
             _ => self.leave(Reason::Unwinding),
         }
     }

@@ -11,12 +11,12 @@ shared! {
 pub fn install() {
     vm().heap.root_hooks.push(|marker| {
         TEXTS.with_borrow(|(texts, young)| {
-            texts[if marker.is_major() { 0 } else { *young }..].values().for_each(|text| text.trace(marker))
+            texts[if marker.frees_old() { 0 } else { *young }..].values().for_each(|text| text.trace(marker))
         })
     });
     vm().heap.weak_hooks.push(|marker| {
         TEXTS.with_borrow_mut(|(texts, young)| {
-            if marker.is_major() {
+            if marker.frees_old() {
                 texts.retain(|&name, _| !name.is_collectable() || marker.is_live(name.into()));
             }
             *young = texts.len();

@@ -2,7 +2,7 @@
 
 use tancho_regexp::{Direction, Match, Regexp};
 use tancho_vm::class::Allocator;
-use tancho_vm::{Array, Gc, Module, R, Str, Value, bail, class, error, id, ruby, send, trace_fields};
+use tancho_vm::{Array, Gc, Module, R, Str, Value, bail, class, error, id, ruby, send, short_bytes, trace_fields};
 
 #[derive(Clone, Copy, Default)]
 struct StringScanner {
@@ -66,7 +66,7 @@ fn initialize_copy(this: Scanner, original: Scanner) -> Scanner {
 }
 
 /// The bytes from the position to the end of the match.
-#[inline]
+#[inline(always)]
 fn search(this: Scanner, pattern: Value, direction: Direction, advances: bool) -> R<Option<std::ops::Range<usize>>> {
     let found = match Regexp::of(pattern) {
         Some(regexp) => {
@@ -84,25 +84,23 @@ fn search(this: Scanner, pattern: Value, direction: Direction, advances: bool) -
         this.edit().last = None;
         return Ok(None);
     };
-    Ok(Some(accept(this, found, advances)))
+    Match::overwrite_with_bytes(&mut this.edit().last, this.string()?, found.clone());
+    Ok(Some(pass(this, found.end, advances)))
 }
 
-fn search_text(this: Scanner, text: Str, direction: Direction) -> R<Option<Match>> {
+#[inline]
+fn search_text(this: Scanner, text: Str, direction: Direction) -> R<Option<std::ops::Range<usize>>> {
     let string = this.string()?;
     string.check_compatible(text)?;
     this.edit().regexp = Value::NIL;
     let Some(rest) = string.bytes().get(this.position..) else { return Ok(None) };
     let skipped = match direction {
-        Direction::Anchored => rest.starts_with(text.bytes()).then_some(0),
+        Direction::Anchored => {
+            rest.get(..text.len()).filter(|start| short_bytes::equal(start, text.bytes())).map(|_| 0)
+        }
         _ => memchr::memmem::find_iter(rest, text.bytes()).find(|&at| string.is_char_boundary(this.position + at)),
     };
-    Ok(skipped.map(|skipped| Match::of_bytes(string, this.position + skipped, text.len())))
-}
-
-#[inline]
-fn accept(this: Scanner, found: Match, advances: bool) -> std::ops::Range<usize> {
-    this.edit().last = Some(found);
-    pass(this, found.range().end, advances)
+    Ok(skipped.map(|skipped| this.position + skipped..this.position + skipped + text.len()))
 }
 
 #[inline]
@@ -119,10 +117,13 @@ fn pass(this: Scanner, end: usize, advances: bool) -> std::ops::Range<usize> {
 fn consume(this: Scanner, len: usize) -> R<Option<std::ops::Range<usize>>> {
     (this.edit().last, this.edit().regexp) = (None, Value::NIL);
     let string = this.string()?;
-    Ok((len > 0).then(|| accept(this, Match::of_bytes(string, this.position, len), true)))
+    Ok((len > 0).then(|| {
+        Match::overwrite_with_bytes(&mut this.edit().last, string, this.position..this.position + len);
+        pass(this, this.position + len, true)
+    }))
 }
 
-#[inline]
+#[inline(always)]
 fn answer(this: Scanner, pattern: Value, direction: Direction, advances: bool, as_text: bool) -> R {
     let passed = search(this, pattern, direction, advances)?;
     Ok(if as_text {

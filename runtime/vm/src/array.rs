@@ -240,7 +240,12 @@ impl Values {
 
     #[inline]
     pub fn extend(&mut self, items: &[Value]) {
-        items.iter().for_each(|&item| self.push(item));
+        let Some(room) = self.inline.get_mut(self.len..self.len + items.len()) else {
+            return items.iter().for_each(|&item| self.push(item));
+        };
+        // SAFETY: the two are of one length.
+        unsafe { crate::short_bytes::copy(items.as_ptr().cast(), room.as_mut_ptr().cast(), size_of_val(items)) };
+        self.len += items.len();
     }
 }
 

@@ -50,7 +50,9 @@ pub struct Context {
     /// What its frames may be in the middle of changing, if there has been a collection since it stopped.
     borrowed_natives: RefCell<Vec<Value>>,
     /// Objects that are being inspected, compared or hashed, for `guard_recursion`.
-    pub(crate) in_progress: foldhash::HashSet<(crate::Id, Value, Value)>,
+    pub(crate) in_progress: crate::recursion::InProgress,
+    /// What `Kernel#catch` is waiting for.
+    pub catch_tags: Vec<Value>,
     /// The Fiber that this context runs, for its owner to set.
     pub owner: Value,
     /// The environment that the context's block was made in, on another stack.
@@ -86,6 +88,7 @@ impl Context {
             unwind: Unwind::Raise(Value::NIL),
             borrowed_natives: Default::default(),
             in_progress: Default::default(),
+            catch_tags: Vec::new(),
             owner,
             origin: None,
             origin_variables: None,
@@ -140,6 +143,7 @@ impl Trace for Context {
     fn trace(&self, marker: &mut Marker) {
         marker.mark_all(&[self.current_error, self.owner]);
         self.unwind.trace(marker);
+        self.catch_tags.trace(marker);
         self.origin.trace(marker);
         self.origin_variables.trace(marker);
         if !vm().context.is_some_and(|running| std::ptr::eq(running.get(), self)) {

@@ -1,9 +1,6 @@
 //! Ruby's implicit conversions, and the protocols that core methods apply to any object.
 
-use crate::{
-    Array, Handle, Hash, Id, Module, Proc, R, Str, Throw, Value, bail, class, context, error, id, interrupt, send,
-    try_send,
-};
+use crate::{Array, Handle, Hash, Id, Module, Proc, R, Str, Throw, Value, bail, class, error, id, send, try_send};
 
 impl Module {
     /// How messages about its instances name a class: by a `to_s` of its own, if it has one that works.
@@ -239,16 +236,4 @@ impl Value {
             |shown| error!(ARGUMENT_ERROR, "comparison of {} with {shown} failed", self.class().label()),
         )
     }
-}
-
-/// Runs `body`, telling it whether this fiber is already inside `operation` on the same pair of objects.
-pub fn guard_recursion<T>(operation: Id, object: Value, other: Value, body: impl FnOnce(bool) -> R<T>) -> R<T> {
-    interrupt::poll_in_built_in()?;
-    let (context, key) = (context::current(), (operation, object, other));
-    if !context.edit().in_progress.insert(key) {
-        return body(true);
-    }
-    let result = body(false);
-    context.edit().in_progress.remove(&key);
-    result
 }

@@ -1,6 +1,7 @@
 //! `hash`, `eql?` and `==`, with direct paths for the core types. Hash codes differ between processes.
 
-use crate::{Array, R, Str, Value, class, id, runs_built_in, send, vm};
+use crate::intrinsic::{Intrinsic, ObjectOp};
+use crate::{Array, Id, R, Str, Value, class, events, id, record, runs_built_in, send, vm};
 use std::hash::{BuildHasher, Hasher};
 
 pub const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -25,7 +26,17 @@ pub fn combine(whole: i64, part: i64) -> i64 {
     hash_word((whole as u64).rotate_left(23).wrapping_add(part as u64))
 }
 
+fn plain_sequence_hash(seed: i64, parts: &[Value]) -> Option<i64> {
+    parts.iter().try_fold(seed, |code, part| Some(combine(code, part.plain_hash_code()?)))
+}
+
 impl Value {
+    /// What the method of this name is declared to do, unless a tool has to see it called.
+    #[inline]
+    fn operation_of(self, name: Id) -> Option<Intrinsic> {
+        self.class_id().find_method(name).filter(|_| !events::is_wanted(events::NATIVE_CALLS))?.intrinsic()
+    }
+
     /// Whether it is `eql?` to nothing else. The immediate 0.0 is to -0.0, which is on the heap.
     #[inline(always)]
     pub(crate) fn equals_only_itself(self) -> bool {
@@ -60,11 +71,18 @@ impl Value {
     #[inline(never)]
     fn object_hash_code(self) -> R<i64> {
         if let Some(array) = self.plain_array().filter(|_| runs_built_in!(ARRAY, "hash"))
-            && let Some(code) = array
-                .as_slice()
-                .iter()
-                .try_fold(array.len() as i64, |code, item| Some(combine(code, item.plain_hash_code()?)))
+            && let Some(code) = plain_sequence_hash(array.len() as i64, array.as_slice())
         {
+            return Ok(code);
+        }
+        let direct = match self.operation_of(id!("hash")) {
+            Some(Intrinsic::Object(ObjectOp::IdentityHash)) => Some(hash_word(self.bits())),
+            Some(Intrinsic::Object(ObjectOp::MembersHash)) => {
+                record::members(self).and_then(|members| plain_sequence_hash(self.class().id().index().into(), members))
+            }
+            _ => None,
+        };
+        if let Some(code) = direct {
             return Ok(code);
         }
         let code = send(self, id!("hash"), &[])?.to_integer()?;
@@ -97,7 +115,15 @@ impl Value {
         {
             return Ok(true);
         }
-        Ok(send(self, id!("eql?"), &[other])?.is_truthy())
+        let is_copy = || {
+            let members = record::members(self).filter(|_| self.class_id() == other.class_id());
+            members.is_some() && members == record::members(other)
+        };
+        match self.operation_of(id!("eql?")) {
+            Some(Intrinsic::Object(ObjectOp::Identical)) => Ok(false),
+            Some(Intrinsic::Object(ObjectOp::MembersEql)) if is_copy() => Ok(true),
+            _ => Ok(send(self, id!("eql?"), &[other])?.is_truthy()),
+        }
     }
 
     /// Identity, or else `==`: how core methods compare elements.
@@ -111,6 +137,7 @@ impl Value {
         }
         match self.plain_strings(other).filter(|_| runs_built_in!(STRING, "==")) {
             Some((ours, theirs)) => Ok(ours.equals(theirs)),
+            None if self.operation_of(id!("==")) == Some(ObjectOp::Identical.into()) => Ok(false),
             None => Ok(send(self, id!("=="), &[other])?.is_truthy()),
         }
     }

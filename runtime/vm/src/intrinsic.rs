@@ -54,8 +54,8 @@ families! {
         Succ, Pred, Negate, Complement, Abs, IsZero, IsNan, Floor, Ceil, Round, Truncate, ToFloat, ToString,
     }
     Math(MathOp) { Sqrt, Log, Sin, Cos, Exp }
-    Array(ArrayOp) { Size, IsEmpty, At, Fetch, Store, First, Last, Push, Pop, Min, Max }
-    String(StringOp) { Size, ByteSize, IsEmpty, GetByte, SetByte, Equals, Append, ToString }
+    Array(ArrayOp) { Size, IsEmpty, At, Fetch, Store, First, Last, Push, Pop, Shift, Min, Max }
+    String(StringOp) { Size, ByteSize, IsEmpty, At, Ord, GetByte, SetByte, Equals, Append, ToString }
     Hash(HashOp) { Size, IsEmpty, Get, Fetch, Store, HasKey, Merge, DeconstructKeys }
     /// Questions that are asked of objects of many classes.
     Object(ObjectOp) {
@@ -68,6 +68,8 @@ families! {
         Covers,
         /// The values of a Struct or Data, as an Array.
         Members,
+        /// Their `hash` and `eql?`, and the `hash` of any other object.
+        MembersHash, MembersEql, IdentityHash,
         /// The `initialize` that does nothing.
         Initialize,
         /// A hook such as `inherited` that does nothing.
@@ -76,7 +78,7 @@ families! {
         ToJson,
     }
     /// Methods that pass their arguments and block on.
-    Call(CallOp) { New, NewData, Proc, Send, ToEnum, Enumerator, SizedEnumerator }
+    Call(CallOp) { New, NewData, Proc, Send, PublicSend, ToEnum, Enumerator, SizedEnumerator }
     /// Helpers that only built-in Ruby can call.
     Prelude(PreludeOp) {
         Same, Equals, Compare, ToInteger, IsA, ClassOf, CheckFrozen, IsPlainArray, ArrayWithRoom, YieldsSingly,

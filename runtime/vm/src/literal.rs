@@ -1,8 +1,20 @@
 //! The objects that literals stand for.
 
 use crate::number::{IBig, Sign, from_half_words};
-use crate::{Encoding, R, Range, Str, Value, class, id, primitive, send};
-use tancho_frontend::Literal;
+use crate::{Array, Encoding, R, Range, Str, Value, class, id, primitive, send};
+use tancho_frontend::{Immediate, Literal};
+
+pub fn immediate_value(immediate: Immediate) -> Value {
+    match immediate {
+        Immediate::Nil => Value::NIL,
+        Immediate::True => Value::TRUE,
+        Immediate::False => Value::FALSE,
+        Immediate::Int(int) => int.into(),
+        Immediate::Symbol(name) => name.into(),
+        Immediate::ObjectClass => class::OBJECT.into(),
+        Immediate::Primitive(area) => area.map_or(*class::PRIMITIVE, class::primitive_area).into(),
+    }
+}
 
 pub fn build(literal: &Literal) -> R {
     match literal {
@@ -26,6 +38,10 @@ pub fn build(literal: &Literal) -> R {
         Literal::Range { first, last, exclusive } => {
             Range { first: (*first).into(), last: (*last).into(), exclusive: *exclusive }.build()
         }
+        Literal::StringRange { ends, exclusive } => {
+            Range { first: build(&ends[0])?, last: build(&ends[1])?, exclusive: *exclusive }.build()
+        }
+        Literal::Array(items) => Ok(items.iter().copied().map(immediate_value).collect::<Array>().freeze()),
         Literal::Encoding(index) => send(primitive!(Encodings), id!("at"), &[Value::from(*index)]),
     }
 }
@@ -59,7 +75,7 @@ impl InternedStrings {
         for text in self.young.drain(..).filter(|text| !marker.is_live(text.value())) {
             self.all.remove(&Interned(text));
         }
-        if marker.is_major() {
+        if marker.frees_old() {
             self.all.retain(|text| marker.is_live(text.0.value()));
         }
     }

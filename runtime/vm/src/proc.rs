@@ -147,6 +147,12 @@ impl Proc {
         self.write_barrier();
     }
 
+    /// Whether both were made by one block literal, in one activation of the code around it.
+    pub fn is_same_block(self, other: Proc) -> bool {
+        let is_same_literal = |(ours, theirs): (Gc<Code>, Gc<Code>)| std::rc::Rc::ptr_eq(&ours.iseq, &theirs.iseq);
+        self.env() == other.env() && self.code().zip(other.code()).is_some_and(is_same_literal)
+    }
+
     /// Meaningful if there is `code`.
     #[inline(always)]
     pub fn self_value(self) -> Value {

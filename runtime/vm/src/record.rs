@@ -2,7 +2,7 @@
 
 use crate::call::KeywordArgs;
 use crate::intrinsic::CallOp;
-use crate::object::Shape;
+use crate::object::{Shape, Slot};
 use crate::{Args, Gc, Id, Method, Module, Value, Values, class, id, trace_fields};
 use std::cell::Cell;
 
@@ -20,6 +20,14 @@ pub struct Layout {
 }
 
 trace_fields!(Layout {});
+
+/// The values of a Struct or Data that has just its members, all inline.
+#[inline]
+pub(crate) fn members<'a>(object: Value) -> Option<&'a [Value]> {
+    let shape = Layout::of(object.class())?.shape.filter(|&shape| object.shape() == Some(shape))?;
+    // SAFETY: the object has that shape.
+    Some(unsafe { std::slice::from_raw_parts(Slot::Inline(1).address(object), shape.count()) })
+}
 
 impl Layout {
     pub fn attach(class: Module, names: Vec<Id>, keyword_init: Option<bool>) -> Gc<Layout> {

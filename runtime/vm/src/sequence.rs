@@ -65,6 +65,7 @@ impl<T: Copy> Sequence<T> {
     }
 
     /// Raises unless a sequence of `len` items can be had.
+    #[inline]
     pub(crate) fn check_len(len: usize) -> R<()> {
         if len > LONGEST { Err(error::no_memory()) } else { heap::check_allocation(len * size_of::<T>()) }
     }
@@ -239,7 +240,9 @@ impl<T: Copy> Sequence<T> {
             self.reserve(new_len.saturating_sub(len));
             // SAFETY: there is room for `new_len` items, and `items` lies elsewhere.
             unsafe {
-                self.start.add(at + items.len()).copy_from(self.start.add(at + removed), len - at - removed);
+                if removed != items.len() {
+                    self.start.add(at + items.len()).copy_from(self.start.add(at + removed), len - at - removed);
+                }
                 self.start.add(at).copy_from(items.as_ptr(), items.len());
             }
         }

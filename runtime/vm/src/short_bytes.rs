@@ -49,3 +49,12 @@ pub fn equal(ours: &[u8], theirs: &[u8]) -> bool {
             _ => ours.first() == theirs.first(),
         }
 }
+
+/// Most texts that are compared differ at once.
+#[inline(always)]
+pub fn compare(ours: &[u8], theirs: &[u8]) -> std::cmp::Ordering {
+    ours.first().cmp(&theirs.first()).then_with(|| match ours.len().min(theirs.len()) {
+        ..=1 => ours.len().cmp(&theirs.len()),
+        _ => ours.cmp(theirs),
+    })
+}

@@ -55,6 +55,7 @@ impl<'a> Builder<'a> {
             }
             (Push, &[value]) => self.on_cell(cell, false, plain, |builder| builder.push_element(this, value)),
             (Pop, []) => self.on_cell(cell, false, plain, |builder| builder.pop_element(this)),
+            (Shift, []) => self.on_cell(cell, false, plain, |builder| builder.shift_element(this)),
             (Min | Max, []) if let Some(&[first, second]) = self.virtual_items(this).as_deref() => {
                 self.extreme(op == Max, first, second, plain)
             }
@@ -96,17 +97,16 @@ impl<'a> Builder<'a> {
         let cell = (this, Kind::String);
         match (op, &call.args[..]) {
             (ByteSize | IsEmpty, []) => self.size_method(cell, op == IsEmpty, plain),
-            (Size, []) => self.on_cell(cell, true, plain, |builder| {
-                builder.try_leaf(helper!(runtime::ascii_size), &[this], Type::FIXNUM)
-            }),
+            (Size, []) => self.on_cell(cell, false, plain, |builder| builder.char_count(this)),
+            (At, &[index]) if self.is_likely_index(index) => {
+                self.on_cell(cell, false, plain, |builder| builder.read_char(this, index))
+            }
+            (Ord, []) if !self.is_quick() => self.on_cell(cell, false, plain, |builder| builder.ascii_code(this)),
             (GetByte, &[index]) => self.on_cell(cell, false, plain, |builder| builder.read_byte(this, index)),
             (SetByte, &[index, value]) => {
                 self.on_cell(cell, false, plain, |builder| builder.write_byte(this, index, value))
             }
-            (Equals, &[other]) => self.speculate(false, plain, |builder| {
-                let operands = [this, other].map(|string| builder.for_reading(string));
-                builder.try_leaf(helper!(runtime::strings_equal), &operands, Type::BOOL)
-            }),
+            (Equals, &[other]) => self.speculate(false, plain, |builder| builder.strings_equal(this, other)),
             (Append, &[other]) => self.speculate(false, plain, |builder| {
                 let other = if other == this { other } else { builder.for_reading(other) };
                 builder.try_leaf(helper!(runtime::append_string), &[this, other], Type::OBJECT)?;
@@ -149,6 +149,10 @@ impl<'a> Builder<'a> {
         let has_failed =
             self.request.history.has_failed(self.frame().code, self.frame().pc) || self.seen() & seen::UNUSUAL != 0;
         self.speculate(has_failed, plain, |builder| {
+            if matches!(op, Get | Fetch) && !builder.is_quick() && builder.fixed_key(operands[1]).is_some() {
+                builder.require_kind(call.receiver, Kind::Hash)?;
+                return builder.read_fixed_key(op, call.receiver, operands[1], operands.get(2).copied());
+            }
             let result = builder.try_leaf(helper, &operands, ty)?;
             if op == Store {
                 // A String key is copied, and may then share its bytes with the original.

@@ -90,8 +90,9 @@ impl<'a> Builder<'a> {
         if self.frame().code.cref.has_refinements() {
             return plain(self);
         }
-        self.speculate(false, plain, |builder| {
-            builder.try_leaf(helper!(runtime::responds_to), &[value, name], Type::BOOL)
+        self.speculate(false, plain, |builder| match builder.known_value(name).and_then(Value::as_symbol) {
+            Some(name) if !builder.is_quick() => builder.listed_response(value, name),
+            _ => builder.try_leaf(helper!(runtime::responds_to), &[value, name], Type::BOOL),
         })
     }
 

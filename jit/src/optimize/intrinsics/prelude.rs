@@ -62,17 +62,7 @@ impl<'a> Builder<'a> {
                 self.state.checkpoint = None;
                 Ok(result)
             }
-            (HashNext, &[hash, position]) => Ok(self.call_leaf(
-                helper!(runtime::hash_next),
-                &[hash, position],
-                Type::of(Kinds::FIXNUM.with(Kinds::NIL)),
-            )),
-            (HashKey, &[hash, position]) => {
-                Ok(self.call_leaf(helper!(runtime::hash_key), &[hash, position], Type::VALUE))
-            }
-            (HashValue, &[hash, position]) => {
-                Ok(self.call_leaf(helper!(runtime::hash_value), &[hash, position], Type::VALUE))
-            }
+            (HashNext | HashKey | HashValue, &[hash, position]) => self.read_entry(op, hash, position),
             _ => plain(self),
         }
     }

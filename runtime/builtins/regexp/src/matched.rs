@@ -65,10 +65,10 @@ impl Match {
         Match::new(needle.value(), subject, start, &[0, needle.len() as u32])
     }
 
-    /// `len` bytes from `start`, found without a pattern.
+    /// Puts bytes that were found without a pattern into `kept`.
     #[inline]
-    pub fn of_bytes(subject: Str, start: usize, len: usize) -> Match {
-        Match::new(Value::NIL, subject, start, &[0, len as u32])
+    pub fn overwrite_with_bytes(kept: &mut Option<Match>, subject: Str, bytes: Range<usize>) {
+        Match::overwrite(kept, Value::NIL, subject, bytes.start, &[0, bytes.len() as u32]);
     }
 
     /// A MatchData, which later changes to the subject do not affect.

@@ -1,9 +1,9 @@
 //! A parsed source with its options and encoding. Equal Regexps share one, and with it their compiled matchers.
 
 use crate::characters::Charset;
-use crate::engine::{Lookahead, Matcher, Outcome, Query, UNSET, check_properties};
+use crate::engine::{Matcher, Opening, Outcome, Query, UNSET, check_properties};
 use crate::syntax::{self, Node, Parsed, Tree};
-use std::cell::{Cell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use tancho_vm::{CodeRange, Encoding, Str};
 
@@ -27,8 +27,8 @@ pub struct Pattern {
     pub options: u32,
     pub encoding: Encoding,
     pub charset: Charset,
-    /// What a match starts with, according to the newest matcher.
-    opening: Cell<(Charset, Lookahead)>,
+    /// That of the matcher for ASCII text, and that of the first for other text.
+    pub openings: [OnceCell<Opening>; 2],
     state: RefCell<State>,
 }
 
@@ -42,7 +42,7 @@ type CacheEntry = (Vec<u8>, (Encoding, u32), Rc<Pattern>);
 
 tancho_vm::shared! {
     /// By the hash of the source. Leaked, so that no time goes into freeing it at exit.
-static CACHE: &'static RefCell<Vec<Option<CacheEntry>>> = Box::leak(Box::new(RefCell::new(vec![None; CACHE_SIZE])));
+    static CACHE: &'static RefCell<Vec<Option<CacheEntry>>> = Box::leak(Box::new(RefCell::new(vec![None; CACHE_SIZE])));
 }
 
 impl Pattern {
@@ -98,20 +98,14 @@ impl Pattern {
             options,
             encoding,
             charset,
-            opening: Cell::new((charset, Lookahead::ALL)),
+            openings: Default::default(),
             state: RefCell::new(state),
         })
     }
 
+    #[inline]
     pub fn has_fixed_encoding(&self) -> bool {
         self.options & FIXED_ENCODING != 0
-    }
-
-    /// Most anchored attempts, which come from lexers, end at the first byte.
-    #[inline]
-    pub fn cannot_start_at(&self, charset: Charset, text: &[u8], position: usize) -> bool {
-        let (known, opening) = self.opening.get();
-        known == charset && !opening.admits(text, position)
     }
 
     /// After a match, `with_slots` has its offsets until the next run.
@@ -128,7 +122,7 @@ impl Pattern {
     #[cold]
     fn add_matcher(&self, charset: Charset, matchers: &mut Vec<(Charset, Matcher)>) -> Parsed<usize> {
         let matcher = Matcher::new(&self.tree, charset)?;
-        self.opening.set((charset, matcher.opening()));
+        self.openings[usize::from(charset != Charset::ASCII)].get_or_init(|| matcher.opening());
         matchers.reserve_exact(1);
         matchers.push((charset, matcher));
         Ok(matchers.len() - 1)

@@ -156,7 +156,8 @@ impl Regexp {
     pub fn run(self, subject: Str, origin: usize, position: usize, direction: Direction) -> R<bool> {
         let pattern = self.pattern()?;
         let charset = charset_for(pattern, subject)?;
-        if direction == Direction::Anchored && pattern.cannot_start_at(charset, subject.bytes(), position) {
+        let opening = pattern.openings[usize::from(charset != Charset::ASCII)].get();
+        if opening.is_some_and(|opening| opening.rules_out(charset, subject.bytes(), position, direction)) {
             return Ok(false);
         }
         self.run_as(charset, subject, origin, position, direction)

@@ -4,14 +4,20 @@ use tancho_numeric::rational;
 use tancho_vm::number::{IBig, UBig};
 use tancho_vm::{Array, R, Str, Value, bail, id, ruby};
 
+const NANOSECOND_DIGITS: usize = 9;
+
 pub fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn small_integer(digits: &[u8]) -> i64 {
+    digits.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0'))
 }
 
 /// The value of a run of decimal digits.
 pub fn integer(digits: &[u8]) -> IBig {
     if digits.len() < 19 {
-        return digits.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')).into();
+        return small_integer(digits).into();
     }
     str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()).unwrap_or_default()
 }
@@ -56,23 +62,23 @@ impl<'a> Cursor<'a> {
         let shown = self.0;
         let separator = self.take(1);
         if let digits @ [_, _] = self.digits(3) {
-            return Ok(integer(digits).into());
+            return Ok(small_integer(digits).into());
         }
         let place =
             if matches!(separator, b"-" | b":") { format!(" after '{}'", lossy(separator)) } else { String::new() };
         bail!(ARGUMENT_ERROR, "two digits {name} is expected{place}: {}", lossy(&shown[..shown.len().min(11)]))
     }
 
-    /// The hour, minute and second after a separator. `precision` limits the digits of a fraction.
-    fn clock(&mut self, precision: usize) -> R<[Value; 3]> {
-        let (start, mut fields) = (self.0, [Value::NIL; 3]);
+    /// The hour, minute, second and nanoseconds after a separator. `precision` limits the digits of a fraction.
+    fn clock(&mut self, precision: usize) -> R<[Value; 4]> {
+        let (start, mut fields) = (self.0, [Value::NIL; 4]);
         for (index, (name, following)) in [("hour", "min"), ("min", "sec")].into_iter().enumerate() {
             fields[index] = self.pair(name)?;
-            let shown = lossy(&start[1..start.len().min(start.len() - self.0.len() + 1)]);
+            let shown = || lossy(&start[1..start.len().min(start.len() - self.0.len() + 1)]);
             match self.0.first() {
                 Some(b':') => {}
-                Some(b'.') => bail!(ARGUMENT_ERROR, "fraction {name} is not supported: {shown}"),
-                _ => bail!(ARGUMENT_ERROR, "missing {following} part: {shown}"),
+                Some(b'.') => bail!(ARGUMENT_ERROR, "fraction {name} is not supported: {}", shown()),
+                _ => bail!(ARGUMENT_ERROR, "missing {following} part: {}", shown()),
             }
         }
         fields[2] = self.pair("sec")?;
@@ -82,8 +88,10 @@ impl<'a> Cursor<'a> {
             if kept.is_empty() {
                 bail!(ARGUMENT_ERROR, "subsecond expected after dot: {}", lossy(&start[1..start.len().min(11)]));
             }
-            let unit = UBig::from(10u8).pow(kept.len());
-            fields[2] = rational(IBig::from(fields[2].to_i64()?) * &unit + integer(kept), unit)?;
+            fields[3] = match NANOSECOND_DIGITS.checked_sub(kept.len()) {
+                Some(missing) => (small_integer(kept) * 10i64.pow(missing as u32)).into(),
+                None => rational(integer(kept), UBig::from(10u8).pow(kept.len() - NANOSECOND_DIGITS))?,
+            };
         }
         Ok(fields)
     }
@@ -93,14 +101,14 @@ fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
 
-/// The year, month, day, hour, minute, second and zone.
+/// The year, month, day, hour, minute, second, nanoseconds and zone.
 #[ruby("Primitive::Times.read")]
 fn read(_: Value, text: Str, precision: Value) -> R<Array> {
     if !text.encoding().is_ascii_compatible() {
         bail!(ARGUMENT_ERROR, "time string should have ASCII compatible encoding");
     }
     let precision = precision.non_nil().map_or(Ok(-1), Value::to_i64)? as usize;
-    let (mut cursor, mut fields) = (Cursor(text.bytes()), [Value::NIL; 7]);
+    let (mut cursor, mut fields) = (Cursor(text.bytes()), [Value::NIL; 8]);
     let (sign, year) = (cursor.sign(), cursor.digits(usize::MAX));
     if year.is_empty() || text.bytes().last().is_some_and(is_space) {
         bail!(ARGUMENT_ERROR, "can't parse: {}", text.inspect()?);
@@ -117,7 +125,7 @@ fn read(_: Value, text: Str, precision: Value) -> R<Array> {
         }
     }
     if !fields[2].is_nil() && matches!(cursor.0, [b' ' | b'T', b'0'..=b'9', ..]) {
-        fields[3..6].copy_from_slice(&cursor.clock(precision)?);
+        fields[3..7].copy_from_slice(&cursor.clock(precision)?);
     }
     cursor.skip_spaces();
     let zone = cursor.take_while(usize::MAX, |byte| !is_space(byte));
@@ -125,14 +133,14 @@ fn read(_: Value, text: Str, precision: Value) -> R<Array> {
     if !cursor.0.is_empty() {
         bail!(ARGUMENT_ERROR, "can't parse at: {}", lossy(cursor.0));
     } else if !zone.is_empty() {
-        fields[6] = Str::new(zone, text.encoding()).value();
+        fields[7] = Str::new(zone, text.encoding()).value();
     } else if fields[3].is_nil() {
         bail!(ARGUMENT_ERROR, "no time information");
     }
     for (field, (name, limit)) in
         fields[1..].iter().zip([("mon", 13), ("mday", 32), ("hour", 25), ("min", 60), ("sec", 61)])
     {
-        if !field.is_nil() && crate::divide(*field, 1).0.to_i64()? >= limit {
+        if field.as_fixnum().is_some_and(|field| field >= limit) {
             bail!(ARGUMENT_ERROR, "{name} out of range");
         }
     }

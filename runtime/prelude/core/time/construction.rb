@@ -37,10 +37,12 @@ class Time
     end
     return Primitive::Times.move_to(Primitive::Times.set_up(self, Primitive::Times.now), zone) if is_now
     if is_alone && String === year
-      year, month, day, hour, min, sec, written_zone = Primitive::Times.read(year, precision)
+      year, month, day, hour, min, sec, fraction, written_zone = Primitive::Times.read(year, precision)
       zone = written_zone || zone
     end
-    Primitive::Times.initialize_at_wall(self, Primitive::Times.wall(year, month, day, hour, min, sec), zone)
+    wall = Primitive::Times.wall(year, month, day, hour, min, sec)
+    wall = Primitive::Complexes.whole_if_possible(wall + fraction) if fraction
+    Primitive::Times.initialize_at_wall(self, wall, zone)
     Primitive::Times.add_leap_seconds(self, sec)
   end
 end
@@ -51,8 +53,8 @@ module Primitive::Times
   def self.second_in(args) = args[args.size == 10 ? 0 : 5]
 
   def self.zone_option(options)
+    return options[:in] if options.size == (options.key?(:in) ? 1 : 0)
     unknown = options.keys - [:in]
-    return options[:in] if unknown.empty?
     raise ArgumentError, "unknown keyword#{"s" if unknown.size > 1}: #{unknown.map(&:inspect).join(", ")}"
   end
 

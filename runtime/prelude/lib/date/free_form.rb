@@ -40,6 +40,20 @@ class Primitive::Dates::FreeForm
     12 => {year: 4, mon: 2, mday: 2, hour: 2, min: 2}, 14 => {year: 4, mon: 2, mday: 2, hour: 2, min: 2, sec: 2}
   }.freeze
 
+  # How databases, logs and JSON write a time.
+  TIMESTAMP = /\A(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?: ?(Z|UTC|[-+]\d\d:?\d\d))?)?\z/
+
+  def self.fields_in(text, complete)
+    match = TIMESTAMP.match(text) or return new(text, complete).fields
+    year, mon, mday, hour, min, sec, fraction, zone = match.captures
+    fields = zone ? {zone:} : {}
+    fields[:hour], fields[:min], fields[:sec] = hour.to_i, min.to_i, sec.to_i if hour
+    fields[:sec_fraction] = Standards.fraction(fraction) if fraction
+    fields[:year], fields[:mon], fields[:mday] = year.to_i, mon.to_i, mday.to_i
+    fields[:offset] = Primitive::Dates.zone_offset(zone) if zone
+    fields
+  end
+
   def initialize(text, complete)
     @text = text.gsub(NOISE, " ")
     @complete = complete

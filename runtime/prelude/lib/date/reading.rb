@@ -2,7 +2,7 @@
 class Date
   class << self
     def _parse(text, complete = true, limit: 128)
-      Primitive::Dates.read(text, limit) { |checked| Primitive::Dates::FreeForm.new(checked, complete).fields }
+      Primitive::Dates.read(text, limit) { |checked| Primitive::Dates::FreeForm.fields_in(checked, complete) }
     end
 
     def parse(text = "-4712-01-01T00:00:00+00:00", complete = true, start = ITALY, limit: 128)

@@ -161,12 +161,18 @@ fn bind_parts(code: Gc<Code>, positional: &[Value], args: Args, strict: bool, ou
     if strict && !accepts(params, positional.len()) {
         return Err(arity_error(code, positional.len(), args.has_keywords()));
     }
-    distribute(
-        params,
-        positional.len(),
-        #[inline(always)]
-        |source| out.push(source.value(positional, Value::NIL)),
-    );
+    match positional.split_at_checked(params.required as usize).filter(|_| params.optional + params.post == 0) {
+        Some((required, others)) => {
+            out.extend(required);
+            params.rest.then(|| out.push(Array::from_slice(others).value()));
+        }
+        None => distribute(
+            params,
+            positional.len(),
+            #[inline(always)]
+            |source| out.push(source.value(positional, Value::NIL)),
+        ),
+    }
     if params.takes_keywords() {
         bind_keywords(code, args, out)?;
     }

@@ -210,6 +210,7 @@ impl Gc<Method> {
                 in_builtin_frame(self, || call_builtin(builtin, this, args.values, args.block, Value::NIL))
             }
             Body::Foreign(foreign) if !args.has_keywords() => in_builtin_frame(self, || foreign.call(this, args)),
+            Body::Reader(name) if args.values.is_empty() => this.read_ivar(name),
             _ => self.call_rare_kind(this, args),
         }
     }

@@ -73,6 +73,15 @@ impl Method {
         is_ours && self.name == self.original_name
     }
 
+    /// Whether it has the name that its `def` gave it, which lives as long as that source does.
+    fn holds_its_name(&self) -> bool {
+        match self.body {
+            Body::Code(code) => code.iseq.name == Some(self.name),
+            Body::Deferred(deferred) => deferred.definition.name == self.name,
+            _ => false,
+        }
+    }
+
     /// Whether it is an `each` that is known to yield one value at a time.
     pub fn yields_singly(&self) -> bool {
         self.is_core()
@@ -147,7 +156,7 @@ impl Module {
         }
         let entry = Gc::internal(method);
         self.keep_built_in(method.name);
-        self.edit().methods.insert(method.name.pin(), entry);
+        self.edit().methods.insert(if method.holds_its_name() { method.name } else { method.name.pin() }, entry);
         self.entry_changed(method.name);
         entry
     }

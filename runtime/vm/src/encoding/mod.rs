@@ -205,6 +205,9 @@ impl Encoding {
     /// The code point and length of the first character, if it is valid.
     #[inline]
     pub fn decode(self, bytes: &[u8]) -> Option<(u32, usize)> {
+        if let (&[byte @ ..0x80, ..], true) = (bytes, self.0 <= Encoding::US_ASCII.0) {
+            return Some((byte.into(), 1));
+        }
         match self.precise_char_len(bytes) {
             CharLen::Valid(len) => Some((self.scheme().decode(&bytes[..len]), len)),
             _ => None,

@@ -317,8 +317,9 @@ pub fn caller_env() -> R<Env> {
 pub(crate) unsafe fn trace_environments(top: *mut Link, marker: &mut Marker) {
     for activation in activations(top) {
         if let Activation::Interpreted(frame) = activation
-            && frame.env().is_some()
+            && let Some(env) = frame.env()
         {
+            marker.running_environments.push(env.value());
             // SAFETY: the environment has that many registers.
             unsafe {
                 marker.mark_conservatively(

@@ -1,5 +1,6 @@
 //! Figures about the heap and its cells, for `GC.stat` and `objspace`. All are worked out when they are asked for.
 
+use super::collect::Depth;
 use super::space::{BLOCK, SIZES, Usage};
 use super::{Header, Heap, Kind, Marker, reserve};
 use crate::{ClassId, Value, vm};
@@ -56,7 +57,7 @@ impl Heap {
     /// The objects that `is_wanted` picks from the survivors of the last collection and those made since.
     pub(super) fn find_uncollected(&mut self, is_wanted: impl Fn(Value) -> bool) -> Vec<Value> {
         self.close_runs();
-        let marker = Marker::new(&vm().heap.space, None);
+        let marker = Marker::new(&vm().heap.space, Depth::Minor, None);
         let cells = self.space.blocks.iter().enumerate().flat_map(|(index, block)| {
             let (size, count) = match block.usage {
                 Usage::Cells { class } => (SIZES[class as usize], BLOCK / SIZES[class as usize]),
@@ -102,7 +103,7 @@ impl Surveyor {
         };
         let real_marks = std::mem::replace(&mut space.marks, self.marks);
         space.mark(cell);
-        let mut marker = Marker::new(&vm().heap.space, None);
+        let mut marker = Marker::new(&vm().heap.space, Depth::Minor, None);
         marker.skips_stacks = true;
         visit_quietly(&mut marker, object);
         let (bytes, mut found) = (size + marker.buffers_marked + outside_bytes(object), Vec::new());

@@ -1,31 +1,36 @@
 //! A collection. Marks are sticky: a minor collection keeps them, so it only finds the young survivors.
+//!
+//! What a full collection marks is tenured. A partial one goes back to those marks, so it frees what has outlived a
+//! few minor collections, such as the objects of one request, without tracing the program's classes and code.
 
-use super::space::{BLOCK, SIZES, Usage};
+use super::schedule::{Findings, SMALLEST_NURSERY, Schedule};
+use super::space::{BLOCK, SIZES, Space, Usage};
 use super::{Header, Heap, Kind, Marker, NativeCell, remember};
 use crate::{Array, ClassId, Trace, Value, context, vm};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
-pub(super) const SMALLEST_MAJOR_THRESHOLD: usize = 2 << 20;
-pub(super) const SMALLEST_OUTSIDE_GROWTH: usize = 4 << 20;
 /// A block with less free space than this fraction is not worth allocating from.
 const REUSE_FRACTION: usize = 4;
 /// Free cells that lie in runs of a few are slow to hand out, and are handed out again after every collection. So such
-/// blocks are left idle until the next major one, up to a quarter of the live heap and to this much.
+/// blocks are left idle until the next deeper one, up to a quarter of the live heap and to this much.
 const MOST_IDLE: usize = 8 << 20;
 const SHORT_RUN: usize = 256;
 const CELLS_IN_GOOD_RUN: usize = 6;
-/// Where major collections follow each other this closely, the old generation gets further room, up to the next.
-const FEW_MINORS: usize = 16;
-const MOST_EXTRA_ROOM: usize = 6 << 20;
-const MAJOR_EVERY_UNDER_STRESS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Depth {
+    Minor,
+    Partial,
+    Full,
+}
 
 /// For the profiler's signal handler.
 pub static IS_COLLECTING: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Default)]
 pub struct Stats {
+    /// Partial collections count as minor, and full ones as major.
     pub minor_count: usize,
     pub major_count: usize,
     pub live_bytes: usize,
@@ -37,16 +42,16 @@ pub struct Stats {
     pub was_for_outside: bool,
 }
 
-/// Collects now. It is a major collection if `full`, or if the old generation has grown enough.
+/// Collects now: everything if `full`, and otherwise as deeply as is due.
 #[inline(never)]
 pub fn collect(full: bool) {
     // The collector's own frames are scanned too.
     super::scrub::clear_stack_below();
-    let threshold = vm().heap.major_threshold;
+    let limit = vm().heap.schedule.limit;
     mark_and_reclaim(full);
     vm().heap.after_hooks.iter().for_each(|hook| hook());
     // A stale word that holds a chain of dead objects shows as growth.
-    if vm().heap.major_threshold > threshold + threshold / 16 {
+    if vm().heap.schedule.limit > limit + limit / 16 {
         super::scrub::ask_loops_to_clear_stacks();
     }
 }
@@ -56,25 +61,17 @@ fn mark_and_reclaim(full: bool) {
     IS_COLLECTING.store(true, Relaxed);
     let started = Instant::now();
     let heap = &mut vm().heap;
-    let stressed =
-        heap.stress > 0 && (heap.stats.minor_count + heap.stats.major_count).is_multiple_of(MAJOR_EVERY_UNDER_STRESS);
-    let has_grown = heap.stats.live_bytes > heap.major_threshold || heap.outside_bytes > heap.outside_threshold;
-    let major = full || stressed || has_grown;
-    if major {
+    let depth = if full { Depth::Full } else { heap.depth_due() };
+    if depth == Depth::Full {
         super::scrub::clear_dead_temporaries();
     }
     heap.close_runs();
     heap.collected = heap.handed_out;
-    (heap.stats.was_forced, heap.stats.was_major) = (full || heap.allocated < heap.nursery, major);
-    heap.stats.was_for_outside = heap.outside_bytes > heap.outside_threshold;
-    let previous_marks = major.then(|| heap.space.take_marks());
-    let mut marker = Marker::new(&vm().heap.space, previous_marks);
+    heap.stats.was_forced = full || heap.allocated < heap.schedule.nursery;
+    heap.stats.was_major = depth == Depth::Full;
+    heap.stats.was_for_outside = heap.schedule.is_full_outside(heap.outside_bytes);
+    let mut marker = heap.start_marking(depth);
 
-    for object in std::mem::take(&mut heap.remembered) {
-        if !major {
-            marker.visit(object);
-        }
-    }
     marker.mark_all(&heap.roots);
     vm().trace(&mut marker);
     context::trace_running(&mut marker);
@@ -83,54 +80,107 @@ fn mark_and_reclaim(full: bool) {
     while heap.late_hooks.iter().any(|hook| hook(&mut marker)) {
         marker.drain();
     }
-    if heap.verifies && !major {
+    if heap.verifies && depth != Depth::Full {
         super::verify::check_barriers(&mut marker);
     }
 
-    vm().side_ivars.retain_live(&marker, major);
+    vm().side_ivars.retain_live(&marker, marker.frees_old());
     heap.weak_hooks.iter().for_each(|hook| hook(&marker));
     marker.release_symbols();
-    heap.drop_dead_natives(major);
-    if major {
-        heap.outside_bytes = marker.outside_bytes;
+    heap.drop_dead_natives(depth);
+    heap.reclaim_blocks(depth != Depth::Minor);
+    if depth == Depth::Full {
+        heap.tenure(marker.outside_bytes);
     }
-    heap.reclaim_blocks(major);
+    // Their frames may be discarded, and never run the barrier.
+    heap.tenured.note_changes(&heap.space, &marker.running_environments);
     // Rust code may hold a `&mut` into these, whose write barrier has already run.
     for object in std::mem::take(&mut marker.borrowed_natives) {
         if object.header().is_some_and(|header| header.has(Header::OLD)) {
             remember(object);
         }
     }
-    heap.plan_next(major, marker.work);
+    heap.plan_next(depth, marker.work);
     heap.stats.time += started.elapsed();
     IS_COLLECTING.store(false, Relaxed);
 }
 
+/// What the last full collection left.
+#[derive(Default)]
+pub(super) struct Tenured {
+    marks: Vec<u64>,
+    /// Those that have been written to since, and so may refer to younger objects.
+    changed: foldhash::HashSet<Value>,
+    /// How many of `Heap::old_natives` are tenured, and what all tenured objects own outside the heap.
+    natives: usize,
+    outside_bytes: usize,
+}
+
+impl Tenured {
+    fn note_changes(&mut self, space: &Space, objects: &[Value]) {
+        let is_tenured = |object: &&Value| {
+            let (word, bit) = space.mark_position(object.bits() as usize);
+            self.marks.get(word).is_some_and(|marks| marks & bit != 0)
+        };
+        self.changed.extend(objects.iter().filter(is_tenured));
+    }
+}
+
 impl Heap {
-    fn drop_dead_natives(&mut self, major: bool) {
+    fn depth_due(&self) -> Depth {
+        let due = self.schedule.depth_due(self.stats.live_bytes, self.outside_bytes);
+        let stressed = Schedule::depth_under_stress(self.stats.minor_count + self.stats.major_count);
+        if self.stress > 0 { due.max(stressed) } else { due }
+    }
+
+    /// Takes away the marks that a collection of this depth finds afresh, and visits the changed objects that keep theirs.
+    fn start_marking(&mut self, depth: Depth) -> Marker {
+        let remembered = std::mem::take(&mut self.remembered);
+        match depth {
+            Depth::Full => self.tenured = Tenured::default(),
+            _ => self.tenured.note_changes(&self.space, &remembered),
+        }
+        let previous_marks = (depth != Depth::Minor).then(|| self.space.replace_marks(&self.tenured.marks));
+        let mut marker = Marker::new(&vm().heap.space, depth, previous_marks);
+        match depth {
+            Depth::Minor => remembered.into_iter().for_each(|object| marker.visit(object)),
+            _ => self.tenured.changed.iter().for_each(|&object| marker.visit(object)),
+        }
+        marker
+    }
+
+    fn tenure(&mut self, outside_bytes: usize) {
+        self.tenured.marks = self.space.all_marks().to_vec();
+        (self.tenured.natives, self.tenured.outside_bytes) = (self.old_natives.len(), outside_bytes);
+        self.outside_bytes = outside_bytes;
+    }
+
+    fn drop_dead_natives(&mut self, depth: Depth) {
         let mut candidates = std::mem::take(&mut self.young_natives);
-        if major {
-            candidates.append(&mut self.old_natives);
+        if depth != Depth::Minor {
+            candidates.extend(self.old_natives.drain(self.tenured.natives..));
+            self.outside_bytes = self.tenured.outside_bytes;
         }
         for cell in candidates.drain(..) {
-            if self.space.is_marked(cell.as_ptr() as usize) {
-                self.old_natives.push(cell);
-                // SAFETY: the cell is marked.
-                self.outside_bytes +=
-                    if major { 0 } else { unsafe { NativeCell::outside_bytes_erased(cell.as_ptr()) } };
-            } else {
+            if !self.space.is_marked(cell.as_ptr() as usize) {
                 // SAFETY: the cell is dead, is not yet reused, and leaves the lists here.
                 unsafe { NativeCell::drop_erased(cell.as_ptr()) };
+                continue;
+            }
+            self.old_natives.push(cell);
+            if depth != Depth::Full {
+                // SAFETY: the cell is marked.
+                self.outside_bytes += unsafe { NativeCell::outside_bytes_erased(cell.as_ptr()) };
             }
         }
         self.young_natives = candidates;
     }
 
-    fn reclaim_blocks(&mut self, major: bool) {
+    fn reclaim_blocks(&mut self, everywhere: bool) {
         self.current.fill(None);
         let most_idle = (self.stats.live_bytes / 4 + SMALLEST_NURSERY).min(MOST_IDLE);
         let mut blocks = std::mem::take(&mut self.touched);
-        if major {
+        if everywhere {
             self.available.iter_mut().for_each(Vec::clear);
             blocks = (0..self.space.blocks.len()).collect();
             self.idle_bytes = 0;
@@ -167,30 +217,16 @@ impl Heap {
         }
     }
 
-    fn plan_next(&mut self, major: bool, work: usize) {
-        let live = self.stats.live_bytes;
+    fn plan_next(&mut self, depth: Depth, work: usize) {
+        let Stats { live_bytes, was_forced, .. } = self.stats;
         self.stats.allocated_bytes += std::mem::take(&mut self.allocated);
-        if major {
+        if depth == Depth::Full {
             self.stats.major_count += 1;
-            self.space.close_spare(live);
-            let minors = self.stats.minor_count - std::mem::replace(&mut self.minors_at_major, self.stats.minor_count);
-            // A heap that is growing needs its major collections, however many.
-            let is_churning = minors < FEW_MINORS && live < self.major_threshold * 7 / 8 && !self.stats.was_forced;
-            self.extra_room = match is_churning {
-                true => (self.extra_room + SMALLEST_NURSERY).min(MOST_EXTRA_ROOM),
-                false => self.extra_room - self.extra_room / 8,
-            };
-            self.major_threshold = SMALLEST_MAJOR_THRESHOLD.max(live + (live * 5 / 8).max(live / 4 + self.extra_room));
-            let outside = self.outside_bytes;
-            self.outside_threshold = outside + SMALLEST_OUTSIDE_GROWTH.max((live + outside) * 5 / 8);
+            self.space.close_spare(live_bytes);
         } else {
             self.stats.minor_count += 1;
-            // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-            let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
-            // All of it may survive, so it must not reach far past the next major collection.
-            let room = self.major_threshold.saturating_sub(live).max(live / 4);
-            self.nursery = SMALLEST_NURSERY.max(((self.nursery + wanted) / 2).min(room));
         }
+        self.schedule.plan(Findings { depth, was_forced, live_bytes, outside_bytes: self.outside_bytes, work });
     }
 }
 

@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 pub trait Trace {
     fn trace(&self, marker: &mut Marker);
 
-    /// About how much memory it owns outside the heap. Once it is old, only a major collection can free that.
+    /// About how much memory it owns outside the heap. Once it is old, no minor collection can free that.
     fn outside_bytes(&self) -> usize {
         0
     }

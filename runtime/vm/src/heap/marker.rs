@@ -1,8 +1,12 @@
 //! Marking, on an explicit stack.
 
+use super::collect::Depth;
 use super::space::{BLOCK, Space};
 use super::{Header, Kind, NativeCell};
 use crate::{Array, Env, Hash, Id, Proc, Str, Trace, Value, object, vm};
+
+/// What a Rust value counts as. Its tables lie elsewhere in memory, and their references are not counted.
+const NATIVE_WORK: usize = 24;
 
 /// Most cells are not in the cache when they are marked.
 #[inline(always)]
@@ -19,31 +23,36 @@ fn prefetch(object: Value) {
 pub struct Marker {
     space: &'static Space,
     pub(super) pending: Vec<Value>,
-    /// In a major collection, the marks as they were: they tell which old cells are allocated.
+    depth: Depth,
+    /// Unless the collection is minor, the marks as they were: they tell which old cells are allocated.
     previous_marks: Option<Vec<u64>>,
-    /// In a major collection with collectable symbols, the ids seen.
+    /// In a full collection with collectable symbols, the ids seen.
     symbols: Option<Vec<bool>>,
     /// Buffers of values that a native frame points into.
     borrowed_buffers: Vec<(usize, usize)>,
     /// Objects that a native frame may be in the middle of changing.
     pub(super) borrowed_natives: Vec<Value>,
+    /// The interpreter writes to these without a barrier.
+    pub(crate) running_environments: Vec<Value>,
     /// References followed, as a measure of this collection's cost.
     pub(super) work: usize,
     /// The bytes of the payloads that this collection has marked for their owners.
     pub(super) buffers_marked: usize,
-    /// In a major collection, what the cells visited own outside the heap.
+    /// In a full collection, what the cells visited own outside the heap.
     pub(super) outside_bytes: usize,
     /// The verifier skips stacks, where a stale word may point to a cell that was allocated later.
     pub(super) skips_stacks: bool,
 }
 
 impl Marker {
-    pub(super) fn new(space: &'static Space, previous_marks: Option<Vec<u64>>) -> Marker {
-        let symbols = (previous_marks.is_some() && Id::collectable_count() > 0).then(|| vec![false; Id::index_limit()]);
+    pub(super) fn new(space: &'static Space, depth: Depth, previous_marks: Option<Vec<u64>>) -> Marker {
+        let symbols = (depth == Depth::Full && Id::collectable_count() > 0).then(|| vec![false; Id::index_limit()]);
         let (borrowed_buffers, borrowed_natives) = Default::default();
         Marker {
             space,
             pending: Vec::new(),
+            depth,
+            running_environments: Vec::new(),
             previous_marks,
             symbols,
             borrowed_buffers,
@@ -92,9 +101,9 @@ impl Marker {
         }
     }
 
-    /// Only in a major collection can an object that survived an earlier one die.
-    pub fn is_major(&self) -> bool {
-        self.previous_marks.is_some()
+    /// Whether an object that survived an earlier collection can die in this one.
+    pub fn frees_old(&self) -> bool {
+        self.depth != Depth::Minor
     }
 
     /// Whether `value` survives this collection. Meaningful once marking is over.
@@ -233,8 +242,9 @@ impl Marker {
                 Kind::Proc => std::mem::transmute::<Value, Proc>(value).trace_contents(self),
                 Kind::Env => std::mem::transmute::<Value, Env>(value).trace_contents(self),
                 Kind::Module | Kind::Native => {
+                    self.work += NATIVE_WORK;
                     NativeCell::trace_erased(value.bits() as *mut _, self);
-                    if self.is_major() {
+                    if self.depth == Depth::Full {
                         self.outside_bytes += NativeCell::outside_bytes_erased(value.bits() as *mut _);
                     }
                 }

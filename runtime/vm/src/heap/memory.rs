@@ -83,6 +83,15 @@ pub(super) unsafe fn discard(start: usize, bytes: usize) {
     unsafe { libc::madvise(first as *mut _, end.saturating_sub(first), libc::MADV_DONTNEED) };
 }
 
+/// Has the system back committed pages now. It is only advice, which old kernels ignore.
+pub(super) fn populate(start: usize, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it changes no contents.
+    unsafe {
+        libc::madvise(start as *mut _, bytes, libc::MADV_POPULATE_WRITE)
+    };
+}
+
 pub(super) fn physical() -> usize {
     // SAFETY: `sysconf` only reads.
     page_size() * unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize

@@ -10,6 +10,7 @@ mod gc;
 mod header;
 mod marker;
 mod memory;
+mod schedule;
 mod scrub;
 mod space;
 mod verify;
@@ -51,22 +52,19 @@ pub struct Heap {
     /// `handed_out` at the last collection.
     collected: census::Tally,
     observer: Option<fn(usize)>,
-    nursery: usize,
-    major_threshold: usize,
-    minors_at_major: usize,
-    extra_room: usize,
+    schedule: schedule::Schedule,
+    tenured: collect::Tenured,
     /// The free space of the blocks that are too choppy to allocate from.
     idle_bytes: usize,
-    /// What `old_natives` own outside the heap, and how much of it calls for a major collection.
+    /// What `old_natives` own outside the heap.
     outside_bytes: usize,
-    outside_threshold: usize,
     stress_countdown: usize,
     /// Collect at every Nth allocation; 0 for never.
     stress: usize,
     pub disabled: bool,
     /// The program has yet to be told that the heap is full.
     pub(crate) is_exhausted: bool,
-    /// Look for missed write barriers after each minor collection.
+    /// Look for missed write barriers after each collection that relies on them.
     pub verifies: bool,
     pub stats: Stats,
     roots: Vec<Value>,
@@ -98,13 +96,10 @@ impl Heap {
             handed_out: [0; _],
             collected: [0; _],
             observer: None,
-            nursery: collect::SMALLEST_NURSERY,
-            major_threshold: collect::SMALLEST_MAJOR_THRESHOLD,
-            minors_at_major: 0,
-            extra_room: 0,
+            schedule: schedule::Schedule::new(),
+            tenured: collect::Tenured::default(),
             idle_bytes: 0,
             outside_bytes: 0,
-            outside_threshold: collect::SMALLEST_OUTSIDE_GROWTH,
             stress_countdown: 0,
             stress: 0,
             disabled: true,
@@ -128,7 +123,7 @@ impl Heap {
 
     /// Bytes that can be had before the next collection.
     pub fn headroom(&self) -> usize {
-        self.nursery.saturating_sub(self.allocated)
+        self.schedule.nursery.saturating_sub(self.allocated)
     }
 
     pub fn stress(&self) -> usize {
@@ -194,7 +189,7 @@ impl Heap {
 
 fn collect_if_due() {
     let heap = &mut vm().heap;
-    let mut due = heap.allocated >= heap.nursery;
+    let mut due = heap.allocated >= heap.schedule.nursery;
     if heap.stress > 0 {
         heap.stress_countdown -= 1;
         if heap.stress_countdown == 0 {
@@ -240,7 +235,7 @@ fn find_run(class: usize) -> Bump {
 #[inline(never)]
 pub extern "C" fn refill(class: usize) -> *mut u8 {
     let heap = &mut vm().heap;
-    let is_routine = heap.allocated < heap.nursery && heap.stress == 0 && heap.observer.is_none();
+    let is_routine = heap.allocated < heap.schedule.nursery && heap.stress == 0 && heap.observer.is_none();
     let run = is_routine.then(|| heap.next_run_in_block(class, false)).flatten().unwrap_or_else(|| find_run(class));
     vm().bumps[class] = Bump { cursor: run.cursor + SIZES[class], limit: run.limit };
     run.cursor as *mut u8
@@ -320,7 +315,7 @@ pub(crate) fn room_from(payload: *const u8) -> usize {
 
 /// Whether `bytes` can be had in one piece, if need be after a collection, and leave room to go on.
 pub(crate) fn has_room(bytes: usize) -> bool {
-    let fits = || vm().heap.space.has_room(bytes.saturating_add(collect::SMALLEST_NURSERY));
+    let fits = || vm().heap.space.has_room(bytes.saturating_add(schedule::SMALLEST_NURSERY));
     fits() || {
         collect(true);
         fits()
@@ -328,6 +323,7 @@ pub(crate) fn has_room(bytes: usize) -> bool {
 }
 
 /// Raises NoMemoryError if `bytes` more cannot be had. Call it before allocating a size that a program chose.
+#[inline]
 pub fn check_allocation(bytes: usize) -> R<()> {
     // A growing buffer asks for more than it needs.
     if bytes < LARGEST_SMALL || has_room(bytes.saturating_mul(2)) { Ok(()) } else { Err(error::no_memory()) }
@@ -338,17 +334,16 @@ pub fn check_allocation(bytes: usize) -> R<()> {
 pub fn account(bytes: usize) {
     let heap = &mut vm().heap;
     heap.allocated += bytes;
-    if bytes > 0 && heap.allocated >= heap.nursery && !heap.disabled {
+    if bytes > 0 && heap.allocated >= heap.schedule.nursery && !heap.disabled {
         // A collection waits for a run to end, and one run of cells can own gigabytes.
         heap.close_runs();
     }
 }
 
-/// Only a major collection frees symbols, so each new one brings that closer.
 pub(crate) fn account_symbol(len: usize) {
     const TABLE_COST: usize = 96;
     account(TABLE_COST + len);
-    vm().heap.major_threshold = vm().heap.major_threshold.saturating_sub(TABLE_COST + len);
+    vm().heap.schedule.count_symbol(TABLE_COST + len);
 }
 
 /// Keeps `values` alive up to here. Call it after using what they own through something that the collector does not

@@ -11,6 +11,8 @@ const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
 const LARGEST_RESERVATION: usize = 64 << 30;
 const HUGE_PAGE: usize = 2 << 20;
 const SMALL_HEAP: usize = 8 * HUGE_PAGE;
+/// A fault for each page costs twice as much as asking for this many blocks at once.
+const POPULATED_BLOCKS: usize = 4;
 const SPARE_FRACTION: usize = 16;
 /// Pages are committed this far ahead, so that there are some for raising NoMemoryError when the system has no more.
 const COMMITTED_AHEAD: usize = 2 * HUGE_PAGE;
@@ -171,6 +173,9 @@ impl Space {
         if end > self.usable(end) || !self.commit(end) {
             return None;
         }
+        if count == 1 && start == self.blocks.len() && end <= SMALL_HEAP && start.is_multiple_of(POPULATED_BLOCKS) {
+            memory::populate(self.start_of(start), POPULATED_BLOCKS * BLOCK);
+        }
         let rest = Block { usage: Usage::SpanRest { start: start as u32 }, allocated: 0, live_bytes: 0, reciprocal: 0 };
         self.blocks.resize(self.blocks.len().max(start + count), rest);
         self.blocks[start..start + count].fill(rest);
@@ -248,17 +253,25 @@ impl Space {
         unsafe { &*self.marks.add(block * WORDS_PER_BLOCK).cast() }
     }
 
-    /// Clears every mark, and returns what they were.
-    pub fn take_marks(&mut self) -> Vec<u64> {
+    pub fn all_marks(&mut self) -> &mut [u64] {
         // SAFETY: the bitmap covers the reservation.
-        let marks = unsafe { std::slice::from_raw_parts_mut(self.marks, self.blocks.len() * WORDS_PER_BLOCK) };
-        let before = marks.to_vec();
-        marks.fill(0);
+        unsafe { std::slice::from_raw_parts_mut(self.marks, self.blocks.len() * WORDS_PER_BLOCK) }
+    }
+
+    /// Makes `earlier` the only marks, and returns what they were.
+    pub fn replace_marks(&mut self, earlier: &[u64]) -> Vec<u64> {
+        let before = self.all_marks().to_vec();
+        let (known, later) = self.all_marks().split_at_mut(earlier.len());
+        known.copy_from_slice(earlier);
+        later.fill(0);
         before
     }
 
     pub fn marked_cells(&self, block: usize) -> usize {
-        self.marks_of(block).iter().filter(|&&word| word != 0).map(|word| word.count_ones() as usize).sum()
+        let marks = self.marks_of(block);
+        // Most blocks of a minor collection are empty, and not every x86-64 can count bits in one instruction.
+        let is_empty = marks.iter().fold(0, |any, word| any | word) == 0;
+        if is_empty { 0 } else { marks.iter().map(|word| word.count_ones() as usize).sum() }
     }
 
     /// About how many runs the free cells of `block` lie in. `size` must be less than a word of marks covers.

@@ -97,7 +97,7 @@ fn pop(this: Array, count: Option<i64>) -> R {
     Ok(removed.value())
 }
 
-#[ruby("Array#shift")]
+#[ruby("Array#shift", intrinsic = ArrayOp::Shift)]
 fn shift(this: Array, count: Option<i64>) -> R {
     this.check_frozen()?;
     let Some(count) = count else { return Ok(this.shift().into()) };

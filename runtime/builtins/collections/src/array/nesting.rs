@@ -143,6 +143,11 @@ pub fn join(this: Array, separator: Option<Value>) -> R<Str> {
         return Ok(Str::ascii(""));
     }
     let separator = separator.map(Value::to_str).transpose()?;
+    if let Some(first) = this.at(0).cast::<Str>()
+        && let Some(whole) = Str::join_alike(first.encoding(), this.as_slice(), separator)?
+    {
+        return Ok(whole);
+    }
     let part_size = |item: Value| item.cast().map_or(4, Str::len) + separator.map_or(0, Str::len);
     let size = this.iter().map(part_size).sum();
     Str::check_len(size)?;

@@ -56,7 +56,7 @@ pub fn direct_scalars(left: Value, right: Value) -> Option<Ordering> {
         return left.partial_cmp(&right);
     }
     let (left, right) = left.cast::<Str>().zip(right.cast::<Str>())?;
-    let ordering = left.bytes().cmp(right.bytes());
+    let ordering = tancho_vm::short_bytes::compare(left.bytes(), right.bytes());
     (left.class_id() == class::STRING && (ordering.is_ne() || left.equals(right))).then_some(ordering)
 }
 

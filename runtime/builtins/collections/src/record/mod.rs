@@ -172,12 +172,12 @@ fn equals(this: Record, other: Value) -> R<bool> {
     this.has_same_values(other, id!("=="), Value::equals)
 }
 
-#[ruby("Struct#eql?", "Data#eql?")]
+#[ruby("Struct#eql?", "Data#eql?", intrinsic = ObjectOp::MembersEql)]
 fn is_eql(this: Record, other: Value) -> R<bool> {
     this.has_same_values(other, id!("eql?"), Value::eql)
 }
 
-#[ruby("Struct#hash", "Data#hash")]
+#[ruby("Struct#hash", "Data#hash", intrinsic = ObjectOp::MembersHash)]
 fn hash(this: Record) -> R<i64> {
     recursion::hash_sequence(this.object, this.object.class().id().index() as i64, |index| this.get(index))
 }

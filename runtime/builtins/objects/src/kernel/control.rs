@@ -1,17 +1,7 @@
 //! `catch` and `throw`.
 
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Array, Block, Proc, R, Value, class, context, error, id, ruby};
-
-/// The tags that this fiber is catching.
-fn active_tags() -> Array {
-    let holder = context::current().value();
-    holder.ivar(id!("%catch_tags")).cast().unwrap_or_else(|| {
-        let tags = Array::new();
-        holder.init_ivar(id!("%catch_tags"), tags.value());
-        tags
-    })
-}
+use tancho_vm::{Block, Proc, R, Value, class, context, error, id, ruby};
 
 pub fn expect_block(block: Block) -> R<Proc> {
     block.ok_or_else(|| error::local_jump_error("no block given", id!("noreason"), Value::NIL))
@@ -20,17 +10,17 @@ pub fn expect_block(block: Block) -> R<Proc> {
 #[ruby("Kernel#catch", module_function)]
 fn catch(_: Value, tag: Option<Value>, block: Block) -> R {
     let block = expect_block(block)?;
-    let (tag, tags) = (tag.unwrap_or_else(|| class::OBJECT.new_object()), active_tags());
-    tags.push(tag);
+    let tag = tag.unwrap_or_else(|| class::OBJECT.new_object());
+    context::current().edit().catch_tags.push(tag);
     let result = block.call(&[tag]);
-    tags.pop();
+    context::current().edit().catch_tags.pop();
     result.or_else(|throw| throw.catch(tag))
 }
 
 #[ruby("Kernel#throw", module_function)]
 fn throw(_: Value, tag: Value, value: Option<Value>) -> R {
     let value = value.into();
-    if active_tags().as_slice().contains(&tag) {
+    if context::current().catch_tags.contains(&tag) {
         return Err(Unwind::Tagged { tag, value }.throw());
     }
     let message = format!("uncaught throw {}", tag.inspect()?);

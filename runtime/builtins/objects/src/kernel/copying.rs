@@ -1,7 +1,9 @@
 //! `dup` and `clone`.
 
 use crate::model::{copy_finalizers, copy_singleton};
-use tancho_vm::{Args, Array, Hash, Id, Keywords, R, Str, Value, bail, class, id, ruby, send, send_with};
+use tancho_vm::{
+    Args, Array, Hash, Id, Keywords, R, Str, Value, bail, class, id, ruby, runs_built_in, send, send_with,
+};
 
 fn is_unique(value: Value) -> bool {
     !value.is_heap() || [class::INTEGER, class::FLOAT].contains(&value.class_id())
@@ -23,10 +25,9 @@ fn initializer(copy: Value, hook: Id) -> Id {
 
 /// Whether `dup` has nothing to do for the array but to copy its items.
 fn is_just_items(array: Array) -> bool {
-    let is_core = |hook| class::ARRAY.runs_built_in(hook);
     array.class_id() == class::ARRAY
-        && is_core(id!("initialize_dup"))
-        && is_core(id!("initialize_copy"))
+        && runs_built_in!(ARRAY, "initialize_dup")
+        && runs_built_in!(ARRAY, "initialize_copy")
         && array.all_ivar_names().is_empty()
 }
 

@@ -51,7 +51,7 @@ fn does_not_match(this: Value, other: Value) -> R<bool> {
     Ok(!send(this, id!("=~"), &[other])?.is_truthy())
 }
 
-#[ruby("Kernel#hash")]
+#[ruby("Kernel#hash", intrinsic = ObjectOp::IdentityHash)]
 fn hash(this: Value) -> i64 {
     this.plain_hash_code().unwrap_or_else(|| hashing::hash_word(this.bits()))
 }

@@ -8,6 +8,8 @@ use tancho_vm::{Value, heap, ruby, vm};
 struct ObjectIds {
     /// Weak. An address may be used again, but a number never is.
     numbers: HashMap<Value, i64>,
+    /// Those that were numbered since the last collection.
+    young: Vec<Value>,
     last: i64,
 }
 
@@ -17,7 +19,12 @@ tancho_vm::shared! {
 
 pub fn init() {
     vm().heap.weak_hooks.push(|marker| {
-        OBJECT_IDS.with_borrow_mut(|ids| ids.numbers.retain(|&object, _| marker.is_live(object)));
+        OBJECT_IDS.with_borrow_mut(|ObjectIds { numbers, young, .. }| {
+            young.drain(..).filter(|&object| !marker.is_live(object)).for_each(|object| _ = numbers.remove(&object));
+            if marker.frees_old() {
+                numbers.retain(|&object, _| marker.is_live(object));
+            }
+        });
     });
 }
 
@@ -28,9 +35,10 @@ fn object_id(this: Value) -> i64 {
     if !this.is_heap() {
         return this.bits() as i64;
     }
-    OBJECT_IDS.with_borrow_mut(|ObjectIds { numbers, last }| {
+    OBJECT_IDS.with_borrow_mut(|ObjectIds { numbers, young, last }| {
         *numbers.entry(this).or_insert_with(|| {
             heap::account(size_of::<(Value, i64)>());
+            young.push(this);
             *last += STEP;
             *last + STEP
         })

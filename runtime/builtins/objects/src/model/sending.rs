@@ -50,7 +50,7 @@ fn send_any(this: Value, args: Args) -> R {
     }
 }
 
-#[ruby("Kernel#public_send", forwards, refinements)]
+#[ruby("Kernel#public_send", forwards, refinements, intrinsic = CallOp::PublicSend)]
 fn public_send(this: Value, args: Args) -> R {
     let (name, args) = split_name(args)?;
     call::call_if_public(find_for_caller(this.class_id(), name), this, name, args)

@@ -11,13 +11,13 @@ mod sets;
 mod start;
 
 pub use class::{check_properties, repeats_members};
-pub use sets::Lookahead;
 
 use crate::characters::Charset;
 use crate::syntax::{Node, Parsed, Tree};
 use compile::compile;
 use execute::{Execution, Memo, Scratch};
 use program::Program;
+use sets::Lookahead;
 use start::Start;
 use std::cell::OnceCell;
 
@@ -60,6 +60,22 @@ pub fn is_linear(tree: &Tree) -> bool {
         })
 }
 
+/// What the text must go on with where a match starts. Most anchored attempts end there.
+pub struct Opening {
+    charset: Charset,
+    lookahead: Lookahead,
+    /// A forward search tries only its first position.
+    is_fixed: bool,
+}
+
+impl Opening {
+    #[inline(always)]
+    pub fn rules_out(&self, charset: Charset, text: &[u8], position: usize, direction: Direction) -> bool {
+        let is_anchored = direction == Direction::Anchored || (self.is_fixed && direction == Direction::Forward);
+        is_anchored && self.charset == charset && !self.lookahead.admits(text, position)
+    }
+}
+
 pub struct Matcher {
     program: Program,
     memoizing: OnceCell<Option<Program>>,
@@ -74,9 +90,12 @@ impl Matcher {
         Ok(Matcher { program, memoizing: OnceCell::new(), start, scratch: Scratch::default() })
     }
 
-    /// What the text must go on with where a match starts.
-    pub fn opening(&self) -> Lookahead {
-        self.program.lookaheads[0]
+    pub fn opening(&self) -> Opening {
+        Opening {
+            charset: self.program.charset,
+            lookahead: self.program.lookaheads[0],
+            is_fixed: self.start.is_fixed(),
+        }
     }
 
     /// On a match, `slots` begins with the start and end of each group.

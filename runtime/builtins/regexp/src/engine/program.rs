@@ -33,6 +33,8 @@ pub enum Op {
         first: u32,
         second: u32,
     },
+    /// Heads a long line of `Split`s. For each byte, and `END`: the first of them whose branch could match.
+    Choose(Box<[u32]>),
     Jump(u32),
     /// Stores the position in a slot.
     Save(u32),
@@ -167,11 +169,32 @@ impl Program {
                 of(at + 1).and(Lookahead::of([END, b'\n'.into()]))
             }
             &Op::Enter { kind: Inner::Assert, next } => of(at + 1).and(of(next)),
-            Op::Anchor(_) | Op::Save(_) | Op::Memo(_) | Op::Skip { .. } | Op::Enter { .. } => of(at + 1),
+            Op::Anchor(_) | Op::Save(_) | Op::Memo(_) | Op::Choose(_) | Op::Skip { .. } | Op::Enter { .. } => {
+                of(at + 1)
+            }
             Op::Rare(Rare::Set { .. } | Rare::Close { .. } | Rare::Round { .. } | Rare::Count(_)) => of(at + 1),
             Op::Rare(Rare::InnerMemo { .. }) => of(at + 1),
             Op::Rare(_) | Op::Leave | Op::Succeed => Lookahead::ALL,
         }
+    }
+
+    pub fn fill_choices(&mut self) {
+        for at in 0..self.ops.len() {
+            if let Op::Choose(_) = self.ops[at] {
+                self.ops[at] = Op::Choose(self.choices_from(at as u32 + 1));
+            }
+        }
+    }
+
+    fn choices_from(&self, mut at: u32) -> Box<[u32]> {
+        let (mut table, mut undecided) = (vec![0; END + 1], Lookahead::ALL);
+        while let Op::Split { first, second } = self.ops[at as usize] {
+            let admitted = self.lookaheads[first as usize];
+            undecided.and(admitted).members().for_each(|member| table[member] = at);
+            (undecided, at) = (undecided.without(admitted), second);
+        }
+        undecided.members().for_each(|member| table[member] = at);
+        table.into()
     }
 
     /// Giving back a member is no use if what follows cannot start with one, or cannot fail.

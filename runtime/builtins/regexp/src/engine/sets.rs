@@ -28,6 +28,17 @@ impl Lookahead {
         Lookahead(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 
+    pub fn without(self, other: Lookahead) -> Lookahead {
+        Lookahead(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    pub fn members(self) -> impl Iterator<Item = usize> {
+        self.0.into_iter().enumerate().filter(|&(_, bits)| bits != 0).flat_map(|(word, bits)| {
+            let rests = std::iter::successors(Some(bits), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0));
+            rests.map(move |rest| word * 64 + rest.trailing_zeros() as usize)
+        })
+    }
+
     #[inline(always)]
     pub fn has(&self, member: usize) -> bool {
         self.0[member / 64] >> (member % 64) & 1 != 0

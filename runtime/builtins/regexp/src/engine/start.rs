@@ -105,6 +105,10 @@ impl Start {
         Start { kind, reach: reach.unwrap_or(usize::MAX), required }
     }
 
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.kind, Candidates::FirstPosition)
+    }
+
     /// `promising_until` starts as zero. Before that position, the required byte is known to lie ahead.
     #[inline]
     pub fn find(&self, query: Query, from: usize, promising_until: &mut usize) -> Option<usize> {

@@ -8,6 +8,9 @@ use tancho_vm::{Encoding, R, Str, bail};
 /// Appends part of `source`, by Ruby's rules for encodings.
 #[inline]
 pub fn append_part(out: Str, source: Str, range: Range<usize>) -> R<()> {
+    if out.append_ascii_part(source, range.clone()) {
+        return Ok(());
+    }
     let bytes = source.bytes().get(range).unwrap_or_default();
     if out.encoding() == source.encoding()
         || (bytes.is_ascii() && out.encoding().is_ascii_compatible() && source.encoding().is_ascii_compatible())
@@ -25,6 +28,7 @@ pub fn has_references(template: Str) -> bool {
 
 pub fn expand(out: Str, template: Str, found: &Match) -> R<()> {
     let (bytes, encoding) = (template.bytes(), template.encoding());
+    template.code_range();
     let charset = if encoding == Encoding::UTF_8 { Charset::ASCII } else { Charset::of(encoding) };
     let (mut copied, mut at) = (0, 0);
     let next = |at: &mut usize| {
@@ -33,6 +37,9 @@ pub fn expand(out: Str, template: Str, found: &Match) -> R<()> {
         Some(if let [byte] = character { *byte } else { u8::try_from(charset.code(character)).unwrap_or(0) })
     };
     loop {
+        if charset == Charset::ASCII {
+            at += bytes[at..].iter().take_while(|&&byte| byte != b'\\').count();
+        }
         let start = at;
         match next(&mut at) {
             Some(b'\\') => {}

@@ -36,7 +36,7 @@ fn codepoints(this: Str, block: Block) -> R {
     pieces.finish(this)
 }
 
-#[ruby("String#ord")]
+#[ruby("String#ord", intrinsic = StringOp::Ord)]
 #[inline]
 fn ord(this: Str) -> R<u32> {
     match this.encoding().decode(this.bytes()) {

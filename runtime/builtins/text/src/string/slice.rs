@@ -51,7 +51,7 @@ fn select(this: Str, index: Value, second: Option<Value>) -> R<Option<Span<usize
     })
 }
 
-#[ruby("String#[]", "String#slice")]
+#[ruby("String#[]", "String#slice", intrinsic = StringOp::At)]
 #[inline]
 pub fn slice(this: Str, index: Value, second: Option<Value>) -> R<Option<Str>> {
     let span = match (index.as_fixnum(), second.map(Value::as_fixnum)) {

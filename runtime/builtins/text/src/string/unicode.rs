@@ -36,7 +36,8 @@ fn normalize(_: Value, text: Str, form: Value) -> R<Str> {
     } else if !encoding.is_unicode() {
         bail!(COMPATIBILITY_ERROR, "Unicode Normalization not appropriate for {}", encoding.name());
     }
-    let source = to_rust(text.bytes(), encoding);
+    // ASCII is in every form already.
+    let source = if text.is_ascii() { String::new() } else { to_rust(text.bytes(), encoding) };
     let normal: String = match form.as_symbol().map(Id::bytes).as_deref() {
         Some(b"nfc") => source.nfc().collect(),
         Some(b"nfd") => source.nfd().collect(),
@@ -45,6 +46,9 @@ fn normalize(_: Value, text: Str, form: Value) -> R<Str> {
         _ => bail!(ARGUMENT_ERROR, "Invalid normalization form {}.", form.to_s()?),
     };
     check_valid(text)?;
+    if text.is_ascii() {
+        return Ok(text.copy());
+    }
     let out = Str::with_capacity(normal.len(), encoding);
     normal.chars().filter_map(|it| encoding.encode(it as u32)).for_each(|bytes| out.push_bytes(&bytes));
     Ok(out)

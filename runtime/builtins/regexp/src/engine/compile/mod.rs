@@ -17,6 +17,9 @@ use std::rc::Rc;
 const ROOM: usize = 50_000;
 /// Only what is written out can have a memo.
 const ROOM_WITH_MEMO: usize = 1_000_000;
+/// Shorter choices are as quick without a table. Each takes a kilobyte, so a program that is written out gets few.
+const FEWEST_TABLED_BRANCHES: usize = 4;
+const MOST_TABLED_OPS: usize = 2000;
 
 /// What is remembered before each choice.
 #[derive(Clone, Copy)]
@@ -77,6 +80,7 @@ pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Parsed<Program>
     let mut program = compiler.program;
     program.find_lookaheads();
     program.drop_useless_yields();
+    program.fill_choices();
     Ok(program)
 }
 
@@ -216,6 +220,9 @@ impl Compiler<'_> {
 
     fn choice<T>(&mut self, branches: &[T], compile: fn(&mut Self, &T) -> Parsed<()>) -> Parsed<()> {
         let Some((last, others)) = branches.split_last() else { return Ok(()) };
+        if branches.len() >= FEWEST_TABLED_BRANCHES && self.memo.is_none() && self.program.ops.len() < MOST_TABLED_OPS {
+            self.push(Op::Choose(Box::default()));
+        }
         let mut exits = Vec::new();
         for branch in others {
             let split = self.reserve_split();

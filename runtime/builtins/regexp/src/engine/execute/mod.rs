@@ -8,7 +8,7 @@ pub use memo::Memo;
 
 use super::UNSET;
 use super::program::{Inner, Op, Program};
-use super::sets::{CharSet, is_continuation, step_over};
+use super::sets::{CharSet, END, is_continuation, step_over};
 use crate::characters::Layout;
 use position::Starts;
 
@@ -133,6 +133,10 @@ impl Execution<'_> {
                         pc = first as usize;
                     }
                     self.budget -= 1;
+                    continue;
+                }
+                Op::Choose(table) => {
+                    pc = table[text.get(at).map_or(END, |&byte| byte.into())] as usize;
                     continue;
                 }
                 &Op::Jump(target) => {

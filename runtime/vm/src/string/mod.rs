@@ -1,5 +1,7 @@
 //! Strings: bytes, an encoding and a cached code range. Call `check_mutable` before the mutators.
 
+mod joining;
+
 use crate::heap::{Header, Kind};
 use crate::sequence::Sequence;
 use crate::value::handle;
@@ -304,109 +306,15 @@ impl Str {
         copy
     }
 
-    /// The encoding of the two strings joined, if they can be.
-    pub fn compatible_encoding(self, other: Str) -> Option<Encoding> {
-        let (ours, theirs) = (self.encoding(), other.encoding());
-        if ours == theirs || other.is_empty() {
-            Some(ours)
-        } else if self.is_empty() {
-            Some(if ours.is_ascii_compatible() && other.is_ascii() { ours } else { theirs })
-        } else if !ours.is_ascii_compatible() || !theirs.is_ascii_compatible() {
-            None
-        } else if other.is_ascii() {
-            Some(ours)
-        } else {
-            self.is_ascii().then_some(theirs)
-        }
-    }
-
-    #[inline]
-    pub fn check_compatible(self, other: Str) -> R<Encoding> {
-        let (ours, theirs) = (self.encoding(), other.encoding());
-        if ours == theirs {
-            return Ok(ours);
-        }
-        match self.compatible_encoding(other) {
-            Some(encoding) => Ok(encoding),
-            None => bail!(COMPATIBILITY_ERROR, "incompatible character encodings: {ours} and {theirs}"),
-        }
-    }
-
-    /// Appends a string, by Ruby's rules for encodings.
-    #[inline]
-    pub fn append(self, other: Str) -> R<()> {
-        // ASCII, or more of the same, added to what is not known to be broken: the flags stay as they are.
-        let state = |text: Str| text.cell().header.flags() & (Str::ENCODING_MASK | Str::CODE_RANGE_MASK);
-        let is_alike = state(other) == state(self)
-            || (other.known_code_range() == Some(CodeRange::Ascii) && self.encoding().is_ascii_compatible());
-        if is_alike && self.known_code_range() != Some(CodeRange::Broken) {
-            self.cell().extend(other.bytes());
-            return Ok(());
-        }
-        self.append_checking(other)
-    }
-
-    fn append_checking(self, other: Str) -> R<()> {
-        use CodeRange::*;
-        let encoding = self.check_compatible(other)?;
-        let range = match (if self.is_empty() { Some(Ascii) } else { self.known_code_range() }, other) {
-            (Some(ours @ (Ascii | Valid)), other) if !other.is_empty() => match other.code_range() {
-                Ascii => Some(ours),
-                Valid => Some(Valid),
-                Broken => None,
-            },
-            _ => None,
-        };
-        if !other.is_empty() {
-            self.cell().extend(other.bytes());
-            self.set_encoding(encoding).set_code_range(range);
-        }
-        Ok(())
-    }
-
-    /// The parts of an interpolation joined, starting from an empty string in `encoding`. A Fixnum gives its digits.
-    pub fn concat(encoding: Encoding, parts: &[Value]) -> R<Str> {
-        let encoding = if encoding == Encoding::US_ASCII { Str::first_wider_encoding(parts) } else { encoding };
-        let (mut len, mut are_ascii) = (0, encoding.is_ascii_compatible());
-        for part in parts {
-            if let Some(int) = part.as_fixnum() {
-                len += int.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + (int < 0) as usize;
-            } else if let Some(text) = part.cast::<Str>() {
-                (len, are_ascii) = (len + text.len(), are_ascii && text.is_ascii());
-            }
-        }
-        Str::check_len(len)?;
-        let whole = Str::with_capacity(len, encoding);
-        for part in parts {
-            match (part.cast::<Str>(), part.as_fixnum()) {
-                (Some(text), _) if are_ascii => whole.cell().extend(text.bytes()),
-                (_, Some(int)) if are_ascii => whole.cell().extend(itoa::Buffer::new().format(int).as_bytes()),
-                _ => whole.append(Str::of_part(*part))?,
-            }
-        }
-        Ok(if are_ascii { whole.set_code_range(Some(CodeRange::Ascii)) } else { whole })
-    }
-
-    /// In a US-ASCII source file, an interpolation takes on the encoding of its parts.
-    fn first_wider_encoding(parts: &[Value]) -> Encoding {
-        let mut encodings = parts.iter().filter_map(|part| part.cast()).map(Str::encoding);
-        encodings.find(|&it| it != Encoding::US_ASCII && it.is_ascii_compatible()).unwrap_or(Encoding::US_ASCII)
-    }
-
-    /// The text of a result of `Insn::Stringify`.
-    pub(crate) fn of_part(part: Value) -> Str {
-        part.cast().unwrap_or_else(|| Str::ascii(itoa::Buffer::new().format(part.as_fixnum().unwrap_or_default())))
-    }
-
     /// `==`.
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, other: Str) -> bool {
         crate::short_bytes::equal(self.bytes(), other.bytes())
             && (self.encoding() == other.encoding() || self.is_empty() || (self.is_ascii() && other.is_ascii()))
     }
 
     /// What `String#hash` answers.
-    #[inline]
+    #[inline(always)]
     pub fn hash_code(self) -> i64 {
         let code = hashing::hash_bytes(self.bytes());
         // The same bytes differ between encodings unless they are ASCII. UTF-8 is spared the scan for that.
