@@ -9,6 +9,10 @@ module Sweep
   # Everything is source code, so that a failing call can be printed and run by itself.
   def self.sources(text) = text.split(/\n| \| /).freeze
 
+  # `receivers` are by class, and `functions` by module. A method whose label matches a key of `usual` often gets those
+  # arguments, and one that matches `left_out` is not called.
+  Family = Data.define(:receivers, :functions, :usual, :left_out)
+
   INTEGERS = sources(<<~'RUBY')
     0 | 1 | 2 | 3 | -1 | -2 | 37 | 256 | -70 | 0x110000 | 2**31 - 1 | 2**31 | -2**31 | 2**32 | 2**62 - 1 | -2**62
     2**62 | 2**63 - 1 | -2**63 | 2**64 | -10**30
@@ -36,7 +40,7 @@ module Sweep
   OTHERS = sources(<<~'RUBY')
     nil | true | false | :a | :size | :"" | :@a | :A | Object.new | BasicObject.new | 1r / 3 | Complex(1, 2) | Time.at(0)
     Encoding::UTF_16LE | Encoding::BINARY | Encoding::ISO_2022_JP | Set[1, 2] | Row.new(1, 2) | [1, 2].each | Comparable
-    Integer | 1.method(:+) | Kernel.instance_method(:class) | Random.new(1) | RuntimeError.new | binding
+    Integer | 1.method(:+) | Kernel.instance_method(:hash) | Random.new(1) | RuntimeError.new | binding
     -2**63..2**63 - 1 | 2**62.. | 1..2**62 | nil..nil | (1..).step(2) | (9..0).step(-2**62) | Time.allocate
     Meddler.new(:clear) | Meddler.new(:shrink) | Meddler.new(:grow) | Meddler.new(:freeze) | Meddler.new(:reset)
   RUBY
@@ -75,7 +79,7 @@ module Sweep
     Enumerator::Lazy => ["[1, 2].lazy"], Enumerator::Chain => ["[1].chain([2])"],
     Enumerator::Product => ["Enumerator.product([1], [2])"], Enumerator::Yielder => ["Enumerator::Yielder.new {}"],
     Enumerator::ArithmeticSequence => sources("1.step(9, 2) | (1.0..2.0).step(0.5)"),
-    Method => sources("1.method(:+) | Row.new.method(:a=) | [].method(:first)"),
+    Method => sources("1.method(:+) | Row.new.method(:a=) | [].method(:push)"),
     UnboundMethod => sources("String.instance_method(:size) | Kernel.instance_method(:dup) | Row.instance_method(:a)"),
     Binding => ["proc { |a| binding }.call"], Random => sources("Random.new(1) | Random.new(2**99)"),
     Encoding => sources("Encoding::UTF_8 | Encoding::UTF_7"),
@@ -96,19 +100,20 @@ module Sweep
     Kernel => %i[Array Complex Float Hash Integer Rational String caller caller_locations catch throw format rand
                  srand raise lambda proc eval],
     File => %i[basename dirname extname join split fnmatch?],
-    Math => Math.singleton_methods, Marshal => %i[dump load], Struct => %i[new], Data => %i[define]
+    Thread => [], Math => Math.singleton_methods, Marshal => %i[dump load], Struct => %i[new], Data => %i[define]
   }.freeze
 
   # Given a huge number or range, these have to work for hours.
   TIRELESS = Regexp.union(
     /\ASet[#.]/, /Queue[#.](new|initialize)/, /Range#(first|last|min|max)/, /#(\*\*|pow)\z/, /Array#flatten/,
-    /(Time|Rational)#(ceil|floor|round|truncate)/, /\AKernel[#.]Array\z/, /#repeated_/, /Enumerator(::Product|\.product)/
+    /(Time|Rational)#(ceil|floor|round|truncate)/, /\AKernel[#.]Array\z/, /#repeated_/, /Enumerator(::Product|\.product)/,
+    /\A(IO|File|Pathname)[#.].*(write|truncate|copy_stream)/, /\ADate(Time)?#(step|upto|downto)/
   )
   HUGE = /\*\*|0x110000|1e\d|\.\.\)/
 
   # Given a timeout, these sit it out.
   WAITING = /Queue#/
 
-  # These wait, print, or load files.
-  LEFT_OUT = %i[sleep stop display irb pp autoload].freeze
+  # What is left out waits, prints, or loads files.
+  CORE = Family.new(RECEIVERS, FUNCTIONS, {}, /[#.](sleep|stop|display|irb|pp|autoload)\z/)
 end

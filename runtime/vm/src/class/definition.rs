@@ -111,7 +111,7 @@ impl Module {
 
     pub fn add_entry(self, mut method: Method) -> R<()> {
         self.check_modifiable()?;
-        let name = method.name.pin();
+        let name = method.name;
         if is_always_private(name) && !self.is_singleton() {
             method.visibility = Visibility::Private;
         }

@@ -1,0 +1,46 @@
+require_relative "call"
+
+module Sweep
+  # Another Ruby, which makes the same calls. This file is its program too.
+  class Oracle
+    # What Ruby leaves to the implementation, to the system, or to chance.
+    UNDEFINED_VALUES = /Meddler\.(new|meddle)|\.allocate|caller_locations/
+    UNDEFINED_RESULTS = Regexp.union(
+      /[#.](hash|object_id|__\w+|\w*methods|constants|all_symbols|caller\w*|backtrace\w*|full_message|avail_out)\z/,
+      /#(initialize\w*|singleton_method_added|const_missing)\z/, /\AEncoding\.(aliases|list|name_list)/,
+      /\.(now|new_seed|urandom|mktmpdir)\z/, /(\A(File|Pathname)\S*[#.]([acm]|birth)time|#ino|Stat#inspect)\z/,
+      /(#fileno|(IO|File|Socket)#to_i|#sysopen|#get(peer|sock)name)\z/
+    )
+
+    NO_MEMORY = "raised NoMemoryError"
+    NO_ANSWER = /#{NO_MEMORY}|raised NotImplementedError/
+
+    def initialize(ruby) = @pipe = IO.popen([ruby, __FILE__], "r+b")
+
+    def self.is_comparable?(label, call)
+      !label.match?(UNDEFINED_RESULTS) && [call.receiver, *call.arguments, *call.block].grep(UNDEFINED_VALUES).empty?
+    end
+
+    # A call with several arguments may have several faults, and either Ruby may name any of them.
+    def self.agrees?(call, ours, theirs)
+      return true if ours == theirs || Crash === theirs || theirs.start_with?(NO_ANSWER)
+      return false if Crash === ours
+      ours.start_with?(NO_MEMORY) || ((call.arguments.size > 1 || call.keyword) && [ours, theirs].all?(/\Araised /))
+    end
+
+    def outcomes(calls)
+      Marshal.dump(calls, @pipe)
+      Marshal.load(@pipe)
+    end
+
+    def close = @pipe.close
+
+    def self.serve
+      answers = $stdout.dup.tap { it.sync = true }
+      $stdout.reopen(File::NULL)
+      Sweep.in_scratch_folder { Marshal.dump(Sweep.outcomes(Marshal.load($stdin.binmode)), answers) until $stdin.eof? }
+    end
+  end
+end
+
+Sweep::Oracle.serve if $0 == __FILE__
