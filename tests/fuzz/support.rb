@@ -5,7 +5,7 @@ def run_program(source)
   is_covered = source.include?("Coverage")
   Coverage.setup(eval: true, lines: true, branches: true) if is_covered
   eval(source, TOPLEVEL_BINDING.dup, "program.rb")
-  p Coverage.peek_result["program.rb"].then { [it[:lines], it[:branches].values.map(&:values)] } if is_covered
+  p Coverage.peek_result.fetch("program.rb").then { [it.fetch(:lines), it.fetch(:branches).values.map(&:values)] } if is_covered
 rescue Exception => error
   puts "uncaught #{error.class}"
 end

@@ -22,7 +22,7 @@ module Sweep
       Monitor => sources("Monitor.new | Monitor.new.tap(&:enter)"),
       Zlib::Deflate => sources('Zlib::Deflate.new << "abc" | Zlib::Deflate.new.tap(&:close)'),
       Zlib::Inflate => sources('Zlib::Inflate.new | Zlib::Inflate.new << Zlib.deflate("abc")'),
-      Zlib::GzipReader => ['Zlib::GzipReader.new(StringIO.new(Zlib.gzip("é\nb\n\nc")))'],
+      Zlib::GzipReader => ['Zlib::GzipReader.new(StringIO.new(Zlib.gzip("é\nb\n\nc").tap { it[4, 4] = "time" }))'],
       Zlib::GzipWriter => ["Zlib::GzipWriter.new(StringIO.new).tap { it.mtime = 1 }"]
     },
     functions: {

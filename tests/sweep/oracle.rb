@@ -8,7 +8,7 @@ module Sweep
     UNDEFINED_RESULTS = Regexp.union(
       /[#.](hash|object_id|__\w+|\w*methods|constants|all_symbols|caller\w*|backtrace\w*|full_message|avail_out)\z/,
       /#(initialize\w*|singleton_method_added|const_missing)\z/, /\AEncoding\.(aliases|list|name_list)/,
-      /\.(now|new_seed|urandom|mktmpdir)\z/, /(\A(File|Pathname)\S*[#.]([acm]|birth)time|#ino|Stat#inspect)\z/,
+      /\.(now|new_seed|urandom|mktmpdir|gzip)\z|\ATime\.new/, /(\A(File|Pathname)\S*[#.]([acm]|birth)time|#ino|Stat#inspect)\z/,
       /(#fileno|(IO|File|Socket)#to_i|#sysopen|#get(peer|sock)name)\z/
     )
 

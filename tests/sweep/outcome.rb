@@ -2,7 +2,7 @@ module Sweep
   # Text that is the same wherever a call has done the same.
   module Outcome
     LONG = 1000
-    ACCIDENTS = /0x\h{16}|(?<=fd )\d+|(?<=tancho-sweep-)\d+|(?<=127\.0\.0\.1, )\d+|(?<=127\.0\.0\.1:)\d{5}/n
+    ACCIDENTS = /0x\h{16}|(?<=fd )\d+|(?<=tancho-sweep-)\d+|(?<=127\.0\.0\.1, )\d+|(?<=127\.0\.0\.1:)\d{5}| @dictionaries=\{.*?\}|fd:\d+ /n
 
     # A damaged object shows when it is used. The encoding of a description is left open, as CRuby's are haphazard.
     def self.of_value(value, is_description: false)

@@ -42,7 +42,7 @@ class Pathname
 
   def absolute? = @path.start_with?("/")
   def relative? = !absolute?
-  def root? = absolute? && names.empty?
+  def root? = absolute? && Primitive::Pathnames.names(@path).empty?
   def parent = self + ".."
 
   def mountpoint?
@@ -52,14 +52,14 @@ class Pathname
     false
   end
 
-  def each_filename(&block) = block ? names.each(&block) && nil : to_enum(:each_filename)
+  def each_filename(&block) = block ? Primitive::Pathnames.names(@path).each(&block) && nil : to_enum(:each_filename)
 
   def ascend
     return to_enum(:ascend) unless block_given?
     yield self
     path = @path
-    while (cut = last_name_start(path)) > 0
-      path = without_trailing_slashes(path.byteslice(0, cut))
+    while (cut = Primitive::Pathnames.last_name_start(path)) > 0
+      path = Primitive::Pathnames.without_trailing_slashes(path.byteslice(0, cut))
       yield self.class.new(path)
     end
   end
@@ -68,7 +68,7 @@ class Pathname
 
   # Where links may be involved, ".." stays, and so does an ending that demands a directory.
   def cleanpath(consider_symlink = false)
-    kept = []
+    names, kept = Primitive::Pathnames.names(@path), []
     names.each do |name|
       next if name == "." || name == ".." && kept.empty? && absolute?
       name == ".." && !consider_symlink && !kept.empty? && kept.last != ".." ? kept.pop : kept << name
@@ -83,18 +83,7 @@ class Pathname
   def +(other)
     other = Pathname.new(other) unless Pathname === other
     return Pathname.new(other.path) if other.absolute?
-    base, rest = @path, other.path
-    loop do
-      rest = without_first_name(rest) while first_name(rest) == "."
-      cut = last_name_start(base)
-      last = without_trailing_slashes(base.byteslice(cut..))
-      break unless last == "." || first_name(rest) == ".." && !["..", ""].include?(last) && !last.start_with?("/")
-      base = base.byteslice(0, cut)
-      rest = without_first_name(rest) unless last == "."
-    end
-    base = without_trailing_slashes(base)
-    rest = without_first_name(rest) while base.end_with?("/") && first_name(rest) == ".."
-    Pathname.new(rest.empty? ? (base.empty? ? "." : base) : base.empty? ? rest : File.join(base, rest))
+    Pathname.new(Primitive::Pathnames.append(@path, other.path))
   end
   alias / +
 
@@ -108,7 +97,7 @@ class Pathname
     if target.absolute? != base.absolute?
       raise ArgumentError, "different prefix: #{target.path[%r{\A/?}].inspect} and #{base.path.inspect}"
     end
-    ours, theirs = target.names - ["."], base.names - ["."]
+    ours, theirs = [target, base].map { |pathname| Primitive::Pathnames.names(pathname.path) - ["."] }
     shared = ours.zip(theirs).take_while { |one, other| one == other }.size
     raise ArgumentError, "base_directory has ..: #{base.path.inspect}" if theirs.drop(shared).include?("..")
     steps = [".."] * (theirs.size - shared) + ours.drop(shared)
@@ -161,12 +150,15 @@ class Pathname
   def fnmatch(pattern, ...) = File.fnmatch(pattern, @path, ...)
   def fnmatch?(...) = fnmatch(...)
   def split = File.split(@path).map { |part| self.class.new(part) }
+  def dirname = self.class.new(File.dirname(@path))
 
-  %i[chmod lchmod chown lchown utime lutime].each do |name|
-    define_method(name) { |*settings| File.public_send(name, *settings, @path) }
+  %i[chmod lchmod].each { |name| define_method(name) { |mode| File.public_send(name, mode, @path) } }
+
+  %i[chown lchown utime lutime].each do |name|
+    define_method(name) { |first, second| File.public_send(name, first, second, @path) }
   end
 
-  %i[basename dirname expand_path readlink realpath realdirpath].each do |name|
+  %i[basename expand_path readlink realpath realdirpath].each do |name|
     define_method(name) { |*arguments| self.class.new(File.public_send(name, @path, *arguments)) }
   end
 
@@ -179,26 +171,41 @@ class Pathname
   protected
 
   attr_reader :path
+end
 
-  def names = @path.b.split("/").reject(&:empty?).each { |name| name.force_encoding(@path.encoding) }
+module Primitive::Pathnames
+  def self.names(path) = path.b.split("/").reject(&:empty?).each { |name| name.force_encoding(path.encoding) }
 
-  private
+  # `rest` is relative.
+  def self.append(base, rest)
+    loop do
+      rest = without_first_name(rest) while first_name(rest) == "."
+      cut = last_name_start(base)
+      last = without_trailing_slashes(base.byteslice(cut..))
+      break unless last == "." || first_name(rest) == ".." && !["..", ""].include?(last) && !last.start_with?("/")
+      base = base.byteslice(0, cut)
+      rest = without_first_name(rest) unless last == "."
+    end
+    base = without_trailing_slashes(base)
+    rest = without_first_name(rest) while base.end_with?("/") && first_name(rest) == ".."
+    rest.empty? ? (base.empty? ? "." : base) : base.empty? ? rest : File.join(base, rest)
+  end
 
   # A root keeps its slashes.
-  def without_trailing_slashes(path)
+  def self.without_trailing_slashes(path)
     size = path.bytesize
     size -= 1 while size > 0 && path.getbyte(size - 1) == 47
     size == 0 ? path : path.byteslice(0, size)
   end
 
-  def last_name_start(path)
+  def self.last_name_start(path)
     trimmed = without_trailing_slashes(path)
     trimmed.end_with?("/") ? 0 : (trimmed.b.rindex("/") || -1) + 1
   end
 
-  def first_name(path) = path.b.partition("/")[0]
+  def self.first_name(path) = path.b.partition("/")[0]
 
-  def without_first_name(path)
+  def self.without_first_name(path)
     at = first_name(path).bytesize
     at += 1 while path.getbyte(at) == 47
     path.byteslice(at..)

@@ -85,7 +85,7 @@ class StringIO
   end
 
   def printf(*arguments)
-    dispatch(self).write(format(*arguments)) unless arguments.empty?
+    dispatch(self).write(format(*arguments))
     nil
   end
 

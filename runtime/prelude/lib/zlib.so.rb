@@ -48,7 +48,7 @@ module Zlib
   def self.gzip(data, level: nil, strategy: nil)
     data = Primitive.to_str(data)
     body = Deflate.new(level, -MAX_WBITS, nil, strategy).deflate(data, FINISH)
-    Primitive::Gzip::Header.new(0, level, OS_CODE).encode << body << [crc32(data), data.bytesize].pack("VV")
+    Primitive::Gzip::Header.new(Time.now.to_i, level, OS_CODE).encode << body << [crc32(data), data.bytesize].pack("VV")
   end
 
   def self.gunzip(data)

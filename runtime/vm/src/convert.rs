@@ -125,7 +125,7 @@ impl Value {
                 None => bail!(
                     RANGE_ERROR,
                     "float {} out of range of integer",
-                    self.to_s()?.to_text().replace("Infinity", "Inf")
+                    send(class::KERNEL, id!("format").closed(), &["%.10g".into(), self])?.to_s()?
                 ),
             };
         }

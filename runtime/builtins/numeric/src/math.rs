@@ -31,7 +31,7 @@ pub fn split(float: f64) -> (f64, i32) {
 
 #[cold]
 pub fn domain_error(function: &str) -> Throw {
-    error!((class::expect("Math::DomainError")), "Numerical argument is out of domain - \"{function}\"")
+    error!((class::expect("Math::DomainError")), "Numerical argument is out of domain - {function}")
 }
 
 macro_rules! functions {
@@ -90,7 +90,7 @@ fn sqrt(_: Value, x: Value) -> R {
 #[ruby("Math#log1p", module_function)]
 fn log1p(_: Value, x: f64) -> R<f64> {
     if x < -1.0 {
-        return Err(error!((class::expect("Math::DomainError")), "Numerical argument is out of domain - log1p"));
+        return Err(domain_error("log1p"));
     }
     Ok(x.ln_1p())
 }

@@ -47,8 +47,14 @@ end
 
 # In these, `sign` is -1 for the least and 1 for the greatest.
 module Primitive::Enumerables
+  def self.extreme_count(count)
+    count = Primitive.to_long(count)
+    count < 0 ? raise(ArgumentError, "negative size (#{count})") : count
+  end
+
   def self.extreme(source, count, sign, &block)
     unless nil == count
+      return [] if (count = extreme_count(count)) == 0
       items = Primitive::Enumerables.items(source)
       return Primitive::Enumerables.extremes_by_keys(items, items, count, sign, &block)
     end
@@ -85,7 +91,7 @@ module Primitive::Enumerables
 
   def self.extreme_by(source, count, sign)
     unless nil == count
-      return [] if (count = Primitive.to_long(count)) == 0
+      return [] if (count = extreme_count(count)) == 0
       items = []
       keys = []
       dispatch(source).each do |packed|

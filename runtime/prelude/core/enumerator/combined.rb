@@ -12,7 +12,7 @@ class Enumerator::Chain < Enumerator
   end
 
   def each(*args, &block)
-    return args.empty? ? self : Primitive::Enumerators.over(self, :each, *args) unless block
+    return Primitive::Enumerators.over(self, :each, *args) unless block
     raise ArgumentError, "uninitialized chain" unless @__sources
     @__sources.each_with_index do |source, index|
       Primitive::Collections.set_field(self, :"%entered", index + 1)

@@ -11,7 +11,10 @@ class Complex
   def rectangular = [@__real, @__imaginary]
   alias rect rectangular
   def polar = [abs, arg]
-  def abs = Math.hypot(@__real, @__imaginary)
+  def abs
+    is_on_an_axis = Primitive::Numbers.exact_zero?(@__real) || Primitive::Numbers.exact_zero?(@__imaginary)
+    is_on_an_axis ? dispatch(dispatch(@__real) + @__imaginary).abs : Math.hypot(@__real, @__imaginary)
+  end
   alias magnitude abs
   def abs2 = dispatch(dispatch(@__real) * @__real) + dispatch(@__imaginary) * @__imaginary
   def arg = Math.atan2(@__imaginary, @__real)
@@ -79,7 +82,7 @@ class Complex
     unless Complex === exponent || Primitive::Complexes.real_number?(exponent)
       return Primitive::Numbers.apply(self, :**, exponent)
     end
-    polar_power(exponent)
+    Complex === exponent && self == 0 ? with_parts(0.0, 0.0) : polar_power(exponent)
   end
 
   def ==(other)

@@ -66,7 +66,7 @@ class Time
 
   def xmlschema(digits = 0)
     digits = Primitive.to_long(digits)
-    strftime("%FT%T#{digits > 0 ? ".%#{digits}N" : ""}#{utc? ? "Z" : "%:z"}")
+    strftime("%FT%T#{digits > 0 ? ".%#{digits}N" : ""}#{utc? ? "Z" : "%:z"}").force_encoding(Encoding::US_ASCII)
   end
   alias iso8601 xmlschema
 

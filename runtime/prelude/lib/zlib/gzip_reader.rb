@@ -123,7 +123,7 @@ class Zlib::GzipReader < Zlib::GzipFile
   end
   alias each_line each
 
-  def readlines(...) = each(...).to_a
+  def readlines(*, **) = each(*, **).to_a
 
   internal
 

@@ -43,7 +43,7 @@ class Zlib::GzipWriter < Zlib::GzipFile
   def puts(*objects) = Primitive::Streams.puts(self, *objects)
 
   def printf(*args)
-    dispatch(self).write(format(*args)) unless args.empty?
+    dispatch(self).write(format(*args))
     nil
   end
 

@@ -156,7 +156,12 @@ impl Module {
         }
         let entry = Gc::internal(method);
         self.keep_built_in(method.name);
-        self.edit().methods.insert(if method.holds_its_name() { method.name } else { method.name.pin() }, entry);
+        if !method.holds_its_name() {
+            method.name.pin();
+        } else if method.name.is_collectable() {
+            crate::heap::account_symbol(method.name.bytes().len());
+        }
+        self.edit().methods.insert(method.name, entry);
         self.entry_changed(method.name);
         entry
     }

@@ -23,7 +23,7 @@ pub fn small_gcd(first: i64, second: i64) -> u64 {
 #[ruby("Integer.sqrt")]
 fn sqrt(_: Value, square: Int) -> R {
     match square {
-        _ if square.is_negative() => Err(math::domain_error("isqrt")),
+        _ if square.is_negative() => Err(math::domain_error("\"isqrt\"")),
         Small(small) => Ok(small.isqrt().into()),
         Int::Big(_, big) => Ok(huge::square_root(&big.unsigned_abs()).into()),
     }

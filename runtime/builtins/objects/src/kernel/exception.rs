@@ -8,8 +8,8 @@ use tancho_vm::{
 };
 
 #[ruby("Exception#initialize")]
-fn initialize(this: Value, args: &[Value]) -> R {
-    this.set_ivar(id!("%message"), args.first().copied()).map(|()| this)
+fn initialize(this: Value, message: Option<Value>) -> R {
+    this.set_ivar(id!("%message"), message).map(|()| this)
 }
 
 #[ruby("Exception.exception")]

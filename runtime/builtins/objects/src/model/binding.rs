@@ -146,7 +146,7 @@ fn name_error(binding: Gc<Binding>, name: Id, complaint: &str) -> Throw {
 
 fn find_variable(binding: Gc<Binding>, name: Value) -> R<(Id, Option<(Env, Reg)>)> {
     let name = name_of_kind(binding.value(), name, IdKind::Local, |name| {
-        format!("'{name}' is not allowed as a local variable name")
+        format!("wrong local variable name '{name}' for {}", binding.value().default_description())
     })?;
     if is_numbered(name) {
         return Err(error::name_error(

@@ -106,7 +106,7 @@ fn print(this: Value, objects: &[Value]) -> R<()> {
 
 #[ruby("IO#printf")]
 fn printf(this: Value, arguments: &[Value]) -> R<()> {
-    if arguments.is_empty() { Ok(()) } else { write(this, send(class::KERNEL, id!("format").closed(), arguments)?) }
+    write(this, send(class::KERNEL, id!("format").closed(), arguments)?)
 }
 
 #[ruby("IO#<<")]

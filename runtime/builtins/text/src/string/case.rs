@@ -24,22 +24,19 @@ enum Rules {
 fn parse_options(change: Change, options: &[Value]) -> R<(Change, Rules)> {
     let [first, rest @ ..] = options else { return Ok((change, Rules::Unicode)) };
     let (turkic, lithuanian) = (Value::from(id!("turkic")), Value::from(id!("lithuanian")));
-    if rest.len() > 1 {
+    let is_language = *first == turkic || *first == lithuanian;
+    if rest.len() > usize::from(is_language) {
         bail!(ARGUMENT_ERROR, "too many options");
-    } else if !first.is_symbol() {
-        bail!(ARGUMENT_ERROR, "invalid option");
     }
-    if *first == turkic || *first == lithuanian {
-        if let Some(second) = rest.iter().find(|&second| second == first || ![turkic, lithuanian].contains(second)) {
-            bail!(ARGUMENT_ERROR, "invalid second option: {}", second.inspect()?);
+    if is_language {
+        if rest.iter().any(|second| second == first || ![turkic, lithuanian].contains(second)) {
+            bail!(ARGUMENT_ERROR, "invalid second option");
         }
         Ok((change, if options.contains(&turkic) { Rules::Turkic } else { Rules::Unicode }))
-    } else if !rest.is_empty() {
-        bail!(ARGUMENT_ERROR, "no second option expected")
     } else if *first == id!("ascii").into() {
         Ok((change, Rules::Ascii))
     } else if *first != id!("fold").into() {
-        bail!(ARGUMENT_ERROR, "invalid option: {}", first.inspect()?)
+        bail!(ARGUMENT_ERROR, "invalid option")
     } else if change != Change::Down {
         bail!(ARGUMENT_ERROR, "option :fold only allowed for downcasing")
     } else {

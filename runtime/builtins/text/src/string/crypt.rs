@@ -24,7 +24,8 @@ fn crypt(this: Str, salt: Str) -> R {
     let Some(crypt) = load_crypt() else { bail!(NOT_IMPLEMENTED_ERROR, "String#crypt needs the system's libcrypt") };
     // SAFETY: both are C strings, and the result is one or null.
     match unsafe { crypt(key.as_ptr(), salt.as_ptr()).as_ref().map(|hashed| CStr::from_ptr(hashed)) } {
-        Some(hashed) => Ok(Str::binary(hashed.to_bytes()).value()),
-        None => send(primitive!(Errnos), id!("fail_with"), &[Value::from(libc::EINVAL), "crypt".into()]),
+        // A leading star is libcrypt's other way to fail.
+        Some(hashed) if !hashed.to_bytes().starts_with(b"*") => Ok(Str::binary(hashed.to_bytes()).value()),
+        _ => send(primitive!(Errnos), id!("fail_with"), &[Value::from(libc::EINVAL), "crypt".into()]),
     }
 }

@@ -68,7 +68,7 @@ fn split_paragraphs(text: Str, chomp: bool, pieces: Pieces) -> R<()> {
 
 #[ruby("String#lines")]
 fn lines(this: Str, given: Option<Value>, keywords: Keywords, block: Block) -> R {
-    let chomp = keywords.get(id!("chomp")).is_some_and(Value::is_truthy);
+    let chomp = keywords.only([id!("chomp")])?[0].is_some_and(Value::is_truthy);
     let pieces = Pieces::new(block, Array::EMPTY_CAPACITY);
     let separator = separator_or_default(given)?;
     let text = pieces.source(this);

@@ -146,7 +146,7 @@ fn singleton_method(this: Value, name: Id) -> R<Gc<MethodObject>> {
     match found {
         Some(found) => Ok(found),
         None => {
-            Err(error::name_error(this, name, format!("undefined singleton method '{name}' for {}", this.inspect()?)))
+            Err(error::name_error(this, name, format!("undefined singleton method '{name}' for '{}'", this.inspect()?)))
         }
     }
 }

@@ -94,7 +94,7 @@ fn not_defined(module: Module, name: Id) -> tancho_vm::Throw {
 #[ruby("Module#remove_const", private)]
 fn remove_const(this: Module, name: Value) -> R<Option<Value>> {
     let name = name_of_kind(this.value(), name, IdKind::Constant, |name| {
-        format!("'{name}' is not allowed as a constant name")
+        format!("'{name}' is not allowed as a constant variable name")
     })?;
     this.check_frozen()?;
     if this.data().constants.get(&name).is_some_and(|constant| constant.is_lazy() || constant.is_deprecated) {
