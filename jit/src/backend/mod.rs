@@ -1,7 +1,6 @@
 //! From the IR to machine code, through Cranelift. Any thread can compile; `memory` then places the result.
 
 mod disassembly;
-mod floats;
 mod linking;
 mod lowering;
 mod memory;

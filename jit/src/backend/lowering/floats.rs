@@ -1,6 +1,6 @@
 //! Boxing and unboxing Floats.
 
-use super::lowering::{FLAGS, Lowering};
+use super::{FLAGS, Lowering};
 use crate::runtime::{self, helper};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
