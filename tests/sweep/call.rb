@@ -18,6 +18,8 @@ module Sweep
       options = keyword ? { keyword => values.pop } : {}
       Meddler.watch(this)
       result = this.__send__(name, *values, **options, &(Call.value_of(block) if block))
+      # An assignment does not give what its method returns.
+      result = nil if name.match?(/[\w\]]=\z/)
       "#{Outcome.of_value(result, is_description: name.match?(/inspect|to_s\z|message/))}, leaving #{Outcome.of_value(this)}"
     rescue Exception => error
       Outcome.of_error(error)

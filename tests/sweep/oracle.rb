@@ -13,7 +13,7 @@ module Sweep
     )
 
     NO_MEMORY = "raised NoMemoryError"
-    NO_ANSWER = /#{NO_MEMORY}|raised NotImplementedError/
+    NO_ANSWER = /#{NO_MEMORY}|raised (NotImplementedError|ArgumentError: (array size too big|too big size))/
 
     def initialize(ruby) = @pipe = IO.popen([ruby, __FILE__], "r+b")
 
