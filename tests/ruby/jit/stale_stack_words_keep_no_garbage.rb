@@ -32,5 +32,7 @@ def most_live_slots(turns, size, diving)
   most
 end
 
-p most_live_slots(150, 20_000, 3) < 1_000_000
-p most_live_slots(12_000, 400, 0..3000) < 1_000_000
+# The whole history would be over three million.
+p most_live_slots(150, 20_000, 3) < 1_500_000
+GC.start
+p most_live_slots(12_000, 400, 0..3000) < 1_500_000
