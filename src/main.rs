@@ -12,6 +12,7 @@ mod stacks;
 
 use options::{Action, Options, StartError};
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::exit;
 use tancho_objects::loading::{ExtensionLoader, set_extension_loader};
 use tancho_vm::{Hooks, context};
@@ -26,12 +27,23 @@ fn main() {
         return compare::run(&options, comparison, &folder).unwrap_or_else(|error| refuse(error));
     }
     tancho_objects::loading::note_surroundings(folder);
+    code_cache_folder().iter().for_each(|folder| tancho_frontend::cache::open(folder));
     boot();
     context::run_main(|| {
         let status = tancho_objects::program::finish(run::run(options));
         jit::finish();
         exit(status)
     });
+}
+
+/// `None` if the cache is switched off, or has no place.
+fn code_cache_folder() -> Option<PathBuf> {
+    let absolute = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    match std::env::var_os("TANCHO_CACHE") {
+        Some(setting) if setting == "off" => None,
+        Some(folder) if !folder.is_empty() => std::path::absolute(folder).ok(),
+        _ => Some(absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?.join("tancho")),
+    }
 }
 
 fn boot() {

@@ -11,17 +11,18 @@ use std::sync::{LazyLock, Mutex};
 static USERS: LazyLock<Mutex<HashSet<Id>>> = LazyLock::new(Mutex::default);
 static KEYWORDS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["yield", "super"].map(Finder::new));
 
-/// Whether the method may use its block. If so, its name is remembered.
-pub(crate) fn note(node: &DefNode, name: Id) -> bool {
+pub(crate) fn may_use_block(node: &DefNode) -> bool {
     let takes_block = node.parameters().is_some_and(|list| {
         list.block().is_some() || list.keyword_rest().is_some_and(|rest| rest.as_forwarding_parameter_node().is_some())
     });
     let text = node.location().as_slice();
-    let may_use = takes_block || KEYWORDS.iter().any(|keyword| keyword.find(text).is_some());
-    if may_use && let Ok(mut users) = USERS.lock() {
-        users.insert(name);
+    takes_block || KEYWORDS.iter().any(|keyword| keyword.find(text).is_some())
+}
+
+pub(crate) fn remember(names: &[Id]) {
+    if let Ok(mut users) = USERS.lock() {
+        users.extend(names);
     }
-    may_use
 }
 
 /// Whether any method of this name that has been parsed may use its block.

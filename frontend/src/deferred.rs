@@ -1,19 +1,23 @@
 //! Methods that are compiled when they are first looked up. Most methods of a loaded file never run.
 
-use crate::{Id, Iseq, Options, Source, SyntaxError, compile, encoding_index, parser, stack};
+use crate::{Id, Iseq, Options, Source, SyntaxError, encoding_index};
+use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The text of a `def` that the parser has accepted, and what held around it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct DeferredMethod {
     pub name: Id,
+    #[serde(skip, default = "crate::cache::encoding::source")]
     pub(crate) source: Rc<Source>,
     pub(crate) line: i32,
+    #[serde(with = "serde_bytes")]
     pub(crate) text: Box<[u8]>,
     pub(crate) frozen_string_literal: Option<bool>,
     /// The instance variables that it assigns.
     pub assigned: Box<[Id]>,
+    #[serde(skip)]
     pub(crate) iseq: OnceCell<Rc<Iseq>>,
 }
 
@@ -45,10 +49,6 @@ impl DeferredMethod {
             frozen_string_literal: self.frozen_string_literal,
             ..Options::default()
         };
-        stack::with_large_stack(|limit| {
-            let parser = parser::Parser::parse(text, &options)?;
-            let program = compile::compile_in(self.source.clone(), &parser, &options, limit)?;
-            Ok(program.iseq.children[0].clone())
-        })
+        Ok(crate::compile_part(text, &options, Some(&self.source))?.iseq.children[0].clone())
     }
 }

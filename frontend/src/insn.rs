@@ -4,9 +4,10 @@
 //! and `dst` keeps its value if the instruction raises.
 
 use crate::{Id, RuntimeOp};
+use serde::{Deserialize, Serialize};
 
 /// A slot of the frame: `self`, the context, the locals (parameters first), then temporaries.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug, Serialize, Deserialize)]
 pub struct Reg(pub u16);
 
 impl Reg {
@@ -26,13 +27,13 @@ impl Reg {
 /// The index of an instruction in its iseq.
 pub type Pc = u32;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Operand {
     Reg(Reg),
     Int(i32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Immediate {
     Nil,
     True,
@@ -48,7 +49,7 @@ pub enum Immediate {
 macro_rules! operators {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $method:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
         pub enum $name { $($variant),* }
 
         impl $name {
@@ -76,7 +77,7 @@ operators! {
     UnaryOp { Not = "!", IsNil = "nil?", Size = "size", Length = "length", }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum CallKind {
     /// `receiver.name`: private methods are refused.
     Public,
@@ -95,7 +96,7 @@ pub enum CallKind {
 }
 
 /// `args` holds the positional arguments, then the values of `keywords` or one `keyword_splat`.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub kind: CallKind,
     pub name: Id,
@@ -111,7 +112,7 @@ pub struct Call {
     pub block: Option<Reg>,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum SwitchKey {
     Int(i64),
     Symbol(Id),
@@ -194,7 +195,7 @@ macro_rules! output {
 
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident { $($role:ident $field:ident: $type:ty),* })*) => {
-        #[derive(Clone, PartialEq, Debug)]
+        #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
         pub enum Insn {
             $($(#[$doc])* $name { $($field: $type),* },)*
         }

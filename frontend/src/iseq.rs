@@ -1,6 +1,7 @@
 //! An instruction sequence: the compiled body of a file, class, method or block.
 
-use crate::{Coverage, DeferredMethod, Id, Immediate, Insn, Pc, Reg};
+use crate::{Coverage, DeferredMethod, Id, Immediate, Insn, Options, Pc, Reg};
+use serde::{Deserialize, Serialize};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -18,9 +19,26 @@ pub struct Source {
     pub coverage: OnceCell<Box<Coverage>>,
     /// The names after its `def`s, if it is not from a file. Template engines make up new ones at each reload.
     pub(crate) method_names: RefCell<Vec<crate::id::HeldName>>,
+    pub(crate) cache: Cell<crate::cache::Standing>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+impl Source {
+    pub(crate) fn new(options: &Options, encoding: u8) -> Source {
+        let (coverage, method_names, cache) = Default::default();
+        Source {
+            path: options.path.into(),
+            real_path: options.real_path.map(Box::from),
+            encoding,
+            prelude: options.prelude,
+            is_closed: options.is_closed,
+            coverage,
+            method_names,
+            cache,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum IseqKind {
     Top,
     Class,
@@ -32,7 +50,7 @@ pub enum IseqKind {
     Eval,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Literal {
     Int(i64),
     /// The magnitude, least significant digit first.
@@ -44,6 +62,7 @@ pub enum Literal {
     Rational(Box<[Literal; 2]>),
     Imaginary(Box<Literal>),
     String {
+        #[serde(with = "serde_bytes")]
         bytes: Box<[u8]>,
         encoding: u8,
     },
@@ -71,7 +90,7 @@ pub enum Literal {
     Encoding(u8),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Keyword {
     pub name: Id,
     pub required: bool,
@@ -82,7 +101,7 @@ pub struct Keyword {
 /// An optional or keyword parameter that was not passed is left undefined, and the body starts with a
 /// `JumpIfGiven` for each. The body also takes apart destructuring parameters, which arrive in unnamed locals.
 /// `...` is a rest, a keyword rest and a block, named `*`, `**` and `&` like the anonymous parameters.
-#[derive(Clone, Default, PartialEq, Debug)]
+#[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Params {
     pub required: u16,
     pub optional: u16,
@@ -123,7 +142,7 @@ impl Params {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum HandlerKind {
     /// Catches exceptions. `reg` gets the exception and the next register the previous `$!`; `$!` is set.
     /// The clauses must be covered by a `RestoreError` handler, and end with `RuntimeOp::RestoreError`.
@@ -139,7 +158,7 @@ pub enum HandlerKind {
 }
 
 /// Applies to the instructions in `start..end`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub kind: HandlerKind,
     pub start: Pc,
@@ -148,7 +167,7 @@ pub struct Handler {
     pub reg: Reg,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum EventKind {
     /// The body starts, with its parameters complete.
     Entry,
@@ -158,18 +177,19 @@ pub enum EventKind {
 }
 
 /// Something that `TracePoint` can report, just before the instruction at `pc`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub kind: EventKind,
     pub pc: Pc,
     pub line: i32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Iseq {
     pub kind: IseqKind,
     /// The name of the method, class or module.
     pub name: Option<Id>,
+    #[serde(skip, default = "crate::cache::encoding::source")]
     pub source: Rc<Source>,
     pub first_line: i32,
     pub params: Params,
@@ -183,6 +203,7 @@ pub struct Iseq {
     /// In order. Calls and returns need no entry, and the prelude has none.
     pub events: Box<[Event]>,
     /// The events that are wanted of this iseq in particular, for the VM to set.
+    #[serde(skip)]
     pub targeted: Cell<u16>,
     /// Innermost first.
     pub handlers: Vec<Handler>,

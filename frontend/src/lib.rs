@@ -1,6 +1,7 @@
 //! Ruby source to register instruction sequences. This crate knows no heap.
 
 mod block_use;
+pub mod cache;
 mod compile;
 mod coverage;
 mod deferred;
@@ -26,6 +27,7 @@ pub use runtime_op::RuntimeOp;
 pub use stack::with_large_stack;
 pub use verify::verify;
 
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -56,8 +58,11 @@ pub struct Options<'a> {
     pub offsets_for_lines: bool,
     /// The methods of class bodies, and of the top level, may be left in `Iseq::deferred`.
     pub defers_methods: bool,
+    /// The text is that of a file which is no secret, so its code may be kept in the `cache`.
+    pub may_be_cached: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Warning {
     pub line: i32,
     pub message: String,
@@ -65,11 +70,14 @@ pub struct Warning {
     pub verbose: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Program {
     pub iseq: Rc<Iseq>,
     pub warnings: Vec<Warning>,
     /// Where the text after `__END__` starts.
     pub data_offset: Option<usize>,
+    /// The methods that may use their blocks.
+    block_users: Vec<Id>,
 }
 
 #[derive(Debug)]
@@ -82,11 +90,19 @@ pub struct SyntaxError {
     pub incomplete: bool,
 }
 
-pub fn compile(source: &[u8], options: &Options) -> Result<Program, SyntaxError> {
-    stack::with_large_stack(|limit| {
-        let parser = parser::Parser::parse(source, options)?;
-        compile::compile_program(&parser, options, limit)
-    })
+pub fn compile(text: &[u8], options: &Options) -> Result<Program, SyntaxError> {
+    compile_part(text, options, None)
+}
+
+/// Compiles a part of the text of `source`, or without one a whole text.
+fn compile_part(text: &[u8], options: &Options, source: Option<&Rc<Source>>) -> Result<Program, SyntaxError> {
+    let program = stack::with_large_stack(|limit| {
+        cache::fetch(text, options, source, || {
+            compile::compile_program(source, &parser::Parser::parse(text, options)?, options, limit)
+        })
+    })?;
+    block_use::remember(&program.block_users);
+    Ok(program)
 }
 
 impl SyntaxError {

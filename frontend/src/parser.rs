@@ -52,6 +52,11 @@ struct Diagnostic<'a> {
     verbose: bool,
 }
 
+pub fn version() -> &'static [u8] {
+    // SAFETY: the string is static.
+    unsafe { CStr::from_ptr(pm_version()) }.to_bytes()
+}
+
 /// Another handle on the same node.
 pub fn share<'pr>(node: &Node<'pr>) -> Node<'pr> {
     // SAFETY: a node is two pointers into the parser's arena, and has no destructor.

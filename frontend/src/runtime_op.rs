@@ -1,8 +1,9 @@
 //! The operations behind `Insn::Runtime`. Each comment starts with the arguments.
 
 use crate::Id;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum RuntimeOp {
     /// (array, items...) Appends to a fresh Array, and returns it.
     ArrayPush,
@@ -41,7 +42,7 @@ pub enum RuntimeOp {
     NamedRef(Id),
     /// () State that lasts as long as the method's activation, such as a flip-flop's. Nil at first.
     /// The key is unique in the process.
-    GetFrameState(u32),
+    GetFrameState(#[serde(serialize_with = "crate::cache::encoding::refuse")] u32),
     /// (value)
     SetFrameState(u32),
     /// () Runs the block `child` the first time, and gives that result ever after: `/#{}/o` and `END`.

@@ -67,7 +67,8 @@ impl<'pr> Compiler<'pr> {
     fn method(&mut self, node: &DefNode<'pr>, dst: Dst) {
         let name = self.method_name(node);
         let object = node.receiver().map(|receiver| self.value(&receiver));
-        let may_use_block = self.source.prelude || crate::block_use::note(node, name);
+        let may_use_block = self.source.prelude || crate::block_use::may_use_block(node);
+        self.block_users.extend((may_use_block && !self.source.prelude).then_some(name));
         if let Some(outline) = self.survey.deferred.get(&node.location().start()).cloned() {
             return self.defer(node, name, outline, object, dst);
         }

@@ -74,28 +74,19 @@ struct Compiler<'pr> {
     stack_limit: StackLimit,
     error: Option<SyntaxError>,
     warnings: Vec<Warning>,
+    block_users: Vec<Id>,
 }
 
-pub fn compile_program(parser: &Parser, options: &Options, stack_limit: StackLimit) -> Result<Program, SyntaxError> {
-    let source = Source {
-        path: options.path.into(),
-        real_path: options.real_path.map(Box::from),
-        encoding: source_encoding(parser.encoding_name(), options)?,
-        prelude: options.prelude,
-        is_closed: options.is_closed,
-        coverage: Default::default(),
-        method_names: Default::default(),
-    };
-    compile_in(Rc::new(source), parser, options, stack_limit)
-}
-
-/// Compiles all or part of the text of `source`.
-pub fn compile_in(
-    source: Rc<Source>,
+pub fn compile_program(
+    source: Option<&Rc<Source>>,
     parser: &Parser,
     options: &Options,
     stack_limit: StackLimit,
 ) -> Result<Program, SyntaxError> {
+    let source = match source {
+        Some(source) => source.clone(),
+        None => Rc::new(Source::new(options, source_encoding(parser.encoding_name(), options)?)),
+    };
     let (program, is_eval) = (parser.program(), !options.scopes.is_empty());
     let defers = options.defers_methods
         && options.coverage == CoverageMode::default()
@@ -119,6 +110,7 @@ pub fn compile_in(
         stack_limit,
         error: None,
         warnings: parser.warnings(),
+        block_users: Vec::new(),
     };
     if compiler.survey.too_deep {
         compiler.fail("nesting too deep");
@@ -136,6 +128,7 @@ pub fn compile_in(
         None => Ok(Program {
             iseq: compiler.scope.finish(compiler.source),
             warnings: compiler.warnings,
+            block_users: compiler.block_users,
             data_offset: parser.data_offset(),
         }),
     }

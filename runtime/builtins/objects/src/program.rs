@@ -54,6 +54,7 @@ pub fn finish(result: R) -> i32 {
     failure.into_iter().for_each(report);
     _ = exception_of(try_send(primitive!(Collector), id!("run_all_finalizers"), &[]).map(Value::from));
     (vm().hooks.flush_output)();
+    tancho_frontend::cache::flush();
     LAST_STEP.get().into_iter().for_each(|step| step());
     outcome.map_or(0, exit_status)
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 use tancho_frontend::{Insn, Iseq, Literal, Options, Program, SyntaxError, Warning};
 use tancho_vm::backtrace::path_string;
@@ -119,18 +120,24 @@ pub fn load_error(path: Value, message: &str) -> Throw {
 /// Runs a file at the top level, or inside `wrapper`.
 pub fn run_file(path: &[u8], real_path: Option<&[u8]>, wrapper: Option<Module>) -> R<()> {
     let name = path_string(path);
+    let status = as_path(path).metadata().ok();
     // A FIFO waits for its writer, which may be another thread.
-    if as_path(path).metadata().is_ok_and(|metadata| std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type())) {
+    if status.as_ref().is_some_and(|status| status.file_type().is_fifo()) {
         let text = send(primitive!(Streams), id!("read_source"), &[name.value()])?.to_str()?;
-        return run_text(text.bytes().to_vec(), path, real_path, wrapper);
+        return run_text(text.bytes().to_vec(), file_options(path, real_path), wrapper);
     }
     let text = std::fs::read(as_path(path))
         .map_err(|_| load_error(name.value(), &format!("cannot load such file -- {name}")))?;
-    run_text(text, path, real_path, wrapper)
+    // What others may not read is not copied anywhere.
+    let may_be_cached = status.is_some_and(|status| status.is_file() && status.mode() & libc::S_IROTH != 0);
+    run_text(text, Options { may_be_cached, ..file_options(path, real_path) }, wrapper)
 }
 
-pub fn run_text(text: Vec<u8>, path: &[u8], real_path: Option<&[u8]>, wrapper: Option<Module>) -> R<()> {
-    let options = Options { path, real_path: Some(real_path.unwrap_or(path)), ..default_options() };
+pub fn file_options<'a>(path: &'a [u8], real_path: Option<&'a [u8]>) -> Options<'a> {
+    Options { path, real_path: Some(real_path.unwrap_or(path)), ..default_options() }
+}
+
+pub fn run_text(text: Vec<u8>, options: Options, wrapper: Option<Module>) -> R<()> {
     let program = compile(&text, &options)?;
     drop(text);
     let (mut cref, mut this) = (Cref::top(), vm().main);

@@ -5,7 +5,7 @@ use super::paths::{self, as_path, bytes_of, is_explicit, real_path, segments, to
 use super::rubygems::{self, Stage};
 use super::search::{self, Feature, Kind, Request};
 use super::{built_in, extension, loaded};
-use crate::kernel::source::{load_error, run_file, run_text};
+use crate::kernel::source::{file_options, load_error, run_file, run_text};
 use tancho_vm::backtrace::path_string;
 use tancho_vm::context::{self, Context};
 use tancho_vm::{
@@ -116,7 +116,7 @@ fn require_feature(feature: &Feature) -> R<bool> {
         Kind::Source => built_in::adapting(&feature.name, || run_file(&feature.name, real.as_deref(), None)),
         Kind::Extension => extension::load(&feature.name),
         Kind::BuiltIn(file) => prelude::run(file),
-        Kind::Fallback((_, text)) => run_text(text.into(), &feature.name, None, None),
+        Kind::Fallback((_, text)) => run_text(text.into(), file_options(&feature.name, None), None),
         Kind::Encoding => Ok(()),
     };
     in_progress().edit().retain(|&other| other != entry);

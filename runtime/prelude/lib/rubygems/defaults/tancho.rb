@@ -74,4 +74,28 @@ module Gem
   end
 
   [Specification, StubSpecification].each { it.prepend(TanchoBuilds) }
+
+  # Each `require` may ask every gem for its file. Nothing adds files to an installed gem, so one listing can say no.
+  module TanchoListing
+    private
+
+    def have_file?(file, suffixes)
+      first = file.delete_prefix("/").partition("/").first
+      is_plain = !first.empty? && !first.start_with?(".") && first.ascii_only?
+      (!is_plain || !first_names || first_names.include?(first)) && super
+    end
+
+    # With and without their endings. It is false if a folder cannot be listed.
+    def first_names
+      return @__first_names unless @__first_names.nil?
+      folders = raw_require_paths.map { File.join(gems_dir, full_name, it) }
+      folders << extension_dir if have_extensions?
+      names = folders.select { File.directory?(it) }.flat_map { Dir.children(it) }
+      @__first_names = Set.new(names + names.map { File.basename(it, ".*") })
+    rescue SystemCallError
+      @__first_names = false
+    end
+  end
+
+  StubSpecification.prepend(TanchoListing)
 end
