@@ -53,7 +53,9 @@ pub fn on_fixnums(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
 }
 
 #[inline(always)]
-fn on_floats(op: BinaryOp, left: f64, right: f64) -> Option<Value> {
+fn on_floats(op: BinaryOp, left: Option<f64>, right: Option<f64>) -> Option<Value> {
+    // Not `zip`: where that is not inlined, its result lies on the stack, and the handler cannot end in a jump.
+    let (left, right) = (left?, right?);
     match op {
         BinaryOp::Add => Some((left + right).into()),
         BinaryOp::Sub => Some((left - right).into()),
@@ -107,8 +109,8 @@ handlers! {
     }
 
     fn floats[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
-        let operands = at.b().as_float().zip(argument::<CONSTANT>(at).as_float());
-        finish::<THEN>(at, operands.and_then(|(left, right)| on_floats(const { BinaryOp::ALL[OP] }, left, right)), binary)
+        let (left, right) = (at.b().as_float(), argument::<CONSTANT>(at).as_float());
+        finish::<THEN>(at, on_floats(const { BinaryOp::ALL[OP] }, left, right), binary)
     }
 
     fn numbers[const OP: usize, const CONSTANT: bool, const THEN: u8](at) {
@@ -117,7 +119,7 @@ handlers! {
         at.op().profile |= kinds;
         let result = match kinds {
             seen::INT_INT => on_fixnums(op, left, right),
-            _ => exact_float(left).zip(exact_float(right)).and_then(|(left, right)| on_floats(op, left, right)),
+            _ => on_floats(op, exact_float(left), exact_float(right)),
         };
         finish::<THEN>(at, result, binary)
     }
