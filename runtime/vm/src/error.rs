@@ -2,7 +2,7 @@
 
 use crate::call::Refusal;
 use crate::unwind::Unwind;
-use crate::{Id, Module, Throw, Value, backtrace, class, id, vm};
+use crate::{Block, Id, Module, Proc, R, Throw, Value, backtrace, class, id, vm};
 
 /// Raises, and gives the `Throw`: `error!(TYPE_ERROR, "no {thing}")`. The class is a constant of `class`,
 /// or else any `Module` in parentheses.
@@ -113,6 +113,11 @@ pub fn local_jump_error(message: &str, reason: Id, value: Value) -> Throw {
 #[cold]
 pub fn no_block() -> Throw {
     local_jump_error("no block given (yield)", id!("noreason"), Value::NIL)
+}
+
+/// The block of a core method that keeps or calls it, and so has no `yield` to blame.
+pub fn expect_block(block: Block) -> R<Proc> {
+    block.ok_or_else(|| local_jump_error("no block given", id!("noreason"), Value::NIL))
 }
 
 /// How a message about a missing method names the receiver.

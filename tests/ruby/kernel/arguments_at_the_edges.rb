@@ -24,3 +24,10 @@ try { Enumerator.new { raise "walked" }.then { [it.min(0), it.max_by(-1) { }] } 
 try { [1].chain([2]).each.class }
 try { Pathname("absent").chmod(0o600, "other") }
 try { Class.new(Pathname) { def names = [] }.new("/a/../b").cleanpath.to_s }
+try { 1.instance_exec }
+try { Module.new.module_exec }
+try { Fiber.blocking }
+try { $stdout.advise("normal") }
+try { File.extname("a".encode("UTF-16LE")) }
+try { 1.method(:+).to_proc.binding.then { [it.receiver, it.local_variables, it.eval("self + 1")] } }
+["%1$%", "%1$-%", "%<a>%", "%.%", "%3%"].each { |template| try { format(template, { a: 1 }) } }

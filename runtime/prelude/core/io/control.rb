@@ -72,7 +72,7 @@ class IO
   def fdatasync = Primitive::Streams.synchronize_with_disk(Primitive::Streams.writer(flush), true) == 0 ? 0 : fsync
 
   def advise(advice, offset = 0, length = 0)
-    raise TypeError, "wrong argument type #{Primitive.type_name(advice)} (expected Symbol)" unless Symbol === advice
+    raise TypeError, "advice must be a Symbol" unless Symbol === advice
     number = %i[normal random sequential willneed dontneed noreuse].index(advice)
     raise NotImplementedError, "Unsupported advice: #{advice.inspect}" unless number
     offset, length = Primitive.to_long(offset || 0), Primitive.to_long(length || 0)

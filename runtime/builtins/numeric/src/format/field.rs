@@ -3,7 +3,7 @@
 use tancho_vm::{R, Str};
 
 /// The flags, width and precision of one directive.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Field {
     pub left: bool,
     pub zero: bool,

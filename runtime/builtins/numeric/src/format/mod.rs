@@ -192,7 +192,9 @@ impl Formatter<'_> {
                     }
                     (name, value) = (Some(written), Some(found));
                 }
-                b'%' if self.rest.len() + 1 < start => bail!(ARGUMENT_ERROR, "invalid format character - %"),
+                b'%' if has_precision || field != Field::default() => {
+                    bail!(ARGUMENT_ERROR, "invalid format character - %")
+                }
                 b'%' => return repeat(self.out, b'%', 1),
                 _ if b"spcdiuxXobBfeEgGaA".contains(&byte) => {
                     let value = value.map_or_else(|| self.next_argument(), Ok)?;

@@ -1,15 +1,11 @@
 //! `catch` and `throw`.
 
 use tancho_vm::unwind::Unwind;
-use tancho_vm::{Block, Proc, R, Value, class, context, error, id, ruby};
-
-pub fn expect_block(block: Block) -> R<Proc> {
-    block.ok_or_else(|| error::local_jump_error("no block given", id!("noreason"), Value::NIL))
-}
+use tancho_vm::{Block, R, Value, class, context, error, id, ruby};
 
 #[ruby("Kernel#catch", module_function)]
 fn catch(_: Value, tag: Option<Value>, block: Block) -> R {
-    let block = expect_block(block)?;
+    let block = error::expect_block(block)?;
     let tag = tag.unwrap_or_else(|| class::OBJECT.new_object());
     context::current().edit().catch_tags.push(tag);
     let result = block.call(&[tag]);

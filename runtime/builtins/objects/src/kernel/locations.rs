@@ -113,7 +113,7 @@ fn each_caller_location(
     block: Block,
 ) -> R<()> {
     keywords.only([])?;
-    let block = super::control::expect_block(block)?;
+    let block = tancho_vm::error::expect_block(block)?;
     callers(start, count)?.into_iter().flatten().try_for_each(|line| block.call(&[as_location(line)]).map(drop))
 }
 

@@ -76,11 +76,11 @@ fn of_proc(this: Proc) -> R<Gc<Binding>> {
     if let Some((code, env)) = this.code().zip(this.env()).filter(|(code, _)| !code.is_prelude()) {
         return Ok(Binding::at(env, this.self_value(), place(code)));
     }
-    let method = MethodObject::behind(this).and_then(|object| object.method.code().zip(object.receiver));
-    let Some((code, receiver)) = method.filter(|(code, _)| !code.is_prelude()) else {
+    let Some((method, receiver)) = MethodObject::behind(this).and_then(|it| Some((it.method, it.receiver?))) else {
         bail!(ARGUMENT_ERROR, "Can't create Binding from C level Proc");
     };
-    Ok(Binding::at(empty_top(receiver, code.cref), receiver, place(code)))
+    let code = method.code().filter(|code| !code.is_prelude());
+    Ok(Binding::at(empty_top(receiver, code.map_or_else(Cref::top, |code| code.cref)), receiver, code.and_then(place)))
 }
 
 #[ruby("Binding#receiver")]

@@ -104,12 +104,12 @@ fn run_in_object(object: Value, block: Proc, args: Args) -> R {
 
 #[ruby("BasicObject#instance_exec")]
 fn instance_exec(this: Value, args: Args) -> R {
-    run_in_object(this, args.block.ok_or_else(error::no_block)?, args)
+    run_in_object(this, error::expect_block(args.block)?, args)
 }
 
 #[ruby("Module#module_exec", "Module#class_exec")]
 fn module_exec(this: Module, args: Args) -> R {
-    run_in_module(this, args.block.ok_or_else(error::no_block)?, args)
+    run_in_module(this, error::expect_block(args.block)?, args)
 }
 
 /// The arguments of `instance_eval` and `class_eval`, which with a block must be none.

@@ -319,7 +319,7 @@ fn is_blocking(this: Gc<Fiber>) -> bool {
 
 #[ruby("Fiber.blocking")]
 fn blocking(_: Value, block: Block) -> R {
-    let (this, block) = (current(), block.ok_or_else(error::no_block)?);
+    let (this, block) = (current(), error::expect_block(block)?);
     let was_blocking = std::mem::replace(&mut this.edit().is_blocking, true);
     let result = block.call(&[this.value()]);
     this.edit().is_blocking = was_blocking;

@@ -49,7 +49,7 @@ fn exit(this: Gc<Monitor>) -> R<()> {
 
 #[ruby("Monitor#synchronize", "Monitor#mon_synchronize", library = "monitor")]
 fn synchronize(this: Gc<Monitor>, block: Block) -> R {
-    let block = block.ok_or_else(error::no_block)?;
+    let block = error::expect_block(block)?;
     enter(this)?;
     unwind::ensure(block.call(&[]), || exit(this))
 }

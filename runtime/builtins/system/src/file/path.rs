@@ -5,7 +5,7 @@ use tancho_vm::{Array, Encoding, R, Str, Value, bail, guard_recursion, id, primi
 
 fn check_encoding(path: Str) -> R<Str> {
     if !path.encoding().is_ascii_compatible() {
-        bail!(COMPATIBILITY_ERROR, "incompatible character encoding: {}", path.encoding());
+        bail!(COMPATIBILITY_ERROR, "path name must be ASCII-compatible ({}): {}", path.encoding(), path.inspect()?);
     }
     Ok(path)
 }
