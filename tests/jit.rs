@@ -64,7 +64,7 @@ fn clif_is_dumped_for_the_chosen_method_only() {
 fn statistic(report: &str, name: &str) -> u64 {
     let line =
         report.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_else(|| panic!("no {name} in {report}"));
-    line.trim_start_matches(": ").parse().unwrap()
+    line.trim_start_matches(": ").trim_end_matches(" bytes").parse().unwrap()
 }
 
 /// A guard that always fails gives right answers slowly, so each of these must settle in compiled code.
@@ -110,6 +110,21 @@ fn hot_code_stays_compiled() {
         assert_eq!(statistic(&report, "left to the interpreter"), 0, "{body}\n{report}");
         assert!(statistic(&report, "side exits") < 1_000, "{body}\n{report}");
     }
+}
+
+#[test]
+fn nodes_of_many_classes_are_not_inlined_into_each_other_without_end() {
+    let program = r#"
+        Leaf = Struct.new(:value)
+        KINDS = Array.new(9) { |n| Class.new(Struct.new(:a, :b)) { class_eval "def value = a.value + b.value + #{n}" } }
+        def tree(depth) = depth == 0 ? Leaf.new(1) : KINDS.sample.new(tree(depth - 1), tree(depth - 1))
+        srand 1
+        root = tree(7)
+        2_000.times { root.value }
+    "#;
+    let (_, report) = run(&["--jit-sync", "--jit-effort=full", "--jit-stats", "-e", program]);
+    assert!(statistic(&report, "methods and blocks compiled") >= 9, "{report}");
+    assert!(statistic(&report, "code size") < 300_000, "{report}");
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub enum IdKind {
     Other,
 }
 
-const KIND_BITS: u32 = 3;
+const KIND_BITS: u32 = Id::KIND_BITS;
 /// In place of the kind, it marks a closed name.
 const CLOSED: u32 = (1 << KIND_BITS) - 1;
 const KINDS: [IdKind; 8] = {
@@ -147,6 +147,9 @@ impl Table {
 }
 
 impl Id {
+    /// Above these is the `index`, plus one.
+    pub const KIND_BITS: u32 = 3;
+
     pub fn new(name: &str) -> Id {
         Id::intern(name.as_bytes(), encoding_index::UTF_8)
     }

@@ -78,6 +78,9 @@ end
 
 SHAPES = Array.new(7) { Class.new(Polygon).new(it) }.freeze
 
+# As many classes, each with a method of its own.
+GEARS = Array.new(7) { |teeth| Class.new { class_eval "def turn(n) = n + #{teeth}; def stop(n) = n - #{teeth}" }.new }.freeze
+
 class Contrary
   def ! = true
   def nil? = true

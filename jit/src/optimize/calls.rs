@@ -17,6 +17,7 @@ use tancho_vm::call::{CallSite, Plan, Source};
 use tancho_vm::foreign::Foreign;
 use tancho_vm::frame::{COMPILED_TAG, CompiledSite, Location, PARAMS_IN_REGISTERS, Reach};
 use tancho_vm::heap::Kind;
+use tancho_vm::intrinsic::CallOp;
 use tancho_vm::{Body, ClassId, Code, Gc, Id, Method, Proc, Value, Visibility, reflection};
 
 /// The operands of a call, as in `tancho_frontend::Call`.
@@ -139,27 +140,32 @@ impl Builder<'_> {
 
     /// Makes the current instruction's call through its cache. Nothing of it may have had an effect yet.
     pub fn call_generally(&mut self) -> Flow {
-        let kind = self.site().general.call.kind;
+        let is_yield = self.site().general.call.kind == CallKind::Yield;
+        self.call_generally_through(if is_yield { helper!(runtime::yield_to) } else { helper!(runtime::send) })
+    }
+
+    pub fn call_generally_through(&mut self, helper: (&str, u64)) -> Flow {
         // Only a protected method asks who is calling.
-        let this = if kind == CallKind::Public { self.get(Reg::SELF)? } else { self.constant(Value::NIL) };
-        self.call_through(
-            if kind == CallKind::Yield { helper!(runtime::yield_to) } else { helper!(runtime::send) },
-            this,
-        )
+        let is_public = self.site().general.call.kind == CallKind::Public;
+        let this = if is_public { self.get(Reg::SELF)? } else { self.constant(Value::NIL) };
+        self.call_through(helper, this)
     }
 
     /// `send` or `public_send` with a name that varies, if that `method` is what the current instruction calls.
-    pub fn call_by_name(&mut self, method: Gc<Method>, class: ClassId, receiver: Val) -> Option<Flow> {
+    pub fn call_by_name(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation) -> Option<Flow> {
         let site = &self.site().general;
         let is_direct = site.call.kind != CallKind::Yield && site.find(class) == Some(method);
-        (is_direct && self.get(site.call.receiver).ok() == Some(receiver)).then(|| {
-            let method = self.internal(method, "method");
-            self.call_through(helper!(runtime::send_by_name), method)
+        (is_direct && self.get(site.call.receiver).ok() == Some(call.receiver)).then(|| {
+            let listed = method.performs(CallOp::Send).then(|| self.call_any_name(site, method, class, call));
+            listed.flatten().unwrap_or_else(|| {
+                let method = self.internal(method, "method");
+                self.call_through(helper!(runtime::send_by_name), method)
+            })
         })
     }
 
     /// Hands the current instruction's site and operands, and `detail`, to a helper that may decline.
-    fn call_through(&mut self, (name, address): (&str, u64), detail: Val) -> Flow {
+    pub fn call_through(&mut self, (name, address): (&str, u64), detail: Val) -> Flow {
         let call = self.invocation()?;
         let leading = [self.site_address(), call.receiver, call.block, detail];
         let mut operands = self.all_tagged(&leading);
@@ -394,7 +400,7 @@ impl Builder<'_> {
         ))
     }
 
-    fn call_entry(
+    pub fn call_entry(
         &mut self,
         (callee, name): (Callee, &str),
         leading: [Val; 3],

@@ -234,9 +234,15 @@ impl Builder<'_> {
                 builder.by_class(call.receiver, &classes, &|builder, _| Ok(builder.constant(Value::NIL)))?;
                 builder.call_body(method, call)
             }
-            None => builder.by_class(call.receiver, &classes, &case),
+            None => {
+                let fan_out = builder.fan_out;
+                builder.fan_out *= classes.len() + usize::from(site.is_megamorphic);
+                let result = builder.by_class(call.receiver, &classes, &case);
+                builder.fan_out = fan_out;
+                result
+            }
         };
-        self.attempt(needs_general, fast, Self::call_generally)
+        self.attempt(needs_general, fast, |builder| builder.call_any_class(site, call))
     }
 
     /// The Ruby method that all of several classes lead to, unless each is worth a copy of the call.

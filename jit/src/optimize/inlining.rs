@@ -6,6 +6,7 @@ use crate::history::History;
 use crate::ir::Val;
 use crate::switches::Optimization;
 use tancho_frontend::Insn;
+use tancho_vm::call::CallSite;
 use tancho_vm::{Code, Gc, vm};
 
 /// Code this small costs less than the call to it.
@@ -15,6 +16,9 @@ const LARGEST_METHOD: usize = 90;
 const LARGEST_WITH_VIRTUALS: usize = 220;
 const LARGEST_BLOCK: usize = 700;
 const LARGEST_RECURSIVE: usize = 30;
+/// A method this small is mostly its calls, so it is inlined into its own inlined copies too.
+const LARGEST_TWICE_RECURSIVE: usize = 20;
+const TWICE_RECURSIVE_BUDGET: usize = 120;
 /// Beyond this much inlined code, only blocks and tiny methods are added.
 const BUDGET: usize = 600;
 const HARD_BUDGET: usize = 1500;
@@ -22,6 +26,9 @@ const HARD_BUDGET: usize = 1500;
 const LARGEST_GRAPH: usize = 400;
 pub const LARGEST_BLOCK_GRAPH: usize = 900;
 const DEEPEST: usize = 12;
+/// Each class of a call runs a fraction as often as the call, and in a tree of nodes the copies multiply.
+const WIDEST: usize = CallSite::WAYS;
+const WIDEST_FOR_TINY: usize = 2 * CallSite::WAYS;
 /// The limits of a quickly compiled unit.
 const QUICK_METHOD: usize = 16;
 const QUICK_WITH_VIRTUALS: usize = 40;
@@ -63,7 +70,11 @@ impl Builder<'_> {
             frames.iter().filter(|frame| frame.code == code && !(takes_block && code.is_prelude())).count();
         let has_virtuals = call.args.iter().chain([&callee.this]).any(|&value| self.state.object(value).is_some());
         let largest = match () {
-            () if recursions > 1 || (graph_size > LARGEST_GRAPH && !takes_block) => 0,
+            () if recursions > 2 || (graph_size > LARGEST_GRAPH && !takes_block) => 0,
+            () if self.fan_out > WIDEST_FOR_TINY && !takes_block => 0,
+            () if self.fan_out > WIDEST && !takes_block => TINY,
+            () if recursions == 2 && self.inlined_size < TWICE_RECURSIVE_BUDGET => LARGEST_TWICE_RECURSIVE,
+            () if recursions == 2 => 0,
             () if recursions == 1 => LARGEST_RECURSIVE,
             () if self.inlined_size > BUDGET || is_cold => TINY,
             () if takes_block || callee.is_constructor || code.iseq.is_nested() => LARGEST_WITH_VIRTUALS,

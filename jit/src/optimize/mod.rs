@@ -10,6 +10,7 @@ mod calls;
 mod conditions;
 mod control;
 mod counters;
+mod direct_calls;
 mod dispatch;
 mod emit;
 mod exits;
@@ -129,6 +130,8 @@ struct Builder<'a> {
     /// The address of the interpreter's frame, if the unit is entered in a loop.
     running_frame: Option<Val>,
     inlined_size: usize,
+    /// The product of the numbers of classes that the calls being built are split by.
+    fan_out: usize,
     loop_counts: HashMap<u64, u64>,
     loops_built: usize,
     calls_made: usize,
@@ -178,6 +181,7 @@ impl<'a> Builder<'a> {
             slow_edges: None,
             running_frame: None,
             inlined_size: 0,
+            fan_out: 1,
             loop_counts: HashMap::default(),
             loops_built: 0,
             calls_made: 0,

@@ -3,11 +3,13 @@
 //! Pointers come from compiled code, which takes them from objects that its unit keeps alive.
 
 mod calls;
+mod direct_calls;
 mod hashes;
 mod strings;
 mod unwinding;
 
 pub use calls::*;
+pub use direct_calls::*;
 pub use hashes::*;
 pub use strings::*;
 pub use unwinding::*;

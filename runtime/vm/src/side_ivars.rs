@@ -12,10 +12,13 @@ pub(crate) struct SideIvars {
     /// For a plain object that has outgrown its shape.
     overflows: HashMap<Value, IdMap<Value>>,
     young: Vec<Value>,
+    /// The entry of `holders` that was last used. A method uses the same one over and over.
+    recent: Option<(Value, Value)>,
 }
 
 impl SideIvars {
     pub fn retain_live(&mut self, marker: &Marker, major: bool) {
+        self.recent = None;
         if major {
             self.holders.retain(|&object, _| marker.is_live(object));
             self.overflows.retain(|&object, _| marker.is_live(object));
@@ -23,6 +26,14 @@ impl SideIvars {
         for object in self.young.drain(..).filter(|&object| !marker.is_live(object)) {
             self.holders.remove(&object).is_none().then(|| self.overflows.remove(&object));
         }
+    }
+
+    #[inline]
+    fn holder_of(&mut self, object: Value) -> Option<Value> {
+        if self.recent.is_none_or(|recent| recent.0 != object) {
+            self.recent = Some((object, *self.holders.get(&object)?));
+        }
+        self.recent.map(|recent| recent.1)
     }
 
     /// `object` must have `Header::SIDE_TABLE`.
@@ -49,7 +60,7 @@ impl Value {
     pub(crate) fn ivar_holder(self) -> Option<Value> {
         match self.cast::<Module>() {
             Some(module) => module.data().ivar_holder,
-            None if self.has_side_entry() => vm().side_ivars.holders.get(&self).copied(),
+            None if self.has_side_entry() => vm().side_ivars.holder_of(self),
             None => None,
         }
     }

@@ -19,6 +19,7 @@ impl Value {
     pub const FIXNUM_MAX: i64 = i64::MAX >> 1;
     pub const FIXNUM_MIN: i64 = i64::MIN >> 1;
     pub const SYMBOL_TAG: u64 = 0x0c;
+    pub const SYMBOL_SHIFT: u32 = 8;
     pub const FLONUM_ZERO: u64 = 0x8000_0000_0000_0002;
 
     #[inline(always)]
@@ -91,7 +92,7 @@ impl Value {
     /// The name of a Symbol. `pin` it before keeping it where the collector does not look.
     #[inline]
     pub fn as_symbol(self) -> Option<Id> {
-        if self.is_symbol() { Id::from_bits((self.0 >> 8) as u32) } else { None }
+        if self.is_symbol() { Id::from_bits((self.0 >> Value::SYMBOL_SHIFT) as u32) } else { None }
     }
 
     #[inline(always)]
@@ -232,7 +233,7 @@ impl From<bool> for Value {
 impl From<Id> for Value {
     #[inline(always)]
     fn from(name: Id) -> Value {
-        Value((name.bits() as u64) << 8 | Value::SYMBOL_TAG)
+        Value((name.bits() as u64) << Value::SYMBOL_SHIFT | Value::SYMBOL_TAG)
     }
 }
 

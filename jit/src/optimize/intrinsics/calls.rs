@@ -24,8 +24,8 @@ impl Builder<'_> {
                 self.construct_record(method, class, call).or_else(|| self.instantiate(method, call))
             }
             (CallOp::Proc, _) => Some(self.call_block(call.receiver, call)),
-            (CallOp::Send, _) => self.forward(class, call).or_else(|| self.call_by_name(method, class, call.receiver)),
-            (CallOp::PublicSend, _) => self.call_by_name(method, class, call.receiver),
+            (CallOp::Send, _) => self.forward(class, call).or_else(|| self.call_by_name(method, class, call)),
+            (CallOp::PublicSend, _) => self.call_by_name(method, class, call),
             (CallOp::ToEnum, args) => self.construct_enumerator(call.receiver, args, call.block, call),
             (CallOp::Enumerator, [receiver, args @ ..]) => self.construct_enumerator(*receiver, args, call.block, call),
             (CallOp::SizedEnumerator, [receiver, args @ ..]) => {

@@ -25,7 +25,13 @@ pub enum Change {
 #[inline(always)]
 pub fn name_version(name: Id) -> &'static Cell<u32> {
     // SAFETY: the index is masked to the reservation, which is never freed.
-    unsafe { &*vm().classes.versions.start().cast::<Cell<u32>>().add(name.index() % MOST_NAMES) }
+    unsafe { &*name_versions().add(name.index() % MOST_NAMES) }
+}
+
+/// The table of those, by `Id::index` modulo `MOST_NAMES`.
+#[inline(always)]
+pub fn name_versions() -> *const Cell<u32> {
+    vm().classes.versions.start().cast()
 }
 
 fn expire_caches(name: Id) {

@@ -19,7 +19,7 @@ mod variables;
 
 pub use built_in::BuiltInCheck;
 pub(crate) use change::expire_all_caches;
-pub use change::{Change, name_changed, name_version};
+pub use change::{Change, name_changed, name_version, name_versions};
 pub use core::*;
 pub use cref::Cref;
 use definition::warn;
@@ -40,7 +40,7 @@ use crate::{heap, vm};
 pub struct ClassId(u32);
 
 /// The most names that can be interned at once.
-const MOST_NAMES: usize = 1 << 25;
+pub const MOST_NAMES: usize = 1 << 25;
 
 pub(crate) struct Classes {
     /// By id. The entries are weak, and have stable addresses.

@@ -138,7 +138,9 @@ impl Space {
     /// Whether `bytes` are free in one piece.
     pub fn has_room(&mut self, bytes: usize) -> bool {
         let touched = self.blocks.len() * BLOCK;
-        let untouched = self.usable(touched.saturating_add(bytes).min(self.reserved)).saturating_sub(touched);
+        // Asking for the limits takes a system call. For a little, those of the heap's last growth will do.
+        let end = if bytes < COMMITTED_AHEAD / 2 { touched } else { touched.saturating_add(bytes) };
+        let untouched = self.usable(end.min(self.reserved)).saturating_sub(touched);
         let mut gaps = self.blocks.split(|block| block.usage != Usage::Free);
         bytes <= untouched
             || gaps.next_back().is_some_and(|last| bytes <= last.len() * BLOCK + untouched)
