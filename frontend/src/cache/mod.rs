@@ -28,8 +28,8 @@ pub(crate) enum Standing {
     Known,
 }
 
-fn with_log<T>(action: impl FnOnce(&mut Log) -> Option<T>) -> Option<T> {
-    LOG.lock().unwrap_or_else(PoisonError::into_inner).as_mut().and_then(action)
+fn with_log<T>(action: impl FnOnce(&mut Log) -> T) -> Option<T> {
+    LOG.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(action)
 }
 
 /// Starts to use the cache in `folder`, which is made when there is enough to store.
@@ -39,7 +39,7 @@ pub fn open(folder: &Path) {
 
 /// Stores what is still waiting to be. A process that ends without this loses nothing but time.
 pub fn flush() {
-    with_log(|log| Some(log.flush(false)));
+    with_log(|log| log.flush(false));
 }
 
 fn key(text: &[u8], options: &Options) -> Option<Key> {
@@ -66,12 +66,12 @@ pub(crate) fn fetch(
 ) -> Result<Program, SyntaxError> {
     let standing = source.map(|source| source.cache.get());
     let is_wanted = standing.map_or(options.may_be_cached && is_plain(options), |it| it != Standing::KeptOut);
-    let Some(key) = with_log(|log| (is_wanted && log.is_of_use()).then(|| key(text, options))?) else {
+    let Some(key) = with_log(|log| (is_wanted && log.is_of_use()).then(|| key(text, options))?).flatten() else {
         return compile();
     };
     let source_in = |encoding| source.cloned().unwrap_or_else(|| Rc::new(Source::new(options, encoding)));
     if standing != Some(Standing::New)
-        && let Some(program) = with_log(|log| encoding::decode(log.find(key)?, source_in))
+        && let Some(program) = with_log(|log| encoding::decode(log.find(key)?, source_in)).flatten()
     {
         program.iseq.source.cache.set(Standing::Known);
         return Ok(program);
@@ -80,7 +80,7 @@ pub(crate) fn fetch(
     // The indexes of other encodings depend on what a run has defined.
     if crate::deferred::encoding_name(program.iseq.source.encoding).is_some() {
         program.iseq.source.cache.set(standing.unwrap_or(Standing::New));
-        with_log(|log| Some(log.add(key, || encoding::encode(&program))));
+        with_log(|log| log.add(key, || encoding::encode(&program)));
     }
     Ok(program)
 }
