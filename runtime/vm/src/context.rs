@@ -47,6 +47,8 @@ pub struct Context {
     current_error: Value,
     /// What was in flight when its thread released the lock.
     unwind: Unwind,
+    /// The frames that run without the lock, as they were when `step_in` last returned to them.
+    unlocked_frames: Vec<usize>,
     /// What its frames may be in the middle of changing, if there has been a collection since it stopped.
     borrowed_natives: RefCell<Vec<Value>>,
     /// Objects that are being inspected, compared or hashed, for `guard_recursion`.
@@ -86,6 +88,7 @@ impl Context {
             frame: std::ptr::null_mut(),
             current_error: Value::NIL,
             unwind: Unwind::Raise(Value::NIL),
+            unlocked_frames: Vec::new(),
             borrowed_natives: Default::default(),
             in_progress: Default::default(),
             catch_tags: Vec::new(),
@@ -124,8 +127,10 @@ impl Context {
 
     fn trace_stacks(&self, marker: &mut Marker, native_top: usize, frame: *mut Link, stack_top: *mut Value) {
         let Some(stacks) = &self.stacks else { return };
-        // SAFETY: these are the used parts of the two stacks, and the chain of frames on them.
+        let copied = self.unlocked_frames.as_ptr_range();
+        // SAFETY: these are the used parts of the two stacks, a copy, and the chain of frames on them.
         unsafe {
+            marker.mark_conservatively(copied.start as usize, copied.end as usize);
             marker.mark_conservatively(native_top, stacks.layout.native_base());
             marker.mark_conservatively(stacks.layout.value_base() as usize, stack_top as usize);
             frame::trace_environments(frame, marker);
@@ -226,6 +231,7 @@ pub fn step_aside(away: &mut dyn FnMut()) {
     suspend(this, native_top);
     away();
     resume(this);
+    this.edit().unlocked_frames.clear();
     std::hint::black_box(&registers);
 }
 
@@ -234,8 +240,22 @@ pub fn step_in<T>(context: Gc<Context>, work: impl FnOnce() -> T) -> T {
     let native_top = context.native_top;
     resume(context);
     let result = work();
+    std::hint::black_box(&result);
+    copy_unlocked_frames(context, native_top);
     suspend(context, native_top);
     result
+}
+
+/// They may now hold objects, such as a callback's result, and will change while another thread collects.
+#[inline(never)]
+fn copy_unlocked_frames(context: Gc<Context>, end: usize) {
+    let mut registers = Registers::default();
+    let addresses = (save_registers(&mut registers)..end).step_by(size_of::<usize>());
+    let copy = &mut context.edit().unlocked_frames;
+    copy.clear();
+    // SAFETY: this is the running stack. Volatile, as a word may be one that Rust deems uninitialised.
+    copy.extend(addresses.map(|address| unsafe { (address as *const usize).read_volatile() }));
+    std::hint::black_box(&registers);
 }
 
 fn root_loop(first: Gc<Context>) {

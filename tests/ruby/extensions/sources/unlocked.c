@@ -24,7 +24,21 @@ static VALUE round_trip(VALUE self) {
     return RB_GC_GUARD(block), result;
 }
 
+/* The result lives only in this frame, while the function is without the lock. */
+static void *keep_across_wait(void *data) {
+    VALUE *arguments = data;
+    void *result = rb_thread_call_with_gvl(call_block, (void *)arguments[0]);
+    char byte = '.';
+    return write((int)arguments[1], &byte, 1) == 1 && read((int)arguments[2], &byte, 1) == 1 ? result : (void *)Qnil;
+}
+
+static VALUE result_after_wait(VALUE self, VALUE out, VALUE in) {
+    VALUE arguments[] = {rb_block_proc(), (VALUE)NUM2INT(out), (VALUE)NUM2INT(in)};
+    return (VALUE)rb_thread_call_without_gvl(keep_across_wait, arguments, NULL, NULL);
+}
+
 void Init_unlocked(void) {
     rb_define_global_function("blocking_read", blocking_read, 1);
     rb_define_global_function("round_trip", round_trip, 0);
+    rb_define_global_function("result_after_wait", result_after_wait, 2);
 }
