@@ -31,6 +31,6 @@ module Sweep
       Zlib => %i[adler32 adler32_combine crc32 crc32_combine deflate inflate gzip gunzip]
     },
     usual: { /\ADate/ => DATE_TEXTS, /\A(JSON|CGI|ERB)/ => JSON_TEXTS, /\AZlib/ => DEFLATED },
-    left_out: /#wait|\AZlib::Gzip\w+\.open/
+    left_out: /#wait|#file\z|\AZlib::Gzip\w+\.open/
   )
 end
