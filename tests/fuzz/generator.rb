@@ -23,6 +23,7 @@ module Fuzz
     }.freeze
     # Each program uses a few of these kinds' templates, so that the same features meet often.
     THINNED = %w[int float bool any array point statement].freeze
+    CROWD = 70
 
     def initialize(seed)
       @random = Random.new(seed)
@@ -91,6 +92,12 @@ module Fuzz
 
     def body(scope, depth) = Node.new("body", Array.new(@random.rand(1..2)) { statement(scope, depth) })
 
+    def crowded(body)
+      names = Array.new(CROWD) { "n#{@names += 1}" }
+      before = names.each_with_index.map { |name, index| "#{name} = (b ^ #{index}) + d; $count += #{name} & 1\n" }
+      Node.new("body", [before.join, body, "$log << #{names.join(" + ")}\n"])
+    end
+
     def expand(kind, scope, depth)
       leaves = @templates["#{kind}_leaf"]
       if leaves && (depth <= 0 || (kind != "statement" && @random.rand(4) == 0))
@@ -123,6 +130,7 @@ module Fuzz
       case kind
       when "operand" then expand("int", scope, 0)
       when "body" then body(scope, depth)
+      when "crowded" then crowded(body(scope, depth))
       when "loop" then body(scope.allow("break", "next"), depth)
       when "turn" then body(scope.allow("break").forbid("next"), depth)
       when "catching" then body(scope.allow("throw").forbid("break", "next"), depth)

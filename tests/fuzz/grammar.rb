@@ -7,6 +7,7 @@ module Fuzz
   #   operand  an integer variable or literal
   #   body     statements                      loop     statements that may `break` and `next`
   #   turn     statements that may `break`     closure  statements that may outlive their method
+  #   crowded  statements among scores of live variables
   #
   # A template that starts with "?word " is used only where the scope allows `word`.
   module Grammar

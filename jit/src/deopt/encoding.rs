@@ -2,7 +2,7 @@
 //! as bytes until then.
 
 use super::{DeferredInteger, FrameRecipe, Operand, Recipe, Resumption};
-use crate::ir::{Effort, Graph, OriginId, Reason};
+use crate::ir::{Graph, OriginId, Reason};
 use crate::optimize::ObjectKind;
 use std::cell::OnceCell;
 use tancho_frontend::Reg;
@@ -32,9 +32,9 @@ impl Exits {
         let mut bytes = Vec::new();
         let mut write = |(index, recipe): (usize, &Recipe)| {
             let start = bytes.len() as u32;
-            let word = |handed: u32| match graph.effort {
-                Effort::Quick => graph.homes.slots[graph.snapshots[index][handed as usize].index()].expect("a home"),
-                Effort::Full => handed,
+            let word = |handed: u32| match &graph.homes {
+                Some(homes) => homes.slots[graph.snapshots[index][handed as usize].index()].expect("a home"),
+                None => handed,
             };
             is_taken[index].then(|| Writer { bytes: &mut bytes, word: &word }.recipe(recipe));
             (start, OnceCell::new())

@@ -256,7 +256,6 @@ pub enum Effort {
 
 /// A word of the frame for each value that a side exit needs. The value is stored there once, so that exits are a
 /// jump each, and the register allocator does not have to keep it.
-#[derive(Default)]
 pub struct Homes {
     /// By value.
     pub slots: Vec<Option<u32>>,
@@ -266,7 +265,7 @@ pub struct Homes {
 #[derive(Default)]
 pub struct Graph {
     pub effort: Effort,
-    pub homes: Homes,
+    pub homes: Option<Homes>,
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     /// The blocks in an order that has each definition before its uses.

@@ -4,6 +4,8 @@ use crate::ir::{Effort, End, Graph, Homes, Val};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+const MOST_EXIT_STORES: usize = 3000;
+
 /// Where a value is defined and last used, counting along `Graph::order`.
 #[derive(Clone, Copy, Default)]
 struct Life {
@@ -34,8 +36,14 @@ fn measure(graph: &Graph) -> (Vec<Life>, Vec<(u32, u32)>) {
     (lives, loops)
 }
 
+/// Whether most of the code would be side exits storing their values, as in a generated lexer with scores of locals.
+fn has_heavy_exits(graph: &Graph) -> bool {
+    let stores: usize = graph.snapshots.iter().map(Vec::len).sum();
+    stores > MOST_EXIT_STORES.max(graph.nodes.len() / 2)
+}
+
 pub fn assign(graph: &mut Graph) {
-    if graph.effort != Effort::Quick {
+    if graph.effort != Effort::Quick && !has_heavy_exits(graph) {
         return;
     }
     let (lives, loops) = measure(graph);
@@ -64,5 +72,5 @@ pub fn assign(graph: &mut Graph) {
         taken.push(Reverse((last, slot)));
         homes.slots[value.index()] = Some(slot);
     }
-    graph.homes = homes;
+    graph.homes = Some(homes);
 }

@@ -8,7 +8,7 @@ mod side_exits;
 
 use super::linking::Target;
 use super::{Note, words};
-use crate::ir::{BlockId, Effort, End, ExitId, Graph, Op, Repr, Val, Width};
+use crate::ir::{BlockId, End, ExitId, Graph, Op, Repr, Val, Width};
 use crate::runtime::NativeFrame;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I64};
@@ -65,12 +65,12 @@ struct Lowering<'a> {
 /// Returns the notes that the source locations index.
 pub fn lower<'a>(graph: &'a Graph, mut out: FunctionBuilder<'a>, isa: &'a dyn TargetIsa) -> Vec<Note> {
     let packs = graph.nodes.iter().filter(|node| node.op == Op::Pack).map(|node| node.args.len());
-    let handed_over = graph.snapshots.iter().map(Vec::len).filter(|_| graph.effort == Effort::Full);
+    let handed_over = graph.snapshots.iter().map(Vec::len).filter(|_| graph.homes.is_none());
     let most_outgoing = packs.chain(handed_over).max().unwrap_or(0);
     let mut slot =
         |bytes: usize| out.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes as u32, 3));
     let (frame, outgoing) = (slot(size_of::<NativeFrame>()), slot(most_outgoing.max(1) * WORD));
-    let homes = slot(graph.homes.count as usize * WORD);
+    let homes = slot(graph.homes.as_ref().map_or(0, |homes| homes.count as usize) * WORD);
     let blocks: Vec<Block> = graph.blocks.iter().map(|_| out.create_block()).collect();
     out.append_block_params_for_function_params(blocks[0]);
     let (params, values, convention) =
@@ -136,7 +136,7 @@ impl Lowering<'_> {
     }
 
     fn home_of(&self, value: Val) -> Option<i32> {
-        self.graph.homes.slots.get(value.index())?.map(|slot| (slot as usize * WORD) as i32)
+        self.graph.homes.as_ref()?.slots.get(value.index())?.map(|slot| (slot as usize * WORD) as i32)
     }
 
     fn define(&mut self, value: Val, defined: Clif) {
@@ -154,7 +154,7 @@ impl Lowering<'_> {
     fn prologue(&mut self) {
         let caller = offset_of!(NativeFrame, frame.link.caller) as i32;
         self.out.ins().stack_store(I64, self.params[0], self.frame, caller);
-        for value in (0..self.graph.homes.slots.len() as u32).map(Val) {
+        for value in (0..self.graph.homes.as_ref().map_or(0, |homes| homes.slots.len()) as u32).map(Val) {
             if self.home_of(value).is_some() && self.graph.constant(value).is_some() {
                 let constant = self.value(value);
                 self.define(value, constant);

@@ -1,10 +1,10 @@
 //! Guards that share a snapshot share the cold block that stores its values, and all of those share one call
-//! of `deopt::leave`. A quickly compiled unit has stored them already, in their homes.
+//! of `deopt::leave`. A unit with homes has stored them already.
 
 use super::Lowering;
 use crate::backend::linking::Target;
 use crate::deopt;
-use crate::ir::{Effort, ExitId};
+use crate::ir::ExitId;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value as Clif};
 
@@ -31,7 +31,7 @@ impl Lowering<'_> {
             let (snapshot, reason) = (self.graph.exits[exit.index()].snapshot, self.graph.exits[exit.index()].reason);
             self.out.switch_to_block(block);
             self.remark(format_args!("side exit: {reason}"));
-            let next = if self.graph.effort == Effort::Quick {
+            let next = if self.graph.homes.is_some() {
                 leave
             } else if sharers[snapshot.index()] > 1 {
                 by_snapshot[snapshot.index()].get_or_insert_with(|| self.join_block(I64)).0
@@ -55,7 +55,7 @@ impl Lowering<'_> {
         if !exits.is_empty() {
             self.out.switch_to_block(leave);
             self.remark(format_args!("leave"));
-            let values = if self.graph.effort == Effort::Quick { self.homes } else { self.outgoing };
+            let values = if self.graph.homes.is_some() { self.homes } else { self.outgoing };
             let args = [
                 self.out.ins().stack_addr(I64, self.frame, 0),
                 self.address(self.graph.unit),
