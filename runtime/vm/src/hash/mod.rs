@@ -398,6 +398,11 @@ impl Hash {
     }
 
     #[inline]
+    pub(crate) fn entries_address(self) -> usize {
+        self.cell().entries as usize
+    }
+
+    #[inline]
     pub(crate) fn trace_contents(self, marker: &mut Marker) {
         self.cell().trace(marker);
     }

@@ -101,6 +101,7 @@ fn mark_and_reclaim(full: bool) {
         }
     }
     heap.plan_next(depth, marker.work);
+    heap.huge_pages.step(started);
     heap.stats.time += started.elapsed();
     IS_COLLECTING.store(false, Relaxed);
 }
@@ -219,14 +220,24 @@ impl Heap {
 
     fn plan_next(&mut self, depth: Depth, work: usize) {
         let Stats { live_bytes, was_forced, .. } = self.stats;
-        self.stats.allocated_bytes += std::mem::take(&mut self.allocated);
+        let (allocated_bytes, outside_bytes) = (std::mem::take(&mut self.allocated), self.outside_bytes);
+        self.stats.allocated_bytes += allocated_bytes;
         if depth == Depth::Full {
             self.stats.major_count += 1;
             self.space.close_spare(live_bytes);
         } else {
             self.stats.minor_count += 1;
         }
-        self.schedule.plan(Findings { depth, was_forced, live_bytes, outside_bytes: self.outside_bytes, work });
+        let vacant_bytes = self.space.vacant_bytes();
+        self.schedule.plan(Findings {
+            depth,
+            was_forced,
+            allocated_bytes,
+            live_bytes,
+            outside_bytes,
+            vacant_bytes,
+            work,
+        });
     }
 }
 

@@ -7,17 +7,24 @@ use crate::{Array, Env, Hash, Id, Proc, Str, Trace, Value, object, vm};
 
 /// What a Rust value counts as. Its tables lie elsewhere in memory, and their references are not counted.
 const NATIVE_WORK: usize = 24;
+const CACHE_LINE: usize = 64;
 
 /// Most cells are not in the cache when they are marked.
 #[inline(always)]
-fn prefetch(object: Value) {
+fn prefetch_line(address: usize) {
     // SAFETY: a hint, which reads nothing that the program can see.
     unsafe {
         #[cfg(target_arch = "x86_64")]
-        std::arch::asm!("prefetcht0 [{}]", in(reg) object.bits(), options(nomem, nostack, preserves_flags));
+        std::arch::asm!("prefetcht0 [{}]", in(reg) address, options(nomem, nostack, preserves_flags));
         #[cfg(target_arch = "aarch64")]
-        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) object.bits(), options(nomem, nostack, preserves_flags));
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nomem, nostack, preserves_flags));
     }
+}
+
+#[inline(always)]
+fn prefetch(address: usize) {
+    prefetch_line(address);
+    prefetch_line(address + CACHE_LINE);
 }
 
 pub struct Marker {
@@ -188,20 +195,23 @@ impl Marker {
         }
     }
 
-    /// Each object waits in a short queue between being fetched and being visited.
+    /// Each object waits in a short queue between being fetched and being visited. Halfway, a Hash's entries are.
     fn visit_pending(&mut self) {
-        const AHEAD: usize = 8;
+        const AHEAD: usize = 16;
         let (mut queue, mut added, mut visited) = ([Value::NIL; AHEAD], 0, 0);
         loop {
             while added - visited < AHEAD
                 && let Some(value) = self.pending.pop()
             {
-                prefetch(value);
+                prefetch(value.bits() as usize);
                 queue[added % AHEAD] = value;
                 added += 1;
             }
             if visited == added {
                 return;
+            }
+            if let Some(hash) = queue[(visited + AHEAD / 2) % AHEAD].cast::<Hash>() {
+                prefetch(hash.entries_address());
             }
             self.visit(queue[visited % AHEAD]);
             visited += 1;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 const COMMIT_STEP: usize = 1 << 20;
 
 fn map(bytes: usize, protection: i32) -> Option<*mut u8> {

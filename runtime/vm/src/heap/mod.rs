@@ -8,6 +8,7 @@ mod census;
 mod collect;
 mod gc;
 mod header;
+mod huge_pages;
 mod marker;
 mod memory;
 mod schedule;
@@ -54,6 +55,7 @@ pub struct Heap {
     observer: Option<fn(usize)>,
     schedule: schedule::Schedule,
     tenured: collect::Tenured,
+    huge_pages: huge_pages::HugePages,
     /// The free space of the blocks that are too choppy to allocate from.
     idle_bytes: usize,
     /// What `old_natives` own outside the heap.
@@ -98,6 +100,7 @@ impl Heap {
             observer: None,
             schedule: schedule::Schedule::new(),
             tenured: collect::Tenured::default(),
+            huge_pages: huge_pages::HugePages::new(),
             idle_bytes: 0,
             outside_bytes: 0,
             stress_countdown: 0,

@@ -12,6 +12,8 @@ const MOST_EXTRA_ROOM: usize = 6 << 20;
 const MOST_PARTIALS: usize = 32;
 /// A partial collection may just have come when the most was in use.
 const MOST_SETBACKS: usize = 1;
+/// Full collections that may follow each other before a partial one is tried again.
+const LONGEST_PAUSE: usize = 8;
 const FULL_EVERY_UNDER_STRESS: usize = 16;
 const PARTIAL_EVERY_UNDER_STRESS: usize = 4;
 
@@ -20,14 +22,26 @@ const PARTIAL_EVERY_UNDER_STRESS: usize = 4;
 pub(super) struct Findings {
     pub depth: Depth,
     pub was_forced: bool,
+    /// Since the collection before.
+    pub allocated_bytes: usize,
     pub live_bytes: usize,
     pub outside_bytes: usize,
+    /// The free blocks that the heap has had in use before, and so can fill without growing.
+    pub vacant_bytes: usize,
     /// References followed.
     pub work: usize,
 }
 
 pub(super) struct Schedule {
+    /// How much may be allocated before the next collection.
     pub nursery: usize,
+    /// The least of that, which the live size justifies.
+    usual_nursery: usize,
+    /// What would make the cost of minor collections negligible.
+    earned_nursery: usize,
+    live_bytes: usize,
+    /// Whether the latest collection was a minor one that freed little, so that the next should be deeper.
+    was_futile: bool,
     /// The size of the marked heap that calls for a collection deeper than a minor one.
     threshold: usize,
     /// The most that `threshold` can become before the next full collection.
@@ -42,6 +56,9 @@ pub(super) struct Schedule {
     partials: usize,
     /// The latest partial collections that did not pay.
     setbacks: usize,
+    /// For how many full collections there are to be no partial ones, and for how many after the next failure.
+    pause: usize,
+    next_pause: usize,
     minors: usize,
     extra_room: usize,
 }
@@ -50,6 +67,10 @@ impl Schedule {
     pub fn new() -> Schedule {
         Schedule {
             nursery: SMALLEST_NURSERY,
+            usual_nursery: SMALLEST_NURSERY,
+            earned_nursery: 0,
+            live_bytes: 0,
+            was_futile: false,
             threshold: SMALLEST_ROOM,
             limit: SMALLEST_ROOM,
             outside_limit: SMALLEST_OUTSIDE_GROWTH,
@@ -59,6 +80,8 @@ impl Schedule {
             symbol_bytes: 0,
             partials: 0,
             setbacks: 0,
+            pause: 0,
+            next_pause: 0,
             minors: 0,
             extra_room: 0,
         }
@@ -71,7 +94,7 @@ impl Schedule {
     pub fn depth_due(&self, live_bytes: usize, outside_bytes: usize) -> Depth {
         if self.is_full_outside(outside_bytes) || self.tenured_bytes + self.symbol_bytes > self.limit {
             Depth::Full
-        } else if live_bytes > self.threshold {
+        } else if live_bytes > self.threshold || self.was_futile {
             self.next_depth
         } else {
             Depth::Minor
@@ -98,14 +121,22 @@ impl Schedule {
             Depth::Full => self.plan_after_full(found),
         }
         self.minors = if found.depth == Depth::Minor { self.minors + 1 } else { 0 };
+        let survivors = found.live_bytes.saturating_sub(std::mem::replace(&mut self.live_bytes, found.live_bytes));
+        self.was_futile = found.depth == Depth::Minor && !found.was_forced && survivors > found.allocated_bytes * 3 / 4;
+        // The heap gets as large as the minor collections that are left out would have let it.
+        let skipped = if self.was_futile { self.threshold.saturating_sub(found.live_bytes) } else { 0 };
+        let free_of_charge = self.earned_nursery.min(found.vacant_bytes).min(self.limit * 2);
+        self.nursery = free_of_charge.max(self.usual_nursery + skipped);
     }
 
     fn size_nursery(&mut self, Findings { live_bytes: live, work, .. }: Findings) {
         // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-        let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
+        let earned = work * 64;
+        self.earned_nursery = (self.earned_nursery + earned) / 2;
+        let wanted = earned.min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
         // All of it may survive, so it must not reach far past the limit.
         let room = self.limit.saturating_sub(live).max(live / 4);
-        self.nursery = SMALLEST_NURSERY.max(((self.nursery + wanted) / 2).min(room));
+        self.usual_nursery = SMALLEST_NURSERY.max(((self.usual_nursery + wanted) / 2).min(room));
     }
 
     fn plan_after_partial(&mut self, Findings { live_bytes: live, work, .. }: Findings) {
@@ -117,6 +148,9 @@ impl Schedule {
         let gain = self.limit.saturating_sub(live) as u128 * self.full_work as u128;
         let pays = gain > self.limit.saturating_sub(self.tenured_bytes) as u128 * work as u128;
         self.setbacks = if pays { 0 } else { self.setbacks + 1 };
+        if pays {
+            self.next_pause = 0;
+        }
         if self.setbacks > MOST_SETBACKS || live > self.limit || self.partials >= MOST_PARTIALS {
             (self.threshold, self.next_depth) = (self.limit, Depth::Full);
         }
@@ -135,10 +169,68 @@ impl Schedule {
         self.limit = SMALLEST_ROOM.max(live + (live * 5 / 8).max(live / 4 + self.extra_room));
         self.outside_limit = outside + SMALLEST_OUTSIDE_GROWTH.max((live + outside) * 5 / 8);
         (self.tenured_bytes, self.full_work) = (live, work);
+        if self.partials > 0 && self.partials == self.setbacks {
+            self.pause = self.next_pause;
+            self.next_pause = LONGEST_PAUSE.min(self.next_pause * 2 + 1);
+        }
+        let is_paused = self.pause > 0;
+        self.pause = self.pause.saturating_sub(1);
         (self.symbol_bytes, self.partials, self.setbacks) = (0, 0, 0);
-        (self.threshold, self.next_depth) = match is_growing {
+        (self.threshold, self.next_depth) = match is_growing || is_paused {
             true => (self.limit, Depth::Full),
             false => (self.limit.min(live + SMALLEST_ROOM.max(live / 4)), Depth::Partial),
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+    const TENURED: usize = 80 * MIB;
+
+    fn found(depth: Depth, live_bytes: usize, work: usize) -> Findings {
+        let (allocated_bytes, outside_bytes, vacant_bytes) = (8 * MIB, 0, 0);
+        Findings { depth, was_forced: false, allocated_bytes, live_bytes, outside_bytes, vacant_bytes, work }
+    }
+
+    fn steady_schedule() -> Schedule {
+        let mut schedule = Schedule::new();
+        (0..2).for_each(|_| schedule.plan(found(Depth::Full, TENURED, 10 * MIB)));
+        schedule
+    }
+
+    #[test]
+    fn a_minor_collection_that_frees_little_is_followed_by_a_deeper_one() {
+        for (survivors, next) in [(MIB, Depth::Minor), (7 * MIB, Depth::Partial)] {
+            let mut schedule = steady_schedule();
+            schedule.plan(found(Depth::Minor, TENURED + survivors, 1000));
+            assert!(schedule.depth_due(TENURED + survivors, 0) == next);
+            assert_eq!(schedule.nursery > 8 * MIB, next == Depth::Partial);
+        }
+    }
+
+    #[test]
+    fn only_costly_minor_collections_spread_into_vacant_blocks() {
+        for (work, nursery) in [(1000, SMALLEST_NURSERY), (10 * MIB, 60 * MIB)] {
+            let mut schedule = steady_schedule();
+            schedule.plan(Findings { vacant_bytes: 60 * MIB, ..found(Depth::Minor, TENURED, work) });
+            assert_eq!(schedule.nursery, nursery);
+        }
+    }
+
+    #[test]
+    fn partial_collections_that_never_pay_are_tried_ever_more_rarely() {
+        let mut schedule = steady_schedule();
+        let cycle = |_: &usize| {
+            let is_tried = schedule.depth_due(2 * TENURED, 0) == Depth::Partial;
+            if is_tried {
+                schedule.plan(found(Depth::Partial, 2 * TENURED, 5 * MIB));
+            }
+            schedule.plan(found(Depth::Full, TENURED, 10 * MIB));
+            is_tried
+        };
+        assert_eq!((0..30).filter(cycle).collect::<Vec<_>>(), [0, 1, 3, 7, 15, 24]);
     }
 }

@@ -3,13 +3,12 @@
 //! A marked cell is live and an unmarked one is free, so nothing is swept: the allocator bumps through the
 //! runs of unmarked cells. A block holds cells of one size; a large cell takes a span of blocks.
 
-use super::memory::{self, Reservation};
+use super::memory::{self, HUGE_PAGE, Reservation};
 
 pub(super) const BLOCK: usize = 32 << 10;
 const GRANULE: usize = 8;
 const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
 const LARGEST_RESERVATION: usize = 64 << 30;
-const HUGE_PAGE: usize = 2 << 20;
 const SMALL_HEAP: usize = 8 * HUGE_PAGE;
 /// A fault for each page costs twice as much as asking for this many blocks at once.
 const POPULATED_BLOCKS: usize = 4;
@@ -145,6 +144,10 @@ impl Space {
         bytes <= untouched
             || gaps.next_back().is_some_and(|last| bytes <= last.len() * BLOCK + untouched)
             || gaps.any(|gap| bytes <= gap.len() * BLOCK)
+    }
+
+    pub fn vacant_bytes(&self) -> usize {
+        self.blocks[self.first_free..].iter().filter(|block| block.usage == Usage::Free).count() * BLOCK
     }
 
     /// The size of the mark bitmap.
