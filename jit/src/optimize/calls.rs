@@ -220,9 +220,32 @@ impl Builder<'_> {
 
     /// Calls `method`, for a receiver that is known to be an instance of `class`.
     pub fn call_method(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation) -> Flow {
+        let spread = self.spread_for_fixed_arity(method, call)?;
+        let call = spread.as_ref().unwrap_or(call);
         let plain = |builder: &mut Self| builder.call_body(method, call);
         let is_refined = method.has_effects(Effects::REFINEMENTS) && self.frame().code.cref.has_refinements();
         if is_refined { plain(self) } else { self.intrinsic(method, class, call, &plain) }
+    }
+
+    /// The call without its splat, if `method` is not Ruby code and takes just one number of arguments.
+    fn spread_for_fixed_arity(&mut self, method: Gc<Method>, call: &Invocation) -> Flow<Option<Invocation>> {
+        let arity = match method.body {
+            _ if !call.splat || !call.keywords.is_empty() => return Ok(None),
+            Body::Reader(_) => 0,
+            Body::Writer(_) => 1,
+            Body::Builtin(builtin) if builtin.min_args == builtin.max_args => builtin.min_args,
+            _ => return Ok(None),
+        };
+        self.spread(call, arity)
+    }
+
+    /// The call with the items of its splat in place of that, which are required to make up `arity` arguments.
+    fn spread(&mut self, call: &Invocation, arity: usize) -> Flow<Option<Invocation>> {
+        let (mut call, at) = (call.clone(), call.args.len() - 1);
+        let Some(count) = arity.checked_sub(at) else { return Ok(None) };
+        let items = self.require_items(call.args[at], count)?;
+        self.replace_splat(&mut call, at, items)?;
+        Ok(Some(call))
     }
 
     pub fn call_body(&mut self, method: Gc<Method>, call: &Invocation) -> Flow {
@@ -423,16 +446,14 @@ impl Builder<'_> {
 
     /// The values of the parameters, if the graph can work them out.
     fn bind(&mut self, callee: Activation, call: &Invocation) -> Flow<Option<Vec<Val>>> {
-        let (code, mut call) = (callee.code, call.clone());
+        let code = callee.code;
         let is_simple = code.simple_arity != usize::MAX && call.keywords.is_empty();
-        if call.splat {
-            let at = call.args.len() - call.keywords.len() - 1;
-            let Some(count) = code.simple_arity.checked_sub(at).filter(|_| is_simple && callee.strict) else {
-                return Ok(None);
-            };
-            let items = self.require_items(call.args[at], count)?;
-            self.replace_splat(&mut call, at, items)?;
-        }
+        let spread = match call.splat {
+            true if is_simple && callee.strict => self.spread(call, code.simple_arity)?,
+            true => None,
+            false => Some(call.clone()),
+        };
+        let Some(mut call) = spread else { return Ok(None) };
         if !callee.strict && is_simple {
             match call.args[..] {
                 [array] if code.spreads => {

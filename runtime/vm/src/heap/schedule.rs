@@ -131,9 +131,8 @@ impl Schedule {
 
     fn size_nursery(&mut self, Findings { live_bytes: live, work, .. }: Findings) {
         // A costly minor collection earns a longer pause before the next, within what the live size justifies.
-        let earned = work * 64;
-        self.earned_nursery = (self.earned_nursery + earned) / 2;
-        let wanted = earned.min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
+        self.earned_nursery = (self.earned_nursery + work * 384) / 2;
+        let wanted = (work * 64).min(live / 4 + 2 * SMALLEST_NURSERY).max(work * 2);
         // All of it may survive, so it must not reach far past the limit.
         let room = self.limit.saturating_sub(live).max(live / 4);
         self.usual_nursery = SMALLEST_NURSERY.max(((self.usual_nursery + wanted) / 2).min(room));
