@@ -1,6 +1,6 @@
 //! Turns options into the state that a program sees.
 
-use crate::options::{Options, StartError, Verbosity};
+use crate::options::{Action, Options, StartError, Verbosity};
 use crate::script::{Script, search_path};
 use std::os::unix::ffi::OsStrExt;
 use tancho_objects::{loading, program};
@@ -126,6 +126,9 @@ fn load_libraries(options: &Options) -> R<()> {
     let folders: Array =
         options.load_path.iter().map(Vec::as_slice).chain(search_path(rubylib.as_bytes())).map(text).collect();
     loading::prepend_folders(folders);
+    if matches!(options.action, Action::CheckSyntax | Action::DumpInsns) {
+        return Ok(());
+    }
     let require = |library: &[u8]| send(vm().main, id!("require"), &[text(library)]).map(drop);
     // RubyGems would see to this, if it were loaded at the start.
     if let Some(setup) = std::env::var_os("BUNDLER_SETUP").filter(|_| options.features.gems != Some(false)) {

@@ -89,7 +89,7 @@ fn the_command_line_prevails_over_rubyopt() {
 
 #[test]
 fn checking_and_dumping_run_nothing() {
-    assert_eq!(run(&["-c", "-e", "abort"]).out, "Syntax OK\n");
+    assert_eq!(run(&["-c", "-rabsent", "-e", "abort"]).out, "Syntax OK\n");
     assert!(run(&["--dump=insns", "-e", "abort"]).out.contains("Call Variable :abort"));
 }
 

@@ -38,5 +38,6 @@ p table(9), table(2000).last(3)
 samples = [nil, true, false, 1, 2**70, 1.5, 1e300, :a, "", [], {}, Object.new, Class, Kernel, //, 1..2, 1r, 1i, $stdin,
            Struct.new(:a).new, "a".match(/a/), Time.now, proc {}, boxes[0], RuntimeError.new, Set.new, File.stat(".")]
 p samples.map { type_of(it) }, [0, 1, 2].map { member(3...4, it) }, member(Struct.new(:a, :b).new(5, 6), -1)
+p errno_after_allocating(20_000) == Errno::EDOM::Errno
 leave_note
 at_exit { puts "at_exit" }

@@ -6,3 +6,4 @@ require "time"
 p Date.strptime("03/02/01", "%d/%m/%y"), DateTime.strptime("981173106 +09:00", "%s %z"), Date.iso8601("2001-W05-6")
 p Time.parse("2001-02-03 04:05:06.25 +01:00"), Time.iso8601("2001-02-03T04:05:06Z").httpdate
 p((Date.parse("2001-02-30") rescue $!), $~)
+p Date.parse("01-02-03", comp: false), Date._iso8601("2001-02", other: 1)

@@ -120,7 +120,7 @@ class Range
     !Primitive::Ranges.empty?(first, last, other.exclude_end?)
   end
 
-  def to_s = "#{@__begin}#{@__exclusive ? "..." : ".."}#{@__end}"
+  def to_s = Primitive.to_s(@__begin) + (@__exclusive ? "..." : "..") + Primitive.to_s(@__end)
 
   def inspect
     dots = @__exclusive ? "..." : ".."

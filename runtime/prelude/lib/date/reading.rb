@@ -1,11 +1,11 @@
 # Reading takes two steps: a reader finds fields such as `:year` in the text, and those are completed to a date.
 class Date
   class << self
-    def _parse(text, complete = true, limit: 128)
+    def _parse(text, complete = true, limit: 128, **)
       Primitive::Dates.read(text, limit) { |checked| Primitive::Dates::FreeForm.fields_in(checked, complete) }
     end
 
-    def parse(text = "-4712-01-01T00:00:00+00:00", complete = true, start = ITALY, limit: 128)
+    def parse(text = "-4712-01-01T00:00:00+00:00", complete = true, start = ITALY, limit: 128, **)
       from_fields(_parse(text, complete, limit:), start)
     end
 
@@ -15,21 +15,21 @@ class Date
       from_fields(is_default ? {jd: 0} : _strptime(text, template), start)
     end
 
-    def _iso8601(text, limit: 128) = standard_fields(:iso8601, text, limit)
-    def _rfc3339(text, limit: 128) = standard_fields(:rfc3339, text, limit)
-    def _xmlschema(text, limit: 128) = standard_fields(:xmlschema, text, limit)
-    def _rfc2822(text, limit: 128) = standard_fields(:rfc2822, text, limit)
+    def _iso8601(text, limit: 128, **) = standard_fields(:iso8601, text, limit)
+    def _rfc3339(text, limit: 128, **) = standard_fields(:rfc3339, text, limit)
+    def _xmlschema(text, limit: 128, **) = standard_fields(:xmlschema, text, limit)
+    def _rfc2822(text, limit: 128, **) = standard_fields(:rfc2822, text, limit)
     alias _rfc822 _rfc2822
-    def _httpdate(text, limit: 128) = standard_fields(:httpdate, text, limit)
-    def _jisx0301(text, limit: 128) = standard_fields(:jisx0301, text, limit)
+    def _httpdate(text, limit: 128, **) = standard_fields(:httpdate, text, limit)
+    def _jisx0301(text, limit: 128, **) = standard_fields(:jisx0301, text, limit)
 
-    def iso8601(*args, limit: 128) = by_standard(:iso8601, limit, *args)
-    def rfc3339(*args, limit: 128) = by_standard(:rfc3339, limit, *args)
-    def xmlschema(*args, limit: 128) = by_standard(:xmlschema, limit, *args)
-    def rfc2822(*args, limit: 128) = by_standard(:rfc2822, limit, *args)
+    def iso8601(*args, limit: 128, **) = by_standard(:iso8601, limit, *args)
+    def rfc3339(*args, limit: 128, **) = by_standard(:rfc3339, limit, *args)
+    def xmlschema(*args, limit: 128, **) = by_standard(:xmlschema, limit, *args)
+    def rfc2822(*args, limit: 128, **) = by_standard(:rfc2822, limit, *args)
     alias rfc822 rfc2822
-    def httpdate(*args, limit: 128) = by_standard(:httpdate, limit, *args)
-    def jisx0301(*args, limit: 128) = by_standard(:jisx0301, limit, *args)
+    def httpdate(*args, limit: 128, **) = by_standard(:httpdate, limit, *args)
+    def jisx0301(*args, limit: 128, **) = by_standard(:jisx0301, limit, *args)
 
     internal
 

@@ -154,3 +154,20 @@ pub(super) fn heap_limit(committed: usize) -> usize {
     let data = data.map(|limit| limit.saturating_sub(data_in_use().unwrap_or(0).saturating_sub(committed)));
     group.iter().copied().chain(data).min().map_or(usize::MAX, |limit| limit / 8 * 7)
 }
+
+/// Puts `errno` back when it is dropped. An extension may allocate between a system call and its look at that.
+pub(super) struct SavedErrno(i32);
+
+impl SavedErrno {
+    pub fn new() -> SavedErrno {
+        // SAFETY: this thread's own variable.
+        SavedErrno(unsafe { *libc::__errno_location() })
+    }
+}
+
+impl Drop for SavedErrno {
+    fn drop(&mut self) {
+        // SAFETY: as above.
+        unsafe { *libc::__errno_location() = self.0 };
+    }
+}

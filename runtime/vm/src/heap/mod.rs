@@ -206,6 +206,7 @@ fn collect_if_due() {
 }
 
 fn with_full_collection<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
+    let _errno = memory::SavedErrno::new();
     collect_if_due();
     attempt().or_else(|| {
         collect(true);
@@ -318,6 +319,7 @@ pub(crate) fn room_from(payload: *const u8) -> usize {
 
 /// Whether `bytes` can be had in one piece, if need be after a collection, and leave room to go on.
 pub(crate) fn has_room(bytes: usize) -> bool {
+    let _errno = memory::SavedErrno::new();
     let fits = || vm().heap.space.has_room(bytes.saturating_add(schedule::SMALLEST_NURSERY));
     fits() || {
         collect(true);

@@ -165,7 +165,9 @@ impl Schedule {
             true => (self.extra_room + SMALLEST_NURSERY).min(MOST_EXTRA_ROOM),
             false => self.extra_room - self.extra_room / 8,
         };
-        self.limit = SMALLEST_ROOM.max(live + (live * 5 / 8).max(live / 4 + self.extra_room));
+        // Where objects keep dying only once they are old, as in a cache, only more room makes collecting cheaper.
+        let room = if self.next_pause >= LONGEST_PAUSE / 4 && !is_growing { live * 11 / 8 } else { live * 5 / 8 };
+        self.limit = SMALLEST_ROOM.max(live + room.max(live / 4 + self.extra_room));
         self.outside_limit = outside + SMALLEST_OUTSIDE_GROWTH.max((live + outside) * 5 / 8);
         (self.tenured_bytes, self.full_work) = (live, work);
         if self.partials > 0 && self.partials == self.setbacks {
@@ -223,13 +225,14 @@ mod tests {
     fn partial_collections_that_never_pay_are_tried_ever_more_rarely() {
         let mut schedule = steady_schedule();
         let cycle = |_: &usize| {
-            let is_tried = schedule.depth_due(2 * TENURED, 0) == Depth::Partial;
+            let is_tried = schedule.depth_due(3 * TENURED, 0) == Depth::Partial;
             if is_tried {
-                schedule.plan(found(Depth::Partial, 2 * TENURED, 5 * MIB));
+                schedule.plan(found(Depth::Partial, 3 * TENURED, 5 * MIB));
             }
             schedule.plan(found(Depth::Full, TENURED, 10 * MIB));
             is_tried
         };
         assert_eq!((0..30).filter(cycle).collect::<Vec<_>>(), [0, 1, 3, 7, 15, 24]);
+        assert!(schedule.limit > 2 * TENURED);
     }
 }

@@ -1,4 +1,5 @@
 /* Pointers into strings and arrays, and structures that hold objects. */
+#include <errno.h>
 #include <ruby.h>
 #include <ruby/encoding.h>
 
@@ -92,6 +93,13 @@ static VALUE member(VALUE self, VALUE record, VALUE index) { return RSTRUCT_GET(
 
 static VALUE type_of(VALUE self, VALUE object) { return INT2FIX(TYPE(object)); }
 
+static VALUE errno_after_allocating(VALUE self, VALUE count) {
+    VALUE strings = rb_ary_new();
+    errno = EDOM;
+    for (long made = 0; made < NUM2LONG(count); made++) rb_ary_push(strings, rb_str_new(NULL, 1000));
+    return INT2FIX(errno);
+}
+
 void Init_memory(void) {
     VALUE box = rb_define_class("Box", rb_cObject);
     rb_global_variable(&kept);
@@ -110,5 +118,6 @@ void Init_memory(void) {
     rb_define_global_function("table", table, 1);
     rb_define_global_function("end_line", end_line, 1);
     rb_define_global_function("member", member, 2);
+    rb_define_global_function("errno_after_allocating", errno_after_allocating, 1);
     rb_define_global_function("type_of", type_of, 1);
 }
