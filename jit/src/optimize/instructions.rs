@@ -275,8 +275,7 @@ impl Builder<'_> {
         } else if let RuntimeOp::RestoreError = *op {
             return Ok(self.restore_error(values[0]));
         } else if let RuntimeOp::DefinedIvar(name) = *op {
-            let operands = [self.get(Reg::SELF)?, self.constant(name)];
-            return Ok(self.call_leaf(helper!(runtime::has_ivar), &operands, Type::BOOL));
+            return self.get(Reg::SELF).and_then(|this| self.has_ivar(this, name));
         } else if let RuntimeOp::Once { child } = *op {
             return match self.frame().code.once.iter().find(|known| known.0 == child) {
                 Some(&(_, value)) => Ok(self.constant(value)),

@@ -9,7 +9,7 @@ use crate::runtime::{self, helper};
 use crate::stability::{self, Subject};
 use crate::unit::Assumption;
 use std::mem::offset_of;
-use tancho_frontend::Reg;
+use tancho_frontend::{Insn, Reg};
 use tancho_interp::profile::{IvarAccess, IvarSite};
 use tancho_vm::class::constants;
 use tancho_vm::globals::{self, Global};
@@ -210,6 +210,19 @@ impl Builder<'_> {
         self.by_layout((object, name, false), site, &read, &|builder| {
             builder.access_unshaped((object, name, None), &general)
         })
+    }
+
+    /// `defined?(@name)`, which has no profile. The read that it guards has seen the layouts that matter.
+    pub fn has_ivar(&mut self, object: Val, name: Id) -> Flow {
+        let is_read = |insn: &Insn| matches!(*insn, Insn::GetIvar { name: read, .. } if read == name);
+        let read = self.frame().code.iseq.insns.iter().position(is_read);
+        let accesses = read.map(|pc| self.profile().ivar_site(pc as _).accesses.clone()).unwrap_or_default();
+        let answer = |builder: &mut Self, access: IvarAccess| builder.constant(Value::from(access.slot.is_some()));
+        let general = |builder: &mut Self| {
+            let name = builder.constant(name);
+            Ok(builder.call_leaf(helper!(runtime::has_ivar), &[object, name], Type::BOOL))
+        };
+        self.by_layout((object, name, false), &IvarSite { accesses, is_general: true }, &answer, &general)
     }
 
     pub fn set_ivar(&mut self, object: Val, name: Id, value: Val, site: &IvarSite) -> Flow {
