@@ -22,6 +22,8 @@ pub struct Exits {
     /// By snapshot: where its bytes start, and what they say once they have been read.
     recipes: Box<[(u32, OnceCell<Box<Recipe>>)]>,
     bytes: Box<[u8]>,
+    /// Where the first value that is handed over will be. In a unit that is entered in a loop, that is always its frame.
+    pub first_word: u32,
 }
 
 impl Exits {
@@ -29,6 +31,8 @@ impl Exits {
     pub fn new(graph: &Graph, recipes: &[Recipe], mut renumber: impl FnMut(OriginId) -> OriginId) -> Exits {
         let mut is_taken = vec![false; recipes.len()];
         graph.exits_taken().for_each(|exit| is_taken[graph.exits[exit.index()].snapshot.index()] = true);
+        let first = graph.exits_taken().find_map(|exit| graph.exit_values(exit).first());
+        let first_word = graph.homes.as_ref().zip(first).and_then(|(homes, first)| homes.slots[first.index()]);
         let mut bytes = Vec::new();
         let mut write = |(index, recipe): (usize, &Recipe)| {
             let start = bytes.len() as u32;
@@ -42,7 +46,12 @@ impl Exits {
         let recipes = recipes.iter().enumerate().map(&mut write).collect();
         let exit =
             |it: &crate::ir::Exit| Exit { reason: it.reason, origin: renumber(it.origin), recipe: it.snapshot.0 };
-        Exits { all: graph.exits.iter().map(exit).collect(), recipes, bytes: bytes[..].into() }
+        Exits {
+            all: graph.exits.iter().map(exit).collect(),
+            recipes,
+            bytes: bytes[..].into(),
+            first_word: first_word.unwrap_or(0),
+        }
     }
 
     pub fn take(&self, index: usize) -> (Exit, &Recipe) {

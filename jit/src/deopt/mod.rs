@@ -170,7 +170,7 @@ pub extern "C" fn leave(native: &mut NativeFrame, unit: Gc<Unit>, exit: usize, w
     let (exit, recipe) = unit.get().exits.take(exit);
     let mut rebuilder = Rebuilder { words, objects: Vec::new(), integers: Vec::new() };
     // SAFETY: such a unit hands over the address of the frame first.
-    let running = unit.loop_head.map(|_| unsafe { &mut *(rebuilder.word(0) as *mut Frame) });
+    let running = unit.loop_head.map(|_| unsafe { &mut *(rebuilder.word(unit.exits.first_word) as *mut Frame) });
     let is_running = running.is_some();
     let returned = match recipe.resumption {
         Resumption::AfterCall { returned, .. } => rebuilder.value(returned),
