@@ -1,6 +1,7 @@
 //! What branches and guards have shown of values: their kinds, their class, and the bounds of integers.
 
 use crate::ir::{BlockId, Dominators, Type, Val};
+use std::cell::Cell;
 
 pub struct Ranges {
     is_on: bool,
@@ -14,6 +15,8 @@ struct Fact {
     block: BlockId,
     ty: Type,
     earlier: Option<u32>,
+    /// The last search that began here, and what it found. Many exits in one block ask after the same value.
+    searched: Cell<(BlockId, Option<u32>)>,
 }
 
 impl Ranges {
@@ -24,9 +27,13 @@ impl Ranges {
 
     /// The type that `value` has been shown to have in `block`.
     pub fn find(&self, value: Val, block: BlockId, dominators: &Dominators) -> Option<Type> {
-        let fact = |index: Option<u32>| Some(&self.facts[index? as usize]);
-        let mut facts = std::iter::successors(fact(*self.latest.get(value.index())?), |later| fact(later.earlier));
-        facts.find(|fact| dominators.dominates(fact.block, block)).map(|fact| fact.ty)
+        let (latest, fact) = ((*self.latest.get(value.index())?)?, |index: u32| &self.facts[index as usize]);
+        let searched = &fact(latest).searched;
+        if searched.get().0 != block {
+            let mut indexes = std::iter::successors(Some(latest), |&later| fact(later).earlier);
+            searched.set((block, indexes.find(|&index| dominators.dominates(fact(index).block, block))));
+        }
+        searched.get().1.map(|index| fact(index).ty)
     }
 
     /// Notes that `value`, known to be of type `before` in `block`, is also of type `fact` from there on.
@@ -36,8 +43,9 @@ impl Ranges {
         let after = if self.is_on { both } else { Type { min: before.min, max: before.max, ..both } };
         (after != before).then(|| {
             self.latest.resize(self.latest.len().max(value.index() + 1), None);
-            let earlier = self.latest[value.index()].replace(self.facts.len() as u32);
-            self.facts.push(Fact { block, ty: after, earlier });
+            let index = self.facts.len() as u32;
+            let earlier = self.latest[value.index()].replace(index);
+            self.facts.push(Fact { block, ty: after, earlier, searched: Cell::new((block, Some(index))) });
             after
         })
     }
