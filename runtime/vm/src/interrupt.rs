@@ -77,6 +77,9 @@ pub fn serve() -> R<()> {
     if std::mem::take(&mut vm().heap.is_exhausted) {
         return Err(error::no_memory());
     }
+    if std::mem::take(&mut vm().heap.has_grown) {
+        crate::heap::ask_loops_to_clear_stacks();
+    }
     let requested = REQUESTED.swap(false, SeqCst);
     restore_limits();
     if requested { (vm().hooks.serve_interrupt)() } else { Ok(()) }

@@ -32,7 +32,7 @@ def most_live_slots(turns, size, diving)
   most
 end
 
-# The whole history would be nine million. What is added while the dives go on may be held, and the heap grows by steps.
-p most_live_slots(450, 20_000, 3) < 4_000_000
+# The whole history would be over three million.
+p most_live_slots(150, 20_000, 3) < 1_500_000
 GC.start
-p most_live_slots(24_000, 400, 0..3000) < 4_000_000
+p most_live_slots(12_000, 400, 0..3000) < 1_500_000

@@ -52,7 +52,9 @@ pub fn collect(full: bool) {
     vm().heap.after_hooks.iter().for_each(|hook| hook());
     // A stale word that holds a chain of dead objects shows as growth.
     if vm().heap.schedule.limit > limit + limit / 16 {
-        super::scrub::ask_loops_to_clear_stacks();
+        // Compiled code that is allocating is not in the chain of frames, as it will be at its next poll.
+        vm().heap.has_grown = true;
+        crate::interrupt::request();
     }
 }
 

@@ -23,6 +23,7 @@ pub(crate) use gc::{NativeCell, allocate_native};
 pub use header::{Header, Kind};
 pub use marker::Marker;
 pub use memory::{Reservation, control_group_limit, page_size, reserve};
+pub(crate) use scrub::ask_loops_to_clear_stacks;
 pub use scrub::{clear_stack_below, clear_unused_stacks};
 pub use space::{SIZES, size_class};
 
@@ -66,6 +67,8 @@ pub struct Heap {
     pub disabled: bool,
     /// The program has yet to be told that the heap is full.
     pub(crate) is_exhausted: bool,
+    /// The running loops have yet to be asked to clear the stacks.
+    pub(crate) has_grown: bool,
     /// Look for missed write barriers after each collection that relies on them.
     pub verifies: bool,
     pub stats: Stats,
@@ -107,6 +110,7 @@ impl Heap {
             stress: 0,
             disabled: true,
             is_exhausted: false,
+            has_grown: false,
             verifies: false,
             stats: Stats::default(),
             roots: Vec::new(),

@@ -40,7 +40,7 @@ pub(super) fn clear_dead_temporaries() {
 ///
 /// A frame may have slots that it never writes. If a loop makes the same calls at every turn, whatever was once left
 /// in such a slot is there at every collection, and can be wiped only between the calls.
-pub(super) fn ask_loops_to_clear_stacks() {
+pub(crate) fn ask_loops_to_clear_stacks() {
     for activation in frame::activations(vm().frame) {
         match activation {
             Activation::Interpreted(frame) => frame.code.turns_left.set(Code::CLEAR_STACKS),
