@@ -1,12 +1,12 @@
 module Fuzz
   # A way to run Ruby: a command and its options.
   Engine = Data.define(:command) do
-    # What each of `programs` prints.
+    # What each of `programs` prints, without the addresses of objects.
     def run(programs)
       IO.popen([*command, File.join(__dir__, "executor.rb")], "r+b") do |pipe|
         pipe.write(programs.join("\0"))
         pipe.close_write
-        outputs = pipe.read.split("\0")
+        outputs = pipe.read.gsub(/(?<=:0x)\h{16}/, "").split("\0")
         outputs.size == programs.size ? outputs : raise("#{self} stopped early: #{outputs.last}")
       end
     end
