@@ -23,6 +23,7 @@ p Prism.parse(SOURCE).errors.map { [it.type, it.location.start_line] }
 p Prism.parse("x", scopes: [[:x]], line: 7).value.then { [it.statements.body[0].type, it.location.start_line] }
 p Prism.parse("[1]", freeze: true).then { [it, it.value, it.value.location, it.value.statements.body].all?(&:frozen?) }
 p Prism.parse("it", version: "3.3").success?, Prism.parse_success?("def"), Prism::StringQuery.constant?("A")
+p %w[? ! =].map { Prism::StringQuery.constant?("A#{it}".chop!) }, Prism::StringQuery.local?("#{"a" * 99}?".chop!)
 p Prism.parse_file(__FILE__).success?, Prism.parse_stream(StringIO.new("1\n__END__\nrest")).value.slice
 [-> { Prism.parse(1) }, -> { Prism.parse("", version: "2.0") }, -> { Prism.parse("", none: 1) }].each do |mistake|
   mistake.call

@@ -147,7 +147,9 @@ pub fn is_name(kind: &str, text: &[u8], encoding: &CStr) -> Option<bool> {
         "constant" => pm_string_query_constant,
         _ => pm_string_query_method_name,
     };
+    // Prism looks for a `?`, `!` or `=` in the byte after a name, even where that is past the end.
+    let terminated = [text, b"\0"].concat();
     // SAFETY: both pointers are live for the call.
-    let answer = unsafe { query(text.as_ptr(), text.len(), encoding.as_ptr()) };
+    let answer = unsafe { query(terminated.as_ptr(), text.len(), encoding.as_ptr()) };
     (answer != PM_STRING_QUERY_ERROR).then_some(answer == PM_STRING_QUERY_TRUE)
 }
