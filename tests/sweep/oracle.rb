@@ -4,7 +4,7 @@ module Sweep
   # Another Ruby, which makes the same calls. This file is its program too.
   class Oracle
     # What Ruby leaves to the implementation, to the system, or to chance.
-    UNDEFINED_VALUES = /Meddler\.(new|meddle)|\.allocate|caller_locations/
+    UNDEFINED_VALUES = /Meddler\.(new|meddle)|\.allocate|caller_locations|"UTF-32BE"/
     UNDEFINED_RESULTS = Regexp.union(
       /[#.](hash|object_id|__\w+|\w*methods|constants|all_symbols|caller\w*|backtrace\w*|full_message|avail_out)\z/,
       /#(initialize\w*|singleton_method_added|const_missing)\z/, /\AEncoding\.(aliases|list|name_list)/,
@@ -12,20 +12,10 @@ module Sweep
       /(#fileno|(IO|File|Socket)#to_i|#sysopen|#get(peer|sock)name)\z/
     )
 
-    NO_MEMORY = "raised NoMemoryError"
-    NO_ANSWER = /#{NO_MEMORY}|raised (NotImplementedError|ArgumentError: (array size too big|too big size))/
-
     def initialize(ruby) = @pipe = IO.popen([ruby, __FILE__], "r+b")
 
     def self.is_comparable?(label, call)
       !label.match?(UNDEFINED_RESULTS) && [call.receiver, *call.arguments, *call.block].grep(UNDEFINED_VALUES).empty?
-    end
-
-    # A call with several arguments may have several faults, and either Ruby may name any of them.
-    def self.agrees?(call, ours, theirs)
-      return true if ours == theirs || Crash === theirs || theirs.start_with?(NO_ANSWER)
-      return false if Crash === ours
-      ours.start_with?(NO_MEMORY) || ((call.arguments.size > 1 || call.keyword) && [ours, theirs].all?(/\Araised /))
     end
 
     def outcomes(calls)

@@ -151,6 +151,7 @@ class Pathname
   def fnmatch?(...) = fnmatch(...)
   def split = File.split(@path).map { |part| self.class.new(part) }
   def dirname = self.class.new(File.dirname(@path))
+  def readlink = self.class.new(File.readlink(@path))
 
   %i[chmod lchmod].each { |name| define_method(name) { |mode| File.public_send(name, mode, @path) } }
 
@@ -158,7 +159,7 @@ class Pathname
     define_method(name) { |first, second| File.public_send(name, first, second, @path) }
   end
 
-  %i[basename expand_path readlink realpath realdirpath].each do |name|
+  %i[basename expand_path realpath realdirpath].each do |name|
     define_method(name) { |*arguments| self.class.new(File.public_send(name, @path, *arguments)) }
   end
 

@@ -10,7 +10,9 @@ class StringScanner
   def self.must_C_version = self
 
   def initialize(string, options = nil)
-    Primitive::Scanners.reset(self, string, Primitive.try_to_hash(options)&.[](:fixed_anchor))
+    options = Primitive.try_to_hash(options)
+    options&.each_key { raise ArgumentError, "unknown keyword: #{Primitive.inspect(it)}" unless :fixed_anchor == it }
+    Primitive::Scanners.reset(self, string, options && options[:fixed_anchor])
   end
 
   def string=(string)

@@ -140,6 +140,21 @@ impl Value {
         self.as_flonum().or_else(|| self.as_fixnum().map(|int| int as f64)).map_or_else(|| self.convert_to_f64(), Ok)
     }
 
+    /// Anything with a `to_f` as a float, except text, nil and the booleans.
+    pub fn to_f64_leniently(self) -> R<f64> {
+        match self {
+            Value::NIL | Value::TRUE | Value::FALSE => {
+                bail!(TYPE_ERROR, "no implicit conversion to float from {self:?}")
+            }
+            _ if self.is::<Str>() => bail!(TYPE_ERROR, "no implicit conversion to float from string"),
+            _ if self.is_a(class::NUMERIC) => self.to_f64(),
+            _ => match try_send(self, id!("to_f"), &[])? {
+                Some(result) => result.as_float().ok_or_else(|| self.bad_conversion("Float", id!("to_f"), result)),
+                None => self.to_f64(),
+            },
+        }
+    }
+
     #[inline(never)]
     fn convert_to_f64(self) -> R<f64> {
         if let Some(float) = self.as_float().or_else(|| Some(self.as_bignum()?.to_f64().value())) {

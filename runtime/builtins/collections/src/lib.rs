@@ -20,9 +20,10 @@ pub fn init() {
     // Made now, as a program may use up all shapes.
     tancho_vm::enumerator::shape();
     class::DATA.metaclass().define(id!("new"), Body::Undefined, Visibility::Public);
-    let chain = class::define("Enumerator::Chain", class::ENUMERATOR);
-    for name in [id!("next"), id!("next_values"), id!("peek"), id!("peek_values"), id!("feed")] {
-        chain.define(name, Body::Undefined, Visibility::Public);
+    for combined in ["Enumerator::Chain", "Enumerator::Product"].map(|name| class::define(name, class::ENUMERATOR)) {
+        for name in [id!("next"), id!("next_values"), id!("peek"), id!("peek_values"), id!("feed")] {
+            combined.define(name, Body::Undefined, Visibility::Public);
+        }
     }
 }
 

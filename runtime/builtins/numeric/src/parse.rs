@@ -171,15 +171,19 @@ fn whole_rational(_: Value, text: Str) -> R {
     }
 }
 
-/// Reads an unsigned number at a byte offset. Gives its exact value, where it ends and whether it looks like a float.
+/// Reads an unsigned number at a byte offset, and gives it with where it ends. A numerator is exact.
 #[ruby("Primitive::Numbers.scan")]
 fn scan(_: Value, text: Str, start: i64) -> R<Option<Array>> {
     let mut reader = Reader(Reader::of(text)?.0.get(start as usize..).unwrap_or_default());
     let unread = reader.0;
     let Some((digits, exponent)) = reader.decimal() else { return Ok(None) };
-    let is_float = unread[..unread.len() - reader.0.len()].iter().any(|byte| b".eE".contains(byte));
-    let number = if is_float { scaled_rational(digits, Int::Small(1), exponent)? } else { digits.value() };
-    Ok(Some(Array::from_slice(&[number, (text.len() - reader.0.len()).into(), is_float.into()])))
+    let written = &unread[..unread.len() - reader.0.len()];
+    let number = match reader.0 {
+        _ if !written.iter().any(|byte| b".eE".contains(byte)) => digits.value(),
+        [b'/', b'0'..=b'9', ..] => scaled_rational(digits, Int::Small(1), exponent)?,
+        _ => Reader(written).float(false).unwrap_or_default().into(),
+    };
+    Ok(Some(Array::pair(number, text.len() - reader.0.len())))
 }
 
 fn digit_values(digits: &[u8]) -> impl Iterator<Item = u8> + Clone {

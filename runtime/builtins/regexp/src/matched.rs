@@ -3,7 +3,7 @@
 use crate::Regexp;
 use crate::engine::UNSET;
 use std::ops::Range;
-use tancho_vm::{Array, Encoding, Gc, R, Str, Value, class, error, frame, trace_fields};
+use tancho_vm::{Array, Encoding, Gc, R, Str, Value, bail, class, frame, trace_fields};
 
 const INLINE_SLOTS: usize = 16;
 
@@ -128,10 +128,7 @@ impl Match {
         let pattern = pattern.filter(|pattern| pattern.encoding == encoding || name.is_ascii());
         match pattern.and_then(|pattern| pattern.groups_named(name)) {
             Some(groups) => Ok(self.last_matched_of(groups)),
-            None => {
-                let message = Str::new(&[b"undefined group name reference: ", name].concat(), encoding);
-                Err(error::raise_with(class::INDEX_ERROR, message, &[]))
-            }
+            None => bail!(INDEX_ERROR, "undefined group name reference: {}", Str::new(name, encoding).for_message()),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Between numbers and C's types. The headers take Fixnums themselves.
 
 use crate::boundary::Never;
-use tancho_vm::{R, Str, Value, bail, class, error, id, send};
+use tancho_vm::{R, Str, Value, bail, error};
 
 pub fn rb_int2inum(int: i64) -> Value {
     int.into()
@@ -81,17 +81,7 @@ pub fn rb_tancho_num2char(value: Value) -> R<i64> {
 }
 
 pub fn rb_num2dbl(value: Value) -> R<f64> {
-    match value {
-        _ if let Some(float) = value.as_float() => Ok(float),
-        Value::NIL | Value::TRUE | Value::FALSE => bail!(TYPE_ERROR, "no implicit conversion to float from {value:?}"),
-        _ if value.is::<Str>() => bail!(TYPE_ERROR, "no implicit conversion to float from string"),
-        _ if value.is_a(class::NUMERIC) => value.to_f64(),
-        _ if !tancho_vm::call::responds_to(value, id!("to_f"), true)? => value.to_f64(),
-        _ => {
-            let result = send(value, id!("to_f"), &[])?;
-            result.as_float().ok_or_else(|| value.bad_conversion("Float", id!("to_f"), result))
-        }
-    }
+    value.to_f64_leniently()
 }
 
 pub fn rb_cmpint(order: Value, left: Value, right: Value) -> R<i32> {

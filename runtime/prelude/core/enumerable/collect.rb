@@ -1,14 +1,6 @@
 # The methods that gather items, or what a block makes of them.
 module Enumerable
-  def to_a(*args, **keywords)
-    return Primitive::Enumerables.items(self, args) if keywords.empty?
-    items = []
-    dispatch(self).each(*args, **keywords) do |packed|
-      items << packed
-      nil
-    end
-    items
-  end
+  def to_a(*args, **keywords) = Primitive::Enumerables.items_given(self, args, keywords)
   alias entries to_a
 
   def map(&block)
@@ -200,6 +192,16 @@ end
 
 module Primitive::Enumerables
   def self.pack(values) = Primitive::Arrays.size(values) > 1 ? values : values[0]
+
+  def self.items_given(source, args, keywords)
+    return items(source, args) if keywords.empty?
+    items = []
+    dispatch(source).each(*args, **keywords) do |packed|
+      items << packed
+      nil
+    end
+    items
+  end
 
   def self.items(source, args = nil)
     args = nil if args && Primitive::Arrays.size(args) == 0

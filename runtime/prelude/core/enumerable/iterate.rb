@@ -39,9 +39,11 @@ module Enumerable
     self
   end
 
-  def reverse_each(*args)
-    return Primitive::Enumerators.sized(self, :reverse_each, *args) unless block_given?
-    Primitive::Enumerables.items(self, args).reverse_each { |item| yield item }
+  def reverse_each(*args, **keywords)
+    unless block_given?
+      return Primitive::Enumerators.over(self, :reverse_each, *args, **keywords) { Primitive::Enumerables.size(self) }
+    end
+    Primitive::Enumerables.items_given(self, args, keywords).reverse_each { |item| yield item }
     self
   end
 

@@ -73,17 +73,10 @@ module Primitive::Sequences
     end
   end
 
-  # Each value is computed afresh, so that errors do not add up.
   def self.each_float(first, last, step, exclusive)
     first = Primitive.to_float(first)
     step = Primitive.to_float(step)
     last = last ? Primitive.to_float(last) : (step < 0.0 ? -Float::INFINITY : Float::INFINITY)
-    count = Primitive::Numbers.float_step_count(first, last, step, exclusive)
-    i = 0
-    while i < count
-      value = i == 0 ? first : i * step + first
-      yield(!exclusive && (step >= 0.0 ? last < value : value < last) ? last : value)
-      i += 1
-    end
+    Primitive::Numbers.float_step(first, last, step, exclusive) { |value| yield value }
   end
 end

@@ -32,7 +32,6 @@ class Enumerator::Chain < Enumerator
   def rewind
     Primitive::Enumerators.rewind_all(@__sources&.first(@__entered || 0)&.reverse)
     @__entered = 0
-    @__cursor = nil
     self
   end
 
@@ -52,8 +51,9 @@ class Enumerator::Product < Enumerator
   end
 
   def each(&block)
+    return Primitive::Enumerators.sized(self, :each) unless block
     raise ArgumentError, "uninitialized product" unless @__sources
-    Primitive::Enumerators.multiply(@__sources, [], block) if block
+    Primitive::Enumerators.multiply(@__sources, [], block)
     self
   end
 
@@ -68,7 +68,6 @@ class Enumerator::Product < Enumerator
 
   def rewind
     Primitive::Enumerators.rewind_all(@__sources)
-    @__cursor = nil
     self
   end
 
@@ -81,7 +80,6 @@ module Primitive::Enumerators
     Primitive.check_frozen(copy)
     Primitive::Enumerators.check_same_class(copy, original)
     sources = Primitive::Collections.field(original, :"%sources") or raise ArgumentError, "uninitialized #{kind}"
-    Primitive::Collections.set_field(copy, :"%cursor", nil)
     Primitive::Collections.set_field(copy, :"%sources", sources)
   end
 

@@ -89,7 +89,9 @@ class File
     while Primitive::Files.missing?(path) && File.symlink?(path)
       path = Primitive::Files.under(File.dirname(path), File.readlink(path))
     end
-    if Primitive::Files.missing?(path)
+    if path.empty?
+      Dir.pwd
+    elsif Primitive::Files.missing?(path) && !path.end_with?("/")
       File.join(File.realpath(File.dirname(path)), File.basename(path))
     else
       File.realpath(path)

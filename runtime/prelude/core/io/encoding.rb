@@ -7,6 +7,7 @@ class IO
   def internal_encoding = Primitive::Streams.encodings(self)[1]
 
   def set_encoding(external, internal = nil, **options)
+    raise IOError, "closed stream" if closed?
     parsed = { binary: Primitive::Streams.flag?(self, :binary), text: Primitive::Streams.flag?(self, :text) }
     parsed[:encodings] =
       if !internal.nil?

@@ -82,7 +82,7 @@ class Complex
     unless Complex === exponent || Primitive::Complexes.real_number?(exponent)
       return Primitive::Numbers.apply(self, :**, exponent)
     end
-    Complex === exponent && self == 0 ? with_parts(0.0, 0.0) : polar_power(exponent)
+    Complex === exponent && self == 0 && exponent.real > 0 ? with_parts(0.0, 0.0) : polar_power(exponent)
   end
 
   def ==(other)

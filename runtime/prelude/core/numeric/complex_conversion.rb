@@ -100,15 +100,11 @@ module Primitive::Complexes
 
   def self.scan_real(text, start)
     at, negative = scan_sign(text, start)
-    number, at, is_float = Primitive::Numbers.scan(text, at) || []
+    number, at = Primitive::Numbers.scan(text, at) || []
     return [] unless number
     has_slash = text.getbyte(at) == "/".ord
     digits = Primitive.keeping_last_match { text.byteslice(at + 1..).b[/\A\d+(?:_\d+)*/] } if has_slash
-    if digits
-      number, at = number.to_r / digits.to_i, at + 1 + digits.size
-    elsif is_float
-      number = number.to_f
-    end
+    number, at = number.to_r / digits.to_i, at + 1 + digits.size if digits
     [negative ? -number : number, at]
   end
 

@@ -40,7 +40,7 @@ class Numeric
   def remainder(other) = Primitive::Numbers.remainder(self, other)
   def <=>(other) = Primitive.equals?(self, other) ? 0 : nil
   def eql?(other) = Primitive::Numbers.same_class?(self, other) && Primitive.equals?(self, other)
-  def coerce(other) = Primitive::Numbers.same_class?(self, other) ? [other, self] : [Float(other), Float(self)]
+  def coerce(other) = Primitive::Numbers.same_class?(self, other) ? [other, self] : [Float(self), Float(other)].reverse
 
   def quo(other)
     return dispatch(self).fdiv(other) if Float === other

@@ -26,10 +26,11 @@ module Primitive::Numbers
   def self.step(first, last, unit)
     raise ArgumentError, "step can't be 0" if Primitive.equals?(unit, 0)
     ascending = above_zero?(unit)
-    if Float === first || Float === last || Float === unit
+    # No limit counts as an infinite one, which is a Float.
+    if Float === first || Float === last || Float === unit || (last.nil? && Rational === first)
       last ||= ascending ? Float::INFINITY : -Float::INFINITY
-      first, last, unit = Primitive.to_float(first), Primitive.to_float(last), Primitive.to_float(unit)
-      return float_step(first, last, unit) { |value| yield value }
+      first, last, unit = Primitive.to_float(first), Primitive.to_float_leniently(last), Primitive.to_float(unit)
+      return float_step(first, last, unit, false) { |value| yield value }
     end
     until !last.nil? && (ascending ? dispatch(first) > last : dispatch(first) < last)
       yield first
@@ -38,12 +39,12 @@ module Primitive::Numbers
   end
 
   # Each value comes from the first, so that errors do not add up.
-  def self.float_step(first, last, unit)
-    count = float_step_count(first, last, unit, false)
+  def self.float_step(first, last, unit, exclusive)
+    count = float_step_count(first, last, unit, exclusive)
     i = 0
     while i < count
-      value = i == 0 ? first : i * unit + first
-      yield((unit >= 0.0 ? last < value : value < last) ? last : value)
+      value = unit.infinite? ? first : i * unit + first
+      yield(!exclusive && (unit >= 0.0 ? last < value : value < last) ? last : value)
       i += 1
     end
   end

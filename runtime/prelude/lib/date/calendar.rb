@@ -9,7 +9,7 @@ module Primitive::Calendars
 
   def self.check_start(start)
     return start if Date::ITALY.equal?(start)
-    start = Primitive.to_float(start)
+    start = Primitive.to_float_leniently(start)
     return start if start.infinite? || (start >= REFORM_RANGE.begin && start <= REFORM_RANGE.end)
     Primitive::Warnings.verbose("invalid start is ignored")
     Date::ITALY

@@ -38,8 +38,6 @@ class Zlib::GzipFile
     @__sync = flag ? true : false
   end
 
-  def external_encoding = header && @__encoding
-
   def closed? = @__header.nil?
 
   def close
@@ -64,6 +62,8 @@ module Primitive::Gzip
   end
 
   # Gives a gzip file the `path` of its IO, if that has one.
+  def self.before_null(text) = Primitive.to_str(text).then { it.byteslice(0, it.b.index("\0") || it.bytesize) }
+
   def self.adopt_path(file, io)
     return unless Primitive.responds_to?(io, :path)
     path = dispatch(io).path

@@ -98,8 +98,6 @@ class Primitive::Gzip::Source
     raise Zlib::GzipFile::LengthError, "invalid compressed data -- length error" unless size == @size & 0xffffffff
   end
 
-  def total_in = @engine.counters[0] + (@checked ? 8 : 0)
-
   def unused = (@unread.dup unless @unread.empty?)
 
   private

@@ -35,9 +35,8 @@ class Zlib::GzipReader < Zlib::GzipFile
 
   def pos = header && @__source.engine.counters[1] - available
   alias tell pos
-  alias total_out pos
 
-  def total_in = header && @__source.total_in
+  def external_encoding = header && @__encoding
 
   def eof? = fill(1) == 0
   alias eof eof?
@@ -78,7 +77,7 @@ class Zlib::GzipReader < Zlib::GzipFile
   def readpartial(length, buffer = nil)
     length = checked_length(length)
     raise EOFError, "end of file reached" if length > 0 && eof?
-    buffer ? Primitive.to_str(buffer).replace(consume(length)) : consume(length)
+    buffer ? Primitive.to_str(buffer).then { it.replace(consume(length).force_encoding(it.encoding)) } : consume(length)
   end
 
   def getbyte = (@__buffer.getbyte((@__offset += 1) - 1) if fill(1) > 0)

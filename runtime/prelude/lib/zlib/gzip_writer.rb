@@ -16,20 +16,17 @@ class Zlib::GzipWriter < Zlib::GzipFile
   end
 
   def orig_name=(name)
-    unwritten_header.name = Primitive.to_str(name).partition("\0").first
+    unwritten_header.name = Primitive::Gzip.before_null(name)
   end
 
   def comment=(comment)
-    unwritten_header.comment = Primitive.to_str(comment).partition("\0").first
+    unwritten_header.comment = Primitive::Gzip.before_null(comment)
   end
 
   def crc = header && @__crc
 
   def pos = header && @__engine.counters[0]
   alias tell pos
-  alias total_in pos
-
-  def total_out = header && @__engine.counters[1]
 
   def write(*objects) = objects.size == 1 ? write_one(objects[0]) : objects.sum { |object| write_one(object) }
 

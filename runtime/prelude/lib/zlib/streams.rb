@@ -5,7 +5,7 @@ module Zlib
     def avail_out = engine && (@__room || 0)
 
     def avail_out=(size)
-      @__room = Primitive.to_long(size)
+      @__room = engine && Primitive.to_long(size)
     end
 
     def total_in = engine.counters[0]

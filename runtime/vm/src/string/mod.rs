@@ -346,6 +346,19 @@ impl Str {
     pub(crate) fn trace_contents(self, marker: &mut Marker) {
         self.cell().trace_payload(marker);
     }
+
+    /// The text itself, or with escapes if it could not be read on one line.
+    pub fn for_message(self) -> String {
+        let escape = |chunk: std::str::Utf8Chunk| {
+            let characters = chunk.valid().chars().map(|character| match character {
+                '\n' | '\r' | '\t' => character.escape_default().to_string(),
+                _ if character.is_ascii_control() => format!("\\x{:02X}", character as u8),
+                _ => character.into(),
+            });
+            characters.chain(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}"))).collect::<String>()
+        };
+        self.bytes().utf8_chunks().map(escape).collect()
+    }
 }
 
 impl From<Id> for Str {

@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use tancho_vm::backtrace::{self, Line, path_string};
 use tancho_vm::class::Allocator;
 use tancho_vm::context::Context;
-use tancho_vm::{Array, Block, Gc, Keywords, Module, R, Range, Str, Value, bail, class, frame, id, ruby, vm};
+use tancho_vm::{
+    Array, Block, Body, Gc, Keywords, Module, R, Range, Str, Value, Visibility, bail, class, frame, id, ruby, vm,
+};
 
 tancho_vm::shared! {
     static LOCATION: OnceCell<Module> = const { OnceCell::new() };
@@ -14,6 +16,7 @@ pub fn init() {
     class::define("Thread::Backtrace", class::OBJECT).set_allocator(Allocator::Undefined);
     let location = class::define("Thread::Backtrace::Location", class::OBJECT);
     location.set_allocator(Allocator::Undefined);
+    location.metaclass().define(id!("new"), Body::Undefined, Visibility::Public);
     LOCATION.with(|class| _ = class.set(location));
 }
 

@@ -43,6 +43,11 @@ fn try_to_hash(_: Value, value: Value) -> R<Option<Hash>> {
     value.try_to_hash()
 }
 
+#[ruby("Primitive.to_float_leniently")]
+fn to_float_leniently(_: Value, value: Value) -> R<f64> {
+    value.to_f64_leniently()
+}
+
 #[ruby("Primitive.to_float")]
 fn to_float(_: Value, value: f64) -> f64 {
     value

@@ -144,10 +144,14 @@ fn name_error(binding: Gc<Binding>, name: Id, complaint: &str) -> Throw {
     }
 }
 
-fn find_variable(binding: Gc<Binding>, name: Value) -> R<(Id, Option<(Env, Reg)>)> {
-    let name = name_of_kind(binding.value(), name, IdKind::Local, |name| {
+fn local_name(binding: Gc<Binding>, name: Value) -> R<Id> {
+    name_of_kind(binding.value(), name, IdKind::Local, |name| {
         format!("wrong local variable name '{name}' for {}", binding.value().default_description())
-    })?;
+    })
+}
+
+fn find_variable(binding: Gc<Binding>, name: Value) -> R<(Id, Option<(Env, Reg)>)> {
+    let name = local_name(binding, name)?;
     if is_numbered(name) {
         return Err(error::name_error(
             binding.value(),
@@ -210,12 +214,13 @@ fn implicit_parameters(this: Gc<Binding>) -> Array {
 }
 
 #[ruby("Binding#implicit_parameter_defined?")]
-fn is_implicit_parameter_defined(this: Gc<Binding>, name: Id) -> R<bool> {
-    Ok(find_implicit(this, name)?.is_some())
+fn is_implicit_parameter_defined(this: Gc<Binding>, name: Value) -> R<bool> {
+    Ok(find_implicit(this, local_name(this, name)?)?.is_some())
 }
 
 #[ruby("Binding#implicit_parameter_get")]
-fn implicit_parameter(this: Gc<Binding>, name: Id) -> R {
+fn implicit_parameter(this: Gc<Binding>, name: Value) -> R {
+    let name = local_name(this, name)?;
     find_implicit(this, name)?
         .ok_or_else(|| name_error(this, name, &format!("implicit parameter '{name}' is not defined")))
 }

@@ -78,7 +78,7 @@ fn parts(_: Value, regexp: Regexp) -> R<Array> {
 
 fn parse_timeout(seconds: Value) -> R<Option<Duration>> {
     let Some(given) = seconds.non_nil() else { return Ok(None) };
-    let (seconds, longest) = (given.to_f64()?, Duration::from_nanos(u64::MAX));
+    let (seconds, longest) = (given.to_f64_leniently()?, Duration::from_nanos(u64::MAX));
     if seconds <= 0.0 {
         bail!(ARGUMENT_ERROR, "invalid timeout: {}", given.to_s()?);
     }

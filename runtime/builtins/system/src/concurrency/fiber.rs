@@ -258,9 +258,8 @@ fn disturb(fiber: Gc<Fiber>, message: Message) -> R {
     check_thread(target)?;
     match target.state {
         State::Created => bail!(FIBER_ERROR, "cannot raise exception on unborn fiber"),
-        State::Finished => bail!(FIBER_ERROR, "dead fiber called"),
         State::Started => switch(target, message),
-        State::Yielding => resume_with(target, message),
+        State::Yielding | State::Finished => check_resumable(target).and_then(|()| resume_with(target, message)),
     }
 }
 

@@ -6,7 +6,7 @@ use super::thread::{self, State};
 use super::{deadline_after, has_passed};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
-use tancho_vm::{Gc, Id, R, Value, bail, call, class, id, ruby, send, trace_fields, try_send};
+use tancho_vm::{Gc, Id, R, Value, bail, call, id, ruby, send, trace_fields, try_send};
 
 #[derive(Clone, Copy)]
 struct Waiter {
@@ -121,16 +121,8 @@ pub fn count(waiters: Gc<Waiters>) -> usize {
 
 /// When a `timeout:` in seconds runs out. Nil is never.
 pub fn deadline(timeout: Value) -> R<Option<Instant>> {
-    let seconds = match timeout {
-        Value::NIL => return Ok(None),
-        Value::TRUE | Value::FALSE => bail!(TYPE_ERROR, "no implicit conversion to float from {timeout:?}"),
-        _ if timeout.is_a(class::STRING) => bail!(TYPE_ERROR, "no implicit conversion to float from string"),
-        _ if timeout.is_a(class::NUMERIC) => timeout.to_f64()?,
-        _ => match try_send(timeout, id!("to_f"), &[])? {
-            Some(seconds) => seconds.to_f64()?,
-            None => bail!(TYPE_ERROR, "can't convert {} into Float", timeout.class()),
-        },
-    };
+    let Some(timeout) = timeout.non_nil() else { return Ok(None) };
+    let seconds = timeout.to_f64_leniently()?;
     Ok(deadline_after(Duration::try_from_secs_f64(seconds.max(0.0)).ok()))
 }
 

@@ -55,7 +55,8 @@ impl Io {
         }
         let is_implied = is_implied || text.bytes() == b"\n" && text.value() == standard::input_separator()?;
         let converted = is_implied.then(|| convert_plainly(text, encoding)).flatten();
-        converted.ok_or_else(|| error!(ARGUMENT_ERROR, "encoding mismatch: {encoding} IO with {} RS", text.encoding()))
+        let (ours, theirs) = (encoding.name(), text.encoding().name());
+        converted.ok_or_else(|| error!(ARGUMENT_ERROR, "encoding mismatch: {ours} IO with {theirs} RS"))
     }
 
     fn skip_repeats(self, unit: Str) -> R<()> {

@@ -151,11 +151,7 @@ impl Template<'_> {
         if letter == b'%' {
             return error!(ARGUMENT_ERROR, "% is not supported");
         }
-        let show = |byte: u8| match byte {
-            b' '..=b'~' => char::from(byte).to_string(),
-            _ => format!("\\x{byte:02X}"),
-        };
-        let whole: String = self.whole.bytes().iter().map(|&byte| show(byte)).collect();
-        error!(ARGUMENT_ERROR, "unknown {operation} directive '{}' in '{whole}'", show(letter))
+        let letter = if matches!(letter, b' '..=b'~') { char::from(letter).into() } else { format!("\\x{letter:02x}") };
+        error!(ARGUMENT_ERROR, "unknown {operation} directive '{letter}' in '{}'", self.whole.for_message())
     }
 }

@@ -136,7 +136,7 @@ fn translate(this: Str, from: Str, to: Str, squeezes: bool) -> R<Option<Str>> {
         } else {
             result.bytes_mut()[first..].iter_mut().for_each(|byte| *byte = table[*byte as usize].unwrap_or(*byte));
         }
-        if !result.is_ascii() && this.is_ascii() {
+        if this.is_ascii() {
             result.set_encoding(encoding);
         }
         return Ok(Some(result));

@@ -93,7 +93,7 @@ fn scrub(this: Str, replacement: Option<Value>, block: Block) -> R<Str> {
 
 #[ruby("String#scrub!")]
 fn scrub_in_place(this: Str, replacement: Option<Value>, block: Block) -> R<Str> {
-    if !this.is_broken() {
+    if !this.is_broken() && (block.is_none() || replacement.and_then(Value::non_nil).is_none()) {
         return Ok(this);
     }
     let scrubbed = scrub(this, replacement, block)?;

@@ -29,7 +29,7 @@ class BasicSocket
 
   def shutdown(how = nil)
     how = how.nil? ? Socket::SHUT_RDWR : Primitive::Sockets.to_shutdown(how)
-    raise ArgumentError, "'how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR" unless how.between?(0, 2)
+    raise ArgumentError, "`how' should be either :SHUT_RD, :SHUT_WR, :SHUT_RDWR" unless how.between?(0, 2)
     Primitive::Sockets.check(Primitive::Sockets.shutdown(fileno, how), "shutdown(2)")
   end
 

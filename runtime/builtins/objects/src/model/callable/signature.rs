@@ -13,6 +13,8 @@ pub enum Signature {
     Native(i64),
     /// Part of the core library, with parameters that programs can see.
     Declared(Declared),
+    /// The writer of a Struct's member.
+    MemberWriter,
 }
 
 fn ruby_arity(iseq: &Iseq, strict: bool) -> i64 {
@@ -47,6 +49,7 @@ impl Signature {
             Body::Builtin(builtin) => built_in(builtin.arity.into()),
             Body::Foreign(foreign) => Signature::Native(foreign.arity.max(-1).into()),
             Body::Reader(_) => Signature::Native(0),
+            Body::Writer(variable) if !variable.bytes().starts_with(b"@") => Signature::MemberWriter,
             Body::Writer(_) => Signature::Native(1),
             Body::Lazy(_) | Body::Deferred(_) | Body::Inherited | Body::Undefined => Signature::Native(-1),
         }
@@ -66,6 +69,7 @@ impl Signature {
         match self {
             Signature::Ruby(code) => ruby_arity(&code.iseq, strict),
             Signature::Native(arity) => arity,
+            Signature::MemberWriter => 1,
             Signature::Declared(declared) => declared.arity(),
         }
     }
@@ -82,6 +86,10 @@ impl Signature {
             Signature::Ruby(code) => code,
             Signature::Declared(declared) => {
                 declared.parameters().for_each(|(kind, name)| add(kind, Some(name)));
+                return list;
+            }
+            Signature::MemberWriter => {
+                add(id!("req"), Some(id!("_")));
                 return list;
             }
             Signature::Native(arity) => {

@@ -116,9 +116,9 @@ fn remove_method(this: Module, names: &[Value]) -> R<Module> {
 }
 
 #[ruby("Module#ruby2_keywords", private)]
-fn ruby2_keywords(this: Module, names: &[Value]) -> R<()> {
+fn ruby2_keywords(this: Module, first: Value, others: &[Value]) -> R<()> {
     this.check_frozen()?;
-    for name in names {
+    for name in std::iter::once(&first).chain(others) {
         let name = name.to_name()?;
         let method = this.method_to_modify(name)?;
         let obstacle = match method.code().filter(|code| !code.is_prelude()) {
