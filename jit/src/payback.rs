@@ -27,7 +27,7 @@ const TIME_PER_NODE: Duration = Duration::from_micros(2);
 /// Starting the compiler takes megabytes and milliseconds. So it waits until code that has paid for itself has cost
 /// the interpreter this long, and this share of the run, by a rough count.
 const START_UP: Duration = Duration::from_micros(500);
-const SHARE_BEFORE_START: u32 = 16;
+const SHARE_BEFORE_START: u32 = 8;
 const TIME_PER_INSTRUCTION: Duration = Duration::from_nanos(3);
 const MOST_INSTRUCTIONS_PER_CALL: usize = 64;
 

@@ -3,6 +3,8 @@
 module Primitive::Gems
   def self.start = !!::Gem
 
+  def self.prepare_for_double = deferred? && Primitive::Loading.resolve_feature_path("rubygems.rb") && start
+
   def self.active = Primitive.state[:active_gems] ||= {}
 
   # What was required from the standard library, for RubyGems to learn of later.

@@ -33,6 +33,7 @@ impl Module {
 
     /// No hook runs.
     pub fn prepend(self, module: Module) -> R<()> {
+        self.prepare_for_double(None)?;
         self.mix_in(module, true)
     }
 

@@ -120,7 +120,7 @@ impl Module {
             return Ok(());
         }
         self.warn_of_redefinition(&method)?;
-        self.warn_of_displacement(name)?;
+        self.prepare_displacement(name)?;
         self.define_entry(method);
         self.announce(id!("method_added"), id!("singleton_method_added"), name)
     }
@@ -148,9 +148,18 @@ impl Module {
     }
 
     /// Call it before a program replaces or removes an entry.
-    fn warn_of_displacement(self, name: Id) -> R<()> {
+    fn prepare_displacement(self, name: Id) -> R<()> {
         if crate::warning::OF_PERFORMANCE.get() && self.methods().get(&name).is_some_and(|old| old.is_core()) {
             send(crate::primitive!(Warnings), id!("displaced"), &[self.value(), name.into()])?;
+        }
+        self.prepare_for_double(Some(name))
+    }
+
+    /// RubyGems reads files as it loads, which it must not do through a test's double of `name`, or of any method.
+    pub(super) fn prepare_for_double(self, name: Option<Id>) -> R<()> {
+        let reaches_files = [class::IO, class::FILE, class::DIR].iter().any(|it| self.attached() == Some(it.value()));
+        if reaches_files && name.is_none_or(|name| self.id().runs_built_in(name)) {
+            send(crate::primitive!(Gems), id!("prepare_for_double"), &[])?;
         }
         Ok(())
     }
@@ -220,7 +229,7 @@ impl Module {
         if [id!("object_id"), id!("__id__"), id!("__send__"), id!("initialize")].contains(&name) {
             warn(format!("{verb} '{name}' may cause serious problems"), name, None)?;
         }
-        self.warn_of_displacement(name)
+        self.prepare_displacement(name)
     }
 
     pub fn undef_method(self, name: Id) -> R<()> {

@@ -31,6 +31,11 @@ fn enter_stage(_: Value, name: Id) -> R<()> {
     Ok(())
 }
 
+#[ruby("Primitive::Gems.deferred?")]
+fn is_deferred(_: Value) -> bool {
+    stage() == Stage::Deferred
+}
+
 /// `--disable-gems`.
 pub fn disable_gems() {
     STAGE.set(Stage::Absent);
