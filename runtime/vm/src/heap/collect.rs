@@ -3,6 +3,7 @@
 //! What a full collection marks is tenured. A partial one goes back to those marks, so it frees what has outlived a
 //! few minor collections, such as the objects of one request, without tracing the program's classes and code.
 
+use super::mark_copy::MarkCopy;
 use super::schedule::{Findings, SMALLEST_NURSERY, Schedule};
 use super::space::{BLOCK, SIZES, Space, Usage};
 use super::{Header, Heap, Kind, Marker, NativeCell, remember};
@@ -111,7 +112,7 @@ fn mark_and_reclaim(full: bool) {
 /// What the last full collection left.
 #[derive(Default)]
 pub(super) struct Tenured {
-    marks: Vec<u64>,
+    marks: MarkCopy,
     /// Those that have been written to since, and so may refer to younger objects.
     changed: foldhash::HashSet<Value>,
     /// How many of `Heap::old_natives` are tenured, and what all tenured objects own outside the heap.
@@ -121,10 +122,7 @@ pub(super) struct Tenured {
 
 impl Tenured {
     fn note_changes(&mut self, space: &Space, objects: &[Value]) {
-        let is_tenured = |object: &&Value| {
-            let (word, bit) = space.mark_position(object.bits() as usize);
-            self.marks.get(word).is_some_and(|marks| marks & bit != 0)
-        };
+        let is_tenured = |object: &&Value| self.marks.has(space, object.bits() as usize);
         self.changed.extend(objects.iter().filter(is_tenured));
     }
 }
@@ -143,7 +141,10 @@ impl Heap {
             Depth::Full => self.tenured = Tenured::default(),
             _ => self.tenured.note_changes(&self.space, &remembered),
         }
-        let previous_marks = (depth != Depth::Minor).then(|| self.space.replace_marks(&self.tenured.marks));
+        let previous_marks = (depth != Depth::Minor).then(|| MarkCopy::of(&self.space));
+        if depth != Depth::Minor {
+            self.tenured.marks.restore(&mut self.space);
+        }
         let mut marker = Marker::new(&vm().heap.space, depth, previous_marks);
         match depth {
             Depth::Minor => remembered.into_iter().for_each(|object| marker.visit(object)),
@@ -153,7 +154,7 @@ impl Heap {
     }
 
     fn tenure(&mut self, outside_bytes: usize) {
-        self.tenured.marks = self.space.all_marks().to_vec();
+        self.tenured.marks = MarkCopy::of(&self.space);
         (self.tenured.natives, self.tenured.outside_bytes) = (self.old_natives.len(), outside_bytes);
         self.outside_bytes = outside_bytes;
     }

@@ -1,6 +1,7 @@
 //! Marking, on an explicit stack.
 
 use super::collect::Depth;
+use super::mark_copy::MarkCopy;
 use super::space::{BLOCK, Space};
 use super::{Header, Kind, NativeCell};
 use crate::{Array, Env, Hash, Id, Proc, Str, Trace, Value, object, vm};
@@ -32,7 +33,7 @@ pub struct Marker {
     pub(super) pending: Vec<Value>,
     depth: Depth,
     /// Unless the collection is minor, the marks as they were: they tell which old cells are allocated.
-    previous_marks: Option<Vec<u64>>,
+    previous_marks: Option<MarkCopy>,
     /// In a full collection with collectable symbols, the ids seen.
     symbols: Option<Vec<bool>>,
     /// Buffers of values that a native frame points into.
@@ -52,7 +53,7 @@ pub struct Marker {
 }
 
 impl Marker {
-    pub(super) fn new(space: &'static Space, depth: Depth, previous_marks: Option<Vec<u64>>) -> Marker {
+    pub(super) fn new(space: &'static Space, depth: Depth, previous_marks: Option<MarkCopy>) -> Marker {
         let symbols = (depth == Depth::Full && Id::collectable_count() > 0).then(|| vec![false; Id::index_limit()]);
         let (borrowed_buffers, borrowed_natives) = Default::default();
         Marker {
@@ -122,9 +123,11 @@ impl Marker {
     }
 
     fn is_allocated(&self, cell: usize) -> bool {
-        let (word, bit) = self.space.mark_position(cell);
         cell % BLOCK < self.space.blocks[self.space.block_of(cell)].allocated as usize
-            || self.previous_marks.as_ref().map_or_else(|| self.space.is_marked(cell), |marks| marks[word] & bit != 0)
+            || self
+                .previous_marks
+                .as_ref()
+                .map_or_else(|| self.space.is_marked(cell), |marks| marks.has(self.space, cell))
     }
 
     /// The object that starts at `address`, if there is one. Any word may be given.

@@ -9,6 +9,7 @@ mod collect;
 mod gc;
 mod header;
 mod huge_pages;
+mod mark_copy;
 mod marker;
 mod memory;
 mod schedule;

@@ -7,7 +7,8 @@ use super::memory::{self, HUGE_PAGE, Reservation};
 
 pub(super) const BLOCK: usize = 32 << 10;
 const GRANULE: usize = 8;
-const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
+pub(super) const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
+pub(super) type BlockMarks = [u64; WORDS_PER_BLOCK];
 const LARGEST_RESERVATION: usize = 64 << 30;
 const SMALL_HEAP: usize = 8 * HUGE_PAGE;
 /// A fault for each page costs twice as much as asking for this many blocks at once.
@@ -253,23 +254,14 @@ impl Space {
     }
 
     #[inline(always)]
-    fn marks_of(&self, block: usize) -> &[u64; WORDS_PER_BLOCK] {
+    pub fn marks_of(&self, block: usize) -> &BlockMarks {
         // SAFETY: the bitmap covers the reservation.
         unsafe { &*self.marks.add(block * WORDS_PER_BLOCK).cast() }
     }
 
-    pub fn all_marks(&mut self) -> &mut [u64] {
+    pub fn set_marks(&mut self, block: usize, marks: &BlockMarks) {
         // SAFETY: the bitmap covers the reservation.
-        unsafe { std::slice::from_raw_parts_mut(self.marks, self.blocks.len() * WORDS_PER_BLOCK) }
-    }
-
-    /// Makes `earlier` the only marks, and returns what they were.
-    pub fn replace_marks(&mut self, earlier: &[u64]) -> Vec<u64> {
-        let before = self.all_marks().to_vec();
-        let (known, later) = self.all_marks().split_at_mut(earlier.len());
-        known.copy_from_slice(earlier);
-        later.fill(0);
-        before
+        unsafe { *self.marks.add(block * WORDS_PER_BLOCK).cast() = *marks }
     }
 
     pub fn marked_cells(&self, block: usize) -> usize {
