@@ -196,6 +196,11 @@ pub extern "C" fn pow(base: f64, power: f64) -> f64 {
     base.powf(power)
 }
 
+/// For a power that was an Integer.
+pub extern "C" fn whole_pow(base: f64, power: f64) -> f64 {
+    if power == 2.0 { base * base } else { base.powf(power) }
+}
+
 pub extern "C" fn log(float: f64) -> f64 {
     float.ln()
 }

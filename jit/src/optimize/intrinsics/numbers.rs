@@ -135,12 +135,18 @@ impl<'a> Builder<'a> {
             (IsNan, []) => Ok(self.comparison(BinaryOp::Ne, this, this)),
             (Power, &[power]) if self.known_int(power) == Some(2) => Ok(self.float_op(FloatOp::Mul, &[this, this])),
             (Power, &[power]) => self.speculate(false, plain, |builder| {
-                // A negative base and a fractional power give a Complex.
-                if !builder.type_of(power).is(Kinds::FIXNUM) {
+                let whole = |builder: &mut Self| {
+                    let power = builder.fixnum_to_float(power);
+                    Ok(builder.call_pure(helper!(runtime::whole_pow), &[this, power]))
+                };
+                let fractional = |builder: &mut Self| {
+                    // A negative base gives a Complex.
                     builder.require_not_negative(this)?;
-                }
-                let power = builder.require_number(power)?;
-                Ok(builder.call_pure(helper!(runtime::pow), &[this, power]))
+                    let power = builder.require_float(power)?;
+                    Ok(builder.call_pure(helper!(runtime::pow), &[this, power]))
+                };
+                let is_fixnum = builder.test(Test::Fixnum, power);
+                builder.fork(is_fixnum, whole, fractional)
             }),
             _ => plain(self),
         }

@@ -36,9 +36,7 @@ pub fn divmod(dividend: f64, divisor: f64) -> R {
 
 #[inline]
 pub fn power(base: f64, exponent: f64) -> R {
-    if exponent == 2.0 {
-        Ok((base * base).into())
-    } else if base < 0.0 && exponent != exponent.round() {
+    if base < 0.0 && exponent != exponent.round() {
         send(primitive!(Complexes), id!("from_half_turns"), &[(-base).powf(exponent).into(), exponent.into()])
     } else {
         Ok(base.powf(exponent).into())
@@ -85,7 +83,8 @@ fn float_divmod(this: f64, other: Value) -> R {
 
 #[ruby("Float#**", intrinsic = NumberOp::Power)]
 fn float_power(this: f64, other: Value) -> R {
-    arithmetic(this, id!("**"), other, power)
+    // Only the Integer 2 multiplies. `pow` sometimes rounds the square the other way.
+    if other == Value::fixnum(2) { Ok((this * this).into()) } else { arithmetic(this, id!("**"), other, power) }
 }
 
 #[ruby("Float#==", "Float#===", intrinsic = NumberOp::Eq)]
