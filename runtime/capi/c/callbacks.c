@@ -51,10 +51,6 @@ API void rb_set_foreach(VALUE set, rb_callback visit, VALUE data) {
     PRELUDE("visit_set", set, proc_of(run_for_int, visit, data));
 }
 
-API VALUE rb_tracepoint_new(VALUE thread, rb_event_flag_t events, rb_callback handler, void *data) {
-    return PRELUDE("new_trace", thread, UINT2NUM(events), proc_of(run_for_int, handler, (word)data));
-}
-
 API VALUE rb_enumeratorize_with_size_kw(VALUE receiver, VALUE name, int argc, const VALUE *argv, rb_callback size,
                                         int keywords) {
     VALUE sizer = size ? proc_of(run_with_three, size, 0) : Qnil;

@@ -115,6 +115,12 @@ API VALUE rb_eval_string_protect(const char *source, int *state) {
     return rb_protect((rb_callback)evaluate, (VALUE)source, state);
 }
 
+static VALUE load_file(VALUE args) { return rb_load(((VALUE *)args)[0], (int)((VALUE *)args)[1]), Qnil; }
+
+API void rb_load_protect(VALUE path, int wraps, int *state) {
+    rb_protect((rb_callback)load_file, (VALUE)(VALUE[]){path, (VALUE)wraps}, state);
+}
+
 API VALUE rb_catch_obj(VALUE tag, rb_callback body, VALUE data) {
     return PRELUDE("catch_with", tag, rb_proc_new(body, data));
 }

@@ -33,6 +33,10 @@ API void rb_io_synchronized(rb_io_t *file) { rb_funcall(file->self, rb_intern("s
 
 API int rb_io_read_pending(rb_io_t *file) { return NUM2INT(PRELUDE("buffered_input", file->self)); }
 
+API ssize_t rb_io_bufwrite(VALUE io, const void *start, size_t bytes) {
+    return NUM2SSIZET(PRELUDE("write_bytes", io, rb_str_new(start, (long)bytes)));
+}
+
 API void rb_io_set_nonblock(rb_io_t *file) {
     if (fcntl(file->fd, F_SETFL, fcntl(file->fd, F_GETFL) | O_NONBLOCK) < 0) rb_sys_fail_str(file->pathv);
 }
@@ -85,6 +89,10 @@ API int rb_cloexec_dup2(int fd, int target) {
 
 static double seconds_of(const struct timeval *timeout) {
     return timeout ? timeout->tv_sec + timeout->tv_usec / 1e6 : -1;
+}
+
+API VALUE rb_fiber_scheduler_make_timeout(struct timeval *timeout) {
+    return timeout ? DBL2NUM(seconds_of(timeout)) : Qnil;
 }
 
 /* A descriptor that has failed or hung up is ready for whatever was asked. */
@@ -149,6 +157,13 @@ API void rb_fd_set(int fd, rb_fdset_t *set) {
     if (fd >= set->maxfd) set->maxfd = fd + 1;
     SET_WORD(set, fd) |= SET_BIT(fd);
 }
+
+API void rb_fd_copy(rb_fdset_t *set, const fd_set *source, int bits) {
+    set->fdset = memcpy(xrealloc(set->fdset, set_bytes(bits)), source, set_bytes(bits));
+    set->maxfd = bits;
+}
+
+API void rb_fd_dup(rb_fdset_t *set, const rb_fdset_t *source) { rb_fd_copy(set, source->fdset, source->maxfd); }
 
 API int rb_thread_fd_select(int limit, rb_fdset_t *reading, rb_fdset_t *writing, rb_fdset_t *urgent,
                             struct timeval *timeout) {

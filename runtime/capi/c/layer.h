@@ -12,6 +12,8 @@
 
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
+#include <stdatomic.h>
 
 /* These mark a definition whose prototype goes into the headers, and one that does not return. */
 #define API
@@ -55,6 +57,7 @@ struct frame {
 static __thread struct frame *current __attribute__((used, tls_model("initial-exec")));
 
 static NEVER jump(void);
+static void prepare_sampling(void);
 const struct call *tancho_current_call(void);
 
 /* Ends each call to Rust, during which another fiber may have entered or left C. */

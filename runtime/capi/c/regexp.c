@@ -2,6 +2,8 @@
 
 API void rb_onig_region_init(struct re_registers *region) { *region = (OnigRegion){0, 0, NULL, NULL}; }
 
+API struct re_registers *rb_onig_region_new(void) { return ZALLOC(OnigRegion); }
+
 API void rb_onig_region_clear(struct re_registers *region) {
     for (int group = 0; group < region->num_regs; group++) region->beg[group] = region->end[group] = -1;
 }
@@ -37,6 +39,23 @@ API int rb_reg_region_copy(struct re_registers *copy, const struct re_registers 
     return 0;
 }
 
+/* A pattern is a Regexp, which is kept until `onig_free`. */
+API int rb_onig_new(struct re_pattern_buffer **pattern, const unsigned char *start, const unsigned char *end,
+                    unsigned int options, rb_encoding *encoding, const void *syntax, struct rb_onig_error *error) {
+    VALUE made = PRELUDE("keep_pattern", rb_enc_str_new((char *)start, end - start, encoding), UINT2NUM(options));
+    bool has_failed = RB_TYPE_P(made, T_STRING);
+    if (error) snprintf(error->message, sizeof error->message, "%s", has_failed ? RSTRING_PTR(made) : "");
+    *pattern = has_failed ? NULL : (OnigRegex)made;
+    return (void)syntax, has_failed ? ONIGERR_INVALID_PATTERN : ONIG_NORMAL;
+}
+
+API void rb_onig_free(struct re_pattern_buffer *pattern) { PRELUDE("drop_pattern", (VALUE)pattern); }
+
+API int rb_onig_error_code_to_str(unsigned char *out, ptrdiff_t code, ...) {
+    WITH_ARGS(OnigErrorInfo *error, code, code == ONIGERR_INVALID_PATTERN ? va_arg(args, OnigErrorInfo *) : NULL);
+    return snprintf((char *)out, ONIG_MAX_ERROR_MESSAGE_LEN, "%s", error ? error->message : "mismatch");
+}
+
 /* The string that `rb_reg_onig_match` is lending to its function. */
 static __thread VALUE subject;
 
@@ -49,35 +68,43 @@ API ptrdiff_t rb_reg_onig_match(VALUE regexp, VALUE string, rb_callback match, v
     return found;
 }
 
-/* The offset of the match from `start`, or ONIG_MISMATCH. */
-static OnigPosition find_match(OnigRegex pattern, const UChar *start, const UChar *end, const UChar *at,
-                               OnigRegion *region, bool is_anchored) {
+/* The offsets of the groups from `start`, or nil. */
+static VALUE find_match(OnigRegex pattern, const UChar *start, const UChar *end, const UChar *at, bool is_anchored) {
     const UChar *bytes = subject ? (UChar *)RSTRING_PTR(subject) : NULL;
-    if (!bytes || start < bytes || at < start || end != bytes + RSTRING_LEN(subject)) {
-        rb_raise(rb_eNotImpError, "Tancho matches only the string that rb_reg_onig_match was given, to its end");
+    VALUE text = subject;
+    if (at < start || at > end) return Qnil;
+    if (!bytes || start < bytes || end != bytes + RSTRING_LEN(subject)) {
+        text = rb_enc_str_new((char *)start, end - start, rb_enc_get((VALUE)pattern));
+        if (rb_enc_get(text) == rb_usascii_encoding()) rb_enc_associate(text, rb_ascii8bit_encoding());
+        bytes = start;
     }
-    VALUE offsets = rb_tancho_match((VALUE)pattern, subject, start - bytes, at - bytes, is_anchored);
-    if (NIL_P(offsets)) return onig_region_clear(region), ONIG_MISMATCH;
+    return rb_tancho_match((VALUE)pattern, text, start - bytes, at - bytes, is_anchored);
+}
+
+static void fill_region(OnigRegion *region, VALUE offsets) {
+    if (NIL_P(offsets)) return onig_region_clear(region);
     resize_region(region, RARRAY_LENINT(offsets) / 2);
     for (int group = 0; group < region->num_regs; group++) {
         region->beg[group] = FIX2LONG(RARRAY_AREF(offsets, 2 * group));
         region->end[group] = FIX2LONG(RARRAY_AREF(offsets, 2 * group + 1));
     }
-    return region->beg[0];
 }
 
 API ptrdiff_t rb_onig_match(struct re_pattern_buffer *pattern, const unsigned char *start, const unsigned char *end,
                             const unsigned char *at, struct re_registers *region, unsigned int options) {
-    (void)options;
-    return find_match(pattern, start, end, at, region, true) < 0 ? ONIG_MISMATCH : region->end[0] - (at - start);
+    VALUE offsets = find_match(pattern, start, end, at, true);
+    if (region) fill_region(region, offsets);
+    return (void)options, NIL_P(offsets) ? ONIG_MISMATCH : FIX2LONG(RARRAY_AREF(offsets, 1)) - (at - start);
 }
 
 API ptrdiff_t rb_onig_search(struct re_pattern_buffer *pattern, const unsigned char *start, const unsigned char *end,
                              const unsigned char *at, const unsigned char *limit, struct re_registers *region,
                              unsigned int options) {
-    (void)options;
-    OnigPosition found = find_match(pattern, start, end, at, region, false);
-    return found > limit - start ? ONIG_MISMATCH : found;
+    if (limit < at) PRELUDE("unsupported", rb_str_new_cstr("search backwards with onig_search"));
+    VALUE offsets = find_match(pattern, start, end, at, false);
+    if (!NIL_P(offsets) && FIX2LONG(RARRAY_AREF(offsets, 0)) > limit - start) offsets = Qnil;
+    if (region) fill_region(region, offsets);
+    return (void)options, NIL_P(offsets) ? ONIG_MISMATCH : FIX2LONG(RARRAY_AREF(offsets, 0));
 }
 
 API int rb_onig_name_to_backref_number(struct re_pattern_buffer *pattern, const unsigned char *name,

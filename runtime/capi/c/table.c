@@ -43,6 +43,19 @@ static st_index_t hash_folded(st_data_t key) {
 static const struct st_hash_type by_number = {st_numcmp, st_numhash}, by_text = {compare_text, hash_text},
                                  by_folded_text = {compare_folded, hash_folded};
 
+static int compare_objects(st_data_t left, st_data_t right) { return !rb_eql(left, right); }
+
+static st_index_t hash_object(st_data_t key) { return (st_index_t)FIX2LONG(rb_hash(key)); }
+
+/* Only copies of a Hash have these. */
+static const struct st_hash_type by_equality = {compare_objects, hash_object}, by_identity = {st_numcmp, st_numhash};
+
+static void check_changeable(const st_table *table) {
+    if (table->type == &by_equality || table->type == &by_identity) {
+        PRELUDE("unsupported", rb_str_new_cstr("change a Hash through its table"));
+    }
+}
+
 API st_table *rb_st_init_table(const struct st_hash_type *type) {
     st_table *table = ZALLOC(st_table);
     table->type = type;
@@ -62,6 +75,7 @@ API size_t rb_st_memsize(const st_table *table) {
 }
 
 API void rb_st_clear(st_table *table) {
+    check_changeable(table);
     xfree(table->entries);
     xfree(table->buckets);
     *table = (st_table){.type = table->type};
@@ -131,6 +145,7 @@ API int rb_st_get_key(st_table *table, st_data_t key, st_data_t *stored) {
 }
 
 API int rb_st_insert(st_table *table, st_data_t key, st_data_t value) {
+    check_changeable(table);
     struct st_table_entry *entry = entry_of(table, key);
     if (entry) return entry->value = value, true;
     st_index_t hash = table->type->hash(key);
@@ -145,6 +160,7 @@ API int rb_st_insert(st_table *table, st_data_t key, st_data_t value) {
 
 /* It calls nothing back, since the key may have been freed. */
 static void delete_entry(st_table *table, struct st_table_entry *entry) {
+    check_changeable(table);
     st_index_t *link = bucket_of(table, entry->hash);
     while (&table->entries[*link - 1] != entry) link = &table->entries[*link - 1].next;
     *link = entry->next;
@@ -169,6 +185,7 @@ API int rb_st_shift(st_table *table, st_data_t *key, st_data_t *value) {
 }
 
 API int rb_st_update(st_table *table, st_data_t key, rb_callback update, st_data_t data) {
+    check_changeable(table);
     struct st_table_entry *entry = entry_of(table, key);
     st_data_t value = entry ? entry->value : 0;
     if (entry) key = entry->key;
@@ -190,6 +207,33 @@ API int rb_st_foreach(st_table *table, rb_callback visit, st_data_t data) {
         }
     }
     return 0;
+}
+
+API st_index_t rb_st_keys(st_table *table, st_data_t *keys, st_index_t most) {
+    st_index_t count = 0;
+    for (st_index_t index = 0; index < table->used && count < most; index++) {
+        if (table->entries[index].next != DELETED) keys[count++] = table->entries[index].key;
+    }
+    return count;
+}
+
+static int copy_entry(VALUE key, VALUE value, VALUE data) {
+    st_table *table = (st_table *)data;
+    append_entry(table, (struct st_table_entry){key, value, table->type->hash(key), 0});
+    return table->used < table->capacity ? ST_CONTINUE : ST_STOP;
+}
+
+/* A copy to read. It lies in a String, so it lasts while the stack points to it. */
+API st_table *rb_hash_tbl(VALUE hash, const char *file, int line) {
+    st_index_t capacity = 8;
+    while (capacity < RHASH_SIZE(hash)) capacity *= 2;
+    size_t bytes = st_memsize(&(st_table){.capacity = capacity});
+    st_table *table = memset(RSTRING_PTR(rb_str_new(NULL, (long)bytes)), 0, bytes);
+    table->type = RTEST(rb_funcall(hash, rb_intern("compare_by_identity?"), 0)) ? &by_identity : &by_equality;
+    table->capacity = capacity, table->buckets = (st_index_t *)(table + 1);
+    table->entries = (struct st_table_entry *)(table->buckets + capacity);
+    rb_hash_foreach(hash, (rb_callback)copy_entry, (VALUE)table);
+    return (void)file, (void)line, table;
 }
 
 static int mark_entry(st_data_t key, st_data_t value, st_data_t parts) {

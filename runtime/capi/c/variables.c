@@ -6,12 +6,20 @@
 RB_TANCHO_CLASSES(DEFINE_VARIABLE)
 VALUE rb_eFatal, rb_default_rs;
 const int ruby_api_version[3] = {RUBY_API_VERSION_MAJOR, RUBY_API_VERSION_MINOR, RUBY_API_VERSION_TEENY};
-const char ruby_engine[] = "tancho";
+const int ruby_patchlevel = 0;
+const char ruby_engine[] = "tancho", ruby_platform[] = RUBY_PLATFORM;
+char ruby_version[16], ruby_description[128];
+
+#define COPY_CONSTANT(buffer, name) \
+    snprintf(buffer, sizeof buffer, "%s", RSTRING_PTR(rb_const_get(rb_cObject, rb_intern(name))))
 
 void tancho_set_variables(void) {
     RB_TANCHO_CLASSES(SET_VARIABLE)
     rb_gc_register_mark_object(rb_eFatal = rb_tancho_call_prelude(rb_intern("fatal_class"), 0, NULL));
     rb_gc_register_mark_object(rb_default_rs = rb_obj_freeze(rb_usascii_str_new_cstr("\n")));
+    COPY_CONSTANT(ruby_version, "RUBY_VERSION");
+    COPY_CONSTANT(ruby_description, "RUBY_DESCRIPTION");
+    prepare_sampling();
     rb_tancho_call_prelude(rb_intern("free_everything_at_exit"), 0, NULL);
 }
 

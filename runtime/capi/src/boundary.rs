@@ -112,6 +112,11 @@ pub struct Argv(pub &'static [Value]);
 pub struct Out<T>(pub *mut T);
 
 impl<T: Copy> Out<T> {
+    /// An element, where the variable is an array.
+    pub fn offset(self, index: usize) -> Out<T> {
+        if self.0.is_null() { self } else { Out(self.0.wrapping_add(index)) }
+    }
+
     pub fn get(self) -> Option<T> {
         // SAFETY: see the module's comment.
         unsafe { self.0.as_ref().copied() }

@@ -53,6 +53,7 @@ fn start_once() -> R<()> {
     if !HAS_STARTED.replace(true) {
         crate::wrapped::install();
         crate::names::install();
+        tancho_system::concurrency::set_job_runner(crate::api::sampling::run_due_jobs);
         builtin::define_all("c_api");
         for file in RUBY_FILES {
             prelude::run(prelude::find_library(file.trim_end_matches(".rb")).expect("a file of the prelude"))?;

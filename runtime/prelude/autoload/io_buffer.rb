@@ -254,6 +254,13 @@ class IO::Buffer
     raise InvalidatedError, "Buffer is invalid!" unless valid?
   end
 
+  # For C: a String or an address, the offset and the size.
+  def window(is_writing)
+    check_writable if is_writing
+    raise InvalidatedError, "Buffer has been invalidated!" unless valid?
+    [null? ? 0 : String === @__memory ? @__memory : Primitive::Buffers.address(@__memory), @__offset.to_i, size]
+  end
+
   def span(offset, length)
     offset = Primitive::Buffers.count(offset || 0, "Offset")
     raise ArgumentError, "The given offset is bigger than the buffer size!" if length.nil? && offset > size

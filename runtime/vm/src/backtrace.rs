@@ -142,7 +142,7 @@ pub fn path_string(bytes: &[u8]) -> Str {
     Str::new(bytes, if str::from_utf8(bytes).is_ok() { Encoding::UTF_8 } else { Encoding::BINARY })
 }
 
-pub(crate) fn method_label(MethodIdentity { name, owner }: MethodIdentity) -> String {
+pub fn method_label(MethodIdentity { name, owner }: MethodIdentity) -> String {
     let permanent_name = |module: Module| module.data().name.filter(|name| !name.bytes().starts_with(b"#<"));
     let (holder, separator) = owner.attached().map_or((Some(owner), '#'), |object| (object.cast(), '.'));
     let is_constant = |path: &Str| path.to_text().starts_with(char::is_uppercase);
@@ -153,6 +153,10 @@ pub(crate) fn method_label(MethodIdentity { name, owner }: MethodIdentity) -> St
 }
 
 impl Line {
+    pub fn location(self) -> Location {
+        self.frame
+    }
+
     /// The instruction of the program that it stands at.
     pub fn place(self) -> Option<(Gc<Code>, Pc)> {
         self.place
@@ -173,14 +177,19 @@ impl Line {
 
     /// `block in Array#each`.
     pub fn label(self) -> String {
+        self.blocks_label() + &self.home_label(method_label)
+    }
+
+    /// `block in `, or nothing.
+    pub fn blocks_label(self) -> String {
         let levels = self
             .frame
             .in_program()
             .map_or(0, |(code, _)| code.lexical_chain().filter(|code| code.iseq.kind == IseqKind::Block).count());
         match levels {
-            0 => self.home_label(method_label),
-            1 => format!("block in {}", self.home_label(method_label)),
-            _ => format!("block ({levels} levels) in {}", self.home_label(method_label)),
+            0 => String::new(),
+            1 => "block in ".into(),
+            _ => format!("block ({levels} levels) in "),
         }
     }
 

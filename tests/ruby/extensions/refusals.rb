@@ -14,6 +14,11 @@ refusal("foreign", "void rb_define_module(char *); void Init_foreign(void) { rb_
 refusal("lacking", "#include <ruby.h>\nvoid rb_unheard_of(void); void Init_lacking(void) { rb_unheard_of(); }")
 refusal("nameless", "#include <ruby.h>\nvoid Init_other(void) {}")
 refusal("raising", "#include <ruby.h>\nvoid Init_raising(void) { rb_loaderror(\"no %s\", \"licence\"); }")
+File.write("#{FOLDER}/prying.c", <<~C)
+  #include <ruby.h>
+  void Init_prying(void) { rb_p(*(VALUE *)DATA_PTR(rb_eval_string("[1].each"))); }
+C
+failure { require compile("prying", "#{FOLDER}/prying.c") }
 
 # Every function that the headers declare is in the executable.
 declared = File.read("#{FOLDER}/include/ruby/core/functions.h").scan(/^[^#].*?\b(r(?:b|uby)_\w+)\([^(]*\);$/).flatten

@@ -3,24 +3,7 @@
 #define RUBY_DEBUG_H 1
 #include "ruby.h"
 
-#define RUBY_EVENT_NONE 0x0
-#define RUBY_EVENT_LINE 0x1
-#define RUBY_EVENT_CLASS 0x2
-#define RUBY_EVENT_END 0x4
-#define RUBY_EVENT_CALL 0x8
-#define RUBY_EVENT_RETURN 0x10
-#define RUBY_EVENT_C_CALL 0x20
-#define RUBY_EVENT_C_RETURN 0x40
-#define RUBY_EVENT_RAISE 0x80
-#define RUBY_EVENT_ALL 0xff
-#define RUBY_EVENT_B_CALL 0x100
-#define RUBY_EVENT_B_RETURN 0x200
-#define RUBY_EVENT_THREAD_BEGIN 0x400
-#define RUBY_EVENT_THREAD_END 0x800
-#define RUBY_EVENT_FIBER_SWITCH 0x1000
-#define RUBY_EVENT_SCRIPT_COMPILED 0x2000
-#define RUBY_EVENT_RESCUE 0x4000
-#define RUBY_EVENT_TRACEPOINT_ALL 0xffff
+#define POSTPONED_JOB_HANDLE_INVALID ((rb_postponed_job_handle_t)-1)
 
 typedef VALUE (*rb_debug_inspector_func_t)(const rb_debug_inspector_t *, void *);
 
@@ -32,6 +15,8 @@ typedef VALUE (*rb_debug_inspector_func_t)(const rb_debug_inspector_t *, void *)
 #define rb_tracearg_method_id(event) rb_funcall((VALUE)(event), rb_intern("method_id"), 0)
 #define rb_tracearg_callee_id(event) rb_funcall((VALUE)(event), rb_intern("callee_id"), 0)
 #define rb_tracearg_defined_class(event) rb_funcall((VALUE)(event), rb_intern("defined_class"), 0)
+#define rb_tracearg_parameters(event) rb_funcall((VALUE)(event), rb_intern("parameters"), 0)
+#define rb_tracearg_eval_script(event) rb_funcall((VALUE)(event), rb_intern("eval_script"), 0)
 #define rb_tracearg_binding(event) rb_funcall((VALUE)(event), rb_intern("binding"), 0)
 #define rb_tracearg_self(event) rb_funcall((VALUE)(event), rb_intern("self"), 0)
 #define rb_tracearg_return_value(event) rb_funcall((VALUE)(event), rb_intern("return_value"), 0)

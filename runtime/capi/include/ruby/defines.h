@@ -9,10 +9,12 @@
 
 #include <alloca.h>
 #include <assert.h>
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
+#include <stdalign.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -49,6 +51,8 @@
 #define MAYBE_UNUSED(declaration) __attribute__((__unused__)) declaration
 #define WARN_UNUSED_RESULT(declaration) __attribute__((__warn_unused_result__)) declaration
 #define PRINTF_ARGS(declaration, text, first) __attribute__((__format__(__printf__, text, first))) declaration
+#define PACKED_STRUCT(declaration) declaration __attribute__((__packed__))
+#define PACKED_STRUCT_UNALIGNED PACKED_STRUCT
 #define RB_UNUSED_VAR(variable) variable __attribute__((__unused__))
 #define RBIMPL_ATTR_NORETURN() __attribute__((__noreturn__))
 #define RBIMPL_ATTR_MAYBE_UNUSED() __attribute__((__unused__))

@@ -24,8 +24,20 @@ typedef struct re_registers {
     OnigPosition *beg, *end;
 } OnigRegion;
 
+#define ONIG_MAX_ERROR_MESSAGE_LEN 90
+
+typedef struct rb_onig_error {
+    char message[ONIG_MAX_ERROR_MESSAGE_LEN];
+} OnigErrorInfo;
+
+#define ONIG_NORMAL 0
 #define ONIG_MISMATCH (-1)
+#define ONIGERR_INVALID_PATTERN (-100)
+#define ONIG_SYNTAX_RUBY NULL
+#define ONIG_SYNTAX_DEFAULT ONIG_SYNTAX_RUBY
+#define ONIG_ENCODING_ASCII rb_ascii8bit_encoding()
 #define ONIG_OPTION_NONE 0
+#define ONIG_OPTION_DEFAULT ONIG_OPTION_NONE
 #define ONIG_OPTION_IGNORECASE 1
 #define ONIG_OPTION_EXTEND 2
 #define ONIG_OPTION_MULTILINE 4
@@ -37,6 +49,10 @@ typedef struct re_registers {
     rb_tancho_case_fold((const char **)(cursor), (const char *)(end), (char *)(out), encoding)
 
 /* The executable has an Oniguruma of its own, under the plain names. */
+#define onig_new rb_onig_new
+#define onig_free rb_onig_free
+#define onig_error_code_to_str rb_onig_error_code_to_str
+#define onig_region_new rb_onig_region_new
 #define onig_match rb_onig_match
 #define onig_search rb_onig_search
 #define onig_foreach_name rb_onig_foreach_name

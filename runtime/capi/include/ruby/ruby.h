@@ -2,6 +2,9 @@
 #define RUBY_RUBY_H 1
 #define RUBY_H 1
 #define RUBY 1
+/* Without these, an extension takes the Ruby for 1.8. */
+#define RUBY_VM 1
+#define RUBY_INTERN_H 1
 #define RUBY_TANCHO 1
 
 #include "defines.h"
@@ -20,6 +23,7 @@ RUBY_SYMBOL_EXPORT_BEGIN
 #include "core/collection.h"
 #include "core/data.h"
 #include "core/call.h"
+#include "core/events.h"
 #include "st.h"
 
 /* The loader looks for this note. Its number changes whenever extensions have to be compiled again. */

@@ -37,6 +37,7 @@ struct st_table {
 #define st_shift rb_st_shift
 #define st_update rb_st_update
 #define st_foreach rb_st_foreach
+#define st_keys rb_st_keys
 #define st_free_table rb_st_free_table
 #define st_clear rb_st_clear
 #define st_copy rb_st_copy

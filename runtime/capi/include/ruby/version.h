@@ -9,7 +9,9 @@
 
 RUBY_SYMBOL_EXPORT_BEGIN
 extern const int ruby_api_version[3];
-extern const char ruby_engine[];
+extern const int ruby_patchlevel;
+extern const char ruby_engine[], ruby_platform[];
+extern char ruby_version[], ruby_description[];
 RUBY_SYMBOL_EXPORT_END
 
 #endif

@@ -68,6 +68,15 @@ pub fn rb_module_new() -> Module {
     Module::new_module(*class::MODULE)
 }
 
+/// It gets its name only from a constant.
+pub fn rb_define_class_id(_name: Word, superclass: Value) -> R<Module> {
+    rb_class_new(if superclass == Value::FALSE { class::OBJECT.value() } else { superclass })
+}
+
+pub fn rb_define_module_id(_name: Word) -> Module {
+    rb_module_new()
+}
+
 pub fn rb_include_module(target: Module, module: Module) -> R<()> {
     target.include(module)
 }

@@ -13,6 +13,7 @@ pub mod number;
 pub mod object;
 pub mod record;
 pub mod regexp;
+pub mod sampling;
 pub mod string;
 pub mod symbol;
 pub mod thread;

@@ -131,6 +131,11 @@ pub fn rb_str_modify(text: Str) -> R<()> {
     Ok(())
 }
 
+/// For bytes that C is about to write to, of a String that may be locked.
+pub fn rb_tancho_forget_characters(text: Str) {
+    text.set_code_range(None);
+}
+
 /// Makes room for `len` bytes and the terminator.
 fn grow(text: Str, len: usize) -> R<()> {
     let (old_len, needed) = (text.len(), len + text.encoding().min_len());

@@ -12,8 +12,9 @@ fn stored_name(object: Value, name: Id) -> Id {
     if name == id!("mesg") && object.is_a(class::EXCEPTION) { id!("%message") } else { name }
 }
 
-pub fn rb_ivar_get(object: Value, name: Id) -> Value {
-    object.ivar(stored_name(object, name))
+/// An ID that was never set, and so is 0, has no variable.
+pub fn rb_ivar_get(object: Value, name: Option<Id>) -> Value {
+    name.map_or(Value::NIL, |name| object.ivar(stored_name(object, name)))
 }
 
 pub fn rb_ivar_set(object: Value, name: Id, value: Value) -> R {
@@ -25,7 +26,7 @@ pub fn rb_ivar_defined(object: Value, name: Id) -> Value {
 }
 
 pub fn rb_iv_get(object: Value, name: Text) -> R {
-    Ok(rb_ivar_get(object, name.id()?))
+    Ok(rb_ivar_get(object, Some(name.id()?)))
 }
 
 pub fn rb_iv_set(object: Value, name: Text, value: Value) -> R {

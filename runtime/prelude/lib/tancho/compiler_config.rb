@@ -12,7 +12,9 @@ module Primitive::Extensions
       "CFLAGS" => "#{cflags} -fPIC", "CXXFLAGS" => "#{optflags} -fPIC", "CPPFLAGS" => "", "DEFS" => "",
       "cflags" => cflags, "cxxflags" => "", "cppflags" => "", "optflags" => optflags, "debugflags" => debugflags,
       "warnflags" => warnflags, "WERRORFLAG" => "-Werror", "ARCH_FLAG" => "", "CCDLFLAGS" => "-fPIC",
-      "LDFLAGS" => "-L.", "DLDFLAGS" => "", "EXTDLDFLAGS" => "", "LIBS" => "-lm -lpthread", "DLDLIBS" => "-lc",
+      # Gems name libraries in $LDFLAGS, ahead of the archives that need them.
+      "LDFLAGS" => "-L. -Wl,--no-as-needed",
+      "DLDFLAGS" => "", "EXTDLDFLAGS" => "", "LIBS" => "-lm -lpthread", "DLDLIBS" => "-lc",
       "LDSHARED" => "#{cc} -shared", "LDSHAREDXX" => "#{cxx} -shared", "LINK_SO" => "\n$(POSTLINK)", "POSTLINK" => ":",
       "LIBRUBY" => "libtancho-static.a", "LIBRUBY_A" => "libtancho-static.a", "ENABLE_SHARED" => "no",
       "LIBRUBYARG" => "", "LIBRUBYARG_SHARED" => "", "LIBRUBYARG_STATIC" => "", "SOLIBS" => "", "MAINLIBS" => "",

@@ -34,7 +34,6 @@ module Primitive::Extensions
     files = headers.to_h
     %w[assert backward intern missing subst vm].each { |name| files["ruby/#{name}.h"] = %(#include "ruby.h"\n) }
     %w[oniguruma regex].each { |name| files["ruby/#{name}.h"] = %(#include "re.h"\n) }
-    files["ruby/fiber/scheduler.h"] = %(#include "../ruby.h"\n)
     files["exports.s"] = export_list(files.values.join)
     files.sort_by { |name, _| name == "ruby/ruby.h" ? 1 : 0 }
   end

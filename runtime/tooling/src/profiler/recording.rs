@@ -57,14 +57,8 @@ impl Recording {
     }
 
     fn frame(&mut self, location: Location) -> Option<u32> {
-        let (key, all) = (
-            match location {
-                Location::Ruby(code, _) => code.value(),
-                Location::Builtin(method) => method.value(),
-            },
-            &mut self.profile.frames,
-        );
-        *self.frames.entry(key).or_insert_with(|| {
+        let all = &mut self.profile.frames;
+        *self.frames.entry(location.subject()).or_insert_with(|| {
             let line = backtrace::lines([location].into_iter()).next()?;
             // A backtrace calls a method that `define_method` made a block.
             let made = location.in_program().and_then(|(code, _)| code.method.filter(|_| code.iseq.is_nested()));

@@ -103,6 +103,7 @@ impl Module {
     /// An instance of `class`, without a metaclass.
     pub(super) fn bare(class: ClassId, kind: ModuleKind, superclass: Option<Module>) -> Module {
         let id = ClassId::next();
+        let flags = if matches!(kind, ModuleKind::Singleton(_)) { Header::SINGLETON } else { 0 };
         let data = ModuleData {
             id,
             kind,
@@ -125,7 +126,7 @@ impl Module {
             has_singleton_instances: false,
             is_inside_primitive: false,
         };
-        let module = Module(heap::allocate_native(Header::new(Kind::Module, 0, class), data));
+        let module = Module(heap::allocate_native(Header::new(Kind::Module, flags, class), data));
         *id.slot() = Some(module);
         superclass.into_iter().for_each(|superclass| module.set_superclass(superclass));
         module

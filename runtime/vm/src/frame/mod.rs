@@ -161,6 +161,14 @@ pub enum Location {
 }
 
 impl Location {
+    /// The code or the method, by which a profiler knows the frame.
+    pub fn subject(self) -> Value {
+        match self {
+            Location::Ruby(code, _) => code.value(),
+            Location::Builtin(method) => method.value(),
+        }
+    }
+
     /// The code and pc, if this is part of the program and not of the core library.
     pub fn in_program(self) -> Option<(Gc<Code>, Pc)> {
         match self {

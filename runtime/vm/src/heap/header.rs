@@ -49,6 +49,8 @@ impl Header {
     pub const SHARED: u32 = 1 << 9;
     /// A string or array whose payload C code has the address of. It stays that object's own.
     pub const EXPOSED: u32 = 1 << 14;
+    /// A singleton class, for C code that asks the flags.
+    pub const SINGLETON: u32 = 1 << 31;
     pub const CLASS_OFFSET: i32 = std::mem::offset_of!(Header, class) as i32;
 
     #[inline(always)]

@@ -3,12 +3,22 @@
 use super::scheduler::{self, scheduler};
 use super::signal;
 use super::thread::{Thread, current, pass};
+use std::cell::Cell;
 use std::collections::VecDeque;
 use tancho_vm::unwind::Unwind;
 use tancho_vm::{Array, Block, Gc, Hash, Module, R, Value, class, error, id, primitive, ruby, send, trace_fields};
 
 /// Stands for `kill` among the pending exceptions. `Thread.handle_interrupt` takes it for an Integer.
 pub const KILL: Value = Value::fixnum(0);
+
+tancho_vm::shared! {
+    static JOB_RUNNER: Cell<fn() -> R<()>> = const { Cell::new(|| Ok(())) };
+}
+
+/// Has `runner` called whenever a thread looks for interrupts, for the work that extensions have put off.
+pub fn set_job_runner(runner: fn() -> R<()>) {
+    JOB_RUNNER.set(runner);
+}
 
 /// What has been sent to a thread, and when it may be served.
 #[derive(Default)]
@@ -64,6 +74,7 @@ pub fn has_interrupts() -> bool {
 
 /// Runs signal handlers, and raises what other threads have sent to this one.
 pub fn check_interrupts(is_blocking: bool) -> R<()> {
+    JOB_RUNNER.get()()?;
     let this = current();
     if takes_signals(this) {
         this.edit().is_in_trap = true;

@@ -25,6 +25,7 @@ use std::time::{Duration, Instant};
 use tancho_vm::class::{self, Allocator, constants};
 use tancho_vm::{Body, Gc, Id, R, Value, Visibility, id, primitive, try_send, vm};
 
+pub use interruption::set_job_runner;
 pub(crate) use lifetime::fork;
 pub(crate) use mutex::Mutex;
 pub use native::Unblock;

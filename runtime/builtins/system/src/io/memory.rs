@@ -31,6 +31,11 @@ fn map(_: Value, fd: Int, size: i64, offset: i64, is_writable: bool, is_shared: 
     }
 }
 
+#[ruby("Primitive::Buffers.address")]
+fn address(_: Value, mapping: Gc<Mapping>) -> usize {
+    mapping.address as usize
+}
+
 fn window(size: usize, offset: i64, length: i64) -> R<std::ops::Range<usize>> {
     match offset.checked_add(length) {
         Some(end) if offset >= 0 && length >= 0 && end as usize <= size => Ok(offset as usize..end as usize),

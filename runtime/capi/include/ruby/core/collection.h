@@ -30,6 +30,7 @@ static inline const VALUE *rb_array_const_ptr(VALUE array) {
 #define RSTRUCT_GET(record, index) rb_struct_aref(record, INT2NUM(index))
 #define RSTRUCT_SET(record, index, value) rb_struct_aset(record, INT2NUM(index), value)
 #define RHASH_SIZE rb_hash_size_num
+#define RHASH_TBL(hash) rb_hash_tbl(hash, __FILE__, __LINE__)
 #define RHASH_SET_IFNONE rb_hash_set_ifnone
 #define rb_hash_freeze rb_obj_freeze
 #define rb_struct_alloc_noinit rb_obj_alloc

@@ -24,9 +24,15 @@
 #define REF_EDGE RUBY_REF_EDGE
 #define RUBY_REFERENCE_LIST(name) ((RUBY_DATA_FUNC)(name))
 
+/* Procs, Times and Enumerators are data objects in CRuby. Here there is no structure behind them to read. */
+static inline struct RData *rb_tancho_data(VALUE value) {
+    if (RB_UNLIKELY(!rb_tancho_is_data(value))) rb_data_object_get(value);
+    return (struct RData *)value;
+}
+
 #define RDATA(object) ((struct RData *)(object))
 #define RTYPEDDATA RDATA
-#define DATA_PTR(object) (RDATA(object)->data)
+#define DATA_PTR(object) (rb_tancho_data((VALUE)(object))->data)
 #define RTYPEDDATA_DATA DATA_PTR
 #define RTYPEDDATA_GET_DATA DATA_PTR
 #define RTYPEDDATA_TYPE(object) (RDATA(object)->type)
@@ -38,7 +44,7 @@ static inline bool RTYPEDDATA_P(VALUE value) {
 }
 
 static inline void *rb_tancho_typed_data(VALUE value, const rb_data_type_t *type) {
-    return RB_LIKELY(RTYPEDDATA_P(value) && RDATA(value)->type == type) ? DATA_PTR(value)
+    return RB_LIKELY(RTYPEDDATA_P(value) && RDATA(value)->type == type) ? RDATA(value)->data
                                                                         : rb_check_typeddata(value, type);
 }
 

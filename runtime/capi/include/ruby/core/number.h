@@ -85,6 +85,10 @@ static inline int rb_long2int(long number) {
 #define RB_NUM2UINT rb_num2uint_inline
 #define FIX2UINT rb_num2uint_inline
 #define RB_FIX2UINT rb_num2uint_inline
+#define rb_num2ll_inline RB_NUM2LL
+#define rb_num2ull_inline RB_NUM2ULL
+#define rb_num2short_inline RB_NUM2SHORT
+#define rb_num2char_inline RB_NUM2CHR
 #define FIX2SHORT RB_NUM2SHORT
 #define RB_FIX2SHORT RB_NUM2SHORT
 #define NUM2CHR (char)rb_tancho_num2char

@@ -77,6 +77,7 @@ static inline __attribute__((always_inline)) void Check_Type(VALUE value, int ty
 #define RB_SPECIAL_CONST_P RB_SPECIAL_CONST_P
 #define RB_OBJ_FROZEN RB_OBJ_FROZEN
 #define RB_FL_TEST RB_FL_TEST
+#define Check_Type Check_Type
 #define rb_check_frozen rb_check_frozen
 #define rb_check_arity rb_check_arity
 #define rb_long2int rb_long2int
@@ -108,7 +109,7 @@ static inline VALUE rb_tancho_public_flags(VALUE value) {
 }
 
 static inline VALUE RB_FL_TEST(VALUE value, VALUE flags) {
-    return RB_SPECIAL_CONST_P(value) ? 0 : RBASIC(value)->flags & flags & rb_tancho_public_flags(value);
+    return RB_SPECIAL_CONST_P(value) ? 0 : RBASIC(value)->flags & flags & (rb_tancho_public_flags(value) | FL_SINGLETON);
 }
 
 static inline void rb_tancho_replace_flags(VALUE value, VALUE flags, VALUE bits) {
@@ -150,3 +151,11 @@ static inline void rb_tancho_replace_flags(VALUE value, VALUE flags, VALUE bits)
 #define rb_attr_get rb_ivar_get
 #define rb_memory_id rb_obj_id
 #define rb_class_path_cached rb_mod_name
+
+/* Ruby no longer has taint, but extensions still mention it. */
+#define RB_OBJ_TAINT(value) ((void)(value))
+#define RB_OBJ_TAINTED(value) ((void)(value), false)
+#define RB_OBJ_INFECT(value, source) ((void)(value), (void)(source))
+#define OBJ_TAINT RB_OBJ_TAINT
+#define OBJ_TAINTED RB_OBJ_TAINTED
+#define OBJ_INFECT RB_OBJ_INFECT

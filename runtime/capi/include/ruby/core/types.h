@@ -23,6 +23,9 @@ typedef VALUE rb_hash_update_func(VALUE, VALUE, VALUE);
 #define rb_off_t off_t
 typedef unsigned long st_data_t, st_index_t;
 typedef uint32_t rb_event_flag_t;
+typedef void (*rb_event_hook_func_t)(rb_event_flag_t, VALUE, VALUE, ID, VALUE);
+typedef void (*rb_postponed_job_func_t)(void *);
+typedef unsigned int rb_postponed_job_handle_t;
 typedef struct st_table st_table;
 typedef const struct OnigEncodingTypeST rb_encoding;
 typedef struct rb_io rb_io_t;
@@ -36,6 +39,7 @@ struct st_hash_type;
 struct rb_io_encoding;
 struct re_pattern_buffer;
 struct re_registers;
+struct rb_onig_error;
 
 typedef struct {
     int maxfd;

@@ -40,6 +40,8 @@ module Primitive::CApi
   def self.rb_fiber_scheduler_unblock(scheduler, blocker, fiber) = dispatch(scheduler).unblock(blocker, fiber)
   def self.rb_fiber_scheduler_kernel_sleep(scheduler, duration) = dispatch(scheduler).kernel_sleep(duration)
   def self.rb_fiber_scheduler_io_wait(scheduler, io, events, timeout) = dispatch(scheduler).io_wait(io, events, timeout)
+  def self.rb_fiber_scheduler_io_wait_readable(scheduler, io) = dispatch(scheduler).io_wait(io, IO::READABLE, io.timeout)
+  def self.rb_fiber_scheduler_io_wait_writable(scheduler, io) = dispatch(scheduler).io_wait(io, IO::WRITABLE, io.timeout)
 
   def self.rb_ractor_make_shareable(object) = Ractor.make_shareable(object)
   def self.rb_ractor_make_shareable_copy(object) = Ractor.make_shareable(object, copy: true)

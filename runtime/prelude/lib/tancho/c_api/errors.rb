@@ -1,4 +1,4 @@
-# The C API's exceptions, warnings and traces.
+# The C API's exceptions and warnings.
 module Primitive::CApi
   def self.unsupported(action) = raise(NotImplementedError, "Tancho does not let a C extension #{action}")
   def self.fatal_class = Exception.subclasses.find { |klass| klass.name == "fatal" }
@@ -38,14 +38,4 @@ module Primitive::CApi
     category = [nil, :deprecated, :experimental, :performance, :strict_unused_block][category_number]
     Primitive::Warnings.warn(message, category) if category.nil? || Warning[category]
   end
-
-  def self.new_trace(_thread, bits, handler)
-    events = %i[line class end call return c_call c_return raise b_call b_return thread_begin thread_end fiber_switch
-                script_compiled rescue]
-    TracePoint.new(*events.select.with_index { |_, index| bits[index] == 1 }, &handler)
-  end
-
-  def self.rb_tracepoint_enable(trace) = trace.enable
-  def self.rb_tracepoint_disable(trace) = trace.disable
-  def self.rb_tracepoint_enabled_p(trace) = trace.enabled?
 end

@@ -27,6 +27,16 @@ module Primitive::CApi
     Primitive.responds_to?(io, :fileno, true) ? dispatch(io).fileno : rb_io_get_io(io).fileno
   end
 
+  def self.buffer_window(buffer, is_writing)
+    return buffer.window(is_writing) if IO::Buffer === buffer
+    raise TypeError, "wrong argument type #{Primitive.type_name(buffer)} (expected IO::Buffer)"
+  end
+
+  def self.rb_io_buffer_resize(buffer, size) = buffer.resize(size) #: ulong size -> void
+  def self.rb_io_buffer_free(buffer) = buffer.free
+  def self.rb_io_buffer_transfer(buffer) = buffer.transfer
+
+  def self.write_bytes(io, bytes) = io.write(bytes.force_encoding(io.external_encoding || Encoding::BINARY))
   def self.rb_io_write(io, text) = dispatch(io).write(text)
   def self.rb_io_addstr(io, text) = rb_io_write(io, text).then { io }
   def self.rb_io_print(args, io) = IO === io ? io.print(*args) : args.each { rb_io_write(io, it) } && nil #: argv args
@@ -116,6 +126,7 @@ module Primitive::CApi
   def self.rb_file_dirname(path) = File.dirname(path)
   def self.rb_file_directory_p(_klass, path) = File.directory?(path)
   def self.rb_file_size(file) = file.size #: -> long
+  def self.rb_is_absolute_path(path) = File.absolute_path?(path) #: text path -> bool
   def self.rb_dir_getwd = Dir.pwd
   def self.rb_str_encode_ospath(path) = path
 
@@ -124,8 +135,14 @@ module Primitive::CApi
   end
 
   def self.rb_last_status_get = $?
+  def self.rb_process_status_wait(pid, flags) = Process::Status.wait(pid, flags) #: int pid, int flags
+  def self.rb_f_kill(args) = Process.kill(*args) #: argv args
   def self.rb_detach_process(pid) = Process.detach(pid) #: int pid
   def self.rb_proc_times(_klass) = Process.times
+
+  def self.rb_last_status_set(bits, pid) #: int bits, int pid -> void
+    Primitive::Processes.set_last_status(Primitive::Processes.new_status(pid, bits))
+  end
 
   # The child and its status, or an errno.
   def self.wait_for_child(pid, flags)

@@ -20,6 +20,15 @@ module Primitive::CApi
   def self.rb_dbl_complex_new(real, imaginary) = Complex.rect(real, imaginary) #: double real, double imaginary
   def self.rb_complex_real(complex) = complex.real
   def self.rb_complex_imag(complex) = complex.imaginary
+  def self.rb_complex_plus(complex, other) = complex + other
+  def self.rb_complex_minus(complex, other) = complex - other
+  def self.rb_complex_mul(complex, other) = complex * other
+  def self.rb_complex_div(complex, other) = complex / other
+  def self.rb_complex_pow(complex, other) = complex**other
+  def self.rb_complex_uminus(complex) = -complex
+  def self.rb_complex_conjugate(complex) = complex.conjugate
+  def self.rb_complex_abs(complex) = complex.abs
+  def self.rb_complex_arg(complex) = complex.arg
 
   def self.rb_big2str(integer, base) = integer.to_s(base) #: int base
   def self.rb_big_norm(integer) = integer

@@ -22,6 +22,7 @@ module Primitive::CApi
   def self.rb_proc_arity(block) = block.arity #: -> int
   def self.rb_proc_lambda_p(block) = block.lambda?
   def self.rb_block_lambda(&block) = block || raise(ArgumentError, "tried to create Proc object without a block")
+  def self.rb_enum_values_pack(values) = values.size > 1 ? values : values[0] #: argv values
   def self.rb_binding_new = binding
   def self.rb_marshal_dump(object, io) = io ? Marshal.dump(object, io) : Marshal.dump(object)
   def self.rb_marshal_load(source) = Marshal.load(source)
@@ -71,11 +72,16 @@ module Primitive::CApi
     has_keywords ? dispatch(command).call(*args[...-1], **args.last) : dispatch(command).call(*args)
   end
 
+  def self.rb_obj_memsize_of(object) #: -> ulong
+    require "objspace.so"
+    Primitive::Collector.bytes_of(object)
+  end
+
   def self.rb_gc_start = GC.start
   def self.rb_gc_enable = GC.enable
   def self.rb_gc_disable = GC.disable
   def self.rb_gc_stat(key) = Symbol === key ? GC.stat(key) : GC.stat(key) && 0 #: -> ulong
-  def self.rb_gc_latest_gc_info(key) = GC.latest_gc_info(key)
+  def self.latest_collection(key) = GC.latest_gc_info(key)
   def self.rb_define_finalizer(object, finalizer) = ObjectSpace.define_finalizer(object, finalizer)
   def self.rb_undefine_finalizer(object) = ObjectSpace.undefine_finalizer(object)
 

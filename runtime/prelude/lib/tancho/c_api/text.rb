@@ -98,6 +98,16 @@ module Primitive::CApi
   def self.rb_reg_match_pre(match) = match&.pre_match
   def self.rb_reg_match_post(match) = match&.post_match
   def self.rb_tancho_regexp_source(regexp) = regexp.source
+  def self.patterns = @__patterns ||= {}.compare_by_identity
+  def self.drop_pattern(regexp) = patterns.delete(regexp)
+
+  # A Regexp, or what is wrong with its source.
+  def self.keep_pattern(source, options)
+    Regexp.new(source, options & 7 | Regexp::FIXEDENCODING).tap { patterns[it] = true }
+  rescue RegexpError => error
+    error.message
+  end
+
   def self.named_groups(regexp) = regexp.named_captures
 
   # A MatchData is never reused here.

@@ -1,0 +1,28 @@
+/* What a TracePoint or a hook may ask for. */
+
+#define RUBY_EVENT_NONE 0x0
+#define RUBY_EVENT_LINE 0x1
+#define RUBY_EVENT_CLASS 0x2
+#define RUBY_EVENT_END 0x4
+#define RUBY_EVENT_CALL 0x8
+#define RUBY_EVENT_RETURN 0x10
+#define RUBY_EVENT_C_CALL 0x20
+#define RUBY_EVENT_C_RETURN 0x40
+#define RUBY_EVENT_RAISE 0x80
+#define RUBY_EVENT_ALL 0xff
+#define RUBY_EVENT_B_CALL 0x100
+#define RUBY_EVENT_B_RETURN 0x200
+#define RUBY_EVENT_THREAD_BEGIN 0x400
+#define RUBY_EVENT_THREAD_END 0x800
+#define RUBY_EVENT_FIBER_SWITCH 0x1000
+#define RUBY_EVENT_SCRIPT_COMPILED 0x2000
+#define RUBY_EVENT_RESCUE 0x4000
+#define RUBY_EVENT_TRACEPOINT_ALL 0xffff
+
+/* These cannot be traced. They are not macros, so that an extension which asks with #ifdef does without them. */
+enum {
+    RUBY_INTERNAL_EVENT_SWITCH = 1 << 18, RUBY_INTERNAL_EVENT_NEWOBJ = 1 << 20, RUBY_INTERNAL_EVENT_FREEOBJ = 1 << 21,
+    RUBY_INTERNAL_EVENT_GC_START = 1 << 22, RUBY_INTERNAL_EVENT_GC_END_MARK = 1 << 23,
+    RUBY_INTERNAL_EVENT_GC_END_SWEEP = 1 << 24, RUBY_INTERNAL_EVENT_GC_ENTER = 1 << 25,
+    RUBY_INTERNAL_EVENT_GC_EXIT = 1 << 26
+};

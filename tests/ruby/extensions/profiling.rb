@@ -1,0 +1,26 @@
+require_relative "support"
+require compile("profiling")
+
+class Oven
+  def self.heat
+    new.bake
+  end
+
+  def bake
+    frames(3)
+  end
+end
+
+Oven.heat.each { |*facts, path| p [*facts, path && File.basename(path)] }
+p hooked { Oven.heat }
+p [Oven, Oven.singleton_class, Object.new.singleton_class, Kernel].map { singleton?(it) }
+
+def knead(samples)
+  dough = []
+  dough = [samples, "x" * 100] while samples.size < 200
+end
+
+sample_into(samples = [])
+knead(samples)
+sample_into(nil)
+p samples.tally.max_by(&:last).first, $!
