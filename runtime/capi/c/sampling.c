@@ -99,8 +99,9 @@ static bool is_in_timer_handler(void) {
 
 API int rb_profile_frames(int skipped, int most, VALUE *frames, int *lines) {
     if (!is_in_timer_handler() && ruby_thread_has_gvl_p()) return rb_tancho_read_frames(skipped, most, frames, lines);
-    int count = 0, known = has_paused() ? 0 : sample.count;
-    for (int at = skipped; at < known && count < most; at++, count++) {
+    if (has_paused()) sample.count = 0;
+    int count = 0;
+    for (int at = skipped; at < sample.count && count < most; at++, count++) {
         frames[count] = sample.frames[at];
         if (lines) lines[count] = sample.lines[at];
     }

@@ -24,3 +24,9 @@ sample_into(samples = [])
 knead(samples)
 sample_into(nil)
 p samples.tally.max_by(&:last).first, $!
+
+sample_into(samples = [])
+pipe = IO.pipe
+IO.select(pipe.take(1), nil, nil, 0.05) while samples.size < 200
+sample_into(nil)
+p samples.tally.max_by(&:last).first

@@ -135,7 +135,7 @@ pub fn check_interrupts() -> R<()> {
 pub fn blocking_call(mut call: impl FnMut() -> isize + Send) -> R<Result<usize, i32>> {
     loop {
         match without_lock(|| errno::check(call()), Unblock::Signal)? {
-            Err(libc::EINTR) => {}
+            Err(libc::EINTR) => check_interrupts()?,
             result => return Ok(result),
         }
     }
