@@ -18,7 +18,7 @@ module Sweep
     CRUBY_GIVES_A_WRONG_VALUE = [
       [/\AString#(chop!?|(each_)?grapheme_clusters?)\z/, BROKEN_TEXT],
       [/\AEnumerator::ArithmeticSequence#(each_)?with_index/, /&proc/],
-      [/\A(Rational|Float)#step/, /(1\/\d|r \/ \d|0\.0 \/ 0|\dr\b|Rational\().*ArithmeticSequence/],
+      [/\AFloat#step/, /0\.0 \/ 0.*ArithmeticSequence/],
       [/\AUnboundMethod#bind\z/, /#<Kernel:>/],
       [/#detailed_message/, /\\e\[1m/],
       [/\ASet#(filter!|select!|keep_if)/, /it << it/],

@@ -47,8 +47,11 @@ class Enumerator::ArithmeticSequence < Enumerator
   def hash = [@__first, @__last, @__step, @__excludes_last].hash
 
   def inspect
-    receiver = Range === @__receiver ? "(#{Primitive.inspect(@__receiver)})" : Primitive.inspect(@__receiver)
-    "(#{receiver}.#{@__method}#{Primitive::Enumerators.inspect_arguments(@__arguments)})"
+    receiver = Range === @__receiver ? "(#{@__receiver})" : "#{@__receiver}"
+    arguments = @__arguments.map do |argument|
+      Hash === argument ? argument.map { |key, value| "#{key}: #{value}" }.join(", ") : Primitive.inspect(argument)
+    end
+    "(#{receiver}.#{@__method}#{"(#{arguments.join(", ")})" unless arguments.empty?})"
   end
 end
 
@@ -69,7 +72,8 @@ module Primitive::Sequences
     count = Primitive::Numbers.step_count(first, last, step, exclusive) if last && step != 0
     until count && (count -= 1) < 0
       yield first
-      first += step
+      # CRuby's endless sequences add as if they held Integers, so the step coerces any other number.
+      first = last || Integer === first ? first + step : Primitive::Numbers.apply(first, :+, step)
     end
   end
 
