@@ -1,6 +1,6 @@
 # Runs the programs on standard input, each in a process of its own, so that none disturbs the next.
 # Programs are separated by a NUL byte, and so are their outputs.
-CPU_SECONDS = 3
+CPU_SECONDS = Integer(ARGV.shift)
 
 programs = $stdin.read.force_encoding("UTF-8").split("\0")
 $stderr.reopen($stdout)

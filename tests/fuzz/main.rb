@@ -31,6 +31,11 @@ module Fuzz
     puts "require #{File.join(__dir__, "support").inspect}", "run_program <<'RUBY'", program.to_s.squeeze("\n"), "RUBY"
   end
 
+  # Stress modes compile a huge method many times over, which the interpreter is spared.
+  def self.rerun_if_slow(engine, program, output)
+    output.end_with?("died: #{Signal.list["KILL"]}\n.") ? engine.run([program], seconds: CPU_SECONDS * 10).first : output
+  end
+
   def self.main(arguments)
     options, (tancho, first, count) = arguments.partition { it.start_with?("--") }
     abort USAGE unless count
@@ -47,7 +52,7 @@ module Fuzz
         if expected.match?(/^(died: |uncaught )/)
           unfinished += 1
           puts "# Seed #{seed} does not finish in #{reference}: #{expected.lines[-2]}"
-        elsif expected != actual
+        elsif expected != actual && expected != rerun_if_slow(suspect, program, actual)
           differences += 1
           Shrinker.new(program, reference, suspect).shrink unless options.include?("--no-shrink")
           report(seed, program, reference, suspect)

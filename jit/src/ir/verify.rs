@@ -30,13 +30,16 @@ fn immediate_dominators(graph: &Graph) -> Vec<Option<BlockId>> {
 pub fn verify(graph: &Graph) -> Result<(), String> {
     let parents = immediate_dominators(graph);
     let mut defined = vec![false; graph.nodes.len()];
+    // By block: the latest one in the order that it dominates.
+    let mut dominated = vec![None; graph.blocks.len()];
     for &id in &graph.order {
         let block = &graph.blocks[id.index()];
+        for above in std::iter::successors(Some(id), |block| parents[block.index()]) {
+            dominated[above.index()] = Some(id);
+        }
         let check = |defined: &[bool], input: Val| {
-            let reaches = || {
-                std::iter::successors(Some(id), |block| parents[block.index()]).any(|block| block == graph[input].block)
-            };
-            let is_usable = graph.constant(input).is_some() || (defined[input.index()] && reaches());
+            let reaches = dominated[graph[input].block.index()] == Some(id);
+            let is_usable = (defined[input.index()] && reaches) || graph.constant(input).is_some();
             if is_usable { Ok(()) } else { Err(format!("{input} is used in {id}, where it is not defined")) }
         };
         block.params.iter().for_each(|param| defined[param.index()] = true);

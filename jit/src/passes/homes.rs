@@ -47,9 +47,10 @@ pub fn assign(graph: &mut Graph) {
         return;
     }
     let (lives, loops) = measure(graph);
-    let mut needed: Vec<Val> = graph.exits_taken().flat_map(|exit| graph.exit_values(exit)).copied().collect();
+    let mut is_needed = vec![false; graph.nodes.len()];
+    let handed_over = graph.exits_taken().flat_map(|exit| graph.exit_values(exit)).copied();
+    let mut needed: Vec<Val> = handed_over.filter(|it| !std::mem::replace(&mut is_needed[it.index()], true)).collect();
     needed.sort_unstable_by_key(|&value| (lives[value.index()].first, value));
-    needed.dedup();
 
     let mut homes = Homes { slots: vec![None; graph.nodes.len()], count: 0 };
     let mut taken = BinaryHeap::new();
