@@ -32,25 +32,28 @@ pub struct MethodIdentity {
     pub owner: Module,
 }
 
+///
+/// What a call reads comes first, so that it lies in one cache line.
+#[repr(C)]
 pub struct Code {
     /// Compiled code, or a stub that interprets.
     pub entry: Cell<Entry>,
+    /// The number of parameters if all are required, and `usize::MAX` otherwise.
+    pub simple_arity: usize,
     pub is_compiled: Cell<bool>,
+    pub spreads: bool,
+    /// A prelude block `{ |packed| }`, which takes several yielded values as one Array.
+    pub packs: bool,
+    pub needs_env: bool,
+    /// Bit `n` is set if `n` yielded values can go straight to the parameters, any extra ones being dropped.
+    /// The upper byte says the same of a lambda.
+    pub direct_yields: u16,
+    pub param_slots: u16,
     /// Null until the first run.
     pub ops: Cell<*mut Op>,
     /// Calls, and loop turns, left before the JIT is told.
     pub calls_left: Cell<i32>,
     pub turns_left: Cell<i32>,
-    /// The number of parameters if all are required, and `usize::MAX` otherwise.
-    pub simple_arity: usize,
-    pub spreads: bool,
-    /// A prelude block `{ |packed| }`, which takes several yielded values as one Array.
-    pub packs: bool,
-    /// Bit `n` is set if `n` yielded values can go straight to the parameters, any extra ones being dropped.
-    /// The upper byte says the same of a lambda.
-    pub direct_yields: u16,
-    pub needs_env: bool,
-    pub param_slots: u16,
     pub fixed_registers: u16,
     pub register_count: u16,
     /// In instructions.
