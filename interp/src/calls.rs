@@ -70,6 +70,11 @@ pub fn invoke(at: At, site: &mut Site, target: Target, receiver: Value, values: 
             _ => {}
         }
     }
+    if let Some(name) = values.first().and_then(|name| name.as_symbol())
+        && method.performs(CallOp::Send)
+    {
+        site.note_sent_name(name);
+    }
     site.general
         .with_args(values, block, |args| Ok(call_method(at, method, receiver, args, 0)))
         .unwrap_or_else(|_| unwind())

@@ -41,7 +41,15 @@ pub struct Site {
     pub(crate) sources: [u16; Site::MOST_SOURCES],
     pub(crate) method: Option<Gc<Method>>,
     pub general: CallSite,
-    attributes: Box<[(Id, IvarSite)]>,
+    extras: Option<Box<Extras>>,
+}
+
+/// What only a few sites learn.
+#[derive(Default)]
+struct Extras {
+    attributes: Vec<(Id, IvarSite)>,
+    /// The first names that `send` was given. They are not kept alive.
+    sent_names: Vec<Id>,
 }
 
 /// What the handler needs of the expected method.
@@ -61,6 +69,7 @@ pub(crate) enum Callee {
 
 impl Site {
     pub(crate) const MOST_SOURCES: usize = 8;
+    const MOST_SENT_NAMES: usize = 4;
     /// In `sources`: a parameter that was not passed, and a block that was not. Neither is a register.
     pub(crate) const MISSING: u16 = Reg::LIMIT;
     pub(crate) const NO_BLOCK: u16 = Reg::LIMIT + 1;
@@ -74,7 +83,7 @@ impl Site {
             sources: Site::arguments_of(&general),
             method: None,
             general,
-            attributes: Box::default(),
+            extras: None,
         })
     }
 
@@ -85,12 +94,26 @@ impl Site {
     /// The layouts seen when the site reached an attribute for the variable `name`.
     #[inline]
     pub fn attribute(&mut self, name: Id) -> &mut IvarSite {
-        let index = self.attributes.iter().position(|attribute| attribute.0 == name).unwrap_or_else(|| {
-            let known = std::mem::take(&mut self.attributes).into_iter();
-            self.attributes = known.chain([(name, IvarSite::default())]).collect();
-            self.attributes.len() - 1
+        let attributes = &mut self.extras.get_or_insert_default().attributes;
+        let index = attributes.iter().position(|attribute| attribute.0 == name).unwrap_or_else(|| {
+            attributes.reserve_exact(1);
+            attributes.push((name, IvarSite::default()));
+            attributes.len() - 1
         });
-        &mut self.attributes[index].1
+        &mut attributes[index].1
+    }
+
+    pub(crate) fn note_sent_name(&mut self, name: Id) {
+        let names = &mut self.extras.get_or_insert_default().sent_names;
+        if names.len() <= Site::MOST_SENT_NAMES && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+
+    /// The names that `send` has been given here, if they are few. Any of them may have been freed.
+    pub fn sent_names(&self) -> &[Id] {
+        let names = self.extras.as_ref().map(|extras| &extras.sent_names[..]);
+        names.filter(|names| names.len() <= Site::MOST_SENT_NAMES).unwrap_or_default()
     }
 
     /// Whether it has no expected method, or one that may have changed.

@@ -51,10 +51,13 @@ impl Builder<'_> {
         })
     }
 
-    /// `[]` or `fetch` with a fixed key.
+    /// `[]`, `fetch` or `key?` with a fixed key.
     pub fn read_fixed_key(&mut self, op: HashOp, hash: Val, key: Val, default: Option<Val>) -> Flow {
         let found = self.find_by_hint(hash, key)?;
         let is_missing = self.is_value(found, Value::UNDEF);
+        if op == HashOp::HasKey {
+            return Ok(self.not(is_missing));
+        }
         let missing = |builder: &mut Self| match default {
             None if op == HashOp::Get => builder.try_leaf(helper!(runtime::hash_default), &[hash], Type::VALUE),
             None => builder.give_up(Reason::OtherValue),

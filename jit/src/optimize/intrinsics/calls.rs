@@ -4,11 +4,13 @@ use crate::ir::Val;
 use crate::optimize::calls::{Activation, Invocation};
 use crate::optimize::tables::ObjectKind;
 use crate::optimize::{Builder, Flow};
+use crate::stability::{self, Subject};
 use crate::unit::Assumption;
+use tancho_vm::builtin::Effects;
 use tancho_vm::heap::Header;
 use tancho_vm::intrinsic::{CallOp, ObjectOp};
 use tancho_vm::record::Layout;
-use tancho_vm::{Body, ClassId, Gc, Method, Value, class, enumerator, id};
+use tancho_vm::{Body, ClassId, Gc, Id, Method, Value, class, enumerator, id};
 
 impl Builder<'_> {
     /// `None` if the method has to be called after all.
@@ -24,7 +26,7 @@ impl Builder<'_> {
                 self.construct_record(method, class, call).or_else(|| self.instantiate(method, call))
             }
             (CallOp::Proc, _) => Some(self.call_block(call.receiver, call)),
-            (CallOp::Send, _) => self.forward(class, call).or_else(|| self.call_by_name(method, class, call)),
+            (CallOp::Send, _) => self.send(method, class, call),
             (CallOp::PublicSend, _) => self.call_by_name(method, class, call),
             (CallOp::ToEnum, args) => self.construct_enumerator(call.receiver, args, call.block, call),
             (CallOp::Enumerator, [receiver, args @ ..]) => self.construct_enumerator(*receiver, args, call.block, call),
@@ -55,10 +57,41 @@ impl Builder<'_> {
         }
     }
 
-    /// `send` with a constant name.
-    fn forward(&mut self, class: ClassId, call: &Invocation) -> Option<Flow> {
-        let is_positional = call.args.len() > call.keywords.len() + call.splat as usize;
-        let name = self.known_value(*call.args.first().filter(|_| is_positional)?)?.as_symbol()?;
+    fn send(&mut self, method: Gc<Method>, class: ClassId, call: &Invocation) -> Option<Flow> {
+        if call.args.len() <= call.keywords.len() + call.splat as usize {
+            return self.call_by_name(method, class, call);
+        } else if let Some(name) = self.known_value(call.args[0]) {
+            let forwarded = name.as_symbol().and_then(|name| self.forward(name, class, call));
+            return forwarded.or_else(|| self.call_by_name(method, class, call));
+        }
+        let is_worth_a_path = |&name: &Id| {
+            !self.is_quick()
+                && class.find_method(name).is_some_and(|target| !target.has_effects(Effects::FORWARDS))
+                && !stability::keeps_changing(Subject::Method(class, name))
+        };
+        let names: Vec<Id> = self.site().sent_names().iter().copied().filter(is_worth_a_path).collect();
+        let fan_out = self.fan_out;
+        self.fan_out *= names.len().max(1);
+        let result = self.send_one_of(&names, (method, class), call);
+        self.fan_out = fan_out;
+        Some(result)
+    }
+
+    /// Gives each of `names` a call of its own.
+    fn send_one_of(&mut self, names: &[Id], (method, class): (Gc<Method>, ClassId), call: &Invocation) -> Flow {
+        let Some((&name, others)) = names.split_first() else {
+            return self.call_by_name(method, class, call).unwrap_or_else(|| self.call_body(method, call));
+        };
+        let matches = self.is_value(call.args[0], name.into());
+        self.fork(
+            matches,
+            |builder| builder.forward(name, class, call).expect("the method that was just found"),
+            |builder| builder.send_one_of(others, (method, class), call),
+        )
+    }
+
+    /// `send`, whose first argument is known to be `name`.
+    fn forward(&mut self, name: Id, class: ClassId, call: &Invocation) -> Option<Flow> {
         let method = self.assume_method(class, name)?;
         Some(self.call_method(method, class, &Invocation { args: call.args[1..].to_vec(), ..call.clone() }))
     }

@@ -149,7 +149,7 @@ impl<'a> Builder<'a> {
         let has_failed =
             self.request.history.has_failed(self.frame().code, self.frame().pc) || self.seen() & seen::UNUSUAL != 0;
         self.speculate(has_failed, plain, |builder| {
-            if matches!(op, Get | Fetch) && !builder.is_quick() && builder.fixed_key(operands[1]).is_some() {
+            if matches!(op, Get | Fetch | HasKey) && !builder.is_quick() && builder.fixed_key(operands[1]).is_some() {
                 builder.require_kind(call.receiver, Kind::Hash)?;
                 return builder.read_fixed_key(op, call.receiver, operands[1], operands.get(2).copied());
             }
