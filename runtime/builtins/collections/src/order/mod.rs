@@ -30,6 +30,12 @@ impl Comparator {
         }
     }
 
+    /// The Fixnum that an Array starts with, or nil. It settles most comparisons, without a visit to the Array.
+    fn leading_fixnum(self, key: Value) -> Value {
+        let array = key.cast::<Array>().filter(|_| self.is_direct && key.class_id() == class::ARRAY);
+        array.and_then(|array| array.get(0)).filter(|first| first.is_fixnum()).unwrap_or(Value::NIL)
+    }
+
     #[inline(never)]
     fn call(self, left: Value, right: Value) -> R<Ordering> {
         let result = match self.block {
@@ -82,10 +88,6 @@ struct Keyed<K = Value> {
     item: Value,
 }
 
-fn keyed(items: Array, keys: Array) -> Vec<Keyed> {
-    keys.iter().zip(items.iter()).map(|(key, item)| Keyed { key, item }).collect()
-}
-
 /// A sorted copy.
 pub fn sorted(source: Array, block: Block) -> R<Array> {
     let (result, comparator) = (Array::from_slice(source.as_slice()), Comparator::new(block));
@@ -110,8 +112,12 @@ fn sort_by_keys(_: Value, items: Array, keys: Array) -> R<Array> {
     {
         return Ok(sorted);
     }
-    let mut entries = keyed(items, keys);
-    merge::sort(&mut entries, &mut |left, right| comparator.compare(left.key, right.key))?;
+    let with_lead = |(key, item)| Keyed { key: (comparator.leading_fixnum(key), key), item };
+    let mut entries: Vec<_> = keys.iter().zip(items.iter()).map(with_lead).collect();
+    merge::sort(&mut entries, &mut |left, right| match left.key.0.as_fixnum().zip(right.key.0.as_fixnum()) {
+        Some((left, right)) if left != right => Ok(left.cmp(&right)),
+        _ => comparator.compare(left.key.1, right.key.1),
+    })?;
     let sorted = entries.iter().map(|entry| entry.item).collect();
     tancho_vm::heap::keep_alive((items, keys));
     Ok(sorted)
