@@ -175,7 +175,7 @@ impl Encoding {
     /// How many bytes come before the first that is not part of a valid character.
     pub fn valid_prefix_len(self, bytes: &[u8]) -> usize {
         match self.scheme() {
-            Scheme::Utf8 => str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), str::len),
+            Scheme::Utf8 => simdutf8::compat::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), str::len),
             Scheme::SingleByte | Scheme::Dummy => bytes.len(),
             scheme => {
                 let mut at = 0;
