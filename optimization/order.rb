@@ -39,4 +39,7 @@ compiled = jobs + tests.select { it.first.match?(%r{/(jit|programs)/}) }
 
 tiers = [[%w[-e nil]], jobs.map { ["--disable-jit", *it] }, tests.map { ["--disable-jit", *it] }, compiled.map { ["--jit-sync", "--jit-threshold=20", *it] }]
 own = IO.popen(["nm", "--defined-only", "--format=just-symbols", TANCHO]) { it.readlines(chomp: true) }
-File.write("#{__dir__}/functions.order", (tiers.flat_map { rank(it) } & own).map { "#{it}\n" }.join)
+functions = tiers.flat_map { rank(it) }
+# Valgrind cannot name the parts that the compiler has split off as cold. Some do run, so they get the same order.
+split_off = functions.map { "#{it}.cold" }
+File.write("#{__dir__}/functions.order", ((functions + split_off) & own).map { "#{it}\n" }.join)
