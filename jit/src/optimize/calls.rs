@@ -13,7 +13,7 @@ use std::mem::offset_of;
 use tancho_frontend::{CallKind, Insn, Reg};
 use tancho_interp::profile::{IvarAccess, IvarSite};
 use tancho_vm::builtin::{Builtin, Effects, KeywordUse};
-use tancho_vm::call::{CallSite, Plan, Source};
+use tancho_vm::call::{Binding, CallSite, Plan, Source};
 use tancho_vm::foreign::Foreign;
 use tancho_vm::frame::{COMPILED_TAG, CompiledSite, Location, PARAMS_IN_REGISTERS, Reach};
 use tancho_vm::heap::Kind;
@@ -368,7 +368,7 @@ impl Builder<'_> {
         let Some((&receiver, args)) = call.args.split_first() else { return self.call_generally() };
         let forwarded = Invocation { receiver, args: args.to_vec(), ..call.clone() };
         let receivers = tancho_interp::symbol_blocks::receivers(name);
-        let general = |builder: &mut Self| builder.call_symbol_generally(name, receiver, args);
+        let general = |builder: &mut Self| builder.call_symbol_generally(name, &forwarded);
         let case = |builder: &mut Self, class: ClassId| {
             let method = builder.assume_method(class, name).filter(|method| method.visibility == Visibility::Public);
             let Some(method) = method else { return general(builder) };
@@ -387,18 +387,27 @@ impl Builder<'_> {
         self.attempt(has_slow_path, |builder| builder.by_class(receiver, &classes, &case), general)
     }
 
-    fn call_symbol_generally(&mut self, name: Id, receiver: Val, args: &[Val]) -> Flow {
+    /// The call is the program's, so it owes nothing to the site that yields: not its refinements, nor its being closed.
+    fn call_symbol_generally(&mut self, name: Id, call: &Invocation) -> Flow {
+        if self.frame().code.cref.has_refinements() {
+            return self.call_generally();
+        }
         let operands = tancho_frontend::Call {
             kind: CallKind::Public,
             name,
-            args: smallvec::smallvec![Reg::SELF; args.len()],
-            ..self.site().general.call.clone()
+            receiver: Reg::SELF,
+            args: smallvec::smallvec![Reg::SELF; call.args.len()],
+            splat: false,
+            keywords: Box::default(),
+            keyword_splat: false,
+            block: None,
         };
-        let site = Box::new([CallSite::new(self.frame().code, tancho_frontend::Call { splat: false, ..operands })]);
+        let mut site = Box::new([CallSite::new(self.frame().code, operands)]);
+        site[0].binding = Binding::Open;
         let address = self.address_of(site.as_ptr(), format_args!("site of {name}"));
         self.built.sites.push(site);
         let nil = self.constant(Value::NIL);
-        let operands = [address, self.tagged(receiver), nil, nil, self.pack(args)];
+        let operands = [address, self.tagged(call.receiver), self.tagged(call.block), nil, self.pack(&call.args)];
         let (name, address) = helper!(runtime::send);
         let returned = self.emit_call(Callee::Runtime(address), name, None, &operands, Type::VALUE);
         self.check_call(Outcome { returned, result: returned, may_decline: true });
