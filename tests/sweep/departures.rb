@@ -18,7 +18,6 @@ module Sweep
     CRUBY_GIVES_A_WRONG_VALUE = [
       [/\AString#(chop!?|(each_)?grapheme_clusters?)\z/, BROKEN_TEXT],
       [/\AEnumerator::ArithmeticSequence#(each_)?with_index/, /&proc/],
-      [/\AFloat#step/, /0\.0 \/ 0.*ArithmeticSequence/],
       [/\AUnboundMethod#bind\z/, /#<Kernel:>/],
       [/#detailed_message/, /\\e\[1m/],
       [/\ASet#(filter!|select!|keep_if)/, /it << it/],

@@ -19,18 +19,29 @@ class Enumerator::ArithmeticSequence < Enumerator
 
   def size
     raise TypeError, "can't iterate from NilClass" unless @__first
+    raise FloatDomainError, "NaN" if Primitive::Sequences.nan_steps?(@__first, @__last, @__step)
     return Float::INFINITY if !@__last || @__step == 0
     Primitive::Numbers.step_count(@__first, @__last, @__step, @__excludes_last)
   end
 
   def first(count = (no_count = true; nil))
-    return Primitive::Enumerables.take(self, count) unless no_count
-    @__first if @__first && !(@__last && (@__step > 0 ? @__first > @__last : @__step < 0 && @__first < @__last))
+    if no_count
+      raise ArgumentError, "comparison of Float with 0 failed" if @__first && @__last && Float === @__step && @__step.nan?
+      @__first if @__first && !(@__last && (@__step > 0 ? @__first > @__last : @__step < 0 && @__first < @__last))
+    elsif @__first && Primitive::Sequences.nan_steps?(@__first, @__last, @__step)
+      # No count exceeds NaN, although `each` yields nothing.
+      count = Primitive.to_long(count)
+      raise ArgumentError, "attempt to take negative size" if count < 0
+      Array.new(count) { |index| index * Primitive.to_float(@__step) + Primitive.to_float(@__first) }
+    else
+      Primitive::Enumerables.take(self, count)
+    end
   end
 
   def last(count = (no_count = true; nil))
     raise RangeError, "cannot get the last element of endless arithmetic sequence" unless @__last
     length = size
+    raise FloatDomainError, "NaN" if Float === @__step && Primitive::Sequences.float_steps(@__first, @__last, @__step).nan?
     return (@__first + @__step * (length - 1) if length > 0) if no_count
     count = Primitive.to_long(count)
     raise ArgumentError, "negative array size" if count < 0
@@ -64,11 +75,21 @@ module Primitive::Sequences
     Primitive::Collections.set_field(sequence, :"%excludes_last", exclusive)
   end
 
+  def self.floats?(first, last, step) = (Float === first || Float === last || Float === step) && !(Complex === step)
+
+  def self.float_end(last, step) = last ? Primitive.to_float(last) : (step < 0.0 ? -Float::INFINITY : Float::INFINITY)
+
+  def self.float_steps(first, last, step) = (float_end(last, step) - Primitive.to_float(first)) / step
+
+  def self.nan_steps?(first, last, step)
+    return false unless floats?(first, last, step)
+    step = Primitive.to_float(step)
+    step != 0.0 && !step.infinite? && float_steps(first, last, step).nan?
+  end
+
   def self.each(first, last, step, exclusive)
     raise TypeError, "can't iterate from NilClass" unless first
-    if (Float === first || Float === last || Float === step) && !(Complex === step)
-      return Primitive::Sequences.each_float(first, last, step, exclusive) { |value| yield value }
-    end
+    return each_float(first, last, step, exclusive) { |value| yield value } if floats?(first, last, step)
     count = Primitive::Numbers.step_count(first, last, step, exclusive) if last && step != 0
     until count && (count -= 1) < 0
       yield first
@@ -80,7 +101,6 @@ module Primitive::Sequences
   def self.each_float(first, last, step, exclusive)
     first = Primitive.to_float(first)
     step = Primitive.to_float(step)
-    last = last ? Primitive.to_float(last) : (step < 0.0 ? -Float::INFINITY : Float::INFINITY)
-    Primitive::Numbers.float_step(first, last, step, exclusive) { |value| yield value }
+    Primitive::Numbers.float_step(first, float_end(last, step), step, exclusive) { |value| yield value }
   end
 end
