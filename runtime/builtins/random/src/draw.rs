@@ -4,6 +4,7 @@ use super::{Random, default_generator, generator_of, half_words};
 use dashu_int::ops::UnsignedAbs;
 use tancho_numeric::Int;
 use tancho_vm::builtin::FromValue;
+use tancho_vm::call::responds_to;
 use tancho_vm::number::from_half_words;
 use tancho_vm::{Gc, Module, R, Range, Throw, Value, bail, class, error, id, primitive, ruby, send, try_send};
 
@@ -144,6 +145,11 @@ fn finite(float: f64) -> R<f64> {
     if float.is_finite() { Ok(float) } else { Err(out_of_domain()) }
 }
 
+/// Tells a range that is empty from one of Strings or the like, which is no range of choices at all.
+fn has_span(range: Range) -> R<bool> {
+    responds_to(range.last, id!("-"), true)
+}
+
 fn invalid_limit(limit: Option<Value>) -> R {
     bail!(ARGUMENT_ERROR, "invalid argument - {}", Value::from(limit).to_s()?)
 }
@@ -159,15 +165,22 @@ fn random_number(this: Value, limit: Option<Value>) -> R {
     if limit.is_some_and(|limit| !limit.is_nil() && !limit.is_a(class::NUMERIC) && Range::of(limit).is_none()) {
         return invalid_limit(limit);
     }
-    source.number(limit)?.map_or_else(|| Ok(source.fraction(true)?.into()), Ok)
+    match (source.number(limit)?, limit.and_then(Range::of)) {
+        (Some(drawn), _) => Ok(drawn),
+        (None, Some(range)) if !has_span(range)? => invalid_limit(limit),
+        (None, _) => Ok(source.fraction(true)?.into()),
+    }
 }
 
 #[ruby("Kernel#rand", module_function)]
 fn kernel_rand(_: Value, limit: Option<Value>) -> R {
     let source = Source::Generator(default_generator()?);
-    if let Some(limit) = limit.filter(|limit| limit.is_truthy()) {
+    if let Some(limit) = limit.and_then(Value::non_nil) {
         if let Some(range) = Range::of(limit) {
-            return source.within(range).map(Value::from);
+            let drawn = source.within(range)?;
+            if drawn.is_some() || has_span(range)? {
+                return Ok(drawn.into());
+            }
         }
         let limit = Int::from_value(limit)?;
         let size = if limit.is_negative() { Int::from_value((&*limit.big()).unsigned_abs().into())? } else { limit };

@@ -40,7 +40,7 @@ end
 class Enumerator::Producer
   def each
     raise ArgumentError, "uninitialized producer" unless @__step
-    value = @__initial.empty? ? @__step.call : @__initial[0]
+    value = @__initial.empty? ? @__step.call(nil) : @__initial[0]
     begin
       while true
         yield value

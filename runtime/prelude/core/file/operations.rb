@@ -85,6 +85,7 @@ class File
   end
 
   def self.realdirpath(path, base = nil)
+    base = nil if base && (base = Primitive::Files.to_path(base)).empty?
     path = Primitive::Files.under(base, path)
     while Primitive::Files.missing?(path) && File.symlink?(path)
       path = Primitive::Files.under(File.dirname(path), File.readlink(path))

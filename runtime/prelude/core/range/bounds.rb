@@ -40,6 +40,7 @@ class Range
     raise RangeError, "cannot get the maximum of endless range" if nil == last
     if block_given? || !no_count || (@__exclusive && !(Numeric === last))
       if !block_given? && !no_count && (nil == @__begin || Integer === last)
+        raise ArgumentError, "negative array size (or size too big)" if (count = Primitive.to_long(count)) < 0
         return Primitive::Enumerables.take(reverse_each, count)
       end
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if nil == @__begin
