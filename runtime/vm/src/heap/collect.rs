@@ -1,20 +1,22 @@
 //! A collection. Marks are sticky: a minor collection keeps them, so it only finds the young survivors.
 //!
-//! What a full collection marks is tenured. A partial one goes back to those marks, so it frees what has outlived a
-//! few minor collections, such as the objects of one request, without tracing the program's classes and code.
+//! A partial one goes back to the marks of the tenured cells (`tenure.rs`), so it frees what has outlived a few minor
+//! collections, such as the objects of one request, without tracing the program's classes and code.
 
 use super::mark_copy::MarkCopy;
-use super::schedule::{Findings, SMALLEST_NURSERY, Schedule};
-use super::space::{BLOCK, SIZES, Space, Usage};
+use super::schedule::{Findings, Schedule, USUAL_NURSERY};
+use super::space::{BLOCK, SIZES, Usage};
+use super::tenure::Generation;
 use super::{Header, Heap, Kind, Marker, NativeCell, remember};
 use crate::{Array, ClassId, Trace, Value, context, vm};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// A block with less free space than this fraction is not worth allocating from.
-const REUSE_FRACTION: usize = 4;
+/// A block with less free space than the first fraction is full, and with less than the second, choppy.
+const FULL_FRACTION: usize = 32;
+const CHOPPY_FRACTION: usize = 4;
 /// Free cells that lie in runs of a few are slow to hand out, and are handed out again after every collection. So such
-/// blocks are left idle until the next deeper one, up to a quarter of the live heap and to this much.
+/// blocks are left idle until the next deeper one, up to a sixteenth of the live heap and to this much.
 const MOST_IDLE: usize = 8 << 20;
 const SHORT_RUN: usize = 256;
 const CELLS_IN_GOOD_RUN: usize = 6;
@@ -48,11 +50,11 @@ pub struct Stats {
 pub fn collect(full: bool) {
     // The collector's own frames are scanned too.
     super::scrub::clear_stack_below();
-    let limit = vm().heap.schedule.limit;
+    let live_bytes = vm().heap.schedule.live_bytes();
     mark_and_reclaim(full);
     vm().heap.after_hooks.iter().for_each(|hook| hook());
     // A stale word that holds a chain of dead objects shows as growth.
-    if vm().heap.schedule.limit > limit + limit / 16 {
+    if vm().heap.schedule.live_bytes() > live_bytes + live_bytes / 16 {
         // Compiled code that is allocating is not in the chain of frames, as it will be at its next poll.
         vm().heap.has_grown = true;
         crate::interrupt::request();
@@ -90,46 +92,37 @@ fn mark_and_reclaim(full: bool) {
     vm().side_ivars.retain_live(&marker, marker.frees_old());
     heap.weak_hooks.iter().for_each(|hook| hook(&marker));
     marker.release_symbols();
+    let survivors = (depth == Depth::Full && !full).then(|| heap.twice_marked()).flatten();
+    let marked_before = heap.stats.live_bytes;
     heap.drop_dead_natives(depth);
     heap.reclaim_blocks(depth != Depth::Minor);
     if depth == Depth::Full {
-        heap.tenure(marker.outside_bytes);
+        heap.outside_bytes = marker.outside_bytes;
+    }
+    heap.plan_next(depth, &mut marker, marked_before, started);
+    if depth == Depth::Full {
+        heap.tenure(survivors.filter(|_| !heap.schedule.is_growing));
+    }
+    if depth != Depth::Minor {
+        heap.nominate();
     }
     // Their frames may be discarded, and never run the barrier.
-    heap.tenured.note_changes(&heap.space, &marker.running_environments);
+    heap.note_changes(&marker.running_environments);
     // Rust code may hold a `&mut` into these, whose write barrier has already run.
     for object in std::mem::take(&mut marker.borrowed_natives) {
         if object.header().is_some_and(|header| header.has(Header::OLD)) {
             remember(object);
         }
     }
-    heap.plan_next(depth, marker.work);
     heap.huge_pages.step(started);
-    heap.stats.time += started.elapsed();
+    heap.last_collected = Instant::now();
+    heap.stats.time += heap.last_collected - started;
     IS_COLLECTING.store(false, Relaxed);
-}
-
-/// What the last full collection left.
-#[derive(Default)]
-pub(super) struct Tenured {
-    marks: MarkCopy,
-    /// Those that have been written to since, and so may refer to younger objects.
-    changed: foldhash::HashSet<Value>,
-    /// How many of `Heap::old_natives` are tenured, and what all tenured objects own outside the heap.
-    natives: usize,
-    outside_bytes: usize,
-}
-
-impl Tenured {
-    fn note_changes(&mut self, space: &Space, objects: &[Value]) {
-        let is_tenured = |object: &&Value| self.marks.has(space, object.bits() as usize);
-        self.changed.extend(objects.iter().filter(is_tenured));
-    }
 }
 
 impl Heap {
     fn depth_due(&self) -> Depth {
-        let due = self.schedule.depth_due(self.stats.live_bytes, self.outside_bytes);
+        let due = self.schedule.depth_due(self.outside_bytes);
         let stressed = Schedule::depth_under_stress(self.stats.minor_count + self.stats.major_count);
         if self.stress > 0 { due.max(stressed) } else { due }
     }
@@ -137,10 +130,10 @@ impl Heap {
     /// Takes away the marks that a collection of this depth finds afresh, and visits the changed objects that keep theirs.
     fn start_marking(&mut self, depth: Depth) -> Marker {
         let remembered = std::mem::take(&mut self.remembered);
-        match depth {
-            Depth::Full => self.tenured = Tenured::default(),
-            _ => self.tenured.note_changes(&self.space, &remembered),
+        if depth == Depth::Full {
+            self.tenured = Generation::default();
         }
+        self.note_changes(&remembered);
         let previous_marks = (depth != Depth::Minor).then(|| MarkCopy::of(&self.space));
         if depth != Depth::Minor {
             self.tenured.marks.restore(&mut self.space);
@@ -153,16 +146,11 @@ impl Heap {
         marker
     }
 
-    fn tenure(&mut self, outside_bytes: usize) {
-        self.tenured.marks = MarkCopy::of(&self.space);
-        (self.tenured.natives, self.tenured.outside_bytes) = (self.old_natives.len(), outside_bytes);
-        self.outside_bytes = outside_bytes;
-    }
-
     fn drop_dead_natives(&mut self, depth: Depth) {
         let mut candidates = std::mem::take(&mut self.young_natives);
         if depth != Depth::Minor {
-            candidates.extend(self.old_natives.drain(self.tenured.natives..));
+            // The oldest stay first, as a `Generation` needs.
+            candidates.splice(..0, self.old_natives.drain(self.tenured.natives..));
             self.outside_bytes = self.tenured.outside_bytes;
         }
         for cell in candidates.drain(..) {
@@ -182,10 +170,10 @@ impl Heap {
 
     fn reclaim_blocks(&mut self, everywhere: bool) {
         self.current.fill(None);
-        let most_idle = (self.stats.live_bytes / 4 + SMALLEST_NURSERY).min(MOST_IDLE);
+        let most_idle = (self.stats.live_bytes / 16 + USUAL_NURSERY).min(MOST_IDLE);
         let mut blocks = std::mem::take(&mut self.touched);
         if everywhere {
-            self.available.iter_mut().for_each(Vec::clear);
+            self.available.iter_mut().chain(&mut self.choppy).for_each(Vec::clear);
             blocks = (0..self.space.blocks.len()).collect();
             self.idle_bytes = 0;
         }
@@ -196,10 +184,12 @@ impl Heap {
                 Usage::Cells { class } => {
                     let live = self.space.marked_cells(index) * SIZES[class as usize];
                     let (size, free) = (SIZES[class as usize], BLOCK - live);
-                    if live > 0 && free >= size.max(BLOCK / REUSE_FRACTION) {
+                    if live > 0 && free >= size.max(BLOCK / FULL_FRACTION) {
                         let may_idle = self.idle_bytes + free <= most_idle && size < SHORT_RUN && live > free / 8;
-                        if may_idle && free < self.space.free_runs(index, size) * size * CELLS_IN_GOOD_RUN {
+                        let is_choppy = || free < self.space.free_runs(index, size) * size * CELLS_IN_GOOD_RUN;
+                        if (free < BLOCK / CHOPPY_FRACTION && size < SHORT_RUN) || (may_idle && is_choppy()) {
                             self.idle_bytes += free;
+                            self.choppy[class as usize].push(index);
                         } else {
                             self.available[class as usize].push(index);
                         }
@@ -221,7 +211,7 @@ impl Heap {
         }
     }
 
-    fn plan_next(&mut self, depth: Depth, work: usize) {
+    fn plan_next(&mut self, depth: Depth, marker: &mut Marker, marked_before: usize, started: Instant) {
         let Stats { live_bytes, was_forced, .. } = self.stats;
         let (allocated_bytes, outside_bytes) = (std::mem::take(&mut self.allocated), self.outside_bytes);
         self.stats.allocated_bytes += allocated_bytes;
@@ -231,17 +221,34 @@ impl Heap {
         } else {
             self.stats.minor_count += 1;
         }
-        let vacant_bytes = self.space.vacant_bytes();
+        let kept_bytes = [marked_before, self.tenured.bytes, 0][depth as usize];
+        let old_bytes = marker.previous_marks.take().map_or(marked_before, |mut marks| {
+            marks.keep_marked(&self.space);
+            marks.bytes(&self.space)
+        });
         self.schedule.plan(Findings {
             depth,
             was_forced,
             allocated_bytes,
             live_bytes,
             outside_bytes,
-            vacant_bytes,
-            work,
+            vacant_bytes: self.space.vacant_bytes(),
+            work: marker.work,
+            traced_bytes: live_bytes - kept_bytes,
+            young_bytes: live_bytes - old_bytes,
+            pause: started.elapsed().as_secs_f64(),
+            interval: (started - self.last_collected).as_secs_f64(),
+            clock: if depth == Depth::Minor { 0.0 } else { processor_time() },
         });
     }
+}
+
+/// In seconds. A server's idle time must not make collecting look cheap.
+fn processor_time() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
 
 /// The cells that `is_wanted` picks from those that survive a full collection. The list does not keep them alive.

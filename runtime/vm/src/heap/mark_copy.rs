@@ -36,6 +36,20 @@ impl MarkCopy {
         self.of_block(word / WORDS_PER_BLOCK).is_some_and(|marks| marks[word % WORDS_PER_BLOCK] & bit != 0)
     }
 
+    pub fn keep_marked(&mut self, space: &Space) {
+        for (block, &slot) in self.slots.iter().enumerate() {
+            let words = self.marks.get_mut(slot as usize).into_iter().flatten();
+            words.zip(space.marks_of(block)).for_each(|(word, marked)| *word &= marked);
+        }
+    }
+
+    /// The size of the cells, whose blocks must still be in use.
+    pub fn bytes(&self, space: &Space) -> usize {
+        let cells = |marks: &BlockMarks| marks.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        let bytes_in = |block| Some(cells(self.of_block(block)?) * space.cell_around(space.start_of(block))?.1);
+        (0..self.slots.len()).filter_map(bytes_in).sum()
+    }
+
     /// Makes these the only marks. Their blocks must still be in use.
     pub fn restore(&self, space: &mut Space) {
         for block in 0..space.blocks.len() {

@@ -33,7 +33,7 @@ pub struct Marker {
     pub(super) pending: Vec<Value>,
     depth: Depth,
     /// Unless the collection is minor, the marks as they were: they tell which old cells are allocated.
-    previous_marks: Option<MarkCopy>,
+    pub(super) previous_marks: Option<MarkCopy>,
     /// In a full collection with collectable symbols, the ids seen.
     symbols: Option<Vec<bool>>,
     /// Buffers of values that a native frame points into.

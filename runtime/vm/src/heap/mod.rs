@@ -15,6 +15,7 @@ mod memory;
 mod schedule;
 mod scrub;
 mod space;
+mod tenure;
 mod verify;
 
 pub use census::{Population, Surveyor};
@@ -45,6 +46,8 @@ pub struct Heap {
     /// For each size class: the block being filled, and the offset to go on from.
     current: [Option<(usize, usize)>; SIZES.len()],
     available: [Vec<usize>; SIZES.len()],
+    /// For each size class: the blocks whose free cells are few, or lie in short runs.
+    choppy: [Vec<usize>; SIZES.len()],
     /// Blocks that have taken new cells since the last collection.
     touched: Vec<usize>,
     remembered: Vec<Value>,
@@ -56,9 +59,13 @@ pub struct Heap {
     collected: census::Tally,
     observer: Option<fn(usize)>,
     schedule: schedule::Schedule,
-    tenured: collect::Tenured,
+    /// What partial collections do not trace.
+    tenured: tenure::Generation,
+    /// What the last deep collection marked, if the next is to be a full one.
+    candidates: Option<tenure::Generation>,
+    last_collected: std::time::Instant,
     huge_pages: huge_pages::HugePages,
-    /// The free space of the blocks that are too choppy to allocate from.
+    /// The free space of `choppy`.
     idle_bytes: usize,
     /// What `old_natives` own outside the heap.
     outside_bytes: usize,
@@ -94,6 +101,7 @@ impl Heap {
             space: Space::new(),
             current: [None; _],
             available: std::array::from_fn(|_| Vec::new()),
+            choppy: std::array::from_fn(|_| Vec::new()),
             touched: Vec::new(),
             remembered: Vec::new(),
             young_natives: Vec::new(),
@@ -103,7 +111,9 @@ impl Heap {
             collected: [0; _],
             observer: None,
             schedule: schedule::Schedule::new(),
-            tenured: collect::Tenured::default(),
+            tenured: tenure::Generation::default(),
+            candidates: None,
+            last_collected: std::time::Instant::now(),
             huge_pages: huge_pages::HugePages::new(),
             idle_bytes: 0,
             outside_bytes: 0,
@@ -177,7 +187,9 @@ impl Heap {
                 return Some(run);
             }
             let fresh = |space: &mut Space| space.take(1, Usage::Cells { class: class as u8 });
-            let block = self.available[class].pop().or_else(|| fresh(&mut self.space))?;
+            let with_gaps = self.schedule.fills_gaps.then(|| self.choppy[class].pop()).flatten();
+            self.idle_bytes -= with_gaps.map_or(0, |block| BLOCK - self.space.blocks[block].live_bytes as usize);
+            let block = with_gaps.or_else(|| self.available[class].pop()).or_else(|| fresh(&mut self.space))?;
             self.touched.push(block);
             self.current[class] = Some((block, 0));
         }
@@ -325,7 +337,7 @@ pub(crate) fn room_from(payload: *const u8) -> usize {
 /// Whether `bytes` can be had in one piece, if need be after a collection, and leave room to go on.
 pub(crate) fn has_room(bytes: usize) -> bool {
     let _errno = memory::SavedErrno::new();
-    let fits = || vm().heap.space.has_room(bytes.saturating_add(schedule::SMALLEST_NURSERY));
+    let fits = || vm().heap.space.has_room(bytes.saturating_add(schedule::USUAL_NURSERY));
     fits() || {
         collect(true);
         fits()
