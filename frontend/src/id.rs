@@ -1,8 +1,10 @@
 //! Interned names. An `Id` carries its syntactic kind in its low bits.
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::hash::BuildHasher;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
@@ -40,8 +42,8 @@ const KINDS: [IdKind; 8] = {
 pub struct Id(NonZeroU32);
 
 struct Entry {
-    id: Id,
     bytes: Rc<[u8]>,
+    kind: IdKind,
     encoding: u8,
     /// Made from a string at run time, and not yet used as a name.
     collectable: bool,
@@ -52,14 +54,15 @@ struct Entry {
 #[derive(Default)]
 struct Table {
     entries: Vec<Option<Entry>>,
-    by_encoding: Vec<HashMap<Rc<[u8]>, Id>>,
+    by_bytes: HashTable<Id>,
+    hasher: RandomState,
     free: Vec<usize>,
     collectable: usize,
 }
 
 thread_local! {
     // Never dropped: freeing every name would only slow the exit.
-    static TABLE: Cell<&'static RefCell<Table>> = Cell::new(Box::leak(Box::default()));
+    static TABLE: Cell<&'static RefCell<Table>> = Cell::new(Box::leak(Box::new(RefCell::new(Table::new()))));
 }
 
 /// A table of names. Each native thread has its own, unless it adopts another's.
@@ -101,7 +104,23 @@ fn classify(bytes: &[u8]) -> IdKind {
     }
 }
 
+impl Entry {
+    fn id(&self, index: usize) -> Id {
+        Id::from_bits((index as u32 + 1) << KIND_BITS | self.kind as u32).expect("a non-zero id")
+    }
+}
+
 impl Table {
+    fn new() -> Table {
+        /// Room for the core library's names, so that start-up does not grow the tables step by step.
+        const FIRST_NAMES: usize = 3500;
+        Table {
+            entries: Vec::with_capacity(FIRST_NAMES),
+            by_bytes: HashTable::with_capacity(FIRST_NAMES),
+            ..Table::default()
+        }
+    }
+
     fn entry(&mut self, id: Id) -> &mut Entry {
         self.entries[id.index()].as_mut().expect("a live symbol")
     }
@@ -112,22 +131,14 @@ impl Table {
         }
     }
 
-    #[cold]
-    fn add_encodings_up_to(&mut self, encoding: u8) {
-        /// Room for the core library's names, so that start-up does not grow the tables step by step.
-        const FIRST_NAMES: usize = 3500;
-        self.by_encoding.resize_with(encoding.max(encoding_index::US_ASCII) as usize + 1, HashMap::default);
-        if self.entries.is_empty() {
-            self.entries.reserve(FIRST_NAMES);
-            self.by_encoding[encoding_index::US_ASCII as usize].reserve(FIRST_NAMES);
-        }
+    fn find(&self, hash: u64, bytes: &[u8], encoding: u8) -> Option<Id> {
+        let is_equal = |entry: &Entry| *entry.bytes == *bytes && entry.encoding == encoding;
+        self.by_bytes.find(hash, |id| self.entries[id.index()].as_ref().is_some_and(is_equal)).copied()
     }
 
     fn intern(&mut self, bytes: &[u8], encoding: u8, collectable: bool) -> Id {
-        if self.by_encoding.len() <= encoding as usize {
-            self.add_encodings_up_to(encoding);
-        }
-        if let Some(&id) = self.by_encoding[encoding as usize].get(bytes) {
+        let hash = self.hasher.hash_one(bytes);
+        if let Some(id) = self.find(hash, bytes, encoding) {
             if !collectable {
                 self.pin(id);
             }
@@ -137,10 +148,11 @@ impl Table {
             self.entries.push(None);
             self.entries.len() - 1
         });
-        let id = Id::from_bits((index as u32 + 1) << KIND_BITS | classify(bytes) as u32).expect("a non-zero id");
-        let bytes: Rc<[u8]> = bytes.into();
-        self.by_encoding[encoding as usize].insert(bytes.clone(), id);
-        self.entries[index] = Some(Entry { id, bytes, encoding, collectable, holders: 0 });
+        let entry = Entry { bytes: bytes.into(), kind: classify(bytes), encoding, collectable, holders: 0 };
+        let id = self.entries[index].insert(entry).id(index);
+        let hash_of =
+            |id: &Id| self.entries[id.index()].as_ref().map_or(0, |entry| self.hasher.hash_one(&*entry.bytes));
+        self.by_bytes.insert_unique(hash, id, hash_of);
         self.collectable += collectable as usize;
         id
     }
@@ -168,7 +180,7 @@ impl Id {
     /// The name, if it is interned already.
     pub fn find(bytes: &[u8], encoding: u8) -> Option<Id> {
         let encoding = if bytes.is_ascii() { encoding_index::US_ASCII } else { encoding };
-        with_table(|table| table.by_encoding.get(encoding as usize)?.get(bytes).copied())
+        with_table(|table| table.find(table.hasher.hash_one(bytes), bytes, encoding))
     }
 
     pub fn is_collectable(self) -> bool {
@@ -193,9 +205,11 @@ impl Id {
     pub fn release_unless(in_use: impl Fn(Id) -> bool) {
         with_table(|table| {
             for (index, slot) in table.entries.iter_mut().enumerate() {
-                if let Some(entry) = slot.take_if(|entry| entry.collectable && entry.holders == 0 && !in_use(entry.id))
-                {
-                    table.by_encoding[entry.encoding as usize].remove(&entry.bytes);
+                let is_dead = |entry: &mut Entry| entry.collectable && entry.holders == 0 && !in_use(entry.id(index));
+                if let Some(entry) = slot.take_if(is_dead) {
+                    let listed =
+                        table.by_bytes.find_entry(table.hasher.hash_one(&*entry.bytes), |id| id.index() == index);
+                    listed.expect("a listed name").remove();
                     table.free.push(index);
                     table.collectable -= 1;
                 }
@@ -204,7 +218,9 @@ impl Id {
     }
 
     pub fn all() -> Vec<Id> {
-        with_table(|table| table.entries.iter().flatten().map(|entry| entry.id).collect())
+        with_table(|table| {
+            table.entries.iter().enumerate().filter_map(|(index, slot)| Some(slot.as_ref()?.id(index))).collect()
+        })
     }
 
     #[inline]
@@ -237,7 +253,7 @@ impl Id {
     /// The name as a program means it.
     #[inline]
     pub fn open(self) -> Id {
-        if self.is_closed() { with_table(|table| table.entry(self).id) } else { self }
+        if self.is_closed() { with_table(|table| table.entry(self).id(self.index())) } else { self }
     }
 
     pub fn kind(self) -> IdKind {

@@ -6,15 +6,6 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 
 const IDLE_AFTER: std::time::Duration = std::time::Duration::from_millis(100);
 
-/// Cranelift's working memory, several megabytes, would otherwise stay with this thread's arena.
-fn return_free_memory() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it takes the allocator's own locks, and touches only free memory.
-    unsafe {
-        libc::malloc_trim(0)
-    };
-}
-
 /// How many times this process's ancestry has forked.
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
@@ -42,7 +33,6 @@ impl Shared {
         let is_idle = |queues: &mut Queues| queues.waiting.is_empty();
         if self.has_work.wait_timeout_while(self.lock(), IDLE_AFTER, is_idle).is_ok_and(|(_, wait)| wait.timed_out()) {
             backend.iter_mut().for_each(Backend::release_scratch_memory);
-            return_free_memory();
         }
         let waiting =
             &mut self.has_work.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner).waiting;

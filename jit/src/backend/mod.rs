@@ -23,6 +23,9 @@ use std::sync::atomic::AtomicU32;
 use std::time::{Duration, Instant};
 use target_lexicon::Triple;
 
+/// The working memory for a graph with more nodes is too much to keep.
+const LARGE_GRAPH: usize = 500;
+
 thread_local! {
     static IS_CATCHING_PANICS: Cell<bool> = const { Cell::new(false) };
 }
@@ -92,9 +95,14 @@ impl Backend {
         Some(backend)
     }
 
-    /// Cranelift keeps its buffers at the size of the largest function so far.
+    /// Cranelift keeps its buffers at the size of the largest function so far, and `malloc` would keep them after that.
     pub fn release_scratch_memory(&mut self) {
         (self.context, self.builder) = (Context::new(), FunctionBuilderContext::new());
+        #[cfg(target_env = "gnu")]
+        // SAFETY: it takes the allocator's own locks, and touches only free memory.
+        unsafe {
+            libc::malloc_trim(0)
+        };
     }
 
     /// With this stub, a slow path in a cold block does not make the hot path spill.
@@ -132,7 +140,9 @@ impl Backend {
     pub fn compile(&mut self, graph: &Graph) -> Option<Assembly> {
         let assembly = catching_panics(|| self.assemble(graph));
         // A failure may leave half of a function in the buffers.
-        assembly.is_none().then(|| self.release_scratch_memory());
+        if assembly.is_none() || graph.nodes.len() > LARGE_GRAPH {
+            self.release_scratch_memory();
+        }
         assembly
     }
 

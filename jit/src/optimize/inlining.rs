@@ -21,6 +21,8 @@ const LARGEST_TWICE_RECURSIVE: usize = 20;
 const TWICE_RECURSIVE_BUDGET: usize = 120;
 /// Beyond this much inlined code, only blocks and tiny methods are added.
 const BUDGET: usize = 600;
+/// The same for the nodes of the graph. Cranelift works with about 2 KiB of memory for each.
+const NODE_BUDGET: usize = 900;
 const HARD_BUDGET: usize = 1500;
 /// Code whose own graph has more nodes than this does enough work to be worth a call.
 const LARGEST_GRAPH: usize = 400;
@@ -76,7 +78,7 @@ impl Builder<'_> {
             () if recursions == 2 && self.inlined_size < TWICE_RECURSIVE_BUDGET => LARGEST_TWICE_RECURSIVE,
             () if recursions == 2 => 0,
             () if recursions == 1 => LARGEST_RECURSIVE,
-            () if self.inlined_size > BUDGET || is_cold => TINY,
+            () if self.inlined_size > BUDGET || self.built.graph.nodes.len() > NODE_BUDGET || is_cold => TINY,
             () if takes_block || callee.is_constructor || code.iseq.is_nested() => LARGEST_WITH_VIRTUALS,
             () if code.iseq.insns.iter().any(|insn| matches!(insn, Insn::LoopBack { .. })) => LARGEST_RECURSIVE,
             () if has_virtuals => LARGEST_WITH_VIRTUALS,

@@ -74,6 +74,15 @@ fn numbered_by_names(mut tree: Tree) -> Tree {
     tree
 }
 
+/// The one node, or all of them joined. A tree lives as long as its Regexp, so it keeps no spare room.
+fn only_or(mut nodes: Vec<Node>, join: fn(Vec<Node>) -> Node) -> Node {
+    if nodes.len() == 1 {
+        return nodes.remove(0);
+    }
+    nodes.shrink_to_fit();
+    join(nodes)
+}
+
 impl<'a> Parser<'a> {
     fn new(codes: &'a [u32], encoding: Encoding, options: u32, survey: Option<&'a Tree>) -> Parser<'a> {
         let mode = Mode {
@@ -163,8 +172,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn alternatives(&mut self) -> Parsed<Node> {
-        let mut branches = self.branches()?;
-        Ok(if branches.len() == 1 { branches.remove(0) } else { Node::Choice(branches) })
+        Ok(only_or(self.branches()?, Node::Choice))
     }
 
     pub fn branches(&mut self) -> Parsed<Vec<Node>> {
@@ -182,7 +190,7 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_comments()?;
             if matches!(self.peek(), None | Some(b'|' | b')')) {
-                return Ok(if nodes.len() == 1 { nodes.remove(0) } else { Node::Sequence(nodes) });
+                return Ok(only_or(nodes, Node::Sequence));
             }
             let atom = self.atom(&mut nodes)?;
             let node = self.quantified(atom)?;

@@ -18,6 +18,8 @@ const FIXED_MEMORY: f64 = 16.0 * MIB;
 const TIME_PER_MEMORY: f64 = 0.6;
 /// Tenured objects die too, so a full collection is due once partial ones have taken this many times as long.
 const PARTIAL_TIME_PER_FULL: f64 = 8.0;
+/// The dead that minor collections have kept leave gaps in many blocks, so a partial one is due after this much.
+const MINOR_TIME_PER_PARTIAL: f64 = 6.0;
 /// Full collections that may follow each other before a partial one is tried again.
 const LONGEST_ABSTENTION: usize = 16;
 const FULL_EVERY_UNDER_STRESS: usize = 16;
@@ -255,9 +257,10 @@ impl Schedule {
         let left = room - nursery.min(self.minor.survivors * scale);
         let Cycle { deep_pause, minor_pauses, allocated, .. } = self.cycle;
         let is_cheaper = self.minor.pause * scale * (allocated + nursery) < (deep_pause + minor_pauses) * left;
+        let is_partial_due = self.deeper == Depth::Partial && minor_pauses > deep_pause * MINOR_TIME_PER_PARTIAL;
         let minor_pays = most < room || (left > SMALLEST_NURSERY && (left >= wanted || is_cheaper));
-        let (next, nursery) = if minor_pays { (Depth::Minor, nursery) } else { (self.deeper, room) };
-        (self.next, self.nursery) = (next, nursery.max(SMALLEST_NURSERY) as usize);
+        self.next = if minor_pays && !is_partial_due { Depth::Minor } else { self.deeper };
+        self.nursery = SMALLEST_NURSERY.max(if minor_pays { nursery } else { room }) as usize;
     }
 }
 

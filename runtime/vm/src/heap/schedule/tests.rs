@@ -62,9 +62,9 @@ fn run(Program { lasting, lifetime, pace }: Program) -> Run {
 }
 
 #[test]
-fn objects_that_die_young_need_little_room_and_only_minor_collections() {
+fn objects_that_die_young_need_little_room_and_no_full_collections() {
     let run = run(Program { lasting: 20.0, lifetime: 0.02, pace: 5e-4 });
-    assert!(run.count(Depth::Minor) > 950 && run.count(Depth::Full) == 0);
+    assert!(run.count(Depth::Minor) > 800 && run.count(Depth::Full) == 0);
     assert!(run.peak < 27.0 && run.overhead < 0.02, "{} {}", run.peak, run.overhead);
 }
 

@@ -81,6 +81,7 @@ pub fn compile(tree: &Tree, charset: Charset, memoizes: bool) -> Parsed<Program>
     program.find_lookaheads();
     program.drop_useless_yields();
     program.fill_choices();
+    program.ops.shrink_to_fit();
     Ok(program)
 }
 
