@@ -31,15 +31,12 @@ impl Exits {
     pub fn new(graph: &Graph, recipes: &[Recipe], mut renumber: impl FnMut(OriginId) -> OriginId) -> Exits {
         let mut is_taken = vec![false; recipes.len()];
         graph.exits_taken().for_each(|exit| is_taken[graph.exits[exit.index()].snapshot.index()] = true);
-        let first = graph.exits_taken().find_map(|exit| graph.exit_values(exit).first());
-        let first_word = graph.homes.as_ref().zip(first).and_then(|(homes, first)| homes.slots[first.index()]);
+        let any_values = graph.exits_taken().map(|exit| graph.exit_values(exit)).find(|values| !values.is_empty());
+        let first_word = any_values.map(|values| graph.homes.word_for(values, 0));
         let mut bytes = Vec::new();
         let mut write = |(index, recipe): (usize, &Recipe)| {
             let start = bytes.len() as u32;
-            let word = |handed: u32| match &graph.homes {
-                Some(homes) => homes.slots[graph.snapshots[index][handed as usize].index()].expect("a home"),
-                None => handed,
-            };
+            let word = |handed: u32| graph.homes.word_for(&graph.snapshots[index], handed);
             is_taken[index].then(|| Writer { bytes: &mut bytes, word: &word }.recipe(recipe));
             (start, OnceCell::new())
         };

@@ -254,18 +254,32 @@ pub enum Effort {
     Full,
 }
 
-/// A word of the frame for each value that a side exit needs. The value is stored there once, so that exits are a
-/// jump each, and the register allocator does not have to keep it.
+/// Words of the frame for values that side exits need. Such a value is stored once, so that no exit has to, and the
+/// register allocator does not have to keep it. An exit puts its other values after these words.
+#[derive(Default)]
 pub struct Homes {
     /// By value.
     pub slots: Vec<Option<u32>>,
     pub count: u32,
+    /// Every such value has one, and is loaded from there after a call or a join.
+    pub is_complete: bool,
+}
+
+impl Homes {
+    pub fn of(&self, value: Val) -> Option<u32> {
+        *self.slots.get(value.index())?
+    }
+
+    /// The word in which an exit leaves its value number `index`.
+    pub fn word_for(&self, values: &[Val], index: u32) -> u32 {
+        self.of(values[index as usize]).unwrap_or(self.count + index)
+    }
 }
 
 #[derive(Default)]
 pub struct Graph {
     pub effort: Effort,
-    pub homes: Option<Homes>,
+    pub homes: Homes,
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     /// The blocks in an order that has each definition before its uses.

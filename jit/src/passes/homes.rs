@@ -1,4 +1,7 @@
-//! Gives each value that a side exit needs a word of the frame. Values that are never needed at once share one.
+//! Gives values that side exits need a word of the frame. Values that are never needed at once share one.
+//!
+//! In a quickly compiled unit they all get one. In others the store has to be nearly free, so only those do that
+//! outlast a loop, where they would take up a register.
 
 use crate::ir::{Effort, End, Graph, Homes, Val};
 use std::cmp::Reverse;
@@ -43,22 +46,24 @@ fn has_heavy_exits(graph: &Graph) -> bool {
 }
 
 pub fn assign(graph: &mut Graph) {
-    if graph.effort != Effort::Quick && !has_heavy_exits(graph) {
-        return;
-    }
+    let is_complete = graph.effort == Effort::Quick || has_heavy_exits(graph);
     let (lives, loops) = measure(graph);
     let mut is_needed = vec![false; graph.nodes.len()];
     let handed_over = graph.exits_taken().flat_map(|exit| graph.exit_values(exit)).copied();
     let mut needed: Vec<Val> = handed_over.filter(|it| !std::mem::replace(&mut is_needed[it.index()], true)).collect();
     needed.sort_unstable_by_key(|&value| (lives[value.index()].first, value));
 
-    let mut homes = Homes { slots: vec![None; graph.nodes.len()], count: 0 };
+    let mut homes = Homes { slots: vec![None; graph.nodes.len()], count: 0, is_complete };
     let mut taken = BinaryHeap::new();
     for value in needed {
         let Life { first, mut last } = lives[value.index()];
         // What a loop uses from outside must last through all of it.
         while let Some(&(_, end)) = loops.iter().find(|&&(head, end)| first < head && (head..end).contains(&last)) {
             last = end;
+        }
+        let outlasts_loop = || loops.iter().any(|&(head, end)| first < head && end <= last);
+        if !is_complete && (graph.constant(value).is_some() || !outlasts_loop()) {
+            continue;
         }
         let slot = match taken.peek() {
             Some(&Reverse((freed_after, slot))) if freed_after < first => {
@@ -73,5 +78,5 @@ pub fn assign(graph: &mut Graph) {
         taken.push(Reverse((last, slot)));
         homes.slots[value.index()] = Some(slot);
     }
-    graph.homes = Some(homes);
+    graph.homes = homes;
 }

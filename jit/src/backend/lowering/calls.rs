@@ -44,10 +44,12 @@ impl Lowering<'_> {
     }
 
     pub fn pack(&mut self, values: &[Clif]) -> Clif {
-        for (index, &value) in values.iter().enumerate() {
-            self.out.ins().stack_store(I64, value, self.outgoing, (index * WORD) as i32);
-        }
-        self.out.ins().stack_addr(I64, self.outgoing, 0)
+        values.iter().enumerate().for_each(|(index, &value)| self.store_outgoing(index, value));
+        self.out.ins().stack_addr(I64, self.words, (self.graph.homes.count as usize * WORD) as i32)
+    }
+
+    pub fn store_outgoing(&mut self, index: usize, value: Clif) {
+        self.out.ins().stack_store(I64, value, self.words, ((self.graph.homes.count as usize + index) * WORD) as i32);
     }
 
     pub fn signature_of(&self, args: &[Clif], result: Type) -> Signature {

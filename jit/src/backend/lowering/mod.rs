@@ -51,9 +51,8 @@ struct Lowering<'a> {
     blocks: Vec<Block>,
     params: Vec<Clif>,
     frame: StackSlot,
-    /// For the arguments of a call, or the values of a side exit.
-    outgoing: StackSlot,
-    homes: StackSlot,
+    /// The homes, and after them the arguments of a call or the other values of a side exit.
+    words: StackSlot,
     /// The exits that are jumped to, each with its block.
     exits: Vec<(ExitId, Block)>,
     signatures: Vec<(Signature, SigRef)>,
@@ -65,12 +64,12 @@ struct Lowering<'a> {
 /// Returns the notes that the source locations index.
 pub fn lower<'a>(graph: &'a Graph, mut out: FunctionBuilder<'a>, isa: &'a dyn TargetIsa) -> Vec<Note> {
     let packs = graph.nodes.iter().filter(|node| node.op == Op::Pack).map(|node| node.args.len());
-    let handed_over = graph.snapshots.iter().map(Vec::len).filter(|_| graph.homes.is_none());
+    let handed_over = graph.snapshots.iter().map(Vec::len).filter(|_| !graph.homes.is_complete);
     let most_outgoing = packs.chain(handed_over).max().unwrap_or(0);
     let mut slot =
         |bytes: usize| out.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes as u32, 3));
-    let (frame, outgoing) = (slot(size_of::<NativeFrame>()), slot(most_outgoing.max(1) * WORD));
-    let homes = slot(graph.homes.as_ref().map_or(0, |homes| homes.count as usize) * WORD);
+    let frame = slot(size_of::<NativeFrame>());
+    let words = slot((graph.homes.count as usize + most_outgoing.max(1)) * WORD);
     let blocks: Vec<Block> = graph.blocks.iter().map(|_| out.create_block()).collect();
     out.append_block_params_for_function_params(blocks[0]);
     let (params, values, convention) =
@@ -85,11 +84,10 @@ pub fn lower<'a>(graph: &'a Graph, mut out: FunctionBuilder<'a>, isa: &'a dyn Ta
         stretch: 0,
         stretches: 0,
         inherited: vec![None; graph.blocks.len()],
-        homes,
+        words,
         blocks,
         params,
         frame,
-        outgoing,
         exits,
         signatures,
         functions,
@@ -127,8 +125,8 @@ impl Lowering<'_> {
             _ if self.graph[value].op == Op::FrameAddress => self.out.ins().stack_addr(I64, self.frame, 0),
             (None, repr) => {
                 let (defined, stretch) = self.values[value.index()].expect("a value that is defined before its use");
-                match self.home_of(value).filter(|_| stretch != self.stretch) {
-                    Some(offset) => self.out.ins().stack_load(I64, type_of(repr), self.homes, offset),
+                match self.home_of(value).filter(|_| stretch != self.stretch && self.graph.homes.is_complete) {
+                    Some(offset) => self.out.ins().stack_load(I64, type_of(repr), self.words, offset),
                     None => defined,
                 }
             }
@@ -136,13 +134,13 @@ impl Lowering<'_> {
     }
 
     fn home_of(&self, value: Val) -> Option<i32> {
-        self.graph.homes.as_ref()?.slots.get(value.index())?.map(|slot| (slot as usize * WORD) as i32)
+        self.graph.homes.of(value).map(|slot| (slot as usize * WORD) as i32)
     }
 
     fn define(&mut self, value: Val, defined: Clif) {
         self.values[value.index()] = Some((defined, self.stretch));
         if let Some(offset) = self.home_of(value) {
-            self.out.ins().stack_store(I64, defined, self.homes, offset);
+            self.out.ins().stack_store(I64, defined, self.words, offset);
         }
     }
 
@@ -154,7 +152,7 @@ impl Lowering<'_> {
     fn prologue(&mut self) {
         let caller = offset_of!(NativeFrame, frame.link.caller) as i32;
         self.out.ins().stack_store(I64, self.params[0], self.frame, caller);
-        for value in (0..self.graph.homes.as_ref().map_or(0, |homes| homes.slots.len()) as u32).map(Val) {
+        for value in (0..self.graph.homes.slots.len() as u32).map(Val) {
             if self.home_of(value).is_some() && self.graph.constant(value).is_some() {
                 let constant = self.value(value);
                 self.define(value, constant);
@@ -282,9 +280,10 @@ impl Lowering<'_> {
         Some(match node.op {
             Op::Param(index) => self.params[index as usize],
             Op::Int(op) => self.int(op, args[0], args[1]),
-            Op::Overflows(op) => self.with_overflow(op, args[0], args[1]).1,
+            Op::Overflows(op) => self.with_overflow(op, args[0], args[1], self.graph.constant(node.args[1])).1,
             Op::Checked(op, exit) => {
-                let ((result, overflows), exit) = (self.with_overflow(op, args[0], args[1]), self.exit_block(exit));
+                let (result, overflows) = self.with_overflow(op, args[0], args[1], self.graph.constant(node.args[1]));
+                let exit = self.exit_block(exit);
                 self.continue_unless(overflows, exit);
                 result
             }

@@ -24,8 +24,15 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn with_overflow(&mut self, op: IntOp, left: Clif, right: Clif) -> (Clif, Clif) {
+    /// `known` is `right`, if that is a constant.
+    pub fn with_overflow(&mut self, op: IntOp, left: Clif, right: Clif, known: Option<u64>) -> (Clif, Clif) {
         match op {
+            // Cranelift cannot branch on the overflow flag, so it is quicker to see which way the result went.
+            IntOp::Add | IntOp::Sub if known.is_some_and(|step| step as i64 > 0) => {
+                let result = self.int(op, left, right);
+                let wrong_way = if op == IntOp::Add { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+                (result, self.out.ins().icmp(wrong_way, result, left))
+            }
             IntOp::Add => self.out.ins().sadd_overflow(left, right),
             IntOp::Sub => self.out.ins().ssub_overflow(left, right),
             _ => self.out.ins().smul_overflow(left, right),

@@ -1,10 +1,10 @@
 //! Guards that share a snapshot share the cold block that stores its values, and all of those share one call
-//! of `deopt::leave`. A unit with homes has stored them already.
+//! of `deopt::leave`. Values that have homes are stored already.
 
 use super::Lowering;
 use crate::backend::linking::Target;
 use crate::deopt;
-use crate::ir::ExitId;
+use crate::ir::{ExitId, Val};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value as Clif};
 
@@ -20,6 +20,13 @@ impl Lowering<'_> {
         block
     }
 
+    fn hand_over(&mut self, values: &[Val]) {
+        for (index, &value) in values.iter().enumerate().filter(|(_, value)| self.graph.homes.of(**value).is_none()) {
+            let value = self.value(value);
+            self.store_outgoing(index, value);
+        }
+    }
+
     pub fn side_exits(&mut self) {
         self.is_cold = true;
         let (leave, exit_number) = self.join_block(I64);
@@ -31,13 +38,13 @@ impl Lowering<'_> {
             let (snapshot, reason) = (self.graph.exits[exit.index()].snapshot, self.graph.exits[exit.index()].reason);
             self.out.switch_to_block(block);
             self.remark(format_args!("side exit: {reason}"));
-            let next = if self.graph.homes.is_some() {
+            let values = &self.graph.snapshots[snapshot.index()];
+            let next = if values.iter().all(|&value| self.graph.homes.of(value).is_some()) {
                 leave
             } else if sharers[snapshot.index()] > 1 {
                 by_snapshot[snapshot.index()].get_or_insert_with(|| self.join_block(I64)).0
             } else {
-                let values = self.all(&self.graph.snapshots[snapshot.index()]);
-                self.pack(&values);
+                self.hand_over(values);
                 leave
             };
             let number = self.address(exit.0 as u64);
@@ -48,19 +55,17 @@ impl Lowering<'_> {
             self.graph.snapshots.iter().zip(by_snapshot).filter_map(|(values, store)| Some((values, store?)))
         {
             self.out.switch_to_block(block);
-            let values = self.all(values);
-            self.pack(&values);
+            self.hand_over(values);
             self.out.ins().jump(leave, &[number.into()]);
         }
         if !exits.is_empty() {
             self.out.switch_to_block(leave);
             self.remark(format_args!("leave"));
-            let values = if self.graph.homes.is_some() { self.homes } else { self.outgoing };
             let args = [
                 self.out.ins().stack_addr(I64, self.frame, 0),
                 self.address(self.graph.unit),
                 exit_number,
-                self.out.ins().stack_addr(I64, values, 0),
+                self.out.ins().stack_addr(I64, self.words, 0),
             ];
             let target = Target::Address(deopt::leave as *const () as u64);
             let call = self.call_target(target, self.signature_of(&args, I64), &args);
