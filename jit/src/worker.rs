@@ -65,17 +65,10 @@ impl Worker {
         static WATCH_FORKS: Once = Once::new();
         let shared = Arc::<Shared>::default();
         let theirs = shared.clone();
-        // SAFETY: the handler only counts. The thread inherits a full signal mask, so signals reach the Ruby thread.
-        let spawned = unsafe {
-            WATCH_FORKS.call_once(|| _ = libc::pthread_atfork(None, None, Some(count_fork)));
-            let (mut all, mut before) = (std::mem::zeroed(), std::mem::zeroed());
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-            let spawned =
-                std::thread::Builder::new().name("tancho-jit".into()).stack_size(16 << 20).spawn(move || theirs.work());
-            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
-            spawned
-        };
+        // SAFETY: the handler only counts.
+        WATCH_FORKS.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(count_fork)) });
+        let builder = std::thread::Builder::new().name("tancho-jit".into()).stack_size(16 << 20);
+        let spawned = tancho_vm::interrupt::without_signals(|| builder.spawn(move || theirs.work()));
         spawned.ok().map(|_| Worker { shared, forks: FORKS.load(Relaxed) })
     }
 

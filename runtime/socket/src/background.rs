@@ -2,7 +2,6 @@
 //! program stops waiting.
 
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Once, mpsc};
 use std::time::{Duration, Instant};
@@ -20,7 +19,7 @@ pub fn in_background<T: Send + 'static>(
         fd => unsafe { OwnedFd::from_raw_fd(fd) },
     });
     let ((sender, answer), bell, running) = (mpsc::channel(), done.clone(), Running::new());
-    let spawned = without_signals(|| {
+    let spawned = tancho_vm::interrupt::without_signals(|| {
         std::thread::Builder::new().name("resolver".into()).spawn(move || {
             _ = sender.send(query());
             drop(running);
@@ -33,19 +32,6 @@ pub fn in_background<T: Send + 'static>(
     concurrency::wait_for_fds(&mut [libc::pollfd { fd: done.as_raw_fd(), events: libc::POLLIN, revents: 0 }], timeout)?;
     // With the answer in, the thread only has to let go of the descriptor.
     Ok(answer.try_recv().ok().inspect(|_| _ = thread.join()))
-}
-
-/// A thread that starts in here never takes a signal that is meant for the program.
-fn without_signals<T>(body: impl FnOnce() -> T) -> T {
-    // SAFETY: the sets are plain data, which the calls fill before reading.
-    unsafe {
-        let (mut all, mut previous) = (std::mem::zeroed(), std::mem::zeroed());
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut previous);
-        let result = body();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &previous, null_mut());
-        result
-    }
 }
 
 static RUNNING: AtomicUsize = AtomicUsize::new(0);

@@ -99,3 +99,16 @@ pub fn check_stack() -> R<()> {
     }
     Ok(())
 }
+
+/// Runs `body` with every signal held back. A thread that starts in there never takes one that is meant for the program.
+pub fn without_signals<T>(body: impl FnOnce() -> T) -> T {
+    // SAFETY: the sets are locals, and all zeroes is a valid one.
+    unsafe {
+        let (mut all, mut usual) = std::mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut usual);
+        let result = body();
+        libc::pthread_sigmask(libc::SIG_SETMASK, &usual, std::ptr::null_mut());
+        result
+    }
+}

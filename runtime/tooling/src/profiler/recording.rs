@@ -39,7 +39,7 @@ fn start_clock(interval: Duration) -> std::io::Result<Arc<()>> {
         }
     };
     let builder = std::thread::Builder::new().name("tancho-profiler".into());
-    concurrency::while_signals_blocked(|| builder.spawn(tick)).map(|_| clock)
+    tancho_vm::interrupt::without_signals(|| builder.spawn(tick)).map(|_| clock)
 }
 
 impl Recording {

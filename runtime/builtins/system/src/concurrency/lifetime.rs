@@ -139,7 +139,7 @@ pub fn fork() -> R<i64> {
         send(primitive!(Ractors), id!("refuse"), &["can not fork from non-main Ractors".into()])?;
     }
     // The child must not take its own first signals for its parent's.
-    let pid = signal::while_blocked(|| {
+    let pid = tancho_vm::interrupt::without_signals(|| {
         let pid = lock::fork();
         if pid == 0 {
             signal::discard_pending();

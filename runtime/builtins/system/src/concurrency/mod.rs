@@ -32,7 +32,6 @@ pub use native::Unblock;
 pub use observer::{Moment, each_thread, set_observer};
 pub use realm::current_ractor;
 pub use scheduler::is_only_thread;
-pub use signal::while_blocked as while_signals_blocked;
 pub use unlocked::{
     blocking_call, check_interrupts, holds_lock, is_ruby_thread, try_without_lock, wait_for_fds, with_lock,
     without_lock, without_lock_briefly,

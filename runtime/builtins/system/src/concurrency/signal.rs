@@ -74,19 +74,6 @@ pub fn deliver_pending() -> R<()> {
     Ok(())
 }
 
-/// Runs `body` with every signal held back.
-pub fn while_blocked<T>(body: impl FnOnce() -> T) -> T {
-    // SAFETY: the sets are locals, and all zeroes is a valid one.
-    unsafe {
-        let (mut all, mut usual) = std::mem::zeroed();
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut usual);
-        let result = body();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &usual, std::ptr::null_mut());
-        result
-    }
-}
-
 /// `action` is `:catch`, `:ignore`, `:system` or `:default`. Returns the name that `trap` gives the previous
 /// handler, or false if the system refuses.
 #[ruby("Primitive::Signals.install")]

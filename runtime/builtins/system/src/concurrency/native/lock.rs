@@ -1,7 +1,8 @@
 //! The lock that a thread holds while it runs Ruby code, and the line of threads that wait for it.
 //!
 //! The line is served in order. A thread that sleeps, ends or has used up its slice hands the lock to the first in
-//! line. One that only makes a system call leaves it free, and keeps it if it is back before the first has woken.
+//! line. One that only makes a system call leaves it free, and keeps it if it is back before the first has woken,
+//! unless that one has run out of patience.
 //! Waking a sleeper just puts it in line, so a switch of threads costs one wake-up in the kernel.
 
 use super::{Seat, timer};
@@ -22,9 +23,18 @@ pub(super) const ALERTED: u32 = 1 << 2;
 const LONGEST_SPIN: Duration = Duration::from_micros(40);
 const MOST_DOUBT: u32 = 12;
 
+/// A thread that has used up a slice is likely to do so again, so the others may pass it over for longer.
+const PATIENCE: Duration = Duration::from_millis(1);
+const PATIENCE_AFTER_SLICE: Duration = Duration::from_millis(10);
+
+struct Waiter {
+    seat: Arc<Seat>,
+    patient_until: Instant,
+}
+
 struct Line {
     is_held: bool,
-    waiting: VecDeque<Arc<Seat>>,
+    waiting: VecDeque<Waiter>,
 }
 
 /// The first thread starts with the lock.
@@ -35,8 +45,8 @@ pub(super) fn guard<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Line {
-    fn join(&mut self, seat: &Arc<Seat>) {
-        self.waiting.push_back(seat.clone());
+    fn join(&mut self, seat: &Arc<Seat>, patience: Duration) {
+        self.waiting.push_back(Waiter { seat: seat.clone(), patient_until: Instant::now() + patience });
         timer::start_ticking();
     }
 
@@ -44,13 +54,13 @@ impl Line {
     fn take_or_join(&mut self, seat: &Arc<Seat>) -> bool {
         let was_held = std::mem::replace(&mut self.is_held, true);
         if was_held {
-            self.join(seat);
+            self.join(seat, PATIENCE);
         }
         !was_held
     }
 
     fn advance(&mut self) -> Option<Arc<Seat>> {
-        let next = self.waiting.pop_front();
+        let next = self.waiting.pop_front().map(|first| first.seat);
         self.is_held = next.is_some();
         timer::start_slice();
         next
@@ -69,7 +79,7 @@ fn await_turn(seat: &Arc<Seat>, mut notes: u32) {
     while notes & GRANTED == 0 {
         if notes & OFFERED != 0 {
             let mut line = guard(&LINE);
-            if !line.is_held && line.waiting.front().is_some_and(|first| Arc::ptr_eq(first, seat)) {
+            if !line.is_held && line.waiting.front().is_some_and(|first| Arc::ptr_eq(&first.seat, seat)) {
                 line.advance();
                 return;
             }
@@ -88,12 +98,12 @@ pub fn acquire(seat: &Arc<Seat>) {
 /// Releases the lock for a call that may well return at once.
 pub fn release() {
     let mut line = guard(&LINE);
-    if timer::has_ticked() {
+    if line.waiting.front().is_some_and(|first| first.patient_until < Instant::now()) {
         hand_over(line);
         return;
     }
     line.is_held = false;
-    let first = line.waiting.front().cloned();
+    let first = line.waiting.front().map(|first| first.seat.clone());
     drop(line);
     if let Some(seat) = first {
         seat.bell.ring(OFFERED);
@@ -107,7 +117,7 @@ pub fn leave() {
 
 /// Puts a new thread in line. It is for the holder to call, and the thread calls `await_start`.
 pub fn admit(seat: &Arc<Seat>) {
-    guard(&LINE).join(seat);
+    guard(&LINE).join(seat, PATIENCE);
 }
 
 pub fn await_start(seat: &Arc<Seat>) {
@@ -126,7 +136,7 @@ pub(super) fn if_uncontended(action: impl FnOnce()) -> bool {
 /// Goes to the end of the line.
 pub fn pass(seat: &Arc<Seat>) {
     let mut line = guard(&LINE);
-    line.join(seat);
+    line.join(seat, PATIENCE_AFTER_SLICE);
     hand_over(line);
     await_turn(seat, 0);
 }
@@ -152,7 +162,7 @@ pub fn sleep(seat: &Arc<Seat>, deadline: Option<Instant>) {
 pub fn wake(seat: &Arc<Seat>) {
     let mut line = guard(&LINE);
     if seat.is_asleep.swap(false, Relaxed) {
-        line.join(seat);
+        line.join(seat, PATIENCE);
     }
 }
 

@@ -3,7 +3,6 @@
 
 use super::bell::Bell;
 use super::{lock, seat};
-use crate::concurrency::signal;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 use tancho_vm::interrupt;
@@ -49,7 +48,7 @@ fn tick() {
 pub fn prepare() -> Result<(), i32> {
     if !EXISTS.load(Relaxed) {
         // SAFETY: `run` uses only statics that are made for sharing. It inherits the mask, and so takes no signals.
-        let handle = signal::while_blocked(|| unsafe { super::spawn(Box::new(run)) })?;
+        let handle = interrupt::without_signals(|| unsafe { super::spawn(Box::new(run)) })?;
         // SAFETY: the thread never ends.
         unsafe { super::set_name(handle, b"tancho-timer") };
         EXISTS.store(true, Relaxed);
@@ -79,10 +78,6 @@ pub(super) fn unblock_main() {
 
 pub(super) fn start_slice() {
     TICKS.store(0, Relaxed);
-}
-
-pub(super) fn has_ticked() -> bool {
-    TICKS.load(Relaxed) > 0
 }
 
 /// Sizes the slice of the running thread. Priorities go from -3 to 3.
