@@ -200,7 +200,9 @@ impl Schedule {
             // More room saves only some of the minor collections' work.
             let pauses = found.pause + self.cycle.minor_pauses / 2.0;
             let running = found.clock - self.cycle.started - found.pause - self.cycle.minor_pauses;
-            approach(&mut self.burden, burden(pauses, running, self.cycle.room), 3.0);
+            // The pauses of a smaller heap say little.
+            let steps = if self.is_growing { 1.0 } else { 3.0 };
+            approach(&mut self.burden, burden(pauses, running, self.cycle.room), steps);
         }
         let is_overdue = found.depth == Depth::Partial && self.weigh_partial(found);
         self.is_growing = found.depth == Depth::Full && live > self.high_water + self.cycle.room * 0.4;
@@ -211,7 +213,7 @@ impl Schedule {
         let wants_full = is_overdue || is_old || self.is_growing || self.abstention > 0;
         self.deeper = if wants_full { Depth::Full } else { Depth::Partial };
 
-        let least = SMALLEST_ROOM.max(live / if self.is_growing { 2.0 } else { 8.0 });
+        let least = SMALLEST_ROOM.max(live / 8.0 * if self.is_growing { 5.0 } else { 1.0 });
         let room = balanced_room(self.burden, live).clamp(least, FIXED_MEMORY + 2.0 * live);
         if is_overdue {
             // What the partial collection has kept may be dead, and must not make the heap grow.
