@@ -15,7 +15,7 @@ struct Program {
 const SECONDS_PER_TRACED_MIB: f64 = 2e-4;
 
 struct Run {
-    /// Of the later half.
+    /// Of the last thousand, when the first growth is long past.
     depths: Vec<Depth>,
     peak: f64,
     overhead: f64,
@@ -28,7 +28,7 @@ impl Run {
 }
 
 fn run(Program { lasting, lifetime, pace }: Program) -> Run {
-    const COLLECTIONS: usize = 2000;
+    const COLLECTIONS: usize = 4000;
     let (mut schedule, mut marked, mut clock) = (Schedule::new(), 0.0, 0.0);
     let (mut depths, mut peak, mut paused, mut running) = (Vec::new(), 0f64, 0.0, 0.0);
     let bytes = |mib: f64| (mib * MIB) as usize;
@@ -53,7 +53,7 @@ fn run(Program { lasting, lifetime, pace }: Program) -> Run {
             pause,
             clock,
         });
-        if count >= COLLECTIONS / 2 {
+        if count >= COLLECTIONS - 1000 {
             depths.push(depth);
             (peak, paused, running) = (peak.max(size), paused + pause, running + interval);
         }
@@ -65,7 +65,7 @@ fn run(Program { lasting, lifetime, pace }: Program) -> Run {
 fn objects_that_die_young_need_little_room_and_no_full_collections() {
     let run = run(Program { lasting: 20.0, lifetime: 0.02, pace: 5e-4 });
     assert!(run.count(Depth::Minor) > 800 && run.count(Depth::Full) == 0);
-    assert!(run.peak < 27.0 && run.overhead < 0.02, "{} {}", run.peak, run.overhead);
+    assert!(run.peak < 23.0 && run.overhead < 0.02, "{} {}", run.peak, run.overhead);
 }
 
 #[test]
