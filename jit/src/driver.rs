@@ -29,6 +29,9 @@ const TURNS_PER_CALL: u32 = 4;
 const CALLS_PER_EXIT: u32 = 8;
 /// While the worker has this many nodes to compile, hot code has to ask again. The hottest asks most often.
 const MOST_NODES_IN_FLIGHT: usize = 20_000;
+/// What a unit keeps outside the heap: its machine code, exits, assumptions and history.
+const UNIT_BYTES: usize = 1024;
+const BYTES_PER_NODE: usize = 16;
 const WORKER_POLL: Duration = Duration::from_micros(100);
 
 pub struct Jit {
@@ -280,7 +283,7 @@ fn prepare(request: &Request) -> Option<Job> {
         History::of(*code);
     }
     jit().stats.inlined += built.inlined.len();
-    tancho_vm::heap::account(built.graph.nodes.len() * 16);
+    tancho_vm::heap::account(UNIT_BYTES + built.graph.nodes.len() * BYTES_PER_NODE);
     let graph = std::sync::Arc::new(built.graph);
     insight::note_graph(request.unit, &graph, built.inlined);
     Some(Job { graph, heat: unit.heat.clone() })

@@ -196,6 +196,8 @@ impl Trace for Code {
     }
 
     fn outside_bytes(&self) -> usize {
-        self.length as usize * 64
+        /// The iseq and its tables, and the first threaded instructions.
+        const FIXED_BYTES: usize = 768;
+        FIXED_BYTES + self.length as usize * 64
     }
 }

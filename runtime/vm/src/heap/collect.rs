@@ -94,12 +94,15 @@ fn mark_and_reclaim(full: bool) {
     marker.release_symbols();
     let survivors = (depth == Depth::Full && !full).then(|| heap.twice_marked()).flatten();
     let marked_before = heap.stats.live_bytes;
+    let freeing = Instant::now();
     heap.drop_dead_natives(depth);
+    // Freeing takes as long for each dead object whenever it is done, so more room would save none of it.
+    let freeing = freeing.elapsed();
     heap.reclaim_blocks(depth != Depth::Minor);
     if depth == Depth::Full {
         heap.outside_bytes = marker.outside_bytes;
     }
-    heap.plan_next(depth, &mut marker, marked_before, started);
+    heap.plan_next(depth, &mut marker, marked_before, started + freeing);
     if depth == Depth::Full {
         heap.tenure(survivors.filter(|_| !heap.schedule.is_growing));
     }
