@@ -93,6 +93,14 @@ pub(super) fn populate(start: usize, bytes: usize) {
     };
 }
 
+pub(super) fn prefer_huge_pages(start: usize, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it changes no contents.
+    unsafe {
+        libc::madvise(start as *mut _, bytes, libc::MADV_HUGEPAGE)
+    };
+}
+
 pub(super) fn physical() -> usize {
     // SAFETY: `sysconf` only reads.
     page_size() * unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize

@@ -4,6 +4,7 @@
 //! string or array, stays valid for as long as a local variable holds it. Memory from `malloc` is not
 //! scanned: collect values in an `Array` or `Values`, never in a `Vec` alone.
 
+mod backing;
 mod census;
 mod collect;
 mod gc;

@@ -3,6 +3,7 @@
 //! A marked cell is live and an unmarked one is free, so nothing is swept: the allocator bumps through the
 //! runs of unmarked cells. A block holds cells of one size; a large cell takes a span of blocks.
 
+use super::backing::{Backing, SMALL_HEAP};
 use super::memory::{self, HUGE_PAGE, Reservation};
 
 pub(super) const BLOCK: usize = 32 << 10;
@@ -10,9 +11,6 @@ const GRANULE: usize = 8;
 pub(super) const WORDS_PER_BLOCK: usize = BLOCK / GRANULE / 64;
 pub(super) type BlockMarks = [u64; WORDS_PER_BLOCK];
 const LARGEST_RESERVATION: usize = 64 << 30;
-const SMALL_HEAP: usize = 8 * HUGE_PAGE;
-/// A fault for each page costs twice as much as asking for this many blocks at once.
-const POPULATED_BLOCKS: usize = 4;
 const SPARE_FRACTION: usize = 16;
 /// Pages are committed this far ahead, so that there are some for raising NoMemoryError when the system has no more.
 const COMMITTED_AHEAD: usize = 2 * HUGE_PAGE;
@@ -63,6 +61,7 @@ pub(super) struct Space {
     pub base: usize,
     cells: Reservation,
     bitmap: Reservation,
+    backing: Backing,
     /// The size of the address space, and how much of it the limits on memory allow.
     reserved: usize,
     limit: usize,
@@ -87,14 +86,8 @@ impl Space {
         };
         let bitmap = Reservation::new(reserved / GRANULE / 8).unwrap_or_else(|| super::out_of_address_space());
         let (base, marks) = ((cells.start() as usize).next_multiple_of(HUGE_PAGE), bitmap.start().cast());
-        // Small heaps do not pay for rounding up to huge pages.
-        #[cfg(target_os = "linux")]
-        // SAFETY: advice about a part of our own mapping.
-        unsafe {
-            libc::madvise((base + SMALL_HEAP) as *mut _, reserved.saturating_sub(SMALL_HEAP), libc::MADV_HUGEPAGE)
-        };
-        let (limit, blocks) = (reserved, Vec::new());
-        Space { base, cells, bitmap, reserved, limit, is_spare_open: false, marks, blocks, first_free: 0 }
+        let (limit, blocks, backing) = (reserved, Vec::new(), Backing::new(base));
+        Space { base, cells, bitmap, backing, reserved, limit, is_spare_open: false, marks, blocks, first_free: 0 }
     }
 
     /// How far the heap may reach, given that it is about to reach `end`. A small one does not ask for the limits.
@@ -179,9 +172,7 @@ impl Space {
         if end > self.usable(end) || !self.commit(end) {
             return None;
         }
-        if count == 1 && start == self.blocks.len() && end <= SMALL_HEAP && start.is_multiple_of(POPULATED_BLOCKS) {
-            memory::populate(self.start_of(start), POPULATED_BLOCKS * BLOCK);
-        }
+        self.backing.extend(end);
         let rest = Block { usage: Usage::SpanRest { start: start as u32 }, allocated: 0, live_bytes: 0, reciprocal: 0 };
         self.blocks.resize(self.blocks.len().max(start + count), rest);
         self.blocks[start..start + count].fill(rest);
@@ -294,9 +285,17 @@ impl Space {
     /// The first run of free cells of `block` at or after `offset`, as offsets.
     #[inline(always)]
     pub fn next_free_run(&self, block: usize, mut offset: usize, size: usize) -> Option<(usize, usize)> {
-        let marks = self.marks_of(block);
-        while offset + size <= BLOCK && marks[offset / GRANULE / 64] >> (offset / GRANULE % 64) & 1 != 0 {
-            offset += size;
+        let (marks, stride) = (self.marks_of(block), size / GRANULE);
+        while offset + size <= BLOCK {
+            let (index, shift) = (offset / GRANULE / 64, offset / GRANULE % 64);
+            let pair = u128::from(marks[index]) | u128::from(marks.get(index + 1).copied().unwrap_or(0)) << 64;
+            let ahead = (pair >> shift) as u64;
+            if ahead & 1 == 0 {
+                break;
+            }
+            // All the marked cells in sight are passed at once, as a loop over them would be mispredicted.
+            let last_in_row = ahead & !ahead.unbounded_shr(stride as u32);
+            offset += last_in_row.trailing_zeros() as usize * GRANULE + size;
         }
         (offset + size <= BLOCK)
             .then(|| (offset, self.next_marked(block, offset).unwrap_or_else(|| self.cells_in(block, BLOCK) * size)))
