@@ -145,6 +145,21 @@ impl Array {
         self.write_barrier();
     }
 
+    /// Writes the items of `other` over its own from `at`, if they are few and fit. Otherwise it does nothing.
+    #[inline(always)]
+    pub fn overwrite_few(self, at: usize, other: Array) -> bool {
+        const FEW: usize = 16;
+        let fits = other.len() <= FEW && at + other.len() <= self.len() && self != other;
+        if fits {
+            for (place, &item) in self.cell().items_mut()[at..].iter_mut().zip(other.as_slice()) {
+                // SAFETY: it is a reference. Volatile keeps to words: wider loads would wait for recent stores.
+                unsafe { std::ptr::write_volatile(place, item) };
+            }
+            self.write_barrier();
+        }
+        fits
+    }
+
     /// A new Array of `len` items from `from`, copy-on-write if it is large.
     pub fn part(self, from: usize, len: usize) -> Array {
         Array(self.cell().part(Array::header_for(class::ARRAY), from, len))

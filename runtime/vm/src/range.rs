@@ -46,7 +46,11 @@ impl Range {
         } else {
             [value.find_ivar(id!("%begin"))?, value.ivar(id!("%end")), value.find_ivar(id!("%exclusive"))?]
         };
-        value.is_a(class::RANGE).then_some(Range { first, last, exclusive: exclusive.is_truthy() })
+        (value.class_id() == class::RANGE || value.is_a(class::RANGE)).then_some(Range {
+            first,
+            last,
+            exclusive: exclusive.is_truthy(),
+        })
     }
 
     /// The parts of a Range, or of an object that stands in for one as an index.
@@ -75,6 +79,7 @@ impl Range {
     }
 
     /// Like `within`, but neither end is held to `len`. `None` if the start is before the beginning.
+    #[inline]
     pub fn span(self, len: usize) -> R<Option<(usize, usize)>> {
         let resolve = |index: i64| if index < 0 { index + len as i64 } else { index };
         let start = resolve(self.first.non_nil().map_or(Ok(0), Value::to_i64)?);

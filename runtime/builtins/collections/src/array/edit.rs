@@ -45,6 +45,10 @@ fn set_index(this: Array, index: Value, second: Value, third: Option<Value>) -> 
         },
     };
     let value = third.unwrap_or(second);
+    let same_size = value.cast::<Array>().filter(|items| items.len() as i64 == count && start >= 0);
+    if same_size.is_some_and(|items| !this.is_frozen() && this.overwrite_few(start as usize, items)) {
+        return Ok(value);
+    }
     splice(this, start, count, value.try_to_ary()?.map_or(&[value], Array::as_slice))?;
     Ok(value)
 }
