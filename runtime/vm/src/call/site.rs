@@ -44,6 +44,8 @@ pub struct CallSite {
     others: Option<Box<Others>>,
     /// It has seen more classes than it can hold, or one that it cannot cache.
     pub is_megamorphic: bool,
+    /// How often a change to the name has come with another class, as when each receiver gets methods of its own.
+    restarts: u8,
     pub binding: Binding,
 }
 
@@ -81,6 +83,7 @@ impl CallSite {
             method: None,
             others: None,
             is_megamorphic: false,
+            restarts: 0,
         }
     }
 
@@ -193,6 +196,8 @@ impl CallSite {
         }
         let version = class::name_version(self.name).get();
         if std::mem::replace(&mut self.version, version) != version {
+            self.restarts = self.restarts.saturating_add(u8::from(self.method.is_some() && self.class != class));
+            self.is_megamorphic |= self.restarts as usize > CallSite::WAYS;
             (self.class, self.method, self.others) = (ClassId::INTERNAL, None, None);
         }
         let Some(method) = self.find_any(class) else {
