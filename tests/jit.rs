@@ -160,6 +160,28 @@ fn stubs_stop_costing_compiled_code() {
 }
 
 #[test]
+fn receivers_with_methods_of_their_own_cost_one_more_compilation_at_most() {
+    let program = "class Scanner; def scan; class << self; def a = 1; def b = 2; def c = 3; def d = 4; end
+        step(20); end; def step(n) = (sum = 0; sum += a + b + c + d while (n -= 1) >= 0; sum); end
+        p 20_000.times.sum { Scanner.new.scan }";
+    let (out, report) = run(&["--jit-sync", "--jit-stats", "-e", program]);
+    assert_eq!(out, "4000000\n");
+    assert!(statistic(&report, "side exits") < 100, "{report}");
+}
+
+#[test]
+fn only_short_loops_go_without_polls() {
+    let polls = |bound: &str| {
+        let program = format!("def subject(n) = (i = 0; i += 1 while i < {bound}; i); 50.times {{ subject(9) }}");
+        let flags =
+            ["--jit-sync", "--jit-threshold=40", "--jit-effort=full", "--jit-dump=ir", "--jit-dump-only=subject"];
+        let (_, dump) = run(&[&flags[..], &["-e", &program]].concat());
+        dump.rsplit_once("== Object#subject ==").unwrap().1.contains("vm.stack_limit")
+    };
+    assert_eq!(["100", "100_000", "n"].map(polls), [false, true, true]);
+}
+
+#[test]
 fn redefinition_invalidates_running_code() {
     let program = "def step = 1; sum = 0; 5_000.times { |i| sum += step; Object.define_method(:step) { 2 } if i == 3_999 }; p sum";
     let (out, report) = run(&["--jit-sync", "--jit-stats", "-e", program]);

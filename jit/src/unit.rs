@@ -175,7 +175,7 @@ pub struct Unit {
     #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
     /// Memory that only the machine code uses.
-    pub tables: Vec<Box<[u64]>>,
+    pub tables: Vec<Box<dyn std::any::Any>>,
     /// The unit's own address, for the watchers to hold weakly.
     token: Rc<Cell<Option<Gc<Unit>>>>,
 }

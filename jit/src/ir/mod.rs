@@ -261,6 +261,8 @@ pub struct Homes {
     /// By value.
     pub slots: Vec<Option<u32>>,
     pub count: u32,
+    /// Results that only the check after their call needs. Its exit stores them, so that no garbage stays in the frame.
+    pub discarded: foldhash::HashSet<Val>,
     /// Every such value has one, and is loaded from there after a call or a join.
     pub is_complete: bool,
 }
@@ -268,6 +270,11 @@ pub struct Homes {
 impl Homes {
     pub fn of(&self, value: Val) -> Option<u32> {
         *self.slots.get(value.index())?
+    }
+
+    /// The home that the value is stored in as soon as it is made.
+    pub fn filled(&self, value: Val) -> Option<u32> {
+        self.of(value).filter(|_| !self.discarded.contains(&value))
     }
 
     /// The word in which an exit leaves its value number `index`.

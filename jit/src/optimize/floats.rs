@@ -2,6 +2,7 @@
 
 use super::{Builder, Flow};
 use crate::ir::{Callee, Cond, FloatOp, Kinds, Op, Reason, Repr, Test, Type, Val};
+use crate::runtime::Memo;
 use tancho_frontend::BinaryOp;
 use tancho_vm::Value;
 
@@ -119,7 +120,10 @@ impl Builder<'_> {
 
     /// Calls a function of floats.
     pub fn call_pure(&mut self, (name, address): (&str, u64), operands: &[Val]) -> Val {
+        let memo = Box::<Memo>::default();
+        let operands = [&[self.address_of(&*memo, "memo")], operands].concat();
+        self.built.tables.push(memo);
         let op = self.add_call(Callee::Pure(address), name, 0);
-        self.emit(op, operands, Repr::Float, Type::FLOAT)
+        self.emit(op, &operands, Repr::Float, Type::FLOAT)
     }
 }

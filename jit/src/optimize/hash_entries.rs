@@ -38,8 +38,8 @@ impl Builder<'_> {
 
     /// The value of a fixed key, or `UNDEF`. Hashes that meet at one place tend to have it in one position.
     fn find_by_hint(&mut self, hash: Val, key: Val) -> Flow {
-        let cell: Box<[u64]> = Box::new([0]);
-        let hint = self.address_of(cell.as_ptr(), "hint");
+        let cell = Box::new(0u64);
+        let hint = self.address_of(&*cell, "hint");
         self.built.tables.push(cell);
         let position = self.load_afresh(hint, Field::raw(Alias::Other, 0, Width::Word, COUNT));
         let read = |builder: &mut Self, entry, stored| {

@@ -66,7 +66,7 @@ impl Builder<'_> {
     fn new_class_table(&mut self, site: &CallSite) -> (Val, i64) {
         let entries: Box<[u64]> = vec![0; table_size(site.overflowing_classes())].into();
         let (table, mask) = (self.address_of(entries.as_ptr(), "known classes"), entries.len() as i64 - 1);
-        self.built.tables.push(entries);
+        self.built.tables.push(Box::new(entries));
         (table, mask)
     }
 

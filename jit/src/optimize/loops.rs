@@ -61,7 +61,8 @@ impl Builder<'_> {
         }
         let before = (self.built.graph.nodes.len(), self.loops_built, self.calls_made);
         let has_back_edge = self.build_turns(key, head, end)?;
-        if self.loop_plan(key).peels.is_none() {
+        // A walk that has supposed something false may have left the body early.
+        if self.loop_plan(key).peels.is_none() && (has_back_edge || !self.plan.has_changed) {
             let is_simple = (self.loops_built, self.calls_made) == (before.1, before.2);
             let is_wanted =
                 has_back_edge && is_simple && !self.is_quick() && self.request.switches.is_on(Optimization::Peeling);

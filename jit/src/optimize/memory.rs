@@ -154,7 +154,9 @@ impl Builder<'_> {
         if let Some(layout) = self.known_int(layout) {
             return self.truth(layout as u32 & mask == 0);
         }
-        let flags = self.bits(crate::ir::IntOp::And, layout, mask as i64);
+        let node = self.node(layout);
+        let header = if node.op == Op::Int(crate::ir::IntOp::And) { node.args[0] } else { layout };
+        let flags = self.bits(crate::ir::IntOp::And, header, mask as i64);
         self.compare_with(crate::ir::Cond::Eq, flags, 0)
     }
 }

@@ -90,7 +90,7 @@ pub struct Built {
     #[allow(clippy::vec_box, reason = "the addresses must not move")]
     pub sites: Vec<Box<[CallSite; 1]>>,
     /// Memory that only the machine code uses.
-    pub tables: Vec<Box<[u64]>>,
+    pub tables: Vec<Box<dyn std::any::Any>>,
     pub inlined: Vec<Gc<Code>>,
 }
 

@@ -197,10 +197,10 @@ impl Builder<'_> {
     /// Fills the fields of an array or string whose items are embedded.
     pub fn initialise_sequence(&mut self, sequence: Val, len: usize, capacity: usize) {
         let start = self.bits(IntOp::Add, sequence, size_of::<Sequence<Value>>() as i64);
-        let (len, capacity) = (self.word(len as i64), self.word(capacity as i64));
-        for (field, value) in [(Field::START, start), (Field::LENGTH, len), (Field::CAPACITY, capacity)] {
-            self.initialise(sequence, field, value);
-        }
+        const _: () = assert!(Field::CAPACITY.offset == Field::LENGTH.offset + 4 && cfg!(target_endian = "little"));
+        let (len, both) = (self.word(len as i64), self.word((capacity << u32::BITS | len) as i64));
+        self.initialise(sequence, Field::START, start);
+        self.initialise(sequence, Field { width: Width::Word, ..Field::LENGTH }, both);
         self.remember(sequence, Alias::Length, len);
     }
 

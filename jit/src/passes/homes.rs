@@ -3,7 +3,7 @@
 //! In a quickly compiled unit they all get one. In others the store has to be nearly free, so only those do that
 //! outlast a loop, where they would take up a register.
 
-use crate::ir::{Effort, End, Graph, Homes, Val};
+use crate::ir::{Effort, End, Graph, Homes, Op, Val};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -39,6 +39,16 @@ fn measure(graph: &Graph) -> (Vec<Life>, Vec<(u32, u32)>) {
     (lives, loops)
 }
 
+/// The results of calls that are last used by the first guard after them.
+fn discarded_results(graph: &Graph, lives: &[Life]) -> impl Iterator<Item = Val> {
+    let stretches =
+        graph.blocks.iter().flat_map(|block| block.nodes.split_inclusive(|&it| graph[it].op.exit().is_some()));
+    stretches.filter_map(|stretch| {
+        let call = *stretch.iter().rfind(|&&value| matches!(graph[value].op, Op::Call(_)))?;
+        (lives[call.index()].last == lives[stretch.last()?.index()].first).then_some(call)
+    })
+}
+
 /// Whether most of the code would be side exits storing their values, as in a generated lexer with scores of locals.
 fn has_heavy_exits(graph: &Graph) -> bool {
     let stores: usize = graph.snapshots.iter().map(Vec::len).sum();
@@ -53,7 +63,7 @@ pub fn assign(graph: &mut Graph) {
     let mut needed: Vec<Val> = handed_over.filter(|it| !std::mem::replace(&mut is_needed[it.index()], true)).collect();
     needed.sort_unstable_by_key(|&value| (lives[value.index()].first, value));
 
-    let mut homes = Homes { slots: vec![None; graph.nodes.len()], count: 0, is_complete };
+    let mut homes = Homes { slots: vec![None; graph.nodes.len()], is_complete, ..Homes::default() };
     let mut taken = BinaryHeap::new();
     for value in needed {
         let Life { first, mut last } = lives[value.index()];
@@ -77,6 +87,9 @@ pub fn assign(graph: &mut Graph) {
         };
         taken.push(Reverse((last, slot)));
         homes.slots[value.index()] = Some(slot);
+    }
+    if is_complete {
+        homes.discarded = discarded_results(graph, &lives).collect();
     }
     graph.homes = homes;
 }

@@ -2,6 +2,7 @@
 
 mod dead_code;
 mod homes;
+mod polls;
 mod stack_check;
 
 use crate::ir::{self, Graph};
@@ -10,9 +11,10 @@ type Pass = fn(&mut Graph);
 
 /// Runs each pass. If `verifies`, checks the graph before the first and after each.
 pub fn run(graph: &mut Graph, verifies: bool) -> Result<(), String> {
-    let passes: [(&str, Pass); 4] = [
+    let passes: [(&str, Pass); 5] = [
         ("building", |_| {}),
         ("stack check removal", stack_check::remove_if_unneeded),
+        ("poll removal", polls::remove_from_short_loops),
         ("dead code removal", dead_code::remove),
         ("assigning homes", homes::assign),
     ];

@@ -5,12 +5,14 @@
 mod calls;
 mod direct_calls;
 mod hashes;
+mod math;
 mod strings;
 mod unwinding;
 
 pub use calls::*;
 pub use direct_calls::*;
 pub use hashes::*;
+pub use math::*;
 pub use strings::*;
 pub use unwinding::*;
 
@@ -190,31 +192,6 @@ pub extern "C" fn push(array: Array, value: Value) -> Value {
 
 fn or_decline(result: Option<impl Into<Value>>) -> Value {
     result.map_or(Value::UNDEF, Into::into)
-}
-
-pub extern "C" fn pow(base: f64, power: f64) -> f64 {
-    base.powf(power)
-}
-
-/// For a power that was an Integer.
-pub extern "C" fn whole_pow(base: f64, power: f64) -> f64 {
-    if power == 2.0 { base * base } else { base.powf(power) }
-}
-
-pub extern "C" fn log(float: f64) -> f64 {
-    float.ln()
-}
-
-pub extern "C" fn exp(float: f64) -> f64 {
-    float.exp()
-}
-
-pub extern "C" fn sin(float: f64) -> f64 {
-    float.sin()
-}
-
-pub extern "C" fn cos(float: f64) -> f64 {
-    float.cos()
 }
 
 /// False about one time in `period`, in a sequence that is the same in every run.

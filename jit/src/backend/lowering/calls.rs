@@ -44,12 +44,11 @@ impl Lowering<'_> {
     }
 
     pub fn pack(&mut self, values: &[Clif]) -> Clif {
-        values.iter().enumerate().for_each(|(index, &value)| self.store_outgoing(index, value));
-        self.out.ins().stack_addr(I64, self.words, (self.graph.homes.count as usize * WORD) as i32)
-    }
-
-    pub fn store_outgoing(&mut self, index: usize, value: Clif) {
-        self.out.ins().stack_store(I64, value, self.words, ((self.graph.homes.count as usize + index) * WORD) as i32);
+        let start = self.graph.homes.count as usize * WORD;
+        for (index, &value) in values.iter().enumerate() {
+            self.out.ins().stack_store(I64, value, self.words, (start + index * WORD) as i32);
+        }
+        self.out.ins().stack_addr(I64, self.words, start as i32)
     }
 
     pub fn signature_of(&self, args: &[Clif], result: Type) -> Signature {

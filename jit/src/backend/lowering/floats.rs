@@ -14,8 +14,9 @@ const DISPLACED: i64 = 0x3000_0000_0000_0000;
 
 impl Lowering<'_> {
     fn is_flonum(&mut self, value: Clif) -> Clif {
-        let tag = self.out.ins().band_imm_s(value, 3);
-        self.out.ins().icmp_imm_s(IntCC::Equal, tag, 2)
+        let untagged = self.out.ins().iadd_imm_s(value, -2);
+        let tag = self.out.ins().band_imm_s(untagged, 3);
+        self.out.ins().icmp_imm_s(IntCC::Equal, tag, 0)
     }
 
     /// Goes on if `value`, which is no Flonum, is a Float on the heap, and otherwise to `other`.

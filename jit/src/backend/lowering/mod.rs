@@ -134,7 +134,7 @@ impl Lowering<'_> {
     }
 
     fn home_of(&self, value: Val) -> Option<i32> {
-        self.graph.homes.of(value).map(|slot| (slot as usize * WORD) as i32)
+        self.graph.homes.filled(value).map(|slot| (slot as usize * WORD) as i32)
     }
 
     fn define(&mut self, value: Val, defined: Clif) {

@@ -74,12 +74,10 @@ impl Lowering<'_> {
         self.out.ins().icmp_imm_s(cond, bits, wanted)
     }
 
-    /// One test for both: rotated, an aligned address has clear high bits, and subtracting one makes `false` huge.
+    /// One test for both: an address is aligned, and `false` turns negative.
     pub fn is_heap(&mut self, value: Clif) -> Clif {
-        let rotated = self.out.ins().rotr_imm_s(value, 3);
-        let lowered = self.out.ins().iadd_imm_s(rotated, -1);
-        let high = self.out.ins().ushr_imm_s(lowered, 60);
-        self.out.ins().icmp_imm_s(IntCC::Equal, high, 0)
+        let lowered = self.out.ins().iadd_imm_s(value, -8);
+        self.masked(lowered, i64::MIN | 7, IntCC::Equal, 0)
     }
 
     pub fn test(&mut self, test: Test, value: Clif) -> Clif {

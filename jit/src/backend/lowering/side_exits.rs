@@ -1,7 +1,7 @@
 //! Guards that share a snapshot share the cold block that stores its values, and all of those share one call
 //! of `deopt::leave`. Values that have homes are stored already.
 
-use super::Lowering;
+use super::{Lowering, WORD};
 use crate::backend::linking::Target;
 use crate::deopt;
 use crate::ir::{ExitId, Val};
@@ -21,9 +21,10 @@ impl Lowering<'_> {
     }
 
     fn hand_over(&mut self, values: &[Val]) {
-        for (index, &value) in values.iter().enumerate().filter(|(_, value)| self.graph.homes.of(**value).is_none()) {
-            let value = self.value(value);
-            self.store_outgoing(index, value);
+        let homes = &self.graph.homes;
+        for (index, &value) in (0..).zip(values).filter(|(_, value)| homes.filled(**value).is_none()) {
+            let (value, word) = (self.value(value), homes.word_for(values, index));
+            self.out.ins().stack_store(I64, value, self.words, (word as usize * WORD) as i32);
         }
     }
 
@@ -39,7 +40,7 @@ impl Lowering<'_> {
             self.out.switch_to_block(block);
             self.remark(format_args!("side exit: {reason}"));
             let values = &self.graph.snapshots[snapshot.index()];
-            let next = if values.iter().all(|&value| self.graph.homes.of(value).is_some()) {
+            let next = if values.iter().all(|&value| self.graph.homes.filled(value).is_some()) {
                 leave
             } else if sharers[snapshot.index()] > 1 {
                 by_snapshot[snapshot.index()].get_or_insert_with(|| self.join_block(I64)).0

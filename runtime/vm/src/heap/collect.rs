@@ -67,7 +67,7 @@ fn mark_and_reclaim(full: bool) {
     let started = Instant::now();
     let heap = &mut vm().heap;
     let depth = if full { Depth::Full } else { heap.depth_due() };
-    if depth == Depth::Full {
+    if depth != Depth::Minor {
         super::scrub::clear_dead_temporaries();
     }
     heap.close_runs();
