@@ -15,7 +15,10 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::exit;
 use tancho_objects::loading::{ExtensionLoader, set_extension_loader};
-use tancho_vm::{Hooks, context};
+use tancho_vm::{Hooks, SmallBlocks, context};
+
+#[global_allocator]
+static ALLOCATOR: SmallBlocks = SmallBlocks::new();
 
 fn main() {
     let folder = std::env::current_dir().unwrap_or_default();

@@ -6,6 +6,7 @@ mod control_groups;
 mod hash;
 mod heap;
 mod shapes;
+mod small_blocks;
 mod strings;
 
 use proptest::prelude::*;
@@ -43,6 +44,7 @@ fn data_structures_behave_like_their_models() {
             ("strings", check(strings::operation(), strings::model)),
             ("shapes", check(shapes::operation(), shapes::model)),
             ("the heap", check(heap::operation(), heap::model)),
+            ("small blocks", check(small_blocks::operation(), small_blocks::model)),
             ("destructors", heap::check_that_garbage_was_dropped()),
         ]);
     });
