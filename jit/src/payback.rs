@@ -16,7 +16,8 @@ use tancho_vm::{Code, Gc};
 
 /// Calls after which small code has cost the interpreter what it would cost the compiler.
 const PAID_FOR: u32 = 4000;
-/// The same, once the compiler's thread runs on a core of its own.
+/// The same, once the compiler's thread has run on a core of its own for half of the run. Until then, most of the run
+/// has been cold code, and its end may be near.
 const PAID_FOR_ASIDE: u32 = 1600;
 /// Sizes are in instructions that call, or may, and have run. Each of them costs more to compile in larger code.
 const SIZE_THAT_DOUBLES_COST: u32 = 500;
@@ -73,8 +74,9 @@ pub fn is_too_large(code: Gc<Code>, from: Pc) -> bool {
 pub struct Budget {
     started: Instant,
     has_spare_core: LazyCell<bool>,
-    /// What waiting has cost, until the compiler starts.
-    forgone: Option<Duration>,
+    /// What waiting has cost, and how long the compiler waited before it started.
+    forgone: Duration,
+    waited: Option<Duration>,
     /// How many `Code`s of each iseq have been compiled.
     copies: HashMap<*const Iseq, u32>,
 }
@@ -85,7 +87,8 @@ impl Budget {
         Budget {
             started: Instant::now(),
             has_spare_core: LazyCell::new(has_spare_core),
-            forgone: Some(Duration::ZERO),
+            forgone: Duration::ZERO,
+            waited: None,
             copies: HashMap::default(),
         }
     }
@@ -95,13 +98,13 @@ impl Budget {
     }
 
     /// Counts `calls` more of code that has paid for itself. True once the compiler is worth starting.
-    fn has_started(&mut self, code: Gc<Code>, calls: u32) -> bool {
-        let Some(forgone) = &mut self.forgone else { return true };
-        *forgone += TIME_PER_INSTRUCTION * calls * code.iseq.insns.len().min(MOST_INSTRUCTIONS_PER_CALL) as u32;
-        let elapsed = self.started.elapsed();
-        self.forgone
-            .take_if(|forgone| *forgone > START_UP + elapsed / SHARE_BEFORE_START || elapsed > SHORT_RUN)
-            .is_some()
+    fn has_started(&mut self, code: Gc<Code>, calls: u32, elapsed: Duration) -> bool {
+        if self.waited.is_none() {
+            self.forgone += TIME_PER_INSTRUCTION * calls * code.iseq.insns.len().min(MOST_INSTRUCTIONS_PER_CALL) as u32;
+            let is_due = self.forgone > START_UP + elapsed / SHARE_BEFORE_START || elapsed > SHORT_RUN;
+            self.waited = is_due.then_some(elapsed);
+        }
+        self.waited.is_some()
     }
 
     /// Notes that `code` is compiled for the first time.
@@ -114,12 +117,13 @@ impl Budget {
 
     /// Whether to compile `code`, which has been called `calls` times, `fresh` of them since it last asked.
     pub fn allows(&mut self, code: Gc<Code>, (calls, fresh): (u32, u32), stats: &Stats, nodes_waiting: usize) -> bool {
-        let is_aside = self.forgone.is_none() && self.has_spare_core();
+        let elapsed = self.started.elapsed();
+        let is_aside = self.waited.is_some_and(|waited| elapsed > waited * 2) && self.has_spare_core();
         let paid_for = if is_aside { PAID_FOR_ASIDE } else { PAID_FOR };
         if calls >= paid_for && calls >= paid_for + paid_for * size(code, 0).min(LARGEST) / SIZE_THAT_DOUBLES_COST {
-            return self.has_started(code, fresh);
+            return self.has_started(code, fresh, elapsed);
         }
-        let Some(further) = self.started.elapsed().checked_sub(SHORT_RUN) else { return false };
+        let Some(further) = elapsed.checked_sub(SHORT_RUN) else { return false };
         let copies = self.copies.get(&Rc::as_ptr(&code.iseq)).map_or(0, |count| count / COPIES_PER_STEP);
         let longest = LONGEST_BETWEEN_CALLS * calls;
         let is_rare = History::of(code).warm_since.is_some_and(|since| since.elapsed() > longest);

@@ -29,8 +29,8 @@ pub fn disassemble(
     running: &MachineCode,
     describe: impl Fn(Note) -> String,
 ) -> Result<String, String> {
-    let isas @ [isa, _] = &backend.isas_for(target)?;
-    let is_host = Arc::ptr_eq(isa, &backend.isas[0]);
+    let isa = backend.isa_for(target)?;
+    let is_host = Arc::ptr_eq(&isa, &backend.isa);
     let decoder = match isa.triple().architecture {
         Architecture::X86_64 => Capstone::new().x86().mode(arch::x86::ArchMode::Mode64).build(),
         Architecture::Aarch64(_) => Capstone::new().arm64().mode(arch::arm64::ArchMode::Arm).build(),
@@ -40,7 +40,7 @@ pub fn disassemble(
     // Jump tables and constants lie among the instructions.
     decoder.set_skipdata(true).map_err(|fault| fault.to_string())?;
     // Compilation is deterministic, so a second one gives the positions of the notes.
-    let (compiled, notes) = backend.compile_for(graph, isas)?;
+    let (compiled, notes) = backend.compile_for(graph, &isa)?;
     let bytes = if is_host { running.bytes() } else { compiled.code_buffer() };
     let spans = compiled.buffer.get_srclocs_sorted();
     let (mut text, mut shown) = (format!("; {}, {} bytes\n", isa.triple().architecture, bytes.len()), String::new());

@@ -1,7 +1,7 @@
 //! From the IR to machine code, through Cranelift. Any thread can compile; `memory` then places the result.
 
 mod disassembly;
-mod finishing;
+mod layout;
 mod linking;
 mod lowering;
 mod memory;
@@ -10,7 +10,7 @@ pub use disassembly::{Note, disassemble};
 pub use memory::{MachineCode, code_bytes, code_space};
 
 use crate::insight::LineTable;
-use crate::ir::{Effort, Graph};
+use crate::ir::Graph;
 use cranelift_codegen::ir::{AbiParam, Function, InstBuilder, Signature, UserFuncName, types::I64};
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
@@ -26,8 +26,8 @@ use target_lexicon::Triple;
 
 /// The working memory for a graph with more nodes is too much to keep.
 const LARGE_GRAPH: usize = 500;
-/// Cranelift's optimiser gains little in a larger one, and adds half to the memory that compiling takes.
-const LARGEST_OPTIMIZED: usize = 2000;
+/// The same for a thread that gives it back when it is idle. Each time it does, the program's thread is interrupted.
+const LARGE_GRAPH_ASIDE: usize = 1500;
 
 thread_local! {
     static IS_CATCHING_PANICS: Cell<bool> = const { Cell::new(false) };
@@ -60,33 +60,28 @@ pub struct Assembly {
     line_table: LineTable,
 }
 
-/// One that only generates code, and one for Cranelift's optimiser.
-type Isas = [OwnedTargetIsa; 2];
-
 pub struct Backend {
-    isas: Isas,
+    isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
     /// The code that calls a slow path and keeps every register.
     preserving_stub: Arc<[u8]>,
 }
 
-fn finish_isas(builder: isa::Builder) -> Result<Isas, String> {
-    let finish = |opt_level| {
-        let mut flags = settings::builder();
-        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in [
-            ("opt_level", opt_level),
-            ("enable_verifier", verifies),
-            ("unwind_info", "false"),
-            ("is_pic", "false"),
-            ("use_colocated_libcalls", "false"),
-        ] {
-            flags.set(name, value).map_err(|fault| fault.to_string())?;
-        }
-        builder.finish(settings::Flags::new(flags)).map_err(|fault| fault.to_string())
-    };
-    Ok([finish("none")?, finish("speed")?])
+fn finish_isa(builder: isa::Builder) -> Result<OwnedTargetIsa, String> {
+    let mut flags = settings::builder();
+    let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+    for (name, value) in [
+        // The graph is optimised already. Cranelift's optimiser would also keep constants in registers across calls.
+        ("opt_level", "none"),
+        ("enable_verifier", verifies),
+        ("unwind_info", "false"),
+        ("is_pic", "false"),
+        ("use_colocated_libcalls", "false"),
+    ] {
+        flags.set(name, value).map_err(|fault| fault.to_string())?;
+    }
+    builder.finish(settings::Flags::new(flags)).map_err(|fault| fault.to_string())
 }
 
 fn words(count: usize, convention: CallConv) -> Signature {
@@ -96,8 +91,8 @@ fn words(count: usize, convention: CallConv) -> Signature {
 impl Backend {
     /// `None` if Cranelift does not know this machine.
     pub fn for_host() -> Option<Backend> {
-        let (isas, builder) = (finish_isas(cranelift_native::builder().ok()?).ok()?, FunctionBuilderContext::new());
-        let mut backend = Backend { isas, context: Context::new(), builder, preserving_stub: Arc::default() };
+        let (isa, builder) = (finish_isa(cranelift_native::builder().ok()?).ok()?, FunctionBuilderContext::new());
+        let mut backend = Backend { isa, context: Context::new(), builder, preserving_stub: Arc::default() };
         backend.preserving_stub = catching_panics(|| backend.make_preserving_stub())?;
         Some(backend)
     }
@@ -114,7 +109,7 @@ impl Backend {
 
     /// With this stub, a slow path in a cold block does not make the hot path spill.
     fn make_preserving_stub(&mut self) -> Option<Arc<[u8]>> {
-        let (isa, signature) = (&*self.isas[0], words(3, CallConv::PreserveAll));
+        let (isa, signature) = (&*self.isa, words(3, CallConv::PreserveAll));
         self.context.func = Function::with_name_signature(UserFuncName::default(), signature);
         let mut builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder);
         let block = builder.create_block();
@@ -130,8 +125,8 @@ impl Backend {
     }
 
     fn assemble(&mut self, graph: &Graph) -> Option<Assembly> {
-        let (started, isas) = (Instant::now(), self.isas.clone());
-        let notes = self.compile_for(graph, &isas).ok()?.1;
+        let (started, isa) = (Instant::now(), self.isa.clone());
+        let notes = self.compile_for(graph, &isa).ok()?.1;
         let code = self.context.compiled_code()?;
         let links = code.buffer.relocs().iter().map(|relocation| Link::new(relocation, &self.context.func));
         Some(Assembly {
@@ -145,43 +140,42 @@ impl Backend {
 
     /// `None` if Cranelift failed.
     pub fn compile(&mut self, graph: &Graph) -> Option<Assembly> {
+        let largest = if tancho_vm::context::is_running_here() { LARGE_GRAPH } else { LARGE_GRAPH_ASIDE };
         let assembly = catching_panics(|| self.assemble(graph));
         // A failure may leave half of a function in the buffers.
-        if assembly.is_none() || graph.nodes.len() > LARGE_GRAPH {
+        if assembly.is_none() || graph.nodes.len() > largest {
             self.release_scratch_memory();
         }
         assembly
     }
 
-    /// The ISAs for an architecture's name; the host's for none, or for its own.
-    fn isas_for(&self, target: Option<&str>) -> Result<Isas, String> {
+    /// The ISA for an architecture's name; the host's for none, or for its own.
+    fn isa_for(&self, target: Option<&str>) -> Result<OwnedTargetIsa, String> {
+        let host = &self.isa;
         let architecture =
             target.map(|name| name.parse().map_err(|()| format!("unknown architecture {name}"))).transpose()?;
-        match architecture.filter(|&architecture| architecture != self.isas[0].triple().architecture) {
+        match architecture.filter(|&architecture| architecture != host.triple().architecture) {
             Some(architecture) => {
-                finish_isas(isa::lookup(Triple { architecture, ..Triple::host() }).map_err(|fault| fault.to_string())?)
+                let builder = isa::lookup(Triple { architecture, ..Triple::host() });
+                finish_isa(builder.map_err(|fault| fault.to_string())?)
             }
-            None => Ok(self.isas.clone()),
+            None => Ok(host.clone()),
         }
     }
 
-    fn compile_for(&mut self, graph: &Graph, [plain, optimizing]: &Isas) -> Result<(&CompiledCode, Vec<Note>), String> {
+    fn compile_for(&mut self, graph: &Graph, isa: &OwnedTargetIsa) -> Result<(&CompiledCode, Vec<Note>), String> {
         self.context.clear();
-        self.context.func.signature = lowering::entry_signature(plain.default_call_conv());
-        let notes = lowering::lower(graph, FunctionBuilder::new(&mut self.context.func, &mut self.builder), &**plain);
-        let is_optimized = graph.effort == Effort::Full && graph.nodes.len() <= LARGEST_OPTIMIZED;
-        if is_optimized {
-            self.context.optimize(&**optimizing, &mut Default::default()).map_err(|fault| fault.to_string())?;
-        }
-        finishing::finish(&mut self.context, is_optimized);
+        self.context.func.signature = lowering::entry_signature(isa.default_call_conv());
+        let notes = lowering::lower(graph, FunctionBuilder::new(&mut self.context.func, &mut self.builder), &**isa);
+        layout::arrange(&mut self.context);
         let compiled =
-            self.context.compile(&**plain, &mut Default::default()).map_err(|fault| fault.inner.to_string())?;
+            self.context.compile(&**isa, &mut Default::default()).map_err(|fault| fault.inner.to_string())?;
         Ok((compiled, notes))
     }
 
-    /// Cranelift's IR, after optimisation.
+    /// Cranelift's IR, as its code generator gets it.
     pub fn clif_text(&mut self, graph: &Graph, target: Option<&str>) -> Result<String, String> {
-        self.compile_for(graph, &self.isas_for(target)?)?;
+        self.compile_for(graph, &self.isa_for(target)?)?;
         Ok(self.context.func.display().to_string())
     }
 }

@@ -61,6 +61,8 @@ pub enum IntOp {
     Sar,
     /// Fills with zeros.
     Shr,
+    /// The upper word of the product.
+    UnsignedMulHigh,
     UnsignedDiv,
     UnsignedRem,
 }
@@ -102,8 +104,6 @@ pub enum Width {
     Byte,
     Half,
     Word,
-    /// A word that a signal handler or another thread may write.
-    Shared,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

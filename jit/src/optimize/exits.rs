@@ -236,7 +236,7 @@ impl Builder<'_> {
 
     pub fn check_stack(&mut self) -> Flow<()> {
         let limit = self.address_of(vm().native_limit.as_ptr(), "vm.native_limit");
-        let limit = self.emit(Op::Load(Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
+        let limit = self.emit(Op::Load(Width::Word, 0), &[limit], Repr::Word, Type::WORD);
         let frame = self.pure(Op::FrameAddress, &[], Repr::Word, Type::WORD);
         let has_room = self.compare(Cond::Below, limit, frame);
         self.guard(has_room, Reason::StackCheck)
@@ -245,7 +245,7 @@ impl Builder<'_> {
     /// The interpreter serves interrupts, so a loop without calls can keep everything that it knows.
     pub fn poll(&mut self) -> Flow<()> {
         let limit = self.address_of(vm().stack_limit.as_ptr(), "vm.stack_limit");
-        let limit = self.emit(Op::Load(Width::Shared, 0), &[limit], Repr::Word, Type::WORD);
+        let limit = self.emit(Op::Load(Width::Word, 0), &[limit], Repr::Word, Type::WORD);
         let is_requested = self.compare_with(Cond::Eq, limit, 0);
         let is_quiet = self.not(is_requested);
         self.guard(is_quiet, Reason::Interrupt)?;

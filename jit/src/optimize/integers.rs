@@ -28,6 +28,15 @@ fn bit_range(left: Type, right: Type) -> Type {
     Type::range(if left.min >= 0 && right.min >= 0 { 0 } else { !max }, max)
 }
 
+/// A factor and a shift. The upper word of the product, so shifted, is the quotient of any dividend of 62 bits
+/// (Granlund and Montgomery, "Division by invariant integers using multiplication", theorem 4.2).
+fn reciprocal(divisor: i64) -> Option<(i64, i64)> {
+    const DIVIDEND_BITS: u32 = Value::FIXNUM_MAX.ilog2() + 1;
+    let divisor = u128::try_from(divisor).ok().filter(|&divisor| divisor > 2)?;
+    let precision = DIVIDEND_BITS + divisor.next_power_of_two().ilog2();
+    Some(((1u128 << precision).div_ceil(divisor) as i64, (precision - u64::BITS).into()))
+}
+
 impl Builder<'_> {
     /// `left op right` on two Fixnums.
     pub fn fixnum_operator(&mut self, op: BinaryOp, left: Val, right: Val) -> Flow {
@@ -45,12 +54,15 @@ impl Builder<'_> {
         }
         match op {
             BinaryOp::Add | BinaryOp::Sub => {
-                let doubled = self.doubled(right);
                 let (machine, range) = if op == BinaryOp::Add {
                     (IntOp::Add, corners(ours, theirs, |a, b| a + b))
                 } else {
                     (IntOp::Sub, corners(ours, theirs, |a, b| a - b))
                 };
+                if let Ok(ty) = range {
+                    return Ok(self.within_range(machine, left, right, ty));
+                }
+                let doubled = self.doubled(right);
                 self.arithmetic(machine, [left, doubled], Repr::Tagged, range)
             }
             BinaryOp::Mul => {
@@ -59,19 +71,11 @@ impl Builder<'_> {
             }
             BinaryOp::And => {
                 let limit = [ours, theirs].into_iter().filter(|side| side.min >= 0).map(|side| side.max).min();
-                Ok(self.int(
-                    IntOp::And,
-                    left,
-                    right,
-                    Repr::Tagged,
-                    limit.map_or(bit_range(ours, theirs), |max| Type::range(0, max)),
-                ))
+                let ty = limit.map_or(bit_range(ours, theirs), |max| Type::range(0, max));
+                Ok(self.within_range(IntOp::And, left, right, ty))
             }
-            BinaryOp::Or => Ok(self.int(IntOp::Or, left, right, Repr::Tagged, bit_range(ours, theirs))),
-            BinaryOp::Xor => {
-                let doubled = self.doubled(right);
-                Ok(self.int(IntOp::Xor, left, doubled, Repr::Tagged, bit_range(ours, theirs)))
-            }
+            BinaryOp::Or => Ok(self.within_range(IntOp::Or, left, right, bit_range(ours, theirs))),
+            BinaryOp::Xor => Ok(self.within_range(IntOp::Xor, left, right, bit_range(ours, theirs))),
             BinaryOp::Div | BinaryOp::Mod => self.divide(op, left, right),
             BinaryOp::Shl => self.shift_left(left, right),
             BinaryOp::Shr => self.shift_right(left, right),
@@ -102,8 +106,25 @@ impl Builder<'_> {
     fn doubled(&mut self, fixnum: Val) -> Val {
         match self.known_int(fixnum) {
             Some(int) => self.word(int * 2),
+            None if self.node(fixnum).op == Op::Tag => {
+                let word = self.untag(fixnum);
+                self.int(IntOp::Add, word, word, Repr::Word, Type::WORD)
+            }
             None => self.bits(IntOp::Sub, fixnum, 1),
         }
+    }
+
+    /// A sum, difference or bitwise operation whose result is known to be of type `ty`. It is done on words if the
+    /// operands came from such.
+    fn within_range(&mut self, op: IntOp, left: Val, right: Val, ty: Type) -> Val {
+        let is_word = |value| self.node(value).op == Op::Tag || self.known_int(value).is_some();
+        if is_word(left) && is_word(right) {
+            let (left, right) = (self.untag(left), self.untag(right));
+            let word = self.int(op, left, right, Repr::Word, ty);
+            return self.tag(word);
+        }
+        let right = if matches!(op, IntOp::And | IntOp::Or) { right } else { self.doubled(right) };
+        self.int(op, left, right, Repr::Tagged, ty)
     }
 
     /// An operation whose result is in `range` if that is `Ok`, and otherwise has to be checked.
@@ -128,7 +149,8 @@ impl Builder<'_> {
     fn multiply(&mut self, fixnum: Val, factor: Val) -> Flow {
         let range = corners(self.type_of(fixnum), self.type_of(factor), |a, b| a * b);
         let doubled = self.doubled(fixnum);
-        let (product, one) = (self.arithmetic(IntOp::Mul, [doubled, factor], Repr::Word, range)?, self.word(1));
+        let (op, other) = if self.known_int(factor) == Some(2) { (IntOp::Add, doubled) } else { (IntOp::Mul, factor) };
+        let (product, one) = (self.arithmetic(op, [doubled, other], Repr::Word, range)?, self.word(1));
         Ok(self.int(IntOp::Add, product, one, Repr::Tagged, range.unwrap_or_else(|clamped| clamped)))
     }
 
@@ -184,17 +206,11 @@ impl Builder<'_> {
         let magnitude = flip(self, dividend, Type::WORD);
         let result = if op == BinaryOp::Div {
             let range = Type::range(ours.min.min(0).div_euclid(theirs.min.max(1)), ours.max.max(0) / theirs.min.max(1));
-            let quotient = self.int(
-                IntOp::UnsignedDiv,
-                magnitude,
-                divisor,
-                Repr::Word,
-                if sign.is_none() { range } else { Type::WORD },
-            );
+            let quotient = self.quotient(magnitude, divisor, if sign.is_none() { range } else { Type::WORD });
             flip(self, quotient, range)
         } else {
             let range = Type::range(0, theirs.max - 1);
-            let remainder = self.int(IntOp::UnsignedRem, magnitude, divisor, Repr::Word, range);
+            let remainder = self.remainder(magnitude, divisor, range);
             let flipped = flip(self, remainder, Type::WORD);
             sign.map_or(flipped, |sign| {
                 let correction = self.int(IntOp::And, sign, divisor, Repr::Word, Type::WORD);
@@ -202,6 +218,24 @@ impl Builder<'_> {
             })
         };
         Ok(self.tag(result))
+    }
+
+    /// The dividend is a word from zero to `FIXNUM_MAX`. The divisor is positive.
+    fn quotient(&mut self, dividend: Val, divisor: Val, ty: Type) -> Val {
+        let Some((factor, shift)) = self.known_int(divisor).and_then(reciprocal) else {
+            return self.int(IntOp::UnsignedDiv, dividend, divisor, Repr::Word, ty);
+        };
+        let (high, shift) = (self.bits(IntOp::UnsignedMulHigh, dividend, factor), self.word(shift));
+        self.int(IntOp::Shr, high, shift, Repr::Word, ty)
+    }
+
+    fn remainder(&mut self, dividend: Val, divisor: Val, ty: Type) -> Val {
+        if self.known_int(divisor).is_none() {
+            return self.int(IntOp::UnsignedRem, dividend, divisor, Repr::Word, ty);
+        }
+        let quotient = self.quotient(dividend, divisor, Type::WORD);
+        let whole = self.int(IntOp::Mul, quotient, divisor, Repr::Word, Type::WORD);
+        self.int(IntOp::Sub, dividend, whole, Repr::Word, ty)
     }
 
     /// `<=>` on two Fixnums, or two floats that are ordered.

@@ -307,12 +307,11 @@ impl Lowering<'_> {
             Op::Load(Width::Byte, offset) => self.out.ins().uload8(I64, FLAGS, args[0], offset),
             Op::Load(Width::Half, offset) => self.out.ins().uload32(FLAGS, args[0], offset),
             Op::Load(Width::Word, offset) => self.out.ins().load(I64, FLAGS, args[0], offset),
-            Op::Load(Width::Shared, _) => self.out.ins().atomic_load(I64, FLAGS, args[0]),
             Op::Store(width, offset) => {
                 match width {
                     Width::Byte => self.out.ins().istore8(FLAGS, args[1], args[0], offset),
                     Width::Half => self.out.ins().istore32(FLAGS, args[1], args[0], offset),
-                    Width::Word | Width::Shared => self.out.ins().store(FLAGS, args[1], args[0], offset),
+                    Width::Word => self.out.ins().store(FLAGS, args[1], args[0], offset),
                 };
                 return None;
             }

@@ -19,6 +19,7 @@ impl Lowering<'_> {
             IntOp::Shl => out.ishl(left, right),
             IntOp::Sar => out.sshr(left, right),
             IntOp::Shr => out.ushr(left, right),
+            IntOp::UnsignedMulHigh => out.umulhi(left, right),
             IntOp::UnsignedDiv => out.udiv(left, right),
             IntOp::UnsignedRem => out.urem(left, right),
         }

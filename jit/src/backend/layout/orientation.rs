@@ -24,13 +24,23 @@ pub fn orient_branches(function: &mut Function, loops: &LoopAnalysis) {
             continue;
         };
         let pool = &cursor.func.dfg.value_lists;
-        if rank(first.block(pool)) > rank(second.block(pool)) {
-            cursor.goto_inst(branch);
-            cursor.set_srcloc(cursor.func.srcloc(branch));
-            let arg = negate(&mut cursor, arg);
-            cursor.func.dfg.insts[branch] = InstructionData::Brif { opcode, arg, blocks: [second, first] };
-        }
+        let is_swapped = rank(first.block(pool)) > rank(second.block(pool));
+        cursor.goto_inst(branch);
+        cursor.set_srcloc(cursor.func.srcloc(branch));
+        let (arg, blocks) =
+            if is_swapped { (negate(&mut cursor, arg), [second, first]) } else { (arg, [first, second]) };
+        let arg = compared_with_zero(cursor.func, arg).unwrap_or(arg);
+        cursor.func.dfg.insts[branch] = InstructionData::Brif { opcode, arg, blocks };
     }
+}
+
+/// The `x` of `x != 0`. Given that, aarch64 can test a bit and branch in one instruction.
+fn compared_with_zero(function: &Function, condition: Value) -> Option<Value> {
+    let maker = |value| Some(function.dfg.insts[function.dfg.value_def(value).inst()?]);
+    let InstructionData::IntCompare { cond: IntCC::NotEqual, args: [left, right], .. } = maker(condition)? else {
+        return None;
+    };
+    matches!(maker(right)?, InstructionData::UnaryImm { imm, .. } if imm.bits() == 0).then_some(left)
 }
 
 fn negate(cursor: &mut FuncCursor, condition: Value) -> Value {
