@@ -261,8 +261,8 @@ pub struct Homes {
     /// By value.
     pub slots: Vec<Option<u32>>,
     pub count: u32,
-    /// Results that only the check after their call needs. Its exit stores them, so that no garbage stays in the frame.
-    pub discarded: foldhash::HashSet<Val>,
+    /// Results of calls that are soon used up. Their one exit stores them, so that no garbage stays in the frame.
+    pub passing: foldhash::HashSet<Val>,
     /// Every such value has one, and is loaded from there after a call or a join.
     pub is_complete: bool,
 }
@@ -274,7 +274,7 @@ impl Homes {
 
     /// The home that the value is stored in as soon as it is made.
     pub fn filled(&self, value: Val) -> Option<u32> {
-        self.of(value).filter(|_| !self.discarded.contains(&value))
+        self.of(value).filter(|_| !self.passing.contains(&value))
     }
 
     /// The word in which an exit leaves its value number `index`.

@@ -39,14 +39,18 @@ fn measure(graph: &Graph) -> (Vec<Life>, Vec<(u32, u32)>) {
     (lives, loops)
 }
 
-/// The results of calls that are last used by the first guard after them.
-fn discarded_results(graph: &Graph, lives: &[Life]) -> impl Iterator<Item = Val> {
-    let stretches =
-        graph.blocks.iter().flat_map(|block| block.nodes.split_inclusive(|&it| graph[it].op.exit().is_some()));
-    stretches.filter_map(|stretch| {
-        let call = *stretch.iter().rfind(|&&value| matches!(graph[value].op, Op::Call(_)))?;
-        (lives[call.index()].last == lives[stretch.last()?.index()].first).then_some(call)
-    })
+/// The results of calls that only one exit needs, and that are used up by the next call or the end of their block.
+fn passing_results(graph: &Graph, lives: &[Life], exit_uses: &[u32]) -> foldhash::HashSet<Val> {
+    let mut found = foldhash::HashSet::default();
+    for block in &graph.blocks {
+        let mut limit = block.nodes.last().map_or(0, |last| lives[last.index()].first + 1);
+        for &call in block.nodes.iter().rev().filter(|&&value| matches!(graph[value].op, Op::Call(_))) {
+            let Life { first, last } = lives[call.index()];
+            found.extend((last <= limit && exit_uses[call.index()] == 1).then_some(call));
+            limit = first;
+        }
+    }
+    found
 }
 
 /// Whether most of the code would be side exits storing their values, as in a generated lexer with scores of locals.
@@ -58,9 +62,9 @@ fn has_heavy_exits(graph: &Graph) -> bool {
 pub fn assign(graph: &mut Graph) {
     let is_complete = graph.effort == Effort::Quick || has_heavy_exits(graph);
     let (lives, loops) = measure(graph);
-    let mut is_needed = vec![false; graph.nodes.len()];
-    let handed_over = graph.exits_taken().flat_map(|exit| graph.exit_values(exit)).copied();
-    let mut needed: Vec<Val> = handed_over.filter(|it| !std::mem::replace(&mut is_needed[it.index()], true)).collect();
+    let mut exit_uses = vec![0; graph.nodes.len()];
+    graph.exits_taken().flat_map(|exit| graph.exit_values(exit)).for_each(|value| exit_uses[value.index()] += 1);
+    let mut needed: Vec<Val> = (0..).map(Val).zip(&exit_uses).filter(|it| *it.1 > 0).map(|it| it.0).collect();
     needed.sort_unstable_by_key(|&value| (lives[value.index()].first, value));
 
     let mut homes = Homes { slots: vec![None; graph.nodes.len()], is_complete, ..Homes::default() };
@@ -89,7 +93,7 @@ pub fn assign(graph: &mut Graph) {
         homes.slots[value.index()] = Some(slot);
     }
     if is_complete {
-        homes.discarded = discarded_results(graph, &lives).collect();
+        homes.passing = passing_results(graph, &lives, &exit_uses);
     }
     graph.homes = homes;
 }

@@ -40,7 +40,11 @@ impl Lowering<'_> {
         self.mark_helper(true);
         self.call_target(Target::Address(self.graph.code_space.start), words(args.len(), CallConv::PreserveAll), &args);
         self.mark_helper(false);
-        self.out.ins().stack_load(I64, I64, self.frame, offset_of!(NativeFrame, result) as i32)
+        let (offset, zero) = (offset_of!(NativeFrame, result) as i32, self.address(0));
+        let result = self.out.ins().stack_load(I64, I64, self.frame, offset);
+        // The word is seldom written, so it would keep its object alive through many later calls.
+        self.out.ins().stack_store(I64, zero, self.frame, offset);
+        result
     }
 
     pub fn pack(&mut self, values: &[Clif]) -> Clif {

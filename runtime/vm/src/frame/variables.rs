@@ -29,6 +29,12 @@ impl Frame {
         (self.flags & Frame::HAS_VARIABLES != 0).then(|| unsafe { self.variables.assume_init() })
     }
 
+    pub(crate) fn clear_unset_variables(&mut self) {
+        if self.own_variables().is_none() {
+            self.variables = std::mem::MaybeUninit::zeroed();
+        }
+    }
+
     /// For a frame without an `Env`.
     pub fn set_variables(&mut self, table: Array) {
         self.variables.write(table);

@@ -17,6 +17,7 @@ pub(super) fn clear_dead_temporaries() {
     let mut analysed = HashMap::default();
     for activation in frame::activations(vm().frame).skip(1) {
         let Activation::Interpreted(frame) = activation else { continue };
+        frame.clear_unset_variables();
         if frame.code.needs_env && frame.env().is_some() {
             let unused = (&raw mut *frame).wrapping_add(1).cast::<Value>();
             // SAFETY: every frame is followed by room for its registers, which this one keeps elsewhere.

@@ -238,7 +238,7 @@ impl Schedule {
 
     fn start_era(&mut self, Findings { live_bytes, outside_bytes, pause, work, .. }: Findings) {
         self.era = Era { live_bytes, pause, work, ..Era::default() };
-        approach(&mut self.high_water, live_bytes as f64, 4.0);
+        approach(&mut self.high_water, live_bytes as f64, 16.0);
         self.high_water = self.high_water.clamp(live_bytes as f64, 2.0 * live_bytes as f64);
         self.outside_limit = outside_bytes + SMALLEST_OUTSIDE_GROWTH.max((live_bytes + outside_bytes) * 5 / 8);
         self.abstention = self.abstention.saturating_sub(1);
