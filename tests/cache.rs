@@ -74,6 +74,14 @@ fn a_second_run_does_the_same_and_adds_nothing() {
 }
 
 #[test]
+fn core_methods_from_it_still_ignore_what_a_program_redefines() {
+    let project = Project::new("closed", LIBRARY);
+    let code = "class Thread::Backtrace::Location; def to_s = 'changed'; end
+        p RuntimeError.new.tap { it.set_backtrace(proc { caller_locations }.call) }.backtrace.include?('changed')";
+    assert_eq!([project.run(code), project.run(code)], ["false\n"; 2]);
+}
+
+#[test]
 fn an_edit_is_seen_though_the_size_and_time_are_as_before() {
     let project = Project::new("edit", "def answer = 1");
     let file = fs::File::open(project.0.join("library.rb")).unwrap();

@@ -39,17 +39,22 @@ pub fn refuse<T, S: Serializer>(_: &T, _: S) -> Result<S::Ok, S::Error> {
 
 pub fn encode(program: &Program) -> Option<Vec<u8>> {
     let body = postcard::to_allocvec(program);
+    let describe = |id: Id| (id.encoding_index(), id.is_closed(), id.bytes());
+    let names: Vec<_> = NAMES_WRITTEN.with_borrow_mut(|names| names.drain(..).map(describe).collect());
     let names: Vec<_> =
-        NAMES_WRITTEN.with_borrow_mut(|names| names.drain(..).map(|id| (id.encoding_index(), id.bytes())).collect());
-    let names: Vec<_> = names.iter().map(|(encoding, bytes)| (encoding, Bytes::new(bytes))).collect();
+        names.iter().map(|(encoding, is_closed, bytes)| (encoding, is_closed, Bytes::new(bytes))).collect();
     let mut bytes = postcard::to_allocvec(&(program.iseq.source.encoding, names)).ok()?;
     bytes.extend(body.ok()?);
     Some(bytes)
 }
 
 pub fn decode(bytes: &[u8], source_in: impl FnOnce(u8) -> Rc<Source>) -> Option<Program> {
-    let ((encoding, names), body) = postcard::take_from_bytes::<(u8, Vec<(u8, &[u8])>)>(bytes).ok()?;
-    NAMES_READ.set(names.into_iter().map(|(encoding, name)| Id::intern(name, encoding)).collect());
+    let ((encoding, names), body) = postcard::take_from_bytes::<(u8, Vec<(u8, bool, &[u8])>)>(bytes).ok()?;
+    let intern = |(encoding, is_closed, name)| {
+        let id = Id::intern(name, encoding);
+        if is_closed { id.closed() } else { id }
+    };
+    NAMES_READ.set(names.into_iter().map(intern).collect());
     SOURCE.set(Some(source_in(encoding)));
     let program = postcard::from_bytes(body).ok();
     SOURCE.take();

@@ -44,13 +44,14 @@ pub fn flush() {
 
 fn key(text: &[u8], options: &Options) -> Option<Key> {
     let settings = (options.line, options.encoding, options.frozen_string_literal, options.defers_methods);
+    let privileges = (options.prelude, options.is_closed);
     let compiler = (env!("FRONTEND_FINGERPRINT"), parser::version());
-    let inputs = (compiler, serde_bytes::Bytes::new(options.path), settings, XxHash3_128::oneshot(text));
+    let inputs = (compiler, serde_bytes::Bytes::new(options.path), settings, privileges, XxHash3_128::oneshot(text));
     Some(XxHash3_128::oneshot(&postcard::to_allocvec(&inputs).ok()?))
 }
 
 fn is_plain(options: &Options) -> bool {
-    let is_special = options.prelude || options.is_closed || options.main_script || options.offsets_for_lines;
+    let is_special = options.main_script || options.offsets_for_lines;
     !(is_special || options.traces_string_literals)
         && options.scopes.is_empty()
         && options.switches.is_empty()

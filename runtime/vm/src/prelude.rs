@@ -219,6 +219,7 @@ fn compile_text(path: &str, text: &str, line: i32, is_closed: bool) -> Result<Rc
         frozen_string_literal: Some(true),
         prelude: true,
         is_closed,
+        may_be_cached: true,
         ..Options::default()
     };
     Ok(tancho_frontend::compile(text.as_bytes(), &options)?.iseq)
