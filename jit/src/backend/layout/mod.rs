@@ -10,4 +10,6 @@ pub fn arrange(context: &mut Context) {
     context.flowgraph();
     context.compute_loop_analysis();
     orientation::orient_branches(&mut context.func, &context.loop_analysis);
+    // The order of blocks in it is out of date, which Cranelift's verifier would object to.
+    context.domtree.clear();
 }
