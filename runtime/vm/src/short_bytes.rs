@@ -1,4 +1,4 @@
-//! Copying and comparing a few bytes without calling the C library.
+//! Copying, comparing and testing a few bytes without calling the C library.
 
 const WORD: usize = size_of::<u64>();
 const HALF: usize = size_of::<u32>();
@@ -50,6 +50,20 @@ pub fn equal(ours: &[u8], theirs: &[u8]) -> bool {
         }
 }
 
+#[inline(always)]
+pub fn is_ascii(bytes: &[u8]) -> bool {
+    const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; WORD]);
+    let all = match (bytes, bytes.first_chunk().zip(bytes.last_chunk()), bytes.first_chunk().zip(bytes.last_chunk())) {
+        _ if bytes.len() > 2 * WORD => return bytes.is_ascii(),
+        (_, Some((&head, &tail)), _) => u64::from_ne_bytes(head) | u64::from_ne_bytes(tail),
+        (_, _, Some((&head, &tail))) => (u32::from_ne_bytes(head) | u32::from_ne_bytes(tail)).into(),
+        ([first, .., last], ..) => (first | bytes[1] | last).into(),
+        ([only], ..) => (*only).into(),
+        ([], ..) => 0,
+    };
+    all & HIGH_BITS == 0
+}
+
 /// Most texts that are compared differ at once.
 #[inline(always)]
 pub fn compare(ours: &[u8], theirs: &[u8]) -> std::cmp::Ordering {
@@ -57,4 +71,16 @@ pub fn compare(ours: &[u8], theirs: &[u8]) -> std::cmp::Ordering {
         ..=1 => ours.len().cmp(&theirs.len()),
         _ => ours.cmp(theirs),
     })
+}
+
+#[test]
+fn a_high_bit_is_found_in_any_place() {
+    for len in 0..20 {
+        assert!(is_ascii(&vec![0x7f; len]));
+        assert!((0..len).all(|at| !is_ascii(&Vec::from_iter((0..len).map(|index| if index == at {
+            0x80
+        } else {
+            0
+        })))));
+    }
 }

@@ -134,7 +134,7 @@ impl Str {
 
     #[inline(never)]
     fn scan_code_range(self) -> CodeRange {
-        let range = if self.encoding().is_ascii_compatible() && self.bytes().is_ascii() {
+        let range = if self.encoding().is_ascii_compatible() && crate::short_bytes::is_ascii(self.bytes()) {
             CodeRange::Ascii
         } else if self.encoding().is_valid(self.bytes()) {
             CodeRange::Valid

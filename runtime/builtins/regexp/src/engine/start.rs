@@ -56,21 +56,28 @@ impl Program {
 
 /// How many bytes before the end of the text a match can start, if it must reach that end.
 fn distance_from_end(root: &Node) -> Option<usize> {
-    let [before @ .., Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd)] = root.children() else { return None };
-    let chars = before.iter().try_fold(1usize, |total, node| total.checked_add(max_len(node)?))?;
-    chars.checked_mul(char::MAX.len_utf8()).filter(|_| matches!(root, Node::Sequence(_)))
+    let [before @ .., Node::Anchor(end @ (Anchor::TextEnd | Anchor::LastLineEnd))] = root.children() else {
+        return None;
+    };
+    let newline = usize::from(matches!(end, Anchor::LastLineEnd));
+    let bytes = before.iter().try_fold(newline, |total, node| total.checked_add(max_len(node)?));
+    bytes.filter(|_| matches!(root, Node::Sequence(_)))
 }
 
-/// An upper bound on the characters that a node takes.
+/// An upper bound on the bytes that a node takes, in UTF-8 or an encoding of single bytes.
 fn max_len(node: &Node) -> Option<usize> {
+    const WIDEST: usize = char::MAX.len_utf8();
+    // No character folds to more than three.
+    const WIDEST_FOLDED: usize = 3 * WIDEST;
     match node {
-        // No character folds to more than three.
-        Node::Text { codes, fold } => Some(codes.len() * if *fold { 3 } else { 1 }),
-        Node::Class { fold, .. } => Some(if *fold { 3 } else { 1 }),
-        Node::Any { .. } => Some(1),
+        Node::Text { codes, fold: true } => Some(codes.len() * WIDEST_FOLDED),
+        Node::Text { codes, .. } => Some(codes.iter().map(|&code| if code < 0x80 { 1 } else { WIDEST }).sum()),
+        Node::Class { fold, .. } => Some(if *fold { WIDEST_FOLDED } else { WIDEST }),
+        Node::Any { .. } => Some(WIDEST),
         Node::Anchor(_) | Node::Look { .. } => Some(0),
         Node::Repeat { body, max, .. } => max_len(body)?.checked_mul((*max)? as usize),
-        Node::Sequence(_) | Node::Choice(_) | Node::Capture { .. } | Node::Atomic(_) => {
+        Node::Choice(_) => node.children().iter().try_fold(0, |most, way| Some(max_len(way)?.max(most))),
+        Node::Sequence(_) | Node::Capture { .. } | Node::Atomic(_) => {
             node.children().iter().try_fold(0usize, |total, child| total.checked_add(max_len(child)?))
         }
         _ => None,
