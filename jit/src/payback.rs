@@ -29,6 +29,8 @@ const TIME_PER_NODE: Duration = Duration::from_micros(2);
 /// the interpreter this long, and this share of the run, by a rough count.
 const START_UP: Duration = Duration::from_micros(500);
 const SHARE_BEFORE_START: u32 = 8;
+/// Time beyond this counts twice. A program that has loaded code for long has much that has only just paid for itself.
+const LONG_WAIT: Duration = Duration::from_millis(20);
 const TIME_PER_INSTRUCTION: Duration = Duration::from_nanos(3);
 const MOST_INSTRUCTIONS_PER_CALL: usize = 64;
 
@@ -101,7 +103,8 @@ impl Budget {
     fn has_started(&mut self, code: Gc<Code>, calls: u32, elapsed: Duration) -> bool {
         if self.waited.is_none() {
             self.forgone += TIME_PER_INSTRUCTION * calls * code.iseq.insns.len().min(MOST_INSTRUCTIONS_PER_CALL) as u32;
-            let is_due = self.forgone > START_UP + elapsed / SHARE_BEFORE_START || elapsed > SHORT_RUN;
+            let share = (elapsed + elapsed.saturating_sub(LONG_WAIT)) / SHARE_BEFORE_START;
+            let is_due = self.forgone > START_UP + share || elapsed > SHORT_RUN;
             self.waited = is_due.then_some(elapsed);
         }
         self.waited.is_some()
