@@ -21,6 +21,8 @@ use tancho_vm::{Code, Gc, Trace, Value, coverage, events, vm};
 
 /// Calls or turns between two looks at whether a compilation has finished.
 const POLL_INTERVAL: i32 = 64;
+/// Calls between two requests to be compiled, until the compiler has started.
+const LONG_WAIT: u32 = 950;
 /// Code that has been compiled this often stays in the interpreter.
 pub const MOST_COMPILATIONS: u32 = 24;
 /// A loop is cheaper than a call, so it has to turn this many times more.
@@ -101,10 +103,14 @@ fn hot_call(code: Gc<Code>) {
     collect_finished();
     let history = History::of(code);
     if history.entry.is_none() && history.pending.is_none() && code.threaded.is_some() {
-        history.calls = history.calls.saturating_add(jit().options.threshold);
+        let fresh = history.long_wait.take().unwrap_or(jit().options.threshold);
+        history.calls = history.calls.saturating_add(fresh);
         let warm_since = *history.warm_since.get_or_insert_with(Instant::now);
-        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT || !pays_back(code, history.calls, jit().options.threshold) {
-            return code.calls_left.set(vm().hot_threshold);
+        if jit().nodes_in_flight >= MOST_NODES_IN_FLIGHT || !pays_back(code, history.calls, fresh) {
+            // Asking takes time, which a program that never starts the compiler does not get back.
+            let waits_long = jit().options.economises && jit().budget.is_waiting();
+            history.long_wait = waits_long.then_some(LONG_WAIT);
+            return code.calls_left.set(history.long_wait.map_or(vm().hot_threshold, |calls| calls as i32));
         }
         history.is_hot |= payback::is_hot_at_once(history.calls - jit().options.threshold, warm_since.elapsed());
         (history.calls, history.warm_since) = (0, None);

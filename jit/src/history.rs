@@ -26,6 +26,8 @@ pub struct History {
     pub compilations: u32,
     /// About how often it has been called while it waited to be compiled.
     pub calls: u32,
+    /// The calls that it was last told to wait, if that was not the usual number.
+    pub long_wait: Option<u32>,
     /// When it became warm.
     pub warm_since: Option<std::time::Instant>,
     /// It runs often enough for `Effort::Full`.

@@ -99,6 +99,11 @@ impl Budget {
         *self.has_spare_core
     }
 
+    /// Whether the compiler has yet to start.
+    pub fn is_waiting(&self) -> bool {
+        self.waited.is_none()
+    }
+
     /// Counts `calls` more of code that has paid for itself. True once the compiler is worth starting.
     fn has_started(&mut self, code: Gc<Code>, calls: u32, elapsed: Duration) -> bool {
         if self.waited.is_none() {
